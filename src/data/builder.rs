@@ -1,0 +1,271 @@
+//! Collects labels into [`Annotations`].
+
+use std::fmt::{self, Display, Write};
+use std::hash::Hash;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::names::{Interner, Names};
+use super::vocabulary::Vocabulary;
+use super::votes::{MAX_VOTES, Votes};
+use super::{Annotations, Catalog, Repeats, Scheme};
+use crate::error::{Error, Result};
+use crate::numeric::memory;
+use crate::{Warning, WarningKind, text};
+
+/// Collects labels under a [`Scheme`], one at a time or all at once.
+pub struct AnnotationsBuilder {
+    vocabulary: Vocabulary,
+    item_names: Interner,
+    worker_names: Interner,
+    items: Vec<u32>,
+    workers: Vec<u32>,
+    spellings: Vec<u32>,
+    /// Whether some labels came as counts, without their workers.
+    anonymous: bool,
+    warnings: Vec<Warning>,
+}
+
+impl AnnotationsBuilder {
+    /// A builder with no labels yet.
+    pub fn new(scheme: Scheme) -> Self {
+        Self {
+            vocabulary: Vocabulary::new(scheme),
+            item_names: Interner::default(),
+            worker_names: Interner::default(),
+            items: Vec::new(),
+            workers: Vec::new(),
+            spellings: Vec::new(),
+            anonymous: false,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Adds one label.
+    ///
+    /// # Errors
+    /// If the label is empty or the scheme does not allow it. Nothing is added then.
+    #[inline]
+    pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
+        let spelling = self.vocabulary.intern(label)?;
+        let (item, worker) = (self.intern_item(item), self.worker_names.intern(worker));
+        self.push_numbered(item, worker, spelling)
+    }
+
+    /// Adds `count` labels from workers who are not known.
+    ///
+    /// Only models that ignore who said what can fit such data.
+    ///
+    /// # Errors
+    /// As [`push`](Self::push), or if the labels do not fit in memory.
+    pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
+        let spelling = self.vocabulary.intern(label)?;
+        self.make_room(count)?;
+        let item = self.intern_item(item);
+        self.anonymous = true;
+        (0..count).try_for_each(|_| self.push_numbered(item, 0, spelling))
+    }
+
+    /// Adds an item that may have no label yet.
+    pub fn push_item(&mut self, item: &str) {
+        self.item_names.intern(item);
+    }
+
+    /// Adds `(item, worker, label)` triples and builds.
+    ///
+    /// # Errors
+    /// As [`push`](Self::push) and [`build`](Self::build).
+    pub fn triples(
+        mut self,
+        triples: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Annotations> {
+        for (index, (item, worker, label)) in triples.into_iter().enumerate() {
+            self.push(item.as_ref(), worker.as_ref(), label.as_ref())
+                .map_err(|error| error.within(format_args!("triple at index {index}")))?;
+        }
+        self.build()
+    }
+
+    /// Adds three columns of integers, or of anything else that prints, and builds.
+    ///
+    /// The values are names, not positions: they need not start at zero or be consecutive.
+    ///
+    /// # Errors
+    /// If the columns differ in length, and as [`push`](Self::push) and [`build`](Self::build).
+    pub fn columns(
+        mut self,
+        items: &[impl Display + Eq + Hash],
+        workers: &[impl Display + Eq + Hash],
+        labels: &[impl Display + Eq + Hash],
+    ) -> Result<Annotations> {
+        let (n_items, n_workers, n_labels) = (items.len(), workers.len(), labels.len());
+        if n_items != n_workers || n_items != n_labels {
+            return Err(Error::input(format!(
+                "the columns differ in length: {n_items} items, {n_workers} workers, {n_labels} labels"
+            )));
+        }
+        self.make_room(n_labels as u64)?;
+        number_column(items, &mut self.items, |name| Ok(self.item_names.intern(name)))?;
+        number_column(workers, &mut self.workers, |name| Ok(self.worker_names.intern(name)))?;
+        number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
+        self.build()
+    }
+
+    /// Adds a row-major item × label matrix of counts and builds.
+    ///
+    /// # Errors
+    /// If there is not one count for each item and label, and as
+    /// [`push_count`](Self::push_count) and [`build`](Self::build).
+    pub fn counts(
+        mut self,
+        items: &[impl Display],
+        labels: &[impl Display],
+        counts: &[u32],
+    ) -> Result<Annotations> {
+        if items.len().checked_mul(labels.len()) != Some(counts.len()) {
+            return Err(Error::input(format!(
+                "{} do not make a matrix of {} × {}",
+                text::count(counts.len(), "count"),
+                text::count(items.len(), "item"),
+                text::count(labels.len(), "label")
+            )));
+        }
+        let labels: Vec<String> = labels.iter().map(ToString::to_string).collect();
+        for (item, row) in items.iter().zip(counts.chunks(labels.len().max(1))) {
+            let item = item.to_string();
+            for (label, &count) in labels.iter().zip(row) {
+                self.push_count(&item, label, count.into())?;
+            }
+        }
+        self.build()
+    }
+
+    /// Orders the classes, groups the labels by item and settles repeats.
+    ///
+    /// # Errors
+    /// If there is no class, or the scheme contradicts itself or the labels.
+    pub fn build(mut self) -> Result<Annotations> {
+        let scheme = self.vocabulary.scheme();
+        if self.spellings.is_empty() && scheme.classes.is_none() {
+            return Err(Error::input("there are no labels"));
+        }
+        let labels = self.vocabulary.resolve(&self.spellings)?;
+        self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
+        self.warnings.extend(labels.warning);
+
+        let (item_names, mut worker_names) =
+            (self.item_names.into_strings(), self.worker_names.into_strings());
+        let mut votes = Votes::group(item_names.len(), self.items, self.workers, self.spellings);
+        let mut n_repeats = 0;
+        if self.anonymous {
+            votes.workers.fill(0);
+            worker_names = Default::default();
+        } else {
+            let policy = scheme.repeats.unwrap_or_default();
+            n_repeats = votes.settle_repeats(worker_names.len(), policy);
+            self.warnings.extend(repeats_notice(n_repeats, policy));
+        }
+
+        let catalog = Catalog {
+            items: Names::new(item_names),
+            workers: Names::new(worker_names),
+            classes: Names::new(labels.names.iter().take(labels.n_classes).collect()),
+            labels: Names::new(labels.names),
+            ordinal: scheme.ordinal,
+            repeats: scheme.repeats.unwrap_or_default(),
+            merge_spellings: scheme.merge_spellings == Some(true),
+            anonymous: self.anonymous,
+            n_repeats,
+        };
+        let (catalog, votes) = (Arc::new(catalog), Arc::new(votes));
+        Ok(Annotations { catalog, votes, gold: None, warnings: self.warnings })
+    }
+
+    /// Rows usually come grouped by item, so the last item is tried before the hash table.
+    #[inline]
+    fn intern_item(&mut self, name: &str) -> u32 {
+        match self.items.last() {
+            Some(&last) if self.item_names.strings().get(last as usize) == name => last,
+            _ => self.item_names.intern(name),
+        }
+    }
+
+    #[inline]
+    fn push_numbered(&mut self, item: u32, worker: u32, spelling: u32) -> Result<()> {
+        if self.items.len() == self.items.capacity() {
+            self.make_room(1)?;
+        }
+        self.items.push(item);
+        self.workers.push(worker);
+        self.spellings.push(spelling);
+        Ok(())
+    }
+
+    /// Reserves space for `more` labels, failing where growing would abort the process.
+    pub(crate) fn make_room(&mut self, more: u64) -> Result<()> {
+        let total = more.saturating_add(self.items.len() as u64);
+        if total <= self.items.capacity() as u64 {
+            return Ok(());
+        }
+        if total > MAX_VOTES as u64 {
+            return Err(Error::too_large(format!("there are more than {MAX_VOTES} labels")));
+        }
+        let capacity = (total as usize).max(self.items.len() / 2 * 3).clamp(64, MAX_VOTES);
+        let growth = capacity - self.items.len();
+        let what = || format!("holding {}", text::count(total as usize, "label"));
+        memory::check(1.5 * growth as f64, what, || "split the data".to_owned())?;
+        for column in [&mut self.items, &mut self.workers, &mut self.spellings] {
+            column.reserve_exact(growth);
+        }
+        Ok(())
+    }
+}
+
+impl Default for AnnotationsBuilder {
+    fn default() -> Self {
+        Self::new(Scheme::new())
+    }
+}
+
+impl fmt::Debug for AnnotationsBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnnotationsBuilder")
+            .field("n_labels", &self.items.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Appends each value's number, printing a value only the first time that it occurs.
+fn number_column<T: Display + Eq + Hash>(
+    column: &[T],
+    numbers: &mut Vec<u32>,
+    mut intern: impl FnMut(&str) -> Result<u32>,
+) -> Result<()> {
+    let mut seen: HashMap<&T, u32> = HashMap::default();
+    let mut name = String::new();
+    for (index, value) in column.iter().enumerate() {
+        let number = match seen.get(value) {
+            Some(&number) => number,
+            None => {
+                name.clear();
+                write!(name, "{value}").map_err(|_| Error::input("a name cannot be printed"))?;
+                let number = intern(&name).map_err(|e| e.within(format_args!("index {index}")))?;
+                *seen.entry(value).or_insert(number)
+            }
+        };
+        numbers.push(number);
+    }
+    Ok(())
+}
+
+fn repeats_notice(n_repeats: usize, policy: Repeats) -> Option<Warning> {
+    let outcome = match policy {
+        Repeats::All => "all are counted, unless `repeats` keeps the first or the last",
+        Repeats::First => "the first is kept",
+        Repeats::Last => "the last is kept",
+    };
+    let repeats = text::count(n_repeats, "repeated label");
+    let message = format!("{repeats} (same worker, same item); {outcome}");
+    (n_repeats > 0).then(|| Warning::new(WarningKind::RepeatedLabels, message))
+}

@@ -1,0 +1,285 @@
+//! The labels that workers gave.
+
+mod builder;
+mod ids;
+pub(crate) mod names;
+mod overlap;
+mod scheme;
+pub(crate) mod spelling;
+mod truth;
+pub(crate) mod vocabulary;
+pub(crate) mod votes;
+
+use std::fmt::{self, Display};
+use std::hash::Hash;
+use std::sync::Arc;
+
+pub use builder::AnnotationsBuilder;
+pub use ids::{ClassId, ItemId, LabelId, WorkerId};
+pub use names::Names;
+pub use scheme::{Repeats, Scheme};
+pub use truth::Truth;
+use votes::Votes;
+
+use crate::error::{Error, Result};
+use crate::numeric::simplex;
+use crate::{Warning, WarningKind, text};
+
+/// The labels that workers gave to items, with any gold answers.
+///
+/// It never changes, and clones share their memory. The constructors here take every label that
+/// occurs as a class; to declare classes, external labels or a policy for repeats, use an
+/// [`AnnotationsBuilder`].
+#[derive(Clone)]
+pub struct Annotations {
+    catalog: Arc<Catalog>,
+    pub(crate) votes: Arc<Votes>,
+    gold: Option<Arc<[Option<ClassId>]>>,
+    warnings: Vec<Warning>,
+}
+
+/// Everything about a data set but its votes and gold.
+struct Catalog {
+    items: Names<ItemId>,
+    workers: Names<WorkerId>,
+    classes: Names<ClassId>,
+    labels: Names<LabelId>,
+    ordinal: bool,
+    repeats: Repeats,
+    merge_spellings: bool,
+    anonymous: bool,
+    n_repeats: usize,
+}
+
+impl Annotations {
+    /// From `(item, worker, label)` triples.
+    ///
+    /// # Errors
+    /// If there are none, or a label is empty.
+    pub fn from_triples(
+        triples: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Self> {
+        AnnotationsBuilder::default().triples(triples)
+    }
+
+    /// From three columns of integers, or of anything else that prints.
+    ///
+    /// ```
+    /// let data = crowdlabel::Annotations::from_columns(&[7, 7, 900], &[0, 1, 0], &[1, 1, 0])?;
+    /// assert_eq!(data.items().iter().collect::<Vec<_>>(), ["7", "900"]);
+    /// # Ok::<(), crowdlabel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the columns are empty or differ in length.
+    pub fn from_columns(
+        items: &[impl Display + Eq + Hash],
+        workers: &[impl Display + Eq + Hash],
+        labels: &[impl Display + Eq + Hash],
+    ) -> Result<Self> {
+        AnnotationsBuilder::default().columns(items, workers, labels)
+    }
+
+    /// From a row-major item × label matrix of counts. The data is then
+    /// [anonymous](Self::is_anonymous).
+    ///
+    /// # Errors
+    /// If there is not one count for each item and label, or all are zero.
+    pub fn from_counts(
+        items: &[impl Display],
+        labels: &[impl Display],
+        counts: &[u32],
+    ) -> Result<Self> {
+        AnnotationsBuilder::default().counts(items, labels, counts)
+    }
+
+    /// The same labels with known classes for some items, in addition to any that it had.
+    ///
+    /// Gold for an item without labels is left out, with a warning.
+    ///
+    /// # Errors
+    /// If a class is unknown, an item is given two classes, or no item matches.
+    pub fn with_gold(&self, gold: &Truth) -> Result<Self> {
+        let resolved = gold.resolve(self, true)?;
+        let merged =
+            resolved.classes.iter().zip(self.items().ids()).map(|(new, id)| new.or(self.gold(id)));
+        let mut data = Self { gold: Some(merged.collect()), ..self.clone() };
+        if !resolved.unknown_items.is_empty() {
+            let message = format!(
+                "gold is not used for {} without labels: {}",
+                text::count(resolved.unknown_items.len(), "item"),
+                text::list(&resolved.unknown_items)
+            );
+            data.warn(Warning::new(WarningKind::UnusedInput, message));
+        }
+        Ok(data)
+    }
+
+    /// The items, in order of first appearance.
+    pub fn items(&self) -> &Names<ItemId> {
+        &self.catalog.items
+    }
+
+    /// The workers, in order of first appearance. Anonymous data has none.
+    pub fn workers(&self) -> &Names<WorkerId> {
+        &self.catalog.workers
+    }
+
+    /// The classes, in order.
+    pub fn classes(&self) -> &Names<ClassId> {
+        &self.catalog.classes
+    }
+
+    /// What a worker can say: the classes, then the external labels.
+    pub fn labels(&self) -> &Names<LabelId> {
+        &self.catalog.labels
+    }
+
+    /// How many labels were given, over all items.
+    pub fn n_labels(&self) -> usize {
+        self.votes.len()
+    }
+
+    /// How many labels repeated a worker's earlier label on an item, whether kept or not.
+    pub fn n_repeats(&self) -> usize {
+        self.catalog.n_repeats
+    }
+
+    /// How many items have gold.
+    pub fn n_gold(&self) -> usize {
+        self.gold.as_ref().map_or(0, |gold| gold.iter().flatten().count())
+    }
+
+    /// The labels on one item, in the order given, each with its worker unless the data is
+    /// anonymous.
+    ///
+    /// # Panics
+    /// If the id is from larger data.
+    pub fn votes(
+        &self,
+        item: ItemId,
+    ) -> impl ExactSizeIterator<Item = (Option<WorkerId>, LabelId)> {
+        let named = !self.is_anonymous();
+        let ids = move |(worker, label)| {
+            (named.then_some(WorkerId(worker as u32)), LabelId(label as u32))
+        };
+        self.votes.of(item.index()).map(ids)
+    }
+
+    /// The class that a label names, or `None` if it is external.
+    pub fn class_of(&self, label: LabelId) -> Option<ClassId> {
+        (label.index() < self.n_classes()).then_some(ClassId(label.0))
+    }
+
+    /// An item's known class.
+    pub fn gold(&self, item: ItemId) -> Option<ClassId> {
+        *self.gold.as_ref()?.get(item.index())?
+    }
+
+    /// Whether the classes are ordered.
+    pub fn is_ordinal(&self) -> bool {
+        self.catalog.ordinal
+    }
+
+    /// Whether the labels came as counts, without their workers.
+    pub fn is_anonymous(&self) -> bool {
+        self.catalog.anonymous
+    }
+
+    /// What came up while the data was put together. Fits repeat these.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// A scheme that gives other data the same classes and labels as this.
+    pub fn scheme(&self) -> Scheme {
+        Scheme::new()
+            .classes(self.classes().iter())
+            .external(self.labels().iter().skip(self.n_classes()))
+            .ordinal(self.is_ordinal())
+            .repeats(self.catalog.repeats)
+    }
+
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning);
+    }
+
+    pub(crate) fn n_items(&self) -> usize {
+        self.items().len()
+    }
+
+    /// Anonymous labels count as one worker's.
+    pub(crate) fn n_workers(&self) -> usize {
+        self.workers().len().max(1)
+    }
+
+    pub(crate) fn n_classes(&self) -> usize {
+        self.classes().len()
+    }
+
+    /// The number of classes and external labels: the columns of a confusion matrix.
+    pub(crate) fn n_answers(&self) -> usize {
+        self.labels().len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn gold_at(&self, item: usize) -> Option<usize> {
+        self.gold.as_ref()?[item].map(ClassId::index)
+    }
+
+    /// How many labels each worker gave.
+    pub(crate) fn worker_loads(&self) -> Vec<usize> {
+        let mut loads = vec![0; self.n_workers()];
+        self.votes.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
+        loads
+    }
+
+    /// Writes an item's gold class or else its share of votes for each class, which is uniform
+    /// if no label names a class.
+    pub(crate) fn vote_shares(&self, item: usize, shares: &mut [f64]) {
+        if let Some(class) = self.gold_at(item) {
+            return simplex::set_one_hot(shares, class);
+        }
+        shares.fill(0.0);
+        for &label in &self.votes.labels[self.votes.span(item)] {
+            if let Some(share) = shares.get_mut(label as usize) {
+                *share += 1.0;
+            }
+        }
+        simplex::normalize(shares);
+    }
+
+    /// Checks that there is something to fit.
+    pub(crate) fn require_labels(&self) -> Result<()> {
+        if self.n_labels() == 0 { Err(Error::input("there are no labels")) } else { Ok(()) }
+    }
+
+    /// Checks that the labels come with their workers, as `user` needs.
+    pub(crate) fn require_workers(&self, user: &str) -> Result<()> {
+        if self.is_anonymous() {
+            return Err(Error::unsupported(format!(
+                "{user} needs to know who gave each label, and counts do not say; \
+                 the models pooled and majority can use them"
+            )));
+        }
+        self.require_labels()
+    }
+
+    /// `12 items, 3 workers and 2 classes`, for messages.
+    pub(crate) fn size(&self) -> String {
+        let (items, workers) =
+            (text::count(self.n_items(), "item"), text::count(self.n_workers(), "worker"));
+        format!("{items}, {workers} and {}", text::count(self.n_classes(), "class"))
+    }
+}
+
+impl fmt::Debug for Annotations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Annotations")
+            .field("n_labels", &self.n_labels())
+            .field("items", self.items())
+            .field("workers", self.workers())
+            .field("classes", self.classes())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,56 @@
+//! Whether the labels overlap enough to compare workers.
+
+use super::Annotations;
+use crate::{Warning, WarningKind, text};
+
+impl Annotations {
+    /// Whether some item has labels from two workers.
+    pub(crate) fn has_overlap(&self) -> bool {
+        (0..self.n_items()).any(|item| {
+            let workers = &self.votes.workers[self.votes.span(item)];
+            workers.iter().skip(1).any(|&worker| worker != workers[0] || self.is_anonymous())
+        })
+    }
+
+    /// Warns if no fit to this data can compare its workers.
+    pub(crate) fn overlap_warning(&self) -> Option<Warning> {
+        let message = if self.n_gold() > 0 {
+            return None;
+        } else if !self.has_overlap() {
+            "no item has labels from two workers, so reliability cannot be estimated and the \
+             confidence is not evidence; add overlap or `gold`"
+                .to_owned()
+        } else {
+            let n_groups = Some(self.count_worker_groups()).filter(|&n| n > 1)?;
+            format!(
+                "the workers form {} that share no item, so reliability compares only within a group",
+                text::count(n_groups, "group")
+            )
+        };
+        Some(Warning::new(WarningKind::Unidentifiable, message))
+    }
+
+    /// The connected groups of workers, by union-find.
+    fn count_worker_groups(&self) -> usize {
+        fn root(parents: &mut [u32], mut worker: u32) -> u32 {
+            while parents[worker as usize] != worker {
+                parents[worker as usize] = parents[parents[worker as usize] as usize];
+                worker = parents[worker as usize];
+            }
+            worker
+        }
+        let mut parents: Vec<u32> = (0..self.n_workers() as u32).collect();
+        let mut n_groups = self.worker_loads().iter().filter(|&&load| load > 0).count();
+        for item in 0..self.n_items() {
+            if n_groups <= 1 {
+                break;
+            }
+            for pair in self.votes.workers[self.votes.span(item)].windows(2) {
+                let (a, b) = (root(&mut parents, pair[0]), root(&mut parents, pair[1]));
+                parents[a.max(b) as usize] = a.min(b);
+                n_groups -= usize::from(a != b);
+            }
+        }
+        n_groups
+    }
+}

@@ -1,0 +1,100 @@
+//! The one rule for when two spellings are the same label, and for the order of names.
+
+use std::cmp::Ordering;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// What is left of a label without its case, spacing, Unicode form and number spelling.
+pub(crate) fn key(label: &str) -> String {
+    let visible = label.nfkc().filter(|c| !matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'));
+    // Going through upper case also folds ß with SS and ς with σ.
+    let folded: String =
+        visible.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect();
+    let spaced = folded.split_whitespace().collect::<Vec<_>>().join(" ");
+    plain_decimal(&spaced).unwrap_or(spaced)
+}
+
+/// A decimal without its needless sign, zeros and point. This works on digits, not floats, so
+/// that long numbers stay distinct.
+fn plain_decimal(text: &str) -> Option<String> {
+    let negative = text.starts_with(['-', '−']);
+    let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
+    let (mantissa, exponent) = match unsigned.split_once('e') {
+        // Exports sign the exponent or use a point; a bare `1e2` is more likely a code.
+        Some((mantissa, power)) if mantissa.contains('.') || power.starts_with(['+', '-']) => {
+            (mantissa, i64::from(power.parse::<i16>().ok()?))
+        }
+        _ => (unsigned, 0),
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let trimmed = digits.trim_end_matches('0');
+    let power = exponent + whole.len() as i64 - trimmed.len() as i64;
+    Some(match trimmed.trim_start_matches('0') {
+        "" => "0".to_owned(),
+        // No label can spell this key, since folding leaves no capitals.
+        significant => format!("{}{significant}E{power}", if negative { "-" } else { "" }),
+    })
+}
+
+pub(crate) fn number(name: &str) -> Option<f64> {
+    name.trim().parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// The positions of `names`, sorted by value if all are numbers and otherwise by code point.
+pub(crate) fn sorted_order(names: &[&str]) -> Vec<usize> {
+    let values: Option<Vec<f64>> = names.iter().map(|name| number(name)).collect();
+    let by_value =
+        |a: usize, b: usize| values.as_ref().map_or(Ordering::Equal, |v| v[a].total_cmp(&v[b]));
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by(|&a, &b| by_value(a, b).then_with(|| names[a].cmp(names[b])));
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::key;
+
+    #[test]
+    fn spellings_of_one_label_share_a_key() {
+        let groups: [&[&str]; 7] = [
+            &["not sure", " Not  Sure", "NOT\u{a0}SURE\u{200b}"],
+            &["café", "cafe\u{301}", "CAFÉ"],
+            &["straße", "STRASSE"],
+            &["1", "1.0", "+1", "01", "１", "1.000e+00"],
+            &["0", "-0.0", ".0"],
+            &["-0.5", "−.50", "-5e-1"],
+            &["100", "1.0e2"],
+        ];
+        for group in groups {
+            assert!(group.iter().all(|label| key(label) == key(group[0])), "{group:?}");
+        }
+    }
+
+    #[test]
+    fn different_labels_keep_different_keys() {
+        let labels = [
+            "1",
+            "-1",
+            "10",
+            "0.1",
+            "100",
+            "1e2",
+            "1,0",
+            "1.2.0",
+            "cafe",
+            "café",
+            "a b",
+            "ab",
+            "-",
+            ".",
+            "12345678901234567890",
+            "12345678901234567891",
+        ];
+        let keys: std::collections::HashSet<_> = labels.iter().map(|label| key(label)).collect();
+        assert_eq!(keys.len(), labels.len());
+    }
+}

@@ -1,0 +1,114 @@
+//! Known classes, by item name.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::names::{Interner, Strings};
+use super::vocabulary::Matcher;
+use super::{Annotations, ClassId, ItemId};
+use crate::error::{Error, Place, Result};
+use crate::text;
+
+/// The known class of some items: gold that steers a fit, or truth to score one against.
+#[derive(Clone, Default)]
+pub struct Truth {
+    items: Strings,
+    classes: Vec<u32>,
+    class_names: Interner,
+    /// Where each class was read, as a line and a column, for errors.
+    cells: Vec<(Option<u64>, Option<u64>)>,
+    file: Option<PathBuf>,
+}
+
+impl Truth {
+    /// Collects `(item, class)` pairs.
+    pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
+        let mut truth = Self::default();
+        for (item, class) in pairs {
+            truth.push(item.as_ref(), class.as_ref(), Place::default());
+        }
+        truth
+    }
+
+    /// The `(item, class)` pairs, in the order given.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        let classes =
+            self.classes.iter().map(|&class| self.class_names.strings().get(class as usize));
+        self.items.iter().zip(classes)
+    }
+
+    pub(crate) fn push(&mut self, item: &str, class: &str, place: Place) {
+        self.items.push(item);
+        self.classes.push(self.class_names.intern(class));
+        self.cells.push((place.line, place.column));
+        self.file = self.file.take().or(place.file);
+    }
+
+    /// Matches the pairs to the items and classes of `data`.
+    ///
+    /// With `strict`, a class that `data` lacks is an error. Otherwise it gets a number past
+    /// those of `data`, since scoring must count it as a miss.
+    pub(crate) fn resolve(&self, data: &Annotations, strict: bool) -> Result<Resolved> {
+        let matcher = Matcher::new(data.classes().iter(), data.catalog.merge_spellings);
+        let mut resolved = Resolved {
+            classes: vec![None; data.items().len()],
+            other_classes: Interner::default(),
+            unknown_items: Vec::new(),
+        };
+        for (row, (name, class_name)) in self.iter().enumerate() {
+            let Some(ItemId(item)) = data.items().id(name) else {
+                resolved.unknown_items.push(name.to_owned());
+                continue;
+            };
+            let class = match matcher.find(class_name) {
+                Some(class) => class,
+                None if strict => return Err(self.unknown_class(row, data)),
+                None => data.classes().len() as u32 + resolved.other_classes.intern(class_name),
+            };
+            let earlier = resolved.classes[item as usize].replace(ClassId(class));
+            if earlier.is_some_and(|earlier| earlier.0 != class) {
+                let message = format!("item {} is given two different classes", text::quote(name));
+                return Err(Error::input(message).at(self.place(row)));
+            }
+        }
+        if resolved.unknown_items.len() == self.items.len() {
+            let error = Error::input(format!(
+                "none of the items with a known class ({}) is among the labelled items ({})",
+                text::list(self.items.iter().take(3)),
+                text::list(data.items().iter().take(3))
+            ));
+            return Err(error.at(Place { file: self.file.clone(), ..Place::default() }));
+        }
+        Ok(resolved)
+    }
+
+    fn place(&self, row: usize) -> Place {
+        let (line, column) = self.cells[row];
+        Place { file: self.file.clone(), line, column, json_path: None }
+    }
+
+    fn unknown_class(&self, row: usize, data: &Annotations) -> Error {
+        let error = Error::input(format!(
+            "item {} is given the class {}, which is not one of the classes ({}); \
+             if no worker chose it, declare it with `classes`",
+            text::quote(self.items.get(row)),
+            text::quote(self.class_names.strings().get(self.classes[row] as usize)),
+            text::list(data.classes().iter())
+        ));
+        error.at(self.place(row))
+    }
+}
+
+impl fmt::Debug for Truth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+/// A [`Truth`] in the terms of one data set.
+pub(crate) struct Resolved {
+    /// One entry for each item.
+    pub classes: Vec<Option<ClassId>>,
+    pub other_classes: Interner,
+    pub unknown_items: Vec<String>,
+}

@@ -1,0 +1,201 @@
+//! Turns the spellings that occur into classes and external labels.
+
+use foldhash::HashMap;
+
+use super::names::{Interner, Strings};
+use super::{Scheme, spelling};
+use crate::error::{Error, Result};
+use crate::{Warning, WarningKind, text};
+
+/// Far above real tasks, and low enough to catch a column of free text early.
+pub(crate) const MAX_LABELS: usize = 100_000;
+
+/// Finds a name in a list: exactly, or else by its spelling key if only one name has that key.
+#[derive(Default)]
+pub(crate) struct Matcher {
+    exact: HashMap<String, u32>,
+    by_key: HashMap<String, Option<u32>>,
+    tolerant: bool,
+}
+
+impl Matcher {
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>, tolerant: bool) -> Self {
+        let mut matcher = Self { tolerant, ..Self::default() };
+        names.into_iter().zip(0..).for_each(|(name, index)| matcher.insert(name, index));
+        matcher
+    }
+
+    fn insert(&mut self, name: &str, index: u32) {
+        self.exact.insert(name.to_owned(), index);
+        if self.tolerant {
+            self.by_key
+                .entry(spelling::key(name))
+                .and_modify(|only| *only = None)
+                .or_insert(Some(index));
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<u32> {
+        let by_key = || *self.by_key.get(&spelling::key(name))?;
+        self.exact.get(name).copied().or_else(|| self.tolerant.then(by_key)?)
+    }
+}
+
+/// The spellings seen so far, each in the group of the label that it stands for.
+pub(super) struct Vocabulary {
+    scheme: Scheme,
+    spellings: Interner,
+    /// Groups are the external labels, then the declared or discovered classes.
+    group_of: Vec<u32>,
+    n_groups: usize,
+    groups: Matcher,
+}
+
+/// The final labels.
+pub(super) struct Resolved {
+    pub names: Strings,
+    pub n_classes: usize,
+    pub label_of_spelling: Vec<u32>,
+    pub warning: Option<Warning>,
+}
+
+impl Vocabulary {
+    pub fn new(scheme: Scheme) -> Self {
+        let groups = Matcher::new(declared(&scheme), scheme.merge_spellings == Some(true));
+        let n_groups = declared(&scheme).count();
+        Self { scheme, spellings: Interner::default(), group_of: Vec::new(), n_groups, groups }
+    }
+
+    pub fn scheme(&self) -> &Scheme {
+        &self.scheme
+    }
+
+    /// Numbers a spelling, checking it against the scheme.
+    #[inline]
+    pub fn intern(&mut self, label: &str) -> Result<u32> {
+        match self.spellings.find(label) {
+            Some(spelling) => Ok(spelling),
+            None => self.admit(label),
+        }
+    }
+
+    #[cold]
+    fn admit(&mut self, label: &str) -> Result<u32> {
+        self.validate_scheme()?;
+        if label.trim().is_empty() {
+            return Err(Error::input("the label is empty"));
+        }
+        let group = match (self.groups.find(label), &self.scheme.classes) {
+            (Some(group), _) => group,
+            (None, Some(classes)) => {
+                return Err(Error::input(format!(
+                    "the label {} is not one of the classes ({}); add it to `classes` or `external`",
+                    text::quote(label),
+                    text::list(classes)
+                )));
+            }
+            (None, None) if self.n_groups == MAX_LABELS => {
+                return Err(Error::too_large(format!(
+                    "there are more than {MAX_LABELS} different labels; is this free text or an id?"
+                )));
+            }
+            (None, None) => {
+                self.groups.insert(label, self.n_groups as u32);
+                self.n_groups += 1;
+                self.n_groups as u32 - 1
+            }
+        };
+        self.group_of.push(group);
+        Ok(self.spellings.intern(label))
+    }
+
+    fn validate_scheme(&self) -> Result<()> {
+        if !self.group_of.is_empty() {
+            return Ok(());
+        }
+        if self.scheme.classes.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::setting("`classes` is empty"));
+        }
+        for (name, index) in declared(&self.scheme).zip(0..) {
+            if name.trim().is_empty() {
+                return Err(Error::setting("a name in `classes` or `external` is empty"));
+            }
+            if self.groups.find(name) != Some(index) {
+                let name = text::quote(name);
+                return Err(Error::setting(format!(
+                    "{name} occurs twice in `classes` and `external`"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Names and orders the labels, given the spelling of every vote.
+    pub fn resolve(&self, votes: &[u32]) -> Result<Resolved> {
+        self.validate_scheme()?;
+        let members = self.members(votes);
+        let mut names: Vec<&str> = declared(&self.scheme).collect();
+        let tidy = |spelling| if self.groups.tolerant { str::trim(spelling) } else { spelling };
+        names.extend(members[names.len()..].iter().map(|spellings| tidy(spellings[0])));
+
+        let n_external = self.scheme.external.len();
+        let mut order = self.class_order(&names[n_external..])?;
+        let n_classes = order.len();
+        order.iter_mut().for_each(|class| *class += n_external);
+        order.extend(0..n_external);
+        let mut label_of_group = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&group, label)| label_of_group[group] = label);
+
+        Ok(Resolved {
+            names: order.iter().map(|&group| names[group]).collect(),
+            n_classes,
+            label_of_spelling: self.group_of.iter().map(|&g| label_of_group[g as usize]).collect(),
+            warning: merge_notice(order.iter().map(|&group| (names[group], &members[group][..]))),
+        })
+    }
+
+    /// Each group's spellings, commonest first, so that row order cannot change a class's name.
+    fn members(&self, votes: &[u32]) -> Vec<Vec<&str>> {
+        let spellings = self.spellings.strings();
+        let mut uses = vec![0_usize; spellings.len()];
+        votes.iter().for_each(|&spelling| uses[spelling as usize] += 1);
+        let mut order: Vec<usize> = (0..spellings.len()).collect();
+        order.sort_by_key(|&s| {
+            (std::cmp::Reverse(uses[s]), spellings.get(s).len(), spellings.get(s))
+        });
+        let mut members = vec![Vec::new(); self.n_groups];
+        order.into_iter().for_each(|s| members[self.group_of[s] as usize].push(spellings.get(s)));
+        members
+    }
+
+    fn class_order(&self, classes: &[&str]) -> Result<Vec<usize>> {
+        if self.scheme.classes.is_some() {
+            return Ok((0..classes.len()).collect());
+        }
+        if classes.is_empty() {
+            return Err(Error::input("no label names a class; declare them with `classes`"));
+        }
+        if self.scheme.ordinal
+            && let Some(word) = classes.iter().find(|class| spelling::number(class).is_none())
+        {
+            return Err(Error::input(format!(
+                "the classes have no order, since {} is not a number; give their order with `classes`",
+                text::quote(word)
+            )));
+        }
+        Ok(spelling::sorted_order(classes))
+    }
+}
+
+fn declared(scheme: &Scheme) -> impl Iterator<Item = &str> {
+    scheme.external.iter().chain(scheme.classes.iter().flatten()).map(String::as_str)
+}
+
+fn merge_notice<'a>(labels: impl Iterator<Item = (&'a str, &'a [&'a str])>) -> Option<Warning> {
+    let merges = text::abridge(labels.flat_map(|(name, spellings)| {
+        let others = spellings.iter().filter(move |&&spelling| spelling != name);
+        others.map(move |other| format!("{} as {}", text::quote(other), text::quote(name)))
+    }));
+    let message = format!("read {merges}; set `merge_spellings` to false to keep them apart");
+    (!merges.is_empty()).then(|| Warning::new(WarningKind::MergedSpellings, message))
+}

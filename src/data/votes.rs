@@ -1,0 +1,114 @@
+//! The labels themselves, grouped by item.
+
+use std::ops::Range;
+
+use super::Repeats;
+
+/// Votes are counted in `u32`.
+pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
+
+/// Who said what about each item, in the order given.
+#[derive(Clone, Debug)]
+pub(crate) struct Votes {
+    /// Item `i` has the votes from `starts[i]` to `starts[i + 1]`.
+    starts: Vec<u32>,
+    pub workers: Vec<u32>,
+    pub labels: Vec<u32>,
+}
+
+impl Votes {
+    /// Groups three columns by item, keeping each item's votes in order.
+    pub fn group(n_items: usize, items: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
+        let mut starts = vec![0_u32; n_items + 1];
+        items.iter().for_each(|&item| starts[item as usize + 1] += 1);
+        (0..n_items).for_each(|item| starts[item + 1] += starts[item]);
+        if items.is_sorted() {
+            return Self { starts, workers, labels };
+        }
+        let mut next = starts.clone();
+        let mut places = items;
+        for place in &mut places {
+            let slot = &mut next[*place as usize];
+            (*place, *slot) = (*slot, *slot + 1);
+        }
+        let scatter = |column: Vec<u32>| {
+            let mut moved = vec![0; column.len()];
+            places.iter().zip(column).for_each(|(&place, value)| moved[place as usize] = value);
+            moved
+        };
+        Self { starts, workers: scatter(workers), labels: scatter(labels) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    pub fn n_items(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline(always)]
+    pub fn span(&self, item: usize) -> Range<usize> {
+        self.starts[item] as usize..self.starts[item + 1] as usize
+    }
+
+    /// An item's `(worker, label)` pairs.
+    #[inline(always)]
+    pub fn of(&self, item: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
+        let span = self.span(item);
+        let pairs = self.workers[span.clone()].iter().zip(&self.labels[span]);
+        pairs.map(|(&worker, &label)| (worker as usize, label as usize))
+    }
+
+    /// Splits the items into `n` ranges with about the same number of votes.
+    pub fn split(&self, n: usize) -> Vec<Range<usize>> {
+        let boundary = |part: usize| match part {
+            _ if part == n => self.n_items(),
+            _ => {
+                let votes = self.len() as u64 * part as u64 / n as u64;
+                self.starts.partition_point(|&start| u64::from(start) < votes)
+            }
+        };
+        (0..n).map(|part| boundary(part)..boundary(part + 1)).collect()
+    }
+
+    /// The votes for which `keep(item, position)` holds.
+    pub fn filter(&self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
+        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
+        for item in 0..self.n_items() {
+            for position in self.span(item).filter(|&position| keep(item, position)) {
+                kept.workers.push(self.workers[position]);
+                kept.labels.push(self.labels[position]);
+            }
+            kept.starts.push(kept.len() as u32);
+        }
+        kept
+    }
+
+    /// Applies the policy, and returns how many votes repeat a worker's earlier one.
+    pub fn settle_repeats(&mut self, n_workers: usize, policy: Repeats) -> usize {
+        // Each worker's latest position, plus one so that zero means never.
+        let mut latest = vec![0_u32; n_workers];
+        let mut dropped = vec![false; if policy == Repeats::All { 0 } else { self.len() }];
+        let mut n_repeats = 0;
+        for item in 0..self.n_items() {
+            let span = self.span(item);
+            for position in span.clone() {
+                let slot = &mut latest[self.workers[position] as usize];
+                let previous = std::mem::replace(slot, position as u32 + 1) as usize;
+                if previous > span.start {
+                    n_repeats += 1;
+                    match policy {
+                        Repeats::All => {}
+                        Repeats::First => dropped[position] = true,
+                        Repeats::Last => dropped[previous - 1] = true,
+                    }
+                }
+            }
+        }
+        if n_repeats > 0 && policy != Repeats::All {
+            *self = self.filter(|_, position| !dropped[position]);
+        }
+        n_repeats
+    }
+}

@@ -1,0 +1,51 @@
+//! Expectation-maximisation.
+
+use super::{Climb, Evaluator};
+use crate::settings::Limits;
+use crate::{Monitor, Result, StopReason};
+
+/// Rounding alone can move a probability, or the objective relative to its size, this much.
+const PARAMETER_NOISE: f64 = 1e-14;
+const OBJECTIVE_NOISE: f64 = 1e-11;
+
+/// Climbs from `point`, leaving the evaluator at the result.
+pub(super) fn climb(
+    evaluator: &mut Evaluator<'_>,
+    mut point: Vec<f64>,
+    limits: Limits,
+    monitor: Monitor<'_>,
+) -> Result<Climb> {
+    let mut objective = evaluator.evaluate(&point);
+    let mut iterations = 0;
+    let stop_reason = loop {
+        monitor.iteration(iterations)?;
+        if iterations == limits.max_iterations {
+            break StopReason::IterationLimit;
+        }
+        iterations += 1;
+        evaluator.problem.normalize(&mut evaluator.counts);
+        let is_still = point
+            .iter()
+            .zip(&evaluator.counts)
+            .all(|(old, new)| (old - new).abs() <= PARAMETER_NOISE);
+        std::mem::swap(&mut point, &mut evaluator.counts);
+        let previous = std::mem::replace(&mut objective, evaluator.evaluate(&point));
+        if let Some(reason) = judge(previous, objective, limits.tolerance) {
+            break reason;
+        }
+        if is_still {
+            break StopReason::Parameters;
+        }
+    };
+    Ok(Climb { point, objective, stop_reason, iterations })
+}
+
+/// Whether a step of a method that only ever climbs ends the climb. A fall is no convergence.
+pub(crate) fn judge(previous: f64, objective: f64, tolerance: f64) -> Option<StopReason> {
+    let gain = (objective - previous) / objective.abs().max(previous.abs()).max(1.0);
+    if gain < -OBJECTIVE_NOISE {
+        Some(StopReason::Stalled)
+    } else {
+        (gain.abs() < tolerance).then_some(StopReason::RelativeObjective)
+    }
+}

@@ -1,0 +1,109 @@
+//! How a model's free parameters fill confusion matrices.
+
+use crate::kernel::Shape;
+
+/// A set of confusion matrices whose free parameters are some probability distributions.
+///
+/// Mapping those to a matrix, and expected counts back to them, earns a model EM, L-BFGS, every
+/// start, restarts, repair and sampling. A `block` is one matrix, indexed by [`Shape::cell`].
+pub(crate) trait Family: Sync {
+    /// Whether all workers share one matrix.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Whether a matrix with its rows permuted is still in the family.
+    fn is_symmetric(&self) -> bool {
+        false
+    }
+
+    /// How many distributions make one matrix, and the length of each.
+    fn distributions(&self, shape: Shape) -> (usize, usize);
+
+    /// Fills a matrix from its distributions.
+    fn expand(&self, shape: Shape, free: &[f64], block: &mut [f64]);
+
+    /// Sums a matrix of counts into a count for each free parameter.
+    fn collect(&self, shape: Shape, block: &[f64], free: &mut [f64]);
+}
+
+/// Every row is a distribution of its own.
+pub(crate) struct Unrestricted {
+    shared: bool,
+}
+
+impl Unrestricted {
+    pub const POOLED: Self = Self { shared: true };
+    pub const PER_WORKER: Self = Self { shared: false };
+}
+
+impl Family for Unrestricted {
+    fn is_shared(&self) -> bool {
+        self.shared
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn distributions(&self, shape: Shape) -> (usize, usize) {
+        (shape.n_classes, shape.n_answers)
+    }
+
+    fn expand(&self, shape: Shape, free: &[f64], block: &mut [f64]) {
+        for (class, row) in free.chunks_exact(shape.n_answers).enumerate() {
+            row.iter().enumerate().for_each(|(label, &p)| block[shape.cell(class, label)] = p);
+        }
+    }
+
+    fn collect(&self, shape: Shape, block: &[f64], free: &mut [f64]) {
+        for (class, row) in free.chunks_exact_mut(shape.n_answers).enumerate() {
+            row.iter_mut().enumerate().for_each(|(label, n)| *n = block[shape.cell(class, label)]);
+        }
+    }
+}
+
+/// A row is a distribution over right, wrong and each external label. Wrong labels are equally
+/// likely.
+pub(crate) struct EvenErrors {
+    per_class: bool,
+}
+
+impl EvenErrors {
+    pub const PER_CLASS: Self = Self { per_class: true };
+    pub const PER_WORKER: Self = Self { per_class: false };
+
+    /// The free parameter behind a cell.
+    fn parameter(&self, shape: Shape, class: usize, label: usize) -> usize {
+        let outcome = label
+            .checked_sub(shape.n_classes)
+            .map_or(usize::from(label != class), |external| 2 + external);
+        outcome + if self.per_class { class * self.distributions(shape).1 } else { 0 }
+    }
+}
+
+impl Family for EvenErrors {
+    fn distributions(&self, shape: Shape) -> (usize, usize) {
+        (if self.per_class { shape.n_classes } else { 1 }, 2 + shape.n_answers - shape.n_classes)
+    }
+
+    fn expand(&self, shape: Shape, free: &[f64], block: &mut [f64]) {
+        let each_wrong = ((shape.n_classes - 1) as f64).recip();
+        for label in 0..shape.n_answers {
+            for class in 0..shape.n_classes {
+                let share =
+                    if label != class && label < shape.n_classes { each_wrong } else { 1.0 };
+                block[shape.cell(class, label)] = share * free[self.parameter(shape, class, label)];
+            }
+        }
+    }
+
+    fn collect(&self, shape: Shape, block: &[f64], free: &mut [f64]) {
+        free.fill(0.0);
+        for label in 0..shape.n_answers {
+            for class in 0..shape.n_classes {
+                free[self.parameter(shape, class, label)] += block[shape.cell(class, label)];
+            }
+        }
+    }
+}

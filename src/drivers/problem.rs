@@ -1,0 +1,165 @@
+//! A family, a prior and data, as a function of a flat vector of probabilities.
+//!
+//! A *point* holds the prevalence and then each matrix's free distributions.
+
+use super::Family;
+use crate::kernel::{self, Kernel, Layout, Shape, Table};
+use crate::numeric::{elementary, simplex, vector, vectorized};
+use crate::settings::Options;
+use crate::{Annotations, Parameters, Result};
+
+pub(crate) struct Problem<'a> {
+    pub family: &'a dyn Family,
+    pub layout: Layout,
+    /// The prior's added count for each entry of a point.
+    pub added: Vec<f64>,
+    pub fixed_prevalence: Option<Vec<f64>>,
+    /// Whether permuting the classes gives an exact copy of a fit.
+    pub is_symmetric: bool,
+}
+
+impl<'a> Problem<'a> {
+    /// `n_runs` will each hold `n_points` vectors as long as a point, which must fit in memory.
+    pub fn new(
+        model: &str,
+        family: &'a dyn Family,
+        data: &Annotations,
+        options: &Options,
+        (n_runs, n_points): (usize, usize),
+    ) -> Result<Self> {
+        let shape = if family.is_shared() {
+            data.require_labels().map(|()| Shape::shared(data))?
+        } else {
+            data.require_workers(&format!("the {model} model")).map(|()| Shape::per_worker(data))?
+        };
+        let fixed_prevalence = options.fixed_prevalence(data)?;
+        let (n_distributions, len) = family.distributions(shape);
+        let point_len = shape.n_matrices as f64 * n_distributions as f64 * len as f64;
+        kernel::check_memory(model, data, shape, n_runs, n_points as f64 * point_len)?;
+
+        let prior = options.prior.clone().unwrap_or_default().added_counts(data)?;
+        let mut one_matrix = Table::zeros(Shape::shared(data));
+        one_matrix.set_matrices(&prior.confusion);
+        let mut per_matrix = vec![0.0; n_distributions * len];
+        family.collect(shape, &one_matrix.values, &mut per_matrix);
+        vector::scale(&mut per_matrix, n_distributions as f64 / shape.n_classes as f64);
+
+        let is_fixed = fixed_prevalence.is_some();
+        let mut added =
+            if is_fixed { vec![0.0; shape.n_classes] } else { prior.prevalence.clone() };
+        (0..shape.n_matrices).for_each(|_| added.extend(&per_matrix));
+        let is_symmetric =
+            family.is_symmetric() && prior.is_symmetric() && data.n_gold() == 0 && !is_fixed;
+        Ok(Self { family, layout: Layout::new(data, shape), added, fixed_prevalence, is_symmetric })
+    }
+
+    pub fn data(&self) -> &Annotations {
+        &self.layout.data
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.layout.shape
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.added.len()
+    }
+
+    /// The distributions in a point, or in anything shaped like one.
+    #[inline(always)]
+    pub fn split<'v>(&self, point: &'v [f64]) -> impl Iterator<Item = &'v [f64]> + use<'v> {
+        let (prevalence, rest) = point.split_at(self.shape().n_classes);
+        std::iter::once(prevalence)
+            .chain(rest.chunks_exact(self.family.distributions(self.shape()).1))
+    }
+
+    #[inline(always)]
+    pub fn split_mut<'v>(
+        &self,
+        point: &'v mut [f64],
+    ) -> impl Iterator<Item = &'v mut [f64]> + use<'v> {
+        let (prevalence, rest) = point.split_at_mut(self.shape().n_classes);
+        std::iter::once(prevalence)
+            .chain(rest.chunks_exact_mut(self.family.distributions(self.shape()).1))
+    }
+
+    /// Turns counts into the point that they make likeliest: EM's M-step.
+    pub fn normalize(&self, counts: &mut [f64]) {
+        for distribution in self.split_mut(counts) {
+            simplex::normalize(distribution);
+        }
+    }
+
+    pub fn expand(&self, point: &[f64], table: &mut Table) {
+        let (prevalence, rest) = point.split_at(self.shape().n_classes);
+        table.states_mut().copy_from_slice(self.fixed_prevalence.as_deref().unwrap_or(prevalence));
+        for (free, block) in
+            rest.chunks_exact(rest.len() / self.shape().n_matrices).zip(table.blocks_mut())
+        {
+            self.family.expand(self.shape(), free, block);
+        }
+    }
+
+    /// Sums a table into a count for each entry of a point, without the prior.
+    ///
+    /// A fixed prevalence serves as its own counts, so that no step moves it.
+    pub fn collect(&self, table: &Table, counts: &mut [f64]) {
+        let (prevalence, rest) = counts.split_at_mut(self.shape().n_classes);
+        prevalence.copy_from_slice(self.fixed_prevalence.as_deref().unwrap_or(table.states()));
+        let len = rest.len() / self.shape().n_matrices;
+        for (free, block) in rest.chunks_exact_mut(len).zip(table.blocks()) {
+            self.family.collect(self.shape(), block, free);
+        }
+    }
+
+    /// The point that a table of counts and the prior make likeliest.
+    pub fn maximize(&self, counts: &Table) -> Vec<f64> {
+        let mut point = vec![0.0; self.dimension()];
+        self.collect(counts, &mut point);
+        vector::add(&mut point, &self.added);
+        self.normalize(&mut point);
+        point
+    }
+
+    pub fn parameters(&self, point: &[f64]) -> Parameters {
+        let mut table = Table::zeros(self.shape());
+        self.expand(point, &mut table);
+        Parameters {
+            prevalence: table.states().to_vec(),
+            confusion: table.to_matrices(),
+            n_answers: self.shape().n_answers,
+        }
+    }
+}
+
+/// The working memory of one run on a [`Problem`].
+pub(crate) struct Evaluator<'a> {
+    pub problem: &'a Problem<'a>,
+    pub kernel: Kernel<'a>,
+    /// Expected plus added counts at the point last evaluated, shaped like a point.
+    pub counts: Vec<f64>,
+    pub log_likelihood: f64,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let counts = vec![0.0; problem.dimension()];
+        Self { problem, kernel: Kernel::new(&problem.layout), counts, log_likelihood: f64::NAN }
+    }
+
+    /// One pass. Returns the log-likelihood plus the log prior.
+    pub fn evaluate(&mut self, point: &[f64]) -> f64 {
+        let added = &self.problem.added;
+        self.problem.expand(point, &mut self.kernel.table);
+        self.log_likelihood = self.kernel.pass();
+        self.problem.collect(self.kernel.counts(), &mut self.counts);
+        vectorized!(vector::add(&mut self.counts, added));
+        self.log_likelihood
+            + vectorized!(vector::sum_pairs(
+                added,
+                point,
+                #[inline(always)]
+                |count, p| count * elementary::ln(p)
+            ))
+    }
+}

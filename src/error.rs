@@ -1,0 +1,173 @@
+//! The crate's one error type.
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why something failed and, for input, where.
+///
+/// A message that suggests a remedy names the setting in backticks, as in `` `classes` ``.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Details>);
+
+/// The broad cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read or written.
+    Io,
+    /// The data is malformed or contradicts itself.
+    Input,
+    /// A setting is out of range, or the model cannot honour it.
+    Setting,
+    /// The model does not apply to this data, or cannot do what was asked.
+    Unsupported,
+    /// The work would pass a limit on size or memory.
+    TooLarge,
+    /// A [`Monitor`](crate::Monitor) asked to stop.
+    Cancelled,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{place}{message}")]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Place,
+}
+
+/// A position in some input, as far as it is known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Place {
+    pub file: Option<PathBuf>,
+    pub line: Option<u64>,
+    pub column: Option<u64>,
+    pub json_path: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.file.as_ref().map(|file| file.display().to_string()),
+            self.line.map(|line| format!("line {line}")),
+            self.column.map(|column| format!("column {column}")),
+            self.json_path.as_ref().map(|path| format!("at {path}")),
+        ];
+        let known: Vec<_> = parts.into_iter().flatten().collect();
+        if known.is_empty() { Ok(()) } else { write!(f, "{}: ", known.join(", ")) }
+    }
+}
+
+impl Error {
+    /// Makes an error, for instance in your own [`AnnotationModel`](crate::AnnotationModel).
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), place: Place::default() }))
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.place.file.as_deref()
+    }
+
+    /// The line or row at fault, counting from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.place.line
+    }
+
+    /// The column at fault, counting from 1: a field of a table, or a character of JSON.
+    pub fn column(&self) -> Option<u64> {
+        self.0.place.column
+    }
+
+    /// The JSON value at fault, such as `$[3].annotations[0]`.
+    pub fn json_path(&self) -> Option<&str> {
+        self.0.place.json_path.as_deref()
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn setting(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Setting, message)
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::TooLarge, message)
+    }
+
+    /// Fills in the parts of the place that the error does not know yet.
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        let own = &mut self.0.place;
+        own.file = own.file.take().or(place.file);
+        own.line = own.line.or(place.line);
+        own.column = own.column.or(place.column);
+        own.json_path = own.json_path.take().or(place.json_path);
+        self
+    }
+
+    pub(crate) fn in_file(self, file: &Path) -> Self {
+        self.at(Place { file: Some(file.to_owned()), ..Place::default() })
+    }
+
+    pub(crate) fn on_line(self, line: u64) -> Self {
+        self.at(Place { line: Some(line), ..Place::default() })
+    }
+
+    /// `index` counts from 0.
+    pub(crate) fn in_column(self, index: usize) -> Self {
+        self.at(Place { column: Some(index as u64 + 1), ..Place::default() })
+    }
+
+    /// Says where the fault is in input that has no lines, such as a slice.
+    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        // Our own readers pass their errors through `io::Read`.
+        error
+            .downcast()
+            .unwrap_or_else(|error: io::Error| Self::new(ErrorKind::Io, error.to_string()))
+    }
+}
+
+/// Checks that a setting is a finite number, zero or more.
+pub(crate) fn non_negative(setting: &str, value: f64) -> Result<f64> {
+    if value.is_finite() && value >= 0.0 {
+        return Ok(value);
+    }
+    Err(Error::setting(format!("`{setting}` must be a finite number, zero or more, not {value}")))
+}
+
+/// Checks that a setting is a finite number above zero.
+pub(crate) fn positive(setting: &str, value: f64) -> Result<f64> {
+    if value.is_finite() && value > 0.0 {
+        return Ok(value);
+    }
+    Err(Error::setting(format!("`{setting}` must be a finite number above zero, not {value}")))
+}
+
+/// Checks that a setting counts at least one thing.
+pub(crate) fn at_least_one(setting: &str, value: usize) -> Result<usize> {
+    if value == 0 {
+        return Err(Error::setting(format!("`{setting}` must be at least 1")));
+    }
+    Ok(value)
+}

@@ -1,0 +1,153 @@
+//! Assembles and checks a [`Fit`].
+
+use super::{Fit, Scope, Table};
+use crate::error::{Error, Result};
+use crate::numeric::simplex;
+use crate::{Annotations, Matrix, StopReason, Warning, WarningKind, text};
+
+/// Assembles a [`Fit`]. Start with [`Fit::builder`].
+#[derive(Debug)]
+#[must_use]
+pub struct FitBuilder(Fit);
+
+impl Fit {
+    /// Starts a fit from each item's class probabilities, one item after another.
+    pub fn builder(
+        model: impl Into<String>,
+        data: &Annotations,
+        probabilities: Vec<f64>,
+    ) -> FitBuilder {
+        FitBuilder(Self {
+            model: model.into(),
+            data: data.clone(),
+            probabilities,
+            prevalence: None,
+            confusion: None,
+            log_likelihood: None,
+            objective: None,
+            stop_reason: StopReason::Exact,
+            iterations: 0,
+            passes: 1,
+            starts: (1, 1),
+            tables: Vec::new(),
+            notes: Vec::new(),
+            warnings: data.warnings().to_vec(),
+        })
+    }
+
+    /// As [`builder`](Self::builder), for a result that rests on this data alone.
+    pub(crate) fn learned(model: &str, data: &Annotations, probabilities: Vec<f64>) -> FitBuilder {
+        Self::builder(model, data, probabilities).warnings(data.overlap_warning())
+    }
+}
+
+impl FitBuilder {
+    /// Sets the share of items in each class.
+    pub fn prevalence(mut self, prevalence: Vec<f64>) -> Self {
+        self.0.prevalence = Some(prevalence);
+        self
+    }
+
+    /// Sets the confusion matrices: one that all workers share, or one for each worker in turn.
+    /// Each is row-major, classes × labels.
+    pub fn confusion(mut self, matrices: Vec<f64>) -> Self {
+        self.0.confusion = Some(matrices);
+        self
+    }
+
+    /// Sets the log-likelihood, without any prior.
+    pub fn log_likelihood(mut self, log_likelihood: f64) -> Self {
+        self.0.log_likelihood = Some(log_likelihood);
+        self
+    }
+
+    /// Sets the value of what the model maximised.
+    pub fn objective(mut self, objective: f64) -> Self {
+        self.0.objective = Some(objective);
+        self
+    }
+
+    /// Records why iterating stopped, and after how much work. Stopping short adds a warning.
+    pub fn stopped(mut self, reason: StopReason, iterations: usize, passes: usize) -> Self {
+        (self.0.stop_reason, self.0.iterations, self.0.passes) = (reason, iterations, passes);
+        let remedy =
+            if reason == StopReason::IterationLimit { "; raise `max_iterations`" } else { "" };
+        let done = text::count(iterations, "iteration");
+        let message = format!("the fit did not converge in {done}: {reason}{remedy}");
+        self.warnings(
+            (!reason.is_converged()).then(|| Warning::new(WarningKind::NotConverged, message)),
+        )
+    }
+
+    /// Records how many starts were tried, and how many reached the best objective.
+    pub fn starts(mut self, n_starts: usize, n_agreeing: usize) -> Self {
+        self.0.starts = (n_starts, n_agreeing);
+        self
+    }
+
+    /// Adds numbers that are particular to the model.
+    pub fn table(mut self, name: impl Into<String>, scope: Scope, values: Matrix<'_>) -> Self {
+        self.0.tables.push(Table { name: name.into(), scope, values: values.into_owned() });
+        self
+    }
+
+    /// Adds a sentence on what the model chose and why.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Adds warnings.
+    pub fn warnings(mut self, warnings: impl IntoIterator<Item = Warning>) -> Self {
+        self.0.warnings.extend(warnings);
+        self
+    }
+
+    /// Checks the parts against the data.
+    ///
+    /// # Errors
+    /// If a shape is wrong, a number is not finite, or probabilities are not a distribution.
+    pub fn build(self) -> Result<Fit> {
+        let fit = self.0;
+        check(&fit).map_err(|error| error.within(format_args!("the {} fit", fit.model)))?;
+        Ok(fit)
+    }
+}
+
+fn check(fit: &Fit) -> Result<()> {
+    let data = &fit.data;
+    let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+    distributions("probabilities", &fit.probabilities, data.n_items(), n_classes)?;
+    if let Some(prevalence) = &fit.prevalence {
+        distributions("prevalence", prevalence, 1, n_classes)?;
+    }
+    if let Some(confusion) = &fit.confusion {
+        let n_matrices =
+            if confusion.len() == n_classes * n_answers { 1 } else { data.n_workers() };
+        distributions("confusion", confusion, n_matrices * n_classes, n_answers)?;
+    }
+    if fit.log_likelihood.iter().chain(&fit.objective).any(|value| !value.is_finite()) {
+        return Err(Error::input("the log-likelihood or the objective is not finite"));
+    }
+    for (index, Table { name, scope, values }) in fit.tables.iter().enumerate() {
+        let (n_rows, _) = values.shape();
+        let fault = match scope {
+            Scope::Item if n_rows != data.n_items() => "needs one row for each item",
+            Scope::Worker if n_rows != data.workers().len() => "needs one row for each worker",
+            _ if values.as_slice().iter().any(|value| !value.is_finite()) => {
+                "has a value that is not finite"
+            }
+            _ if fit.tables[..index].iter().any(|other| other.name == *name) => "occurs twice",
+            _ => continue,
+        };
+        return Err(Error::input(format!("the table {} {fault}", text::quote(name))));
+    }
+    Ok(())
+}
+
+fn distributions(what: &str, values: &[f64], n_rows: usize, n_columns: usize) -> Result<()> {
+    let matrix = Matrix::new(n_rows, n_columns, values).map_err(|error| error.within(what))?;
+    matrix.rows().zip(1_usize..).try_for_each(|(row, number)| {
+        simplex::validate(row).map_err(|error| error.within(format_args!("{what}, row {number}")))
+    })
+}

@@ -1,0 +1,166 @@
+//! What a model found.
+
+mod builder;
+mod item;
+mod model;
+mod parameters;
+mod table;
+mod transfer;
+
+use std::fmt;
+
+pub use builder::FitBuilder;
+pub use item::Item;
+pub use model::AnnotationModel;
+pub use parameters::Parameters;
+pub use table::{Scope, Table};
+
+use crate::{Annotations, ItemId, Matrix, StopReason, Warning, WorkerId};
+
+/// The result of fitting any [`AnnotationModel`]: each item's class probabilities and, where the
+/// model has them, prevalence and confusion matrices.
+#[derive(Clone)]
+pub struct Fit {
+    model: String,
+    data: Annotations,
+    probabilities: Vec<f64>,
+    prevalence: Option<Vec<f64>>,
+    confusion: Option<Vec<f64>>,
+    log_likelihood: Option<f64>,
+    objective: Option<f64>,
+    stop_reason: StopReason,
+    iterations: usize,
+    passes: usize,
+    starts: (usize, usize),
+    tables: Vec<Table>,
+    notes: Vec<String>,
+    warnings: Vec<Warning>,
+}
+
+impl Fit {
+    /// The name of the model.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// The labels that were fitted, with the names of their items, workers and classes.
+    pub fn data(&self) -> &Annotations {
+        &self.data
+    }
+
+    /// Each item's result, in order of first appearance.
+    pub fn items(&self) -> impl ExactSizeIterator<Item = Item<'_>> + Clone {
+        self.data.items().ids().map(|id| Item { fit: self, id })
+    }
+
+    /// The result for the item with this name.
+    pub fn item(&self, name: &str) -> Option<Item<'_>> {
+        self.data.items().id(name).map(|id| Item { fit: self, id })
+    }
+
+    /// The result for the item at this position.
+    pub fn item_at(&self, index: usize) -> Option<Item<'_>> {
+        (index < self.data.n_items()).then_some(Item { fit: self, id: ItemId(index as u32) })
+    }
+
+    /// The probability of each class, items × classes.
+    pub fn probabilities(&self) -> Matrix<'_> {
+        Matrix::with_columns(self.data.n_classes(), &self.probabilities)
+    }
+
+    /// The share of items in each class.
+    pub fn prevalence(&self) -> Option<&[f64]> {
+        self.prevalence.as_deref()
+    }
+
+    /// A worker's confusion matrix, classes × labels: row `c` is the distribution of the worker's
+    /// labels when the class is `c`.
+    pub fn confusion(&self, worker: WorkerId) -> Option<Matrix<'_>> {
+        let (matrices, n_answers) = (self.confusion.as_deref()?, self.data.n_answers());
+        let len = self.data.n_classes() * n_answers;
+        let index = if matrices.len() == len { 0 } else { worker.index() };
+        Some(Matrix::with_columns(n_answers, matrices.chunks_exact(len).nth(index)?))
+    }
+
+    /// A copy of the prevalence and all confusion matrices, if the model has both.
+    pub fn parameters(&self) -> Option<Parameters> {
+        let (prevalence, confusion) = (self.prevalence.clone()?, self.confusion.clone()?);
+        Some(Parameters { prevalence, confusion, n_answers: self.data.n_answers() })
+    }
+
+    /// The log-likelihood of the labels and any gold, without the prior.
+    pub fn log_likelihood(&self) -> Option<f64> {
+        self.log_likelihood
+    }
+
+    /// The value of what the model maximised, such as log-likelihood plus log prior.
+    pub fn objective(&self) -> Option<f64> {
+        self.objective
+    }
+
+    /// Why fitting stopped.
+    pub fn stop_reason(&self) -> StopReason {
+        self.stop_reason
+    }
+
+    /// Whether fitting converged.
+    pub fn is_converged(&self) -> bool {
+        self.stop_reason.is_converged()
+    }
+
+    /// The iterations of the run that gave this result.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// The passes over the labels, in all runs: a measure of cost that needs no clock.
+    pub fn passes(&self) -> usize {
+        self.passes
+    }
+
+    /// How many starting points were tried.
+    pub fn n_starts(&self) -> usize {
+        self.starts.0
+    }
+
+    /// How many starting points reached the best objective.
+    pub fn n_agreeing_starts(&self) -> usize {
+        self.starts.1
+    }
+
+    /// The numbers that are particular to the model.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    /// The numbers of one of the [`tables`](Self::tables).
+    pub fn table(&self, name: &str) -> Option<&Matrix<'static>> {
+        self.tables.iter().find(|table| table.name == name).map(Table::values)
+    }
+
+    /// What the model chose, and why.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// What to know before trusting the result, including the data's own warnings.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub(crate) fn posterior(&self, item: usize) -> &[f64] {
+        let n_classes = self.data.n_classes();
+        &self.probabilities[item * n_classes..][..n_classes]
+    }
+}
+
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fit")
+            .field("model", &self.model)
+            .field("data", &self.data)
+            .field("stop_reason", &self.stop_reason)
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,31 @@
+//! The trait that every method implements.
+
+use std::fmt::Debug;
+
+use crate::{Annotations, Fit, Monitor, Result};
+
+/// A way to find each item's class from its labels.
+///
+/// The crate's own are in [`models`](crate::models). To write another, compute each item's class
+/// probabilities and hand them to [`Fit::builder`].
+pub trait AnnotationModel: Debug + Send + Sync {
+    /// A short name, such as `dawid-skene`.
+    fn name(&self) -> &str;
+
+    /// Fits the model, reporting progress to `monitor`.
+    ///
+    /// Running out of iterations is no error: the fit carries a warning.
+    ///
+    /// # Errors
+    /// If a setting is invalid, the model does not apply to the data, its tables do not fit in
+    /// memory, or the monitor cancels.
+    fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit>;
+
+    /// Fits the model.
+    ///
+    /// # Errors
+    /// As [`fit_monitored`](Self::fit_monitored).
+    fn fit(&self, data: &Annotations) -> Result<Fit> {
+        self.fit_monitored(data, Monitor::default())
+    }
+}

@@ -1,0 +1,80 @@
+//! Prevalence and confusion matrices, apart from any data.
+
+use crate::Matrix;
+use crate::error::{Error, Result};
+use crate::numeric::simplex;
+
+/// The prevalence of each class and a confusion matrix for each worker.
+///
+/// Row `c` of a matrix is the worker's distribution over labels when the class is `c`. Its
+/// columns are the classes and then any external labels. A single matrix stands for all workers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameters {
+    pub(crate) prevalence: Vec<f64>,
+    /// The matrices one after another, each row-major.
+    pub(crate) confusion: Vec<f64>,
+    pub(crate) n_answers: usize,
+}
+
+impl Parameters {
+    /// Checks and collects the numbers, which are kept exactly as given.
+    ///
+    /// # Errors
+    /// If there is no matrix, the shapes disagree, or the prevalence or a row is not a
+    /// distribution (to within 0.001). The message counts matrices and rows from 1.
+    pub fn new<'a>(
+        prevalence: impl Into<Vec<f64>>,
+        confusion: impl IntoIterator<Item = impl Into<Matrix<'a>>>,
+    ) -> Result<Self> {
+        let mut parameters =
+            Self { prevalence: prevalence.into(), confusion: Vec::new(), n_answers: 0 };
+        simplex::validate(&parameters.prevalence).map_err(|error| error.within("prevalence"))?;
+        let n_classes = parameters.n_classes();
+        for (matrix, number) in confusion.into_iter().map(Into::into).zip(1..) {
+            let (n_rows, n_columns) = matrix.shape();
+            if number == 1 {
+                parameters.n_answers = n_columns.max(n_classes);
+            }
+            if (n_rows, n_columns) != (n_classes, parameters.n_answers) {
+                return Err(Error::input(format!(
+                    "confusion matrix {number} is {n_rows} × {n_columns}, where {n_classes} × {} is needed",
+                    parameters.n_answers
+                )));
+            }
+            for (row, row_number) in matrix.rows().zip(1..) {
+                let place = format_args!("confusion matrix {number}, row {row_number}");
+                simplex::validate(row).map_err(|error| error.within(place))?;
+            }
+            parameters.confusion.extend(matrix.as_slice());
+        }
+        if parameters.confusion.is_empty() {
+            return Err(Error::input("there is no confusion matrix"));
+        }
+        Ok(parameters)
+    }
+
+    /// The share of items in each class.
+    pub fn prevalence(&self) -> &[f64] {
+        &self.prevalence
+    }
+
+    /// The matrices, in the workers' order.
+    pub fn confusion(&self) -> impl ExactSizeIterator<Item = Matrix<'_>> + Clone {
+        let matrices = self.confusion.chunks_exact(self.n_classes() * self.n_answers);
+        matrices.map(|values| Matrix::with_columns(self.n_answers, values))
+    }
+
+    pub(crate) fn n_classes(&self) -> usize {
+        self.prevalence.len()
+    }
+
+    pub(crate) fn n_matrices(&self) -> usize {
+        self.confusion().len()
+    }
+
+    /// `3 matrices of 2 × 2`, for messages.
+    pub(crate) fn size(&self) -> String {
+        let noun = if self.n_matrices() == 1 { "matrix" } else { "matrices" };
+        format!("{} {noun} of {} × {}", self.n_matrices(), self.n_classes(), self.n_answers)
+    }
+}

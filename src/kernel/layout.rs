@@ -1,0 +1,125 @@
+//! The votes, rearranged once so that every pass over them is a tight loop.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use super::Shape;
+use crate::data::Annotations;
+use crate::numeric::parallel;
+
+/// Below this many votes, waking a thread costs more than it saves.
+const MIN_CHUNK_VOTES: usize = 30_000;
+/// Each chunk clears and merges its own counts, which must stay cheap beside its votes.
+const VOTES_PER_ROW: usize = 32;
+const MAX_CHUNKS: usize = 64;
+/// How many items are tried to see whether identical ones are common.
+const SAMPLE: usize = 4096;
+
+/// What the items of a [`Run`] have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Kind {
+    pub gold: Option<u32>,
+    /// How many identical items each one stands for.
+    pub weight: u32,
+    /// Votes on each item. A constant here lets the CPU predict every loop.
+    pub len: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Run {
+    pub kind: Kind,
+    pub n_items: usize,
+    /// The table row of each vote, item after item.
+    pub rows: Vec<u32>,
+}
+
+/// The votes as table rows, in chunks that depend on the data alone.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub data: Annotations,
+    pub shape: Shape,
+    pub(super) chunks: Vec<Vec<Run>>,
+}
+
+impl Layout {
+    pub fn new(data: &Annotations, shape: Shape) -> Self {
+        let ranges = data.votes.split(Self::n_chunks(data, shape));
+        let chunks = parallel::map(ranges.len(), |chunk| {
+            Arranger { data, shape }.arrange(ranges[chunk].clone())
+        });
+        Self { data: data.clone(), shape, chunks }
+    }
+
+    /// A power of two, so that the usual numbers of threads share the chunks evenly.
+    pub fn n_chunks(data: &Annotations, shape: Shape) -> usize {
+        let votes_per_row = data.n_labels() / shape.n_matrices / shape.n_answers;
+        let affordable = (votes_per_row / VOTES_PER_ROW).max(votes_per_row.min(2));
+        1 << affordable.min(data.n_labels() / MIN_CHUNK_VOTES).clamp(1, MAX_CHUNKS).ilog2()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Arranger<'a> {
+    data: &'a Annotations,
+    shape: Shape,
+}
+
+impl Arranger<'_> {
+    fn arrange(self, items: Range<usize>) -> Vec<Run> {
+        let sample = items.start..items.end.min(items.start + SAMPLE);
+        let repetitive = 8 * self.distinct(sample.clone()).len() < 7 * sample.len();
+        let mut weighted =
+            if repetitive { self.distinct(items) } else { items.map(|item| (item, 1)).collect() };
+
+        let kind = |&(item, weight): &(usize, u32)| Kind {
+            gold: self.data.gold_at(item).map(|class| class as u32),
+            weight,
+            len: self.data.votes.span(item).len() as u32,
+        };
+        if !weighted.is_sorted_by_key(kind) {
+            weighted.sort_by_cached_key(kind);
+        }
+        let run = |members: &[(usize, u32)]| {
+            let kind = kind(&members[0]);
+            let mut rows = Vec::with_capacity(members.len() * kind.len as usize);
+            members.iter().for_each(|&(item, _)| rows.extend(self.rows(item)));
+            Run { kind, n_items: members.len(), rows }
+        };
+        weighted.chunk_by(|a, b| kind(a) == kind(b)).map(run).collect()
+    }
+
+    /// The first of each set of items with the same votes and gold, and the size of that set.
+    fn distinct(self, items: Range<usize>) -> Vec<(usize, u32)> {
+        let hasher = FixedState::default();
+        let mut found: Vec<(usize, u32)> = Vec::new();
+        let mut sorted_rows: Vec<u32> = Vec::new();
+        let mut seen: HashTable<(u64, usize, Range<usize>)> = HashTable::new();
+        for item in items {
+            let start = sorted_rows.len();
+            sorted_rows.extend(self.rows(item));
+            sorted_rows[start..].sort_unstable();
+            let (rows, gold) = (&sorted_rows[start..], self.data.gold_at(item));
+            let hash = hasher.hash_one((rows, gold));
+            let twin = seen.find(hash, |(_, index, span)| {
+                sorted_rows[span.clone()] == *rows && self.data.gold_at(found[*index].0) == gold
+            });
+            if let Some(&(_, index, _)) = twin {
+                found[index].1 += 1;
+                sorted_rows.truncate(start);
+            } else {
+                seen.insert_unique(hash, (hash, found.len(), start..sorted_rows.len()), |entry| {
+                    entry.0
+                });
+                found.push((item, 1));
+            }
+        }
+        found
+    }
+
+    fn rows(self, item: usize) -> impl Iterator<Item = u32> {
+        self.data.votes.of(item).map(move |(worker, label)| self.shape.row(worker, label) as u32)
+    }
+}

@@ -1,0 +1,172 @@
+//! The log-sum-exp pass behind every model with a confusion matrix.
+//!
+//! Given each state's prevalence and the probability of each worker's labels under each state,
+//! one pass over the votes yields the log-likelihood and the expected counts. Those counts are
+//! the whole of EM's next step, and the whole gradient.
+
+mod layout;
+mod sweep;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use layout::Layout;
+pub(crate) use table::{Shape, Table};
+
+use crate::data::Annotations;
+use crate::error::Result;
+use crate::numeric::aligned::Aligned;
+use crate::numeric::log_product::LogProduct;
+use crate::numeric::{memory, parallel, vector, vectorized};
+
+/// Probabilities are raised to this, so that no item is impossible and no result is NaN.
+pub(crate) const FLOOR: f64 = 1e-100;
+
+/// How many values one thread takes at a time, outside the pass itself.
+const BATCH: usize = 1 << 15;
+
+/// The working memory of passes over one [`Layout`].
+pub(crate) struct Kernel<'a> {
+    layout: &'a Layout,
+    /// The probabilities for the next pass, none above 1.
+    pub table: Table,
+    parts: Vec<Part>,
+    pub n_passes: usize,
+}
+
+/// One chunk's share of a pass.
+struct Part {
+    counts: Table,
+    scratch: Aligned,
+    log_likelihood: f64,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn new(layout: &'a Layout) -> Self {
+        let part = |_| Part {
+            counts: Table::zeros(layout.shape),
+            scratch: Aligned::zeros(2 * layout.shape.stride()),
+            log_likelihood: 0.0,
+        };
+        let parts = layout.chunks.iter().map(part).collect();
+        Self { layout, table: Table::zeros(layout.shape), parts, n_passes: 0 }
+    }
+
+    /// Returns the log-likelihood under [`table`](Self::table), and leaves the expected counts
+    /// in [`counts`](Self::counts). It allocates nothing.
+    pub fn pass(&mut self) -> f64 {
+        self.n_passes += 1;
+        raise_to_floor(&mut self.table);
+        let (table, chunks) = (&self.table, &self.layout.chunks);
+        parallel::for_each(&mut self.parts, |chunk, part| {
+            part.counts.values.fill(0.0);
+            let sweep = |run| sweep::sweep(run, table, &mut part.counts, &mut part.scratch);
+            part.log_likelihood = chunks[chunk].iter().map(sweep).sum();
+        });
+        if let [first, rest @ ..] = &mut self.parts[..] {
+            parallel::for_each_chunk(&mut first.counts.values, BATCH, |start, totals| {
+                for part in &*rest {
+                    vectorized!(vector::add(totals, &part.counts.values[start..]));
+                }
+            });
+        }
+        self.parts.iter().map(|part| part.log_likelihood).sum()
+    }
+
+    /// Sets the counts from given posteriors, which `posterior(item, states)` writes.
+    pub fn tally(&mut self, mut posterior: impl FnMut(usize, &mut [f64])) {
+        self.n_passes += 1;
+        let Layout { data, shape, .. } = self.layout;
+        let Part { counts, scratch, .. } = &mut self.parts[0];
+        let states = &mut scratch[..shape.n_states()];
+        counts.values.fill(0.0);
+        for item in 0..data.n_items() {
+            posterior(item, states);
+            vector::add(counts.states_mut(), states);
+            for (worker, label) in data.votes.of(item) {
+                vector::add(counts.row_mut(shape.row(worker, label)), states);
+            }
+        }
+    }
+
+    pub fn counts(&self) -> &Table {
+        &self.parts[0].counts
+    }
+
+    /// The counts of the last pass, beside the table to fill from them.
+    pub fn counts_and_table(&mut self) -> (&Table, &mut Table) {
+        (&self.parts[0].counts, &mut self.table)
+    }
+
+    /// Each item's class probabilities under [`table`](Self::table).
+    pub fn posteriors(&mut self) -> Vec<f64> {
+        self.n_passes += 1;
+        posteriors(&self.layout.data, &mut self.table)
+    }
+}
+
+/// Each item's class probabilities, row-major, with the subtypes of a class added up.
+pub(crate) fn posteriors(data: &Annotations, table: &mut Table) -> Vec<f64> {
+    raise_to_floor(table);
+    let (table, shape) = (&*table, table.shape);
+    let mut probabilities = vec![0.0; data.n_items() * shape.n_classes];
+    let batch = BATCH.next_multiple_of(shape.n_classes);
+    parallel::for_each_chunk(&mut probabilities, batch, |start, rows| {
+        let (mut prior, mut states) = (vec![0.0; shape.stride()], vec![0.0; shape.stride()]);
+        let mut likelihood = LogProduct::ONE;
+        for (item, classes) in
+            (start / shape.n_classes..).zip(rows.chunks_exact_mut(shape.n_classes))
+        {
+            let rows = data.votes.of(item).map(|(worker, label)| shape.row(worker, label));
+            sweep::set_prior(table, data.gold_at(item), &mut prior);
+            sweep::infer(rows, &table.values, &prior, &mut states, &mut likelihood);
+            for (class, subtypes) in classes.iter_mut().zip(states.chunks_exact(shape.n_subtypes)) {
+                *class = subtypes.iter().sum();
+            }
+        }
+    });
+    probabilities
+}
+
+fn raise_to_floor(table: &mut Table) {
+    let (stride, n_states) = (table.shape.stride(), table.shape.n_states());
+    let raise = |values: &mut [f64]| {
+        values.iter_mut().for_each(|p| *p = if *p > FLOOR { *p } else { FLOOR })
+    };
+    if stride == n_states {
+        vectorized!(raise(&mut table.values));
+    } else {
+        table.values.chunks_exact_mut(stride).for_each(|row| raise(&mut row[..n_states]));
+    }
+}
+
+/// Refuses a fit that cannot fit in memory, naming a model that can.
+///
+/// `n_kernels` run at once, and each has `extra` more values to hold.
+pub(crate) fn check_memory(
+    model: &str,
+    data: &Annotations,
+    shape: Shape,
+    n_kernels: usize,
+    extra: f64,
+) -> Result<()> {
+    let result = data.n_items() as f64 * data.n_classes() as f64;
+    let need = |shape: Shape, extra: f64| {
+        let rows_overflow = shape.n_matrices as f64 * shape.n_answers as f64 >= f64::from(u32::MAX);
+        let tables = (2 + Layout::n_chunks(data, shape)) as f64 * shape.size();
+        let total = n_kernels as f64 * (tables + extra) + result + data.n_labels() as f64 / 2.0;
+        if rows_overflow { total.max(u64::MAX as f64) } else { total }
+    };
+    memory::check(
+        need(shape, extra),
+        || format!("the {model} model for {}", data.size()),
+        || match (
+            memory::fits(need(Shape::shared(data), extra / shape.n_matrices as f64)),
+            memory::fits(result),
+        ) {
+            (true, _) => "the pooled and majority models would fit".to_owned(),
+            (_, true) => "the majority model would fit".to_owned(),
+            _ => "no model's result would fit, so split the items".to_owned(),
+        },
+    )
+}

@@ -1,0 +1,247 @@
+//! Limited-memory BFGS, for any smooth objective.
+//!
+//! The method is that of Nocedal and Wright, *Numerical Optimization* (2006): the two-loop
+//! recursion (algorithm 7.4) with a strong Wolfe line search (algorithms 3.5 and 3.6).
+//!
+//! ```
+//! use crowdlabel::lbfgs::Lbfgs;
+//!
+//! let mut bowl = |x: &[f64], gradient: &mut [f64]| {
+//!     gradient[0] = 2.0 * (x[0] - 3.0);
+//!     (x[0] - 3.0).powi(2)
+//! };
+//! let mut x = [0.0];
+//! let minimum = Lbfgs::new().minimize(&mut bowl, &mut x)?;
+//! assert!(minimum.stop_reason().is_converged() && (x[0] - 3.0).abs() < 1e-8);
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+
+mod history;
+mod line_search;
+
+use history::History;
+use line_search::{LineSearch, Point};
+
+use crate::error::{Error, Result, non_negative};
+use crate::numeric::vector::{dot, largest_magnitude, norm};
+use crate::{Monitor, StopReason};
+
+/// A function to minimise. Closures with the signature of [`evaluate`](Self::evaluate) are one.
+pub trait Objective {
+    /// Returns the value at `point` and fills in `gradient`.
+    ///
+    /// A value that is not finite marks a bad trial point, from which the search backs off.
+    fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64;
+
+    /// Estimates the Hessian's diagonal at the point last evaluated, with positive numbers.
+    ///
+    /// Steps are divided by it, which helps greatly when parameters differ in scale. `diagonal`
+    /// holds the last estimate, at first all ones, and the default leaves it so.
+    fn curvature(&self, diagonal: &mut [f64]) {
+        let _ = diagonal;
+    }
+}
+
+impl<F: FnMut(&[f64], &mut [f64]) -> f64> Objective for F {
+    fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
+        self(point, gradient)
+    }
+}
+
+/// The minimiser's settings. It stops on the first rule that holds; a tolerance of zero turns
+/// its rule off.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Lbfgs {
+    history: usize,
+    max_iterations: usize,
+    max_step: f64,
+    parameter_tolerance: f64,
+    objective_tolerance: f64,
+    relative_tolerance: f64,
+    gradient_tolerance: f64,
+}
+
+impl Default for Lbfgs {
+    fn default() -> Self {
+        Self {
+            history: 7,
+            max_iterations: 2000,
+            max_step: f64::INFINITY,
+            parameter_tolerance: 1e-8,
+            objective_tolerance: 1e-12,
+            relative_tolerance: 1e4 * f64::EPSILON,
+            gradient_tolerance: 1e-8,
+        }
+    }
+}
+
+impl Lbfgs {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many steps shape the next one, from 3 to 20. The default is 7.
+    pub fn history(self, history: usize) -> Self {
+        Self { history, ..self }
+    }
+
+    /// Gives up after this many steps. The default is 2,000.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
+    }
+
+    /// The most that one step may move any parameter. The default is no limit.
+    pub fn max_step(self, max_step: f64) -> Self {
+        Self { max_step, ..self }
+    }
+
+    /// Stops when a step's length is at most this. The default is 10⁻⁸.
+    pub fn parameter_tolerance(self, parameter_tolerance: f64) -> Self {
+        Self { parameter_tolerance, ..self }
+    }
+
+    /// Stops when a step gains less than this. The default is 10⁻¹².
+    pub fn objective_tolerance(self, objective_tolerance: f64) -> Self {
+        Self { objective_tolerance, ..self }
+    }
+
+    /// Stops when a step gains less than this share of the objective's size (or of 1, if that is
+    /// larger). The default is 10⁴ × [`f64::EPSILON`].
+    pub fn relative_tolerance(self, relative_tolerance: f64) -> Self {
+        Self { relative_tolerance, ..self }
+    }
+
+    /// Stops when the gradient's norm is below this. The default is 10⁻⁸.
+    pub fn gradient_tolerance(self, gradient_tolerance: f64) -> Self {
+        Self { gradient_tolerance, ..self }
+    }
+
+    /// Minimises `objective`, starting at `point` and leaving the best point there.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the objective is not finite at the start.
+    pub fn minimize(&self, objective: &mut impl Objective, point: &mut [f64]) -> Result<Minimum> {
+        self.minimize_monitored(objective, point, Monitor::default())
+    }
+
+    /// As [`minimize`](Self::minimize), reporting each iteration to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels. `point` is then unchanged.
+    pub fn minimize_monitored(
+        &self,
+        objective: &mut impl Objective,
+        point: &mut [f64],
+        monitor: Monitor<'_>,
+    ) -> Result<Minimum> {
+        self.validate()?;
+        let mut current = Point::at(point);
+        if !current.evaluate(objective) {
+            return Err(Error::input("the objective or its gradient is not finite at the start"));
+        }
+        let mut next = current.clone();
+        let mut history = History::new(self.history, point.len());
+        let mut curvature = vec![1.0; point.len()];
+        let mut direction = vec![0.0; point.len()];
+        let (mut iterations, mut evaluations) = (0, 1);
+        objective.curvature(&mut curvature);
+
+        let stop_reason = loop {
+            monitor.iteration(iterations)?;
+            if norm(&current.gradient) < self.gradient_tolerance.max(f64::MIN_POSITIVE) {
+                break StopReason::Gradient;
+            }
+            if iterations == self.max_iterations {
+                break StopReason::IterationLimit;
+            }
+            history.descent(&current.gradient, &curvature, &mut direction);
+            let reach = largest_magnitude(&direction);
+            // Without history the direction's length means little, so the first trial is modest.
+            let first_step = if history.is_empty() { (2.0 / reach).min(1.0) } else { 1.0 };
+            let search = LineSearch::new(&current, &direction, self.max_step / reach);
+            let Some(step) = search.run(objective, first_step, &mut next, &mut evaluations) else {
+                if !history.is_empty() {
+                    history.clear();
+                    continue;
+                }
+                // Rounding can hide a gain that is too small to matter; anything more is a stall.
+                let promised = -first_step * dot(&current.gradient, &direction);
+                break self.gain_rule(promised.abs(), current.value).unwrap_or(StopReason::Stalled);
+            };
+
+            iterations += 1;
+            objective.curvature(&mut curvature);
+            history.push(&current, &next);
+            std::mem::swap(&mut current, &mut next);
+            if step * norm(&direction) <= self.parameter_tolerance {
+                break StopReason::Parameters;
+            }
+            let size = current.value.abs().max(next.value.abs());
+            if let Some(rule) = self.gain_rule(next.value - current.value, size) {
+                break rule;
+            }
+        };
+        point.copy_from_slice(&current.position);
+        Ok(Minimum { value: current.value, stop_reason, iterations, evaluations })
+    }
+
+    fn gain_rule(&self, gain: f64, value: f64) -> Option<StopReason> {
+        if gain < self.objective_tolerance {
+            Some(StopReason::Objective)
+        } else if gain / value.abs().max(1.0) < self.relative_tolerance {
+            Some(StopReason::RelativeObjective)
+        } else {
+            None
+        }
+    }
+
+    fn validate(&self) -> Result<()> {
+        if !(3..=20).contains(&self.history) {
+            return Err(Error::setting(format!("`history` must be 3 to 20, not {}", self.history)));
+        }
+        if self.max_step.is_nan() || self.max_step <= 0.0 {
+            return Err(Error::setting(format!(
+                "`max_step` must be above zero, not {}",
+                self.max_step
+            )));
+        }
+        non_negative("parameter_tolerance", self.parameter_tolerance)?;
+        non_negative("objective_tolerance", self.objective_tolerance)?;
+        non_negative("relative_tolerance", self.relative_tolerance)?;
+        non_negative("gradient_tolerance", self.gradient_tolerance)?;
+        Ok(())
+    }
+}
+
+/// How a minimisation ended.
+#[derive(Clone, Debug)]
+pub struct Minimum {
+    value: f64,
+    stop_reason: StopReason,
+    iterations: usize,
+    evaluations: usize,
+}
+
+impl Minimum {
+    /// The objective at the best point.
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
+    /// The rule that ended the search.
+    pub fn stop_reason(&self) -> StopReason {
+        self.stop_reason
+    }
+
+    /// The steps taken.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// The calls to [`Objective::evaluate`].
+    pub fn evaluations(&self) -> usize {
+        self.evaluations
+    }
+}

@@ -1,0 +1,77 @@
+//! Progress reports and cancellation.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use crate::error::{Error, ErrorKind, Result};
+
+type Callback<'a> = dyn Fn(Progress<'_>) -> ControlFlow<()> + Sync + 'a;
+
+/// Hears how long work is going, and can cancel it. The default hears nothing.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use crowdlabel::{AnnotationModel, Annotations, ErrorKind, Monitor, models::DawidSkene};
+///
+/// let data = Annotations::from_triples([("a", "ann", "cat"), ("a", "bo", "dog")])?;
+/// let cancelled = DawidSkene::new().fit_monitored(&data, Monitor::new(&|_| ControlFlow::Break(())));
+/// assert_eq!(cancelled.unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
+#[derive(Clone, Copy, Default)]
+pub struct Monitor<'a>(Option<&'a Callback<'a>>);
+
+impl<'a> Monitor<'a> {
+    /// Sends each report to `callback`, possibly from several threads.
+    pub fn new(callback: &'a (impl Fn(Progress<'_>) -> ControlFlow<()> + Sync)) -> Self {
+        Self(Some(callback))
+    }
+
+    /// Reports that `done` steps of `stage` are complete, out of `total` if that is known.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Cancelled`] if the callback asks to stop.
+    pub fn report(self, stage: &str, done: u64, total: Option<u64>) -> Result<()> {
+        match self.0.map(|callback| callback(Progress { stage, done, total })) {
+            Some(ControlFlow::Break(())) => {
+                Err(Error::new(ErrorKind::Cancelled, format!("cancelled while {stage}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn iteration(self, done: usize) -> Result<()> {
+        self.report("fitting", done as u64, None)
+    }
+}
+
+impl fmt::Debug for Monitor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Monitor").finish_non_exhaustive()
+    }
+}
+
+/// One report to a [`Monitor`].
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    stage: &'a str,
+    done: u64,
+    total: Option<u64>,
+}
+
+impl<'a> Progress<'a> {
+    /// What is going on, such as `reading` (counted in bytes) or `fitting` (in iterations).
+    pub fn stage(&self) -> &'a str {
+        self.stage
+    }
+
+    /// The steps of this stage that are complete.
+    pub fn done(&self) -> u64 {
+        self.done
+    }
+
+    /// The steps in this stage, if known beforehand.
+    pub fn total(&self) -> Option<u64> {
+        self.total
+    }
+}

@@ -1,0 +1,22 @@
+//! Numerics that know nothing of crowds.
+
+pub(crate) mod aligned;
+pub(crate) mod assignment;
+pub(crate) mod elementary;
+pub(crate) mod log_product;
+pub(crate) mod memory;
+pub(crate) mod parallel;
+pub(crate) mod random;
+pub(crate) mod simplex;
+pub(crate) mod vector;
+
+/// Compiles `$body` for each instruction set and runs the best one that this CPU has.
+///
+/// Only code inlined into the body benefits. Nothing here fuses or reorders operations, so every
+/// instruction set gives the same bits.
+macro_rules! vectorized {
+    ($body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $body)
+    };
+}
+pub(crate) use vectorized;

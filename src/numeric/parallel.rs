@@ -1,0 +1,43 @@
+//! Loops that use threads when the `parallel` feature is on.
+//!
+//! Callers split work by the data alone and combine results in order, so the number of threads
+//! never changes a bit.
+
+#[cfg(feature = "parallel")]
+use rayon::prelude::*;
+
+/// Calls `work` with each element and its index.
+pub(crate) fn for_each<T: Send>(elements: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+    for_each_chunk(elements, 1, |index, chunk| work(index, &mut chunk[0]));
+}
+
+/// Calls `work` with each chunk of `len` elements and the index of its first element.
+pub(crate) fn for_each_chunk<T: Send>(
+    elements: &mut [T],
+    len: usize,
+    work: impl Fn(usize, &mut [T]) + Sync,
+) {
+    let work = |(index, chunk)| work(index * len, chunk);
+    #[cfg(feature = "parallel")]
+    if elements.len() > len {
+        return elements.par_chunks_mut(len).enumerate().for_each(work);
+    }
+    elements.chunks_mut(len).enumerate().for_each(work);
+}
+
+/// Collects `work(0)`, `work(1)` … `work(n - 1)`.
+pub(crate) fn map<T: Send>(n: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    #[cfg(feature = "parallel")]
+    if n > 1 {
+        return (0..n).into_par_iter().map(&work).collect();
+    }
+    (0..n).map(work).collect()
+}
+
+/// How many jobs may run at once. It may size a memory estimate, never the work itself.
+pub(crate) fn width() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
+    1
+}

@@ -1,0 +1,64 @@
+//! Probability vectors.
+
+use crate::error::{Error, Result};
+
+/// Two probabilities this close are a tie.
+pub(crate) const TIE: f64 = 1e-9;
+
+/// How far from 1 given probabilities may sum: enough for thirds typed as 0.333.
+const SUM_TOLERANCE: f64 = 1.001e-3;
+
+/// Scales `weights` to sum to 1, or makes them uniform if all are zero. Returns the old sum.
+#[inline(always)]
+pub(crate) fn normalize(weights: &mut [f64]) -> f64 {
+    let total: f64 = weights.iter().sum();
+    if total >= f64::MIN_POSITIVE {
+        let scale = total.recip();
+        weights.iter_mut().for_each(|weight| *weight *= scale);
+    } else {
+        weights.fill((weights.len() as f64).recip());
+    }
+    total
+}
+
+/// Turns log weights into probabilities, and returns their log-sum-exp.
+#[inline(always)]
+pub(crate) fn softmax(logs: &mut [f64]) -> f64 {
+    let top = max(logs);
+    logs.iter_mut().for_each(|log| *log = (*log - top).exp());
+    top + normalize(logs).ln()
+}
+
+#[inline(always)]
+pub(crate) fn max(values: &[f64]) -> f64 {
+    values.iter().fold(f64::NEG_INFINITY, |top, &value| if value > top { value } else { top })
+}
+
+/// The positions that tie for the largest probability, in order.
+pub(crate) fn winners(probabilities: &[f64]) -> impl Iterator<Item = usize> + Clone {
+    let threshold = max(probabilities) - TIE;
+    (0..probabilities.len()).filter(move |&index| probabilities[index] >= threshold)
+}
+
+/// The first of the [`winners`].
+pub(crate) fn winner(probabilities: &[f64]) -> usize {
+    winners(probabilities).next().unwrap_or(0)
+}
+
+pub(crate) fn set_one_hot(probabilities: &mut [f64], index: usize) {
+    probabilities.fill(0.0);
+    probabilities[index] = 1.0;
+}
+
+/// Checks that a caller's numbers are a probability distribution.
+pub(crate) fn validate(probabilities: &[f64]) -> Result<()> {
+    if let Some(index) = probabilities.iter().position(|p| !(0.0..=1.0 + TIE).contains(p)) {
+        let (entry, value) = (index + 1, probabilities[index]);
+        return Err(Error::input(format!("entry {entry} is {value}, which is not a probability")));
+    }
+    let total: f64 = probabilities.iter().sum();
+    if (total - 1.0).abs() > SUM_TOLERANCE {
+        return Err(Error::input(format!("the probabilities sum to {total:.6}, not 1")));
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Vector arithmetic whose rounding does not depend on the CPU.
+
+use super::vectorized;
+
+/// Sums keep this many partial totals, whatever the CPU's own vector width.
+const LANES: usize = 16;
+
+/// Σ `term(a[i], b[i])`.
+#[inline(always)]
+pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    debug_assert_eq!(a.len(), b.len());
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut totals = [0.0; LANES];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..LANES {
+            totals[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    totals.iter().sum::<f64>() + rest
+}
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    vectorized!(sum_pairs(a, b, |a, b| a * b))
+}
+
+pub(crate) fn norm(a: &[f64]) -> f64 {
+    dot(a, a).sqrt()
+}
+
+pub(crate) fn largest_magnitude(a: &[f64]) -> f64 {
+    a.iter().fold(0.0, |top, value| if value.abs() > top { value.abs() } else { top })
+}
+
+/// `target += scale × source`.
+pub(crate) fn add_scaled(target: &mut [f64], scale: f64, source: &[f64]) {
+    vectorized!(zip_with(target, source, |target, source| target + scale * source));
+}
+
+/// `target[i] = combine(target[i], source[i])`.
+#[inline(always)]
+pub(crate) fn zip_with(target: &mut [f64], source: &[f64], combine: impl Fn(f64, f64) -> f64) {
+    for (target, &source) in target.iter_mut().zip(source) {
+        *target = combine(*target, source);
+    }
+}
+
+/// `target += source`.
+#[inline(always)]
+pub(crate) fn add(target: &mut [f64], source: &[f64]) {
+    zip_with(target, source, |a, b| a + b);
+}
+
+/// `target *= source`, element by element.
+#[inline(always)]
+pub(crate) fn multiply(target: &mut [f64], source: &[f64]) {
+    zip_with(target, source, |a, b| a * b);
+}
+
+#[inline(always)]
+pub(crate) fn scale(target: &mut [f64], factor: f64) {
+    target.iter_mut().for_each(|value| *value *= factor);
+}
+
+#[inline(always)]
+pub(crate) fn sum(values: &[f64]) -> f64 {
+    let (blocks, rest) = values.as_chunks::<4>();
+    let mut totals = [0.0; 4];
+    blocks.iter().for_each(|block| add(&mut totals, block));
+    (totals[0] + totals[2]) + (totals[1] + totals[3]) + rest.iter().sum::<f64>()
+}

@@ -1,0 +1,44 @@
+//! Phrases for messages.
+
+/// `1 item`, `2 items`.
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    match (n, noun.ends_with('s')) {
+        (1, _) => format!("1 {noun}"),
+        (_, true) => format!("{n} {noun}es"),
+        (_, false) => format!("{n} {noun}s"),
+    }
+}
+
+/// A user's text in quotes, escaped and cut short, so that it cannot swamp a message.
+pub(crate) fn quote(text: &str) -> String {
+    const LONGEST: usize = 60;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// `"a", "b", "c"`, ending in `and 7 more` if the list is long.
+pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    abridge(names.into_iter().map(|name| quote(name.as_ref())))
+}
+
+/// As [`list`], for phrases that need no quotes.
+pub(crate) fn abridge(phrases: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 12;
+    let mut phrases = phrases.into_iter();
+    let shown = phrases.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match phrases.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// `1.5 GB`.
+pub(crate) fn bytes(n: f64) -> String {
+    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|&(size, _)| n >= size) {
+        Some((size, unit)) => format!("{:.1} {unit}", n / size),
+        None => format!("{n} bytes"),
+    }
+}
