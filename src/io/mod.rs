@@ -101,7 +101,17 @@ fn read_rows<const N: usize>(
         )?;
     }
     let mut record = csv::StringRecord::new();
-    while reader.read_record(&mut record).map_err(|error| Error::input(error.to_string()))? {
+    let describe = |error: csv::Error| {
+        let place = Place { line: error.position().map(csv::Position::line), ..Place::default() };
+        match error.kind() {
+            csv::ErrorKind::UnequalLengths { expected_len, len, .. } => {
+                Error::input(format!("the row has {len} fields, but the header has {expected_len}"))
+            }
+            _ => Error::input(error.to_string()),
+        }
+        .at(place)
+    };
+    while reader.read_record(&mut record).map_err(describe)? {
         let line = record.position().map(csv::Position::line);
         take(
             columns.map(|column| &record[column]),

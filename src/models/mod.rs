@@ -12,6 +12,7 @@ macro_rules! model {
         $(#[$doc])*
         #[derive(Clone, Debug, Default)]
         #[must_use]
+        #[allow(dead_code, reason = "a model may have no settings")]
         pub struct $type(pub(super) crate::settings::Options);
 
         impl $type {

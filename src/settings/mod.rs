@@ -5,7 +5,6 @@ mod prior;
 
 pub use init::Init;
 pub(crate) use init::Start;
-pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
 
 use crate::error::{Error, Result, at_least_one, non_negative};

@@ -1,0 +1,125 @@
+//! Which model to fit, and how.
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use crowdlabel::models::{self, Init, Optimizer, Options, Prior};
+use crowdlabel::{AnnotationModel, relabel};
+
+use super::Given;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fitting")]
+pub struct ModelArgs {
+    /// The model
+    #[arg(long, value_name = "NAME", default_value = "dawid-skene")]
+    #[arg(value_parser = PossibleValuesParser::new(models::names()))]
+    model: String,
+
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+impl ModelArgs {
+    pub fn build(&self) -> Result<Box<dyn AnnotationModel>> {
+        Ok(models::by_name(&self.model, self.tuning.options())?)
+    }
+}
+
+/// An option that the model cannot honour is an error.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fitting")]
+pub struct Tuning {
+    /// How to climb to the optimum
+    #[arg(long, value_name = "NAME")]
+    optimizer: Option<OptimizerArg>,
+
+    /// Where fitting starts [default: vote]
+    #[arg(long, value_name = "START")]
+    init: Option<InitArg>,
+
+    /// "flat" for maximum likelihood, or a multiple of the default prior's strength
+    #[arg(long, value_name = "STRENGTH", value_parser = prior, allow_negative_numbers = true)]
+    prior: Option<Prior>,
+
+    /// Hold the prevalence at these shares, in class order
+    #[arg(long, value_name = "P,Q", value_delimiter = ',')]
+    prevalence: Option<Vec<f64>>,
+
+    /// How to repair label switching [default: assignment]
+    #[arg(long, value_name = "METHOD")]
+    relabel: Option<RelabelArg>,
+
+    /// Also fit from this many random starts, and keep the best
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+
+    /// Seeds whatever is random [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Give up, with a warning, after this many iterations
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<usize>,
+
+    /// Stop once an iteration changes the fit by less than this
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum OptimizerArg {
+    Lbfgs,
+    Em,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum InitArg {
+    Vote,
+    Random,
+    Identity,
+    Pooled,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RelabelArg {
+    Assignment,
+    Algorithm2,
+    None,
+}
+
+impl Tuning {
+    pub fn options(&self) -> Options {
+        let optimizer = self.optimizer.map(|optimizer| match optimizer {
+            OptimizerArg::Lbfgs => Optimizer::Lbfgs,
+            OptimizerArg::Em => Optimizer::Em,
+        });
+        let init = self.init.map(|init| match init {
+            InitArg::Vote => Init::vote(),
+            InitArg::Random => Init::random(),
+            InitArg::Identity => Init::identity(),
+            InitArg::Pooled => Init::pooled(),
+        });
+        let relabel = self.relabel.map(|method| match method {
+            RelabelArg::Assignment => Some(relabel::Method::Assignment),
+            RelabelArg::Algorithm2 => Some(relabel::Method::Algorithm2),
+            RelabelArg::None => None,
+        });
+        Options::new()
+            .with(optimizer, Options::optimizer)
+            .with(init, Options::init)
+            .with(self.prior.clone(), Options::prior)
+            .with(self.prevalence.clone(), Options::prevalence)
+            .with(relabel, Options::relabel)
+            .with(self.restarts, Options::restarts)
+            .with(self.seed, Options::seed)
+            .with(self.max_iterations, Options::max_iterations)
+            .with(self.tolerance, Options::tolerance)
+    }
+}
+
+pub fn prior(text: &str) -> Result<Prior, &'static str> {
+    match text {
+        "flat" => Ok(Prior::flat()),
+        _ => text.parse().map(|strength| Prior::default().scaled(strength)).or(Err("give flat or a number")),
+    }
+}

@@ -1,0 +1,19 @@
+//! The options that several commands share.
+
+mod fitting;
+mod reading;
+
+pub use fitting::ModelArgs;
+pub use reading::ReadArgs;
+
+/// Calls a chained setter only for an option that the user gave.
+pub trait Given: Sized {
+    fn with<T>(self, value: Option<T>, setter: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => setter(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<T> Given for T {}

@@ -1,0 +1,28 @@
+//! One module for each command.
+
+use anyhow::Result;
+
+use crate::console::Console;
+
+macro_rules! commands {
+    ($($module:ident::$command:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($command(Box<$module::$command>),)*
+        }
+
+        impl Command {
+            pub fn run(self, console: &Console) -> Result<()> {
+                match self {
+                    $(Self::$command(command) => command.run(console),)*
+                }
+            }
+        }
+    };
+}
+
+mod aggregate;
+
+commands! {
+    aggregate::Aggregate,
+}
