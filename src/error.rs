@@ -164,6 +164,14 @@ pub(crate) fn positive(setting: &str, value: f64) -> Result<f64> {
     Err(Error::setting(format!("`{setting}` must be a finite number above zero, not {value}")))
 }
 
+/// Checks that a setting lies strictly between 0 and 1.
+pub(crate) fn open_share(setting: &str, value: f64) -> Result<f64> {
+    if value > 0.0 && value < 1.0 {
+        return Ok(value);
+    }
+    Err(Error::setting(format!("`{setting}` must be above 0 and below 1, not {value}")))
+}
+
 /// Checks that a setting counts at least one thing.
 pub(crate) fn at_least_one(setting: &str, value: usize) -> Result<usize> {
     if value == 0 {

@@ -27,7 +27,9 @@ pub mod models;
 mod monitor;
 mod numeric;
 pub mod relabel;
+pub mod sample;
 mod settings;
+pub mod simulate;
 mod stop;
 #[cfg(test)]
 mod testing;

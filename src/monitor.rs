@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -40,6 +41,10 @@ impl<'a> Monitor<'a> {
         }
     }
 
+    pub(crate) fn counter(self, stage: &'a str, total: usize) -> Counter<'a> {
+        Counter { monitor: self, stage, total: total as u64, done: AtomicUsize::new(0) }
+    }
+
     pub(crate) fn iteration(self, done: usize) -> Result<()> {
         self.report("fitting", done as u64, None)
     }
@@ -48,6 +53,21 @@ impl<'a> Monitor<'a> {
 impl fmt::Debug for Monitor<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Monitor").finish_non_exhaustive()
+    }
+}
+
+/// Counts the steps that several threads take towards one total.
+pub(crate) struct Counter<'a> {
+    monitor: Monitor<'a>,
+    stage: &'a str,
+    total: u64,
+    done: AtomicUsize,
+}
+
+impl Counter<'_> {
+    pub fn step(&self) -> Result<()> {
+        let done = self.done.fetch_add(1, Ordering::Relaxed);
+        self.monitor.report(self.stage, done as u64, Some(self.total))
     }
 }
 

@@ -94,7 +94,8 @@ pub fn announce(fit: &Fit, console: &Console) {
 
 /// `18 labels on 6 items from 3 workers, 3 classes`.
 pub fn size(data: &Annotations) -> String {
-    let mut size = format!("{} on {}", count(data.n_labels(), "label"), count(data.items().len(), "item"));
+    let mut size =
+        format!("{} on {}", count(data.n_labels(), "label"), count(data.items().len(), "item"));
     if !data.is_anonymous() {
         size += &format!(" from {}", count(data.workers().len(), "worker"));
     }

@@ -11,7 +11,6 @@ use super::vocabulary::Vocabulary;
 use super::votes::{MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
 use crate::error::{Error, Result};
-use crate::numeric::memory;
 use crate::{Warning, WarningKind, text};
 
 /// Collects labels under a [`Scheme`], one at a time or all at once.
@@ -70,6 +69,11 @@ impl AnnotationsBuilder {
     /// Adds an item that may have no label yet.
     pub fn push_item(&mut self, item: &str) {
         self.item_names.intern(item);
+    }
+
+    /// Adds a worker who may have no label yet.
+    pub fn push_worker(&mut self, worker: &str) {
+        self.worker_names.intern(worker);
     }
 
     /// Adds `(item, worker, label)` triples and builds.
@@ -168,7 +172,6 @@ impl AnnotationsBuilder {
         }
 
         let catalog = Catalog {
-            items: Names::new(item_names),
             workers: Names::new(worker_names),
             classes: Names::new(labels.names.iter().take(labels.n_classes).collect()),
             labels: Names::new(labels.names),
@@ -179,7 +182,8 @@ impl AnnotationsBuilder {
             n_repeats,
         };
         let (catalog, votes) = (Arc::new(catalog), Arc::new(votes));
-        Ok(Annotations { catalog, votes, gold: None, warnings: self.warnings })
+        let items = Arc::new(Names::new(item_names));
+        Ok(Annotations { items, catalog, votes, gold: None, warnings: self.warnings })
     }
 
     /// Rows usually come grouped by item, so the last item is tried before the hash table.
@@ -208,13 +212,9 @@ impl AnnotationsBuilder {
         if total <= self.items.capacity() as u64 {
             return Ok(());
         }
-        if total > MAX_VOTES as u64 {
-            return Err(Error::too_large(format!("there are more than {MAX_VOTES} labels")));
-        }
-        let capacity = (total as usize).max(self.items.len() / 2 * 3).clamp(64, MAX_VOTES);
-        let growth = capacity - self.items.len();
-        let what = || format!("holding {}", text::count(total as usize, "label"));
-        memory::check(1.5 * growth as f64, what, || "split the data".to_owned())?;
+        let capacity = total.max((self.items.len() / 2 * 3).clamp(64, MAX_VOTES) as u64);
+        Votes::check_room(capacity, self.items.len())?;
+        let growth = capacity as usize - self.items.len();
         for column in [&mut self.items, &mut self.workers, &mut self.spellings] {
             column.reserve_exact(growth);
         }

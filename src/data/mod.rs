@@ -6,6 +6,7 @@ pub(crate) mod names;
 mod overlap;
 mod scheme;
 pub(crate) mod spelling;
+mod subset;
 mod truth;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
@@ -22,7 +23,7 @@ pub use truth::Truth;
 use votes::Votes;
 
 use crate::error::{Error, Result};
-use crate::numeric::simplex;
+use crate::numeric::{memory, parallel, simplex};
 use crate::{Warning, WarningKind, text};
 
 /// The labels that workers gave to items, with any gold answers.
@@ -32,15 +33,15 @@ use crate::{Warning, WarningKind, text};
 /// [`AnnotationsBuilder`].
 #[derive(Clone)]
 pub struct Annotations {
+    items: Arc<Names<ItemId>>,
     catalog: Arc<Catalog>,
     pub(crate) votes: Arc<Votes>,
     gold: Option<Arc<[Option<ClassId>]>>,
     warnings: Vec<Warning>,
 }
 
-/// Everything about a data set but its votes and gold.
+/// Everything about a data set but its items, votes and gold.
 struct Catalog {
-    items: Names<ItemId>,
     workers: Names<WorkerId>,
     classes: Names<ClassId>,
     labels: Names<LabelId>,
@@ -117,7 +118,7 @@ impl Annotations {
 
     /// The items, in order of first appearance.
     pub fn items(&self) -> &Names<ItemId> {
-        &self.catalog.items
+        &self.items
     }
 
     /// The workers, in order of first appearance. Anonymous data has none.
@@ -247,6 +248,32 @@ impl Annotations {
             }
         }
         simplex::normalize(shares);
+    }
+
+    /// Every item's [`vote_shares`](Self::vote_shares), items × classes.
+    pub(crate) fn all_vote_shares(&self) -> Result<Vec<f64>> {
+        self.map_items(|item, shares| self.vote_shares(item, shares))
+    }
+
+    /// An items × classes matrix, whose rows `fill(item, row)` writes on all threads.
+    pub(crate) fn map_items(&self, fill: impl Fn(usize, &mut [f64]) + Sync) -> Result<Vec<f64>> {
+        self.check_result_fits()?;
+        let n_classes = self.n_classes();
+        let mut values = vec![0.0; self.n_items() * n_classes];
+        parallel::for_each_chunk(&mut values, 4096 * n_classes, |start, rows| {
+            (start / n_classes..)
+                .zip(rows.chunks_exact_mut(n_classes))
+                .for_each(|(item, row)| fill(item, row));
+        });
+        Ok(values)
+    }
+
+    /// Checks that a probability for each item and class fits in memory.
+    pub(crate) fn check_result_fits(&self) -> Result<()> {
+        let what = || format!("the result for {}", self.size());
+        memory::check(self.n_items() as f64 * self.n_classes() as f64, what, || {
+            "split the items".to_owned()
+        })
     }
 
     /// Checks that there is something to fit.

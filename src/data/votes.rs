@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use super::Repeats;
+use crate::error::{Error, Result};
+use crate::numeric::memory;
+use crate::text;
 
 /// Votes are counted in `u32`.
 pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
@@ -17,6 +20,15 @@ pub(crate) struct Votes {
 }
 
 impl Votes {
+    /// Checks that `total` votes can be held, of which `held` already are.
+    pub fn check_room(total: u64, held: usize) -> Result<()> {
+        if total > MAX_VOTES as u64 {
+            return Err(Error::too_large(format!("there are more than {MAX_VOTES} labels")));
+        }
+        let what = || format!("holding {}", text::count(total as usize, "label"));
+        memory::check(1.5 * (total as f64 - held as f64), what, || "split the data".to_owned())
+    }
+
     /// Groups three columns by item, keeping each item's votes in order.
     pub fn group(n_items: usize, items: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
         let mut starts = vec![0_u32; n_items + 1];
@@ -70,6 +82,17 @@ impl Votes {
             }
         };
         (0..n).map(|part| boundary(part)..boundary(part + 1)).collect()
+    }
+
+    /// The votes of some items, which are numbered afresh.
+    pub fn select(&self, items: impl Iterator<Item = usize>) -> Self {
+        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
+        for item in items {
+            kept.workers.extend(&self.workers[self.span(item)]);
+            kept.labels.extend(&self.labels[self.span(item)]);
+            kept.starts.push(kept.len() as u32);
+        }
+        kept
     }
 
     /// The votes for which `keep(item, position)` holds.

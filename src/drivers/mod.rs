@@ -2,6 +2,7 @@
 
 pub(crate) mod em;
 mod family;
+pub(crate) mod fixed_point;
 mod logits;
 mod problem;
 pub(crate) mod repair;
@@ -36,7 +37,7 @@ pub(crate) fn fit(
 
     let attempt = |index: usize| {
         let mut evaluator = Evaluator::new(&problem);
-        let start = if index == 0 { first_start } else { &Start::Random };
+        let start = if index == 0 { &first_start } else { &Start::Random };
         let point =
             start::starting_point(&mut evaluator, start, climber, &mut options.stream(index))?;
         let run = climber.run(&mut evaluator, point)?;

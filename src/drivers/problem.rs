@@ -124,11 +124,7 @@ impl<'a> Problem<'a> {
     pub fn parameters(&self, point: &[f64]) -> Parameters {
         let mut table = Table::zeros(self.shape());
         self.expand(point, &mut table);
-        Parameters {
-            prevalence: table.states().to_vec(),
-            confusion: table.to_matrices(),
-            n_answers: self.shape().n_answers,
-        }
+        Parameters::from_table(&table)
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) fn starting_point(
         Start::Pooled => Some(pooled_fit(evaluator, climber, stream)?),
         Start::Parameters(parameters) => Some(parameters.clone()),
         Start::Fit(fit) => fit.parameters_for(data),
-        Start::Vote | Start::Probabilities(_) => None,
+        Start::Vote | Start::Probabilities(_) | Start::Classes(_) => None,
     };
     Ok(match parameters {
         Some(parameters) => nearest_point(problem, parameters),

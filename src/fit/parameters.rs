@@ -2,6 +2,7 @@
 
 use crate::Matrix;
 use crate::error::{Error, Result};
+use crate::kernel::{Shape, Table};
 use crate::numeric::simplex;
 
 /// The prevalence of each class and a confusion matrix for each worker.
@@ -62,6 +63,20 @@ impl Parameters {
     pub fn confusion(&self) -> impl ExactSizeIterator<Item = Matrix<'_>> + Clone {
         let matrices = self.confusion.chunks_exact(self.n_classes() * self.n_answers);
         matrices.map(|values| Matrix::with_columns(self.n_answers, values))
+    }
+
+    pub(crate) fn from_table(table: &Table) -> Self {
+        let n_answers = table.shape.n_answers;
+        Self { prevalence: table.states().to_vec(), confusion: table.to_matrices(), n_answers }
+    }
+
+    pub(crate) fn to_table(&self) -> Table {
+        let (n_matrices, n_classes) = (self.n_matrices(), self.n_classes());
+        let mut table =
+            Table::zeros(Shape { n_matrices, n_classes, n_answers: self.n_answers, n_subtypes: 1 });
+        table.states_mut().copy_from_slice(&self.prevalence);
+        table.set_matrices(&self.confusion);
+        table
     }
 
     pub(crate) fn n_classes(&self) -> usize {

@@ -4,6 +4,7 @@
 //! one pass over the votes yields the log-likelihood and the expected counts. Those counts are
 //! the whole of EM's next step, and the whole gradient.
 
+mod draw;
 mod layout;
 mod sweep;
 mod table;
@@ -91,6 +92,10 @@ impl<'a> Kernel<'a> {
 
     pub fn counts(&self) -> &Table {
         &self.parts[0].counts
+    }
+
+    pub fn set_counts(&mut self, counts: Table) {
+        self.parts[0].counts = counts;
     }
 
     /// The counts of the last pass, beside the table to fill from them.

@@ -2,6 +2,7 @@
 //!
 //! Every model is an [`AnnotationModel`]. Its setters cannot fail; `fit` checks them.
 
+use crate::drivers::Family;
 use crate::error::{Error, Result};
 pub use crate::settings::{Init, Optimizer, Options, Prior};
 use crate::{AnnotationModel, text};
@@ -42,6 +43,10 @@ macro_rules! family_model {
             [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
         }
 
+        impl $type {
+            pub(super) const FAMILY: (&str, &dyn crate::drivers::Family) = ($name, &$family);
+        }
+
         impl crate::AnnotationModel for $type {
             fn name(&self) -> &str {
                 Self::NAME
@@ -71,6 +76,7 @@ macro_rules! registry {
 }
 
 mod dawid_skene;
+mod hierarchical;
 mod majority;
 mod pooled;
 
@@ -80,6 +86,17 @@ registry! {
     dawid_skene::DawidSkene,
     dawid_skene::ClassConditional,
     dawid_skene::Homogeneous,
+    hierarchical::Hierarchical,
+}
+
+/// The family of confusion matrices behind a model that can be sampled.
+pub(crate) fn family(name: &str) -> Result<&'static dyn Family> {
+    let families =
+        [Pooled::FAMILY, DawidSkene::FAMILY, ClassConditional::FAMILY, Homogeneous::FAMILY];
+    families.iter().find(|(known, _)| *known == name).map(|&(_, family)| family).ok_or_else(|| {
+        let known = families.map(|(name, _)| name).join(", ");
+        Error::setting(format!("{} cannot be sampled; `model` may be {known}", text::quote(name)))
+    })
 }
 
 /// The name of every model, for [`by_name`].

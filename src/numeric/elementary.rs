@@ -1,6 +1,6 @@
-//! `exp` and `ln` without branches or calls, so that loops over them vectorise.
+//! `exp`, `ln` and ψ without branches or calls, so that loops over them vectorise.
 //!
-//! Both are series after the usual range reduction, good to about two units in the last place.
+//! The first two are series after the usual range reduction, good to about two units in the last place.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
@@ -57,6 +57,24 @@ pub(crate) fn ln(x: f64) -> f64 {
     power * LN_2_HIGH + (s * polynomial(&ODD_RECIPROCALS, s * s) + power * LN_2_LOW)
 }
 
+/// ψ, the derivative of ln Γ, for positive arguments; good to about 10⁻¹³.
+///
+/// statrs has it too, but with branches that keep the variational models' loops scalar.
+#[inline(always)]
+pub(crate) fn digamma(x: f64) -> f64 {
+    const SERIES: [f64; 6] =
+        [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0, -691.0 / 32760.0];
+    // ψ(x) = ψ(x + 8) − Σ 1 / (x + i), with that sum brought over one denominator.
+    let (mut numerator, mut denominator, mut shifted) = (0.0, 1.0, x);
+    for _ in 0..8 {
+        (numerator, denominator) = (numerator * shifted + denominator, denominator * shifted);
+        shifted += 1.0;
+    }
+    let inverse = shifted.recip();
+    let square = inverse * inverse;
+    ln(shifted) - 0.5 * inverse - square * polynomial(&SERIES, square) - numerator / denominator
+}
+
 /// Horner's rule on the even and the odd terms, which halves the chain of dependent operations.
 #[inline(always)]
 fn polynomial<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
@@ -72,6 +90,14 @@ fn polynomial<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
+
+    #[test]
+    fn digamma_agrees_with_statrs() {
+        for x in (-50..200).map(|step| 1.1_f64.powi(step)) {
+            let expected = statrs::function::gamma::digamma(x);
+            assert_relative_eq!(super::digamma(x), expected, epsilon = 1e-12, max_relative = 1e-12);
+        }
+    }
 
     #[test]
     fn agree_with_the_standard_library() {

@@ -8,6 +8,7 @@ pub(crate) mod memory;
 pub(crate) mod parallel;
 pub(crate) mod random;
 pub(crate) mod simplex;
+pub(crate) mod statistics;
 pub(crate) mod vector;
 
 /// Compiles `$body` for each instruction set and runs the best one that this CPU has.

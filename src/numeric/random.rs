@@ -1,6 +1,9 @@
-//! Seeded random streams.
+//! Seeded random streams, and draws from them.
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
+use rand_distr::{Distribution, Gamma};
+
+use super::simplex;
 
 pub(crate) type Stream = rand_chacha::ChaCha8Rng;
 
@@ -10,4 +13,25 @@ pub(crate) fn stream(seed: u64, index: u64) -> Stream {
     let mut stream = Stream::seed_from_u64(seed);
     stream.set_stream(index);
     stream
+}
+
+/// A position, drawn in proportion to its weight.
+#[inline(always)]
+pub(crate) fn categorical(weights: &[f64], stream: &mut Stream) -> usize {
+    let target = stream.random::<f64>() * weights.iter().sum::<f64>();
+    // Counting has no branch to mispredict.
+    let (mut position, mut passed) = (0, 0.0);
+    for weight in &weights[..weights.len() - 1] {
+        passed += weight;
+        position += usize::from(passed <= target);
+    }
+    position
+}
+
+/// Replaces concentrations by a draw from their Dirichlet distribution. Zeros stay zero.
+pub(crate) fn dirichlet(concentrations: &mut [f64], stream: &mut Stream) {
+    for value in concentrations.iter_mut() {
+        *value = Gamma::new(*value, 1.0).map_or(0.0, |gamma| gamma.sample(stream));
+    }
+    simplex::normalize(concentrations);
 }

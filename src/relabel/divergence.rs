@@ -1,7 +1,7 @@
 //! Kullback-Leibler divergences, in nats, for comparing a fit with the truth.
 
 use crate::error::{Error, Result};
-use crate::numeric::simplex;
+use crate::numeric::{simplex, statistics};
 use crate::{Matrix, Parameters};
 
 /// KL(`p` ‖ `q`) = Σ p ln(p / q). It is infinite if `q` rules out something that `p` allows.
@@ -57,8 +57,7 @@ pub fn kl_column_summary(truth: &Parameters, fitted: &Parameters) -> Result<f64>
     };
     let mut workers: Vec<f64> =
         truth.confusion().zip(fitted.confusion()).map(worst_column).collect();
-    workers.sort_by(f64::total_cmp);
-    Ok(workers[(workers.len() - 1) / 2].midpoint(workers[workers.len() / 2]))
+    Ok(statistics::quantile(&mut workers, 0.5))
 }
 
 fn divergence(p: &[f64], q: &[f64]) -> f64 {

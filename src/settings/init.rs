@@ -1,10 +1,11 @@
 //! Starting points.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::numeric::simplex;
-use crate::{Annotations, Fit, Matrix, Parameters, text};
+use crate::{Annotations, Fit, Matrix, Parameters, Truth, text};
 
 /// Where fitting starts. The default is the [vote](Self::vote).
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,7 @@ pub(crate) enum Start {
     Pooled,
     Parameters(Parameters),
     Probabilities(Matrix<'static>),
+    Classes(Arc<Truth>),
     Fit(Arc<Fit>),
 }
 
@@ -54,6 +56,11 @@ impl Init {
         Self(Start::Probabilities(probabilities.into().into_owned()))
     }
 
+    /// From a given class for each item. Other items start from their vote.
+    pub fn classes(classes: Truth) -> Self {
+        Self(Start::Classes(Arc::new(classes)))
+    }
+
     /// From an earlier fit with the same classes. Workers and items are matched by name, and
     /// either may be new.
     pub fn fit(fit: Fit) -> Self {
@@ -62,8 +69,20 @@ impl Init {
 }
 
 impl Start {
-    /// Checks given values against the data.
-    pub fn validate(&self, data: &Annotations) -> Result<()> {
+    /// Checks given values against the data, and turns classes into probabilities.
+    pub fn resolve(&self, data: &Annotations) -> Result<Cow<'_, Self>> {
+        let Self::Classes(given) = self else {
+            return self.validate(data).map(|()| Cow::Borrowed(self));
+        };
+        let classes = given.resolve(data, true)?.classes;
+        let mut probabilities = data.all_vote_shares()?;
+        for (row, class) in probabilities.chunks_exact_mut(data.n_classes()).zip(classes) {
+            class.inspect(|class| simplex::set_one_hot(row, class.index()));
+        }
+        Ok(Cow::Owned(Self::Probabilities(Matrix::with_columns(data.n_classes(), probabilities))))
+    }
+
+    fn validate(&self, data: &Annotations) -> Result<()> {
         let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
         let fault = match self {
             Self::Parameters(given)

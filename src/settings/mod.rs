@@ -3,8 +3,11 @@
 mod init;
 mod prior;
 
+use std::borrow::Cow;
+
 pub use init::Init;
 pub(crate) use init::Start;
+pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
 
 use crate::error::{Error, Result, at_least_one, non_negative};
@@ -105,9 +108,8 @@ impl Options {
         })
     }
 
-    pub(crate) fn start(&self, data: &Annotations) -> Result<&Start> {
-        let start = self.init.as_ref().map_or(&Start::Vote, |init| &init.0);
-        start.validate(data).map(|()| start)
+    pub(crate) fn start(&self, data: &Annotations) -> Result<Cow<'_, Start>> {
+        self.init.as_ref().map_or(&Start::Vote, |init| &init.0).resolve(data)
     }
 
     pub(crate) fn stream(&self, index: usize) -> crate::numeric::random::Stream {

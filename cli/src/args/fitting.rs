@@ -1,11 +1,14 @@
 //! Which model to fit, and how.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use crowdlabel::models::{self, Init, Optimizer, Options, Prior};
-use crowdlabel::{AnnotationModel, relabel};
+use crowdlabel::{AnnotationModel, Annotations, Fit, relabel};
 
-use super::Given;
+use super::{Given, InitArg};
+use crate::console::Console;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fitting")]
@@ -20,8 +23,23 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
-    pub fn build(&self) -> Result<Box<dyn AnnotationModel>> {
-        Ok(models::by_name(&self.model, self.tuning.options())?)
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.tuning.init.iter().filter_map(InitArg::file)
+    }
+
+    /// Checks what can be checked before the labels are read.
+    pub fn check(&self) -> Result<()> {
+        Ok(models::by_name(&self.model, self.tuning.options()).map(drop)?)
+    }
+
+    pub fn build(&self, data: &Annotations) -> Result<Box<dyn AnnotationModel>> {
+        let init = self.tuning.init.as_ref().map(|init| init.resolve(data)).transpose()?;
+        Ok(models::by_name(&self.model, self.tuning.options().with(init, Options::init))?)
+    }
+
+    pub fn fit(&self, data: &Annotations, console: &Console) -> Result<Fit> {
+        let model = self.build(data)?;
+        Ok(console.watch(|monitor| model.fit_monitored(data, monitor))?)
     }
 }
 
@@ -33,7 +51,8 @@ pub struct Tuning {
     #[arg(long, value_name = "NAME")]
     optimizer: Option<OptimizerArg>,
 
-    /// Where fitting starts [default: vote]
+    /// Where fitting starts: vote (the default), random, identity, pooled, or a file of starting
+    /// classes or CmdStan output
     #[arg(long, value_name = "START")]
     init: Option<InitArg>,
 
@@ -73,14 +92,6 @@ enum OptimizerArg {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum InitArg {
-    Vote,
-    Random,
-    Identity,
-    Pooled,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
 enum RelabelArg {
     Assignment,
     Algorithm2,
@@ -88,16 +99,11 @@ enum RelabelArg {
 }
 
 impl Tuning {
-    pub fn options(&self) -> Options {
+    /// With a stand-in for `init`, which may need the data.
+    fn options(&self) -> Options {
         let optimizer = self.optimizer.map(|optimizer| match optimizer {
             OptimizerArg::Lbfgs => Optimizer::Lbfgs,
             OptimizerArg::Em => Optimizer::Em,
-        });
-        let init = self.init.map(|init| match init {
-            InitArg::Vote => Init::vote(),
-            InitArg::Random => Init::random(),
-            InitArg::Identity => Init::identity(),
-            InitArg::Pooled => Init::pooled(),
         });
         let relabel = self.relabel.map(|method| match method {
             RelabelArg::Assignment => Some(relabel::Method::Assignment),
@@ -106,7 +112,7 @@ impl Tuning {
         });
         Options::new()
             .with(optimizer, Options::optimizer)
-            .with(init, Options::init)
+            .with(self.init.as_ref().map(|_| Init::vote()), Options::init)
             .with(self.prior.clone(), Options::prior)
             .with(self.prevalence.clone(), Options::prevalence)
             .with(relabel, Options::relabel)
@@ -120,6 +126,9 @@ impl Tuning {
 pub fn prior(text: &str) -> Result<Prior, &'static str> {
     match text {
         "flat" => Ok(Prior::flat()),
-        _ => text.parse().map(|strength| Prior::default().scaled(strength)).or(Err("give flat or a number")),
+        _ => text
+            .parse()
+            .map(|strength| Prior::default().scaled(strength))
+            .or(Err("give flat or a number")),
     }
 }

@@ -1,9 +1,11 @@
 //! The options that several commands share.
 
 mod fitting;
+mod init;
 mod reading;
 
-pub use fitting::ModelArgs;
+pub use fitting::{ModelArgs, prior};
+pub use init::InitArg;
 pub use reading::ReadArgs;
 
 /// Calls a chained setter only for an option that the user gave.

@@ -32,15 +32,15 @@ pub struct Aggregate {
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
-        let model = self.model.build()?;
-        let mut outputs = Outputs::beside(self.input.inputs());
+        self.model.check()?;
+        let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         let sheet = self.output.open(&mut outputs)?;
         let summary = outputs.open_if(self.summary.as_deref())?;
 
         let began = Instant::now();
         let data = self.input.read(console)?;
         let read = began.elapsed();
-        let fit = console.watch(|monitor| model.fit_monitored(&data, monitor))?;
+        let fit = self.model.fit(&data, console)?;
         let seconds = Seconds { read, fit: began.elapsed() - read };
 
         results::announce(&fit, console);

@@ -22,7 +22,13 @@ macro_rules! commands {
 }
 
 mod aggregate;
+mod relabel;
+mod sample;
+mod simulate;
 
 commands! {
     aggregate::Aggregate,
+    sample::Sample,
+    relabel::Relabel,
+    simulate::Simulate,
 }

@@ -28,7 +28,8 @@ impl Writer {
         };
         if !std::mem::replace(&mut self.has_header, true) {
             let mut header = self.blank.clone();
-            header.push(&records.columns.iter().map(|name| name.as_str().into()).collect::<Vec<_>>());
+            header
+                .push(&records.columns.iter().map(|name| name.as_str().into()).collect::<Vec<_>>());
             emit(header)?;
         }
         let format = |rows| {
@@ -88,5 +89,6 @@ impl Lines {
 fn is_formula(text: &str) -> bool {
     let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
     text.starts_with(['\t', '\r'])
-        || (text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number())
+        || (text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+            && !is_number())
 }

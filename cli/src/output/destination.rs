@@ -153,7 +153,9 @@ impl Destination {
 }
 
 enum Sink {
-    Stdout { is_closed: bool },
+    Stdout {
+        is_closed: bool,
+    },
     Staged(File),
     /// A pipe or device, which cannot be replaced.
     Device(File),
@@ -161,7 +163,11 @@ enum Sink {
 
 impl Sink {
     /// Once the reader of standard output has left, we go on only if there are files to finish.
-    fn with<T>(&mut self, skipped: T, act: impl Fn(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    fn with<T>(
+        &mut self,
+        skipped: T,
+        act: impl Fn(&mut dyn Write) -> io::Result<T>,
+    ) -> io::Result<T> {
         match self {
             Self::Staged(file) | Self::Device(file) => act(file),
             Self::Stdout { is_closed: true } => Ok(skipped),

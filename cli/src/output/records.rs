@@ -68,7 +68,11 @@ impl<'a> Records<'a> {
         n_rows: usize,
         fill: impl Fn(usize, &mut Vec<Cell<'a>>) + Sync + 'a,
     ) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), n_rows, fill: Box::new(fill) }
+        Self {
+            columns: columns.into_iter().map(Into::into).collect(),
+            n_rows,
+            fill: Box::new(fill),
+        }
     }
 
     pub fn for_each_row(&self, rows: Range<usize>, mut take: impl FnMut(&[Cell<'a>])) {

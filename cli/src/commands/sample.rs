@@ -1,0 +1,153 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use crowdlabel::Annotations;
+use crowdlabel::models::Prior;
+use crowdlabel::sample::{Posterior, Sampler};
+
+use crate::args::{self, Given, InitArg, ReadArgs};
+use crate::console::{Console, count};
+use crate::output::{Cell, OutputArgs, Outputs, Records, Sheet};
+use crate::results;
+
+/// Give posterior means and intervals for prevalence and confusion, by Gibbs sampling
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  crowdlabel sample labels.csv --output posterior.csv
+  crowdlabel sample labels.csv --model pooled --prior flat --level 0.95")]
+pub struct Sample {
+    #[command(flatten)]
+    input: ReadArgs,
+
+    #[command(flatten)]
+    sampling: Sampling,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Also write each item's probabilities, averaged over the draws, as "aggregate" would
+    #[arg(long, value_name = "FILE")]
+    probabilities: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sampling")]
+struct Sampling {
+    /// pooled, dawid-skene, class-conditional or homogeneous
+    #[arg(long, value_name = "NAME", default_value = "dawid-skene")]
+    model: String,
+
+    /// "flat", or a multiple of the default prior's strength
+    #[arg(long, value_name = "STRENGTH", value_parser = args::prior, allow_negative_numbers = true)]
+    prior: Option<Prior>,
+
+    /// Hold the prevalence at these shares, in class order
+    #[arg(long, value_name = "P,Q", value_delimiter = ',')]
+    prevalence: Option<Vec<f64>>,
+
+    /// Where each chain starts: vote (the default), random, identity, pooled, or a file
+    #[arg(long, value_name = "START")]
+    init: Option<InitArg>,
+
+    /// The number of chains [default: 4]
+    #[arg(long, value_name = "N")]
+    chains: Option<usize>,
+
+    /// The sweeps that each chain discards first [default: 500]
+    #[arg(long, value_name = "N")]
+    warmup: Option<usize>,
+
+    /// The draws that each chain keeps [default: 1000]
+    #[arg(long, value_name = "N")]
+    draws: Option<usize>,
+
+    /// The probability that each interval holds [default: 0.9]
+    #[arg(long, value_name = "P")]
+    level: Option<f64>,
+
+    /// Leave each draw's classes in the order that it found them
+    #[arg(long)]
+    no_align: bool,
+
+    /// Seeds the chains [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Sample {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let Self { input, sampling, output, probabilities } = self;
+        let mut outputs =
+            Outputs::beside(input.inputs().chain(sampling.init.as_ref().and_then(InitArg::file)));
+        let sheet = output.open(&mut outputs)?;
+        let probabilities = outputs.open_if(probabilities.as_deref())?;
+
+        let data = input.read(console)?;
+        let sampler = Sampler::new()
+            .model(&sampling.model)
+            .with(sampling.prior, Sampler::prior)
+            .with(sampling.prevalence, Sampler::prevalence)
+            .with(sampling.init.map(|init| init.resolve(&data)).transpose()?, Sampler::init)
+            .with(sampling.chains, Sampler::chains)
+            .with(sampling.warmup, Sampler::warmup)
+            .with(sampling.draws, Sampler::draws)
+            .with(sampling.level, Sampler::level)
+            .with(sampling.seed, Sampler::seed)
+            .align(!sampling.no_align);
+        let posterior = console.watch(|monitor| sampler.sample_monitored(&data, monitor))?;
+
+        let estimates = || posterior.prevalence().iter().chain(posterior.confusion().flatten());
+        console.note(format!(
+            "{}: {}; {}, R-hat at most {:.3}, effective size at least {:.0}",
+            sampling.model,
+            results::size(&data),
+            count(posterior.draws().len(), "draw"),
+            estimates().map(|estimate| estimate.r_hat()).fold(0.0, f64::max),
+            estimates().map(|estimate| estimate.effective_size()).fold(f64::INFINITY, f64::min),
+        ));
+        console.warn(posterior.warnings());
+        sheet.write(&records(&data, &posterior), console)?;
+        if let Some(file) = probabilities {
+            Sheet::new(file, output.raw).write(&results::items(&posterior.to_fit()?), console)?;
+        }
+        outputs.commit()
+    }
+}
+
+fn records<'a>(data: &'a Annotations, posterior: &'a Posterior) -> Records<'a> {
+    let mut rows = Vec::new();
+    for (class, estimate) in data.classes().iter().zip(posterior.prevalence()) {
+        rows.push(([Some("prevalence"), None, Some(class), None], estimate));
+    }
+    let mut workers =
+        data.workers().iter().filter(|_| posterior.confusion().len() == data.workers().len());
+    for matrix in posterior.confusion() {
+        let worker = workers.next();
+        let cells = data
+            .classes()
+            .iter()
+            .flat_map(|class| data.labels().iter().map(move |label| (class, label)));
+        rows.extend(cells.zip(matrix).map(|((class, label), estimate)| {
+            ([Some("confusion"), worker, Some(class), Some(label)], estimate)
+        }));
+    }
+    let columns =
+        ["parameter", "worker", "class", "label", "mean", "sd", "lower", "upper", "r_hat", "ess"];
+    Records::new(columns, rows.len(), move |index, row| {
+        let (names, estimate) = rows[index];
+        let (lower, upper) = estimate.interval();
+        row.extend(names.map(Cell::from));
+        row.extend(
+            [
+                estimate.mean(),
+                estimate.deviation(),
+                lower,
+                upper,
+                estimate.r_hat(),
+                estimate.effective_size(),
+            ]
+            .map(Cell::from),
+        );
+    })
+}
