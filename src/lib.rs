@@ -23,6 +23,7 @@ pub mod io;
 mod kernel;
 pub mod lbfgs;
 mod matrix;
+pub mod metrics;
 pub mod models;
 mod monitor;
 mod numeric;

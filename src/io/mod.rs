@@ -70,7 +70,7 @@ impl Reader {
             truth.push(item, class, Place { file: Some(path.to_owned()), ..place });
             Ok(())
         };
-        read_rows(source, ["item", "truth"], push).map_err(|error| error.in_file(path))?;
+        read_rows(source, ["1", "2"], push).map_err(|error| error.in_file(path))?;
         Ok(truth)
     }
 }

@@ -1,0 +1,15 @@
+//! The library, through its public API.
+//!
+//! Ignored tests need the public data sets, in the directory that `CROWDLABEL_DATA` names.
+
+mod cases;
+mod conformance;
+mod data;
+mod dawid_skene;
+mod lbfgs;
+mod metrics;
+mod published;
+mod relabel;
+mod sample;
+mod simulate;
+mod support;
