@@ -14,6 +14,7 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+pub mod allocate;
 mod data;
 mod drivers;
 mod error;
@@ -27,6 +28,7 @@ pub mod metrics;
 pub mod models;
 mod monitor;
 mod numeric;
+pub mod plan;
 pub mod relabel;
 pub mod sample;
 mod settings;

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
+use crate::drivers::effects::{Effects, Surface};
 use crate::numeric::random;
 use crate::{Annotations, AnnotationsBuilder, Scheme, Truth};
 
@@ -86,4 +87,13 @@ pub(crate) fn assert_gradient(
         let slope = (above - below) / (2.0 * STEP);
         approx::assert_relative_eq!(gradient[index], slope, epsilon = 1e-6, max_relative = 1e-6);
     }
+}
+
+/// Checks both the marginal objective and that of EM's M-step.
+pub(crate) fn assert_effects_gradient(effects: &impl Effects, data: &Annotations, seed: u64) {
+    let mut surface = Surface::new(effects, data);
+    let dimension = surface.center().len();
+    assert_gradient(&mut surface, dimension, seed);
+    surface.hold(data.all_vote_shares().unwrap());
+    assert_gradient(&mut surface, dimension, seed);
 }

@@ -22,6 +22,8 @@ use rayon::prelude::*;
 
 /// A run has failed if the KL of its prevalence is above this.
 const FAILURE: f64 = 0.05;
+/// The thesis fitted with Stan, which stops at this relative gain.
+const STAN_TOLERANCE: f64 = 1e4 * f64::EPSILON;
 const CROWD_DRAWS: u64 = 100;
 
 /// For each number of labels an item, each run's KL of prevalence and of confusion.
@@ -86,6 +88,7 @@ fn replicate(experiment: &Experiment, reference: &Parameters, repeats: u64) -> R
         .prior(Prior::flat())
         .optimizer(Optimizer::Lbfgs)
         .init((experiment.start)())
+        .tolerance(STAN_TOLERANCE)
         .relabel(None);
     measure(
         experiment,

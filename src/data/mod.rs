@@ -292,6 +292,21 @@ impl Annotations {
         self.require_labels()
     }
 
+    /// Checks that the classes are ordered, as `model` needs.
+    pub(crate) fn require_order(&self, model: &str) -> Result<()> {
+        if self.is_ordinal() {
+            return Ok(());
+        }
+        Err(Error::unsupported(format!(
+            "the {model} model needs ordered classes; set `ordinal`, and unless they are numbers give their order with `classes`"
+        )))
+    }
+
+    /// Equal shares for the classes.
+    pub(crate) fn uniform(&self) -> Vec<f64> {
+        vec![(self.n_classes() as f64).recip(); self.n_classes()]
+    }
+
     /// `12 items, 3 workers and 2 classes`, for messages.
     pub(crate) fn size(&self) -> String {
         let (items, workers) =

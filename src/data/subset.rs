@@ -5,6 +5,21 @@ use std::sync::Arc;
 use super::{Annotations, Names};
 
 impl Annotations {
+    /// The votes at the positions that `keep` accepts. Every item stays.
+    pub(crate) fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
+        Self { votes: Arc::new(self.votes.filter(|_, position| keep(position))), ..self.clone() }
+    }
+
+    /// Only the votes that name a class.
+    pub(crate) fn without_external(&self) -> Self {
+        match self.n_answers() == self.n_classes() {
+            true => self.clone(),
+            false => {
+                self.filtered(|position| (self.votes.labels[position] as usize) < self.n_classes())
+            }
+        }
+    }
+
     /// At most `n` items, evenly spaced.
     pub(crate) fn thinned(&self, n: usize) -> Self {
         if self.n_items() <= n {

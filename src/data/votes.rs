@@ -72,6 +72,16 @@ impl Votes {
         pairs.map(|(&worker, &label)| (worker as usize, label as usize))
     }
 
+    /// Each worker's `(item, label)` pairs, in the items' order.
+    pub fn by_worker(&self, n_workers: usize) -> Vec<Vec<(u32, u32)>> {
+        let mut lists = vec![Vec::new(); n_workers];
+        for item in 0..self.n_items() {
+            self.of(item)
+                .for_each(|(worker, label)| lists[worker].push((item as u32, label as u32)));
+        }
+        lists
+    }
+
     /// Splits the items into `n` ranges with about the same number of votes.
     pub fn split(&self, n: usize) -> Vec<Range<usize>> {
         let boundary = |part: usize| match part {

@@ -1,7 +1,7 @@
 //! L-BFGS on the logits of a point.
 
 use super::{Climb, Evaluator};
-use crate::lbfgs::{Lbfgs, Objective};
+use crate::lbfgs::Objective;
 use crate::numeric::{elementary, simplex, vectorized};
 use crate::settings::Limits;
 use crate::{Monitor, Result};
@@ -21,12 +21,11 @@ pub(super) fn climb(
 ) -> Result<Climb> {
     let mut logits: Vec<f64> = point.iter().map(|p| p.max(SMALLEST_START).ln()).collect();
     let mut objective = Logits { evaluator, point, value: f64::NAN };
-    let minimum = Lbfgs::new()
-        .max_iterations(limits.max_iterations)
-        .max_step(MAX_STEP)
-        .objective_tolerance(0.0)
-        .relative_tolerance(limits.tolerance.max(4.0 * f64::EPSILON))
-        .minimize_monitored(&mut objective, &mut logits, monitor)?;
+    let minimum = limits.lbfgs().max_step(MAX_STEP).minimize_monitored(
+        &mut objective,
+        &mut logits,
+        monitor,
+    )?;
     if objective.value != minimum.value() {
         objective.visit(&logits);
     }

@@ -1,5 +1,6 @@
 //! What every [`Family`] of confusion matrices shares: starts, optimisers, repair and restarts.
 
+pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
 pub(crate) mod fixed_point;

@@ -46,7 +46,7 @@ fn near_identity(data: &Annotations) -> Parameters {
     let total = 1.0 + 0.05 * n_answers as f64;
     let mut confusion = vec![0.05 / total; n_classes * n_answers];
     confusion.iter_mut().step_by(n_answers + 1).for_each(|right| *right = 1.05 / total);
-    Parameters { prevalence: vec![(n_classes as f64).recip(); n_classes], confusion, n_answers }
+    Parameters { prevalence: data.uniform(), confusion, n_answers }
 }
 
 fn pooled_fit(

@@ -55,6 +55,33 @@ impl FitBuilder {
         self
     }
 
+    /// Sets each worker's matrix from a classes × classes one that left external labels out.
+    /// Those get the worker's own rate, whatever the class.
+    pub(crate) fn class_confusion(self, matrices: Vec<f64>) -> Self {
+        let data = &self.0.data;
+        let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+        if n_answers == n_classes {
+            return self.confusion(matrices);
+        }
+        let mut rates = vec![1.0 / n_answers as f64; data.n_workers() * n_answers];
+        for (&worker, &label) in data.votes.workers.iter().zip(&data.votes.labels) {
+            rates[worker as usize * n_answers + label as usize] += 1.0;
+        }
+        let mut widened = Vec::with_capacity(rates.len() * n_classes);
+        for (rates, matrix) in
+            rates.chunks_exact_mut(n_answers).zip(matrices.chunks_exact(n_classes * n_classes))
+        {
+            simplex::normalize(rates);
+            let answered: f64 = rates[..n_classes].iter().sum();
+            for row in matrix.chunks_exact(n_classes) {
+                widened.extend(
+                    row.iter().map(|p| p * answered).chain(rates[n_classes..].iter().copied()),
+                );
+            }
+        }
+        self.confusion(widened)
+    }
+
     /// Sets the log-likelihood, without any prior.
     pub fn log_likelihood(mut self, log_likelihood: f64) -> Self {
         self.0.log_likelihood = Some(log_likelihood);

@@ -15,7 +15,7 @@ pub use model::AnnotationModel;
 pub use parameters::Parameters;
 pub use table::{Scope, Table};
 
-use crate::{Annotations, ItemId, Matrix, StopReason, Warning, WorkerId};
+use crate::{Annotations, Error, ItemId, Matrix, Result, StopReason, Warning, WorkerId};
 
 /// The result of fitting any [`AnnotationModel`]: each item's class probabilities and, where the
 /// model has them, prevalence and confusion matrices.
@@ -146,6 +146,16 @@ impl Fit {
     /// What to know before trusting the result, including the data's own warnings.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// The parameters, which `user` cannot do without.
+    pub(crate) fn require_parameters(&self, user: &str) -> Result<Parameters> {
+        self.parameters().ok_or_else(|| {
+            Error::unsupported(format!(
+                "{user} needs confusion matrices, which this {} fit lacks; dawid-skene has them",
+                self.model
+            ))
+        })
     }
 
     pub(crate) fn posterior(&self, item: usize) -> &[f64] {

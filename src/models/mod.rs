@@ -4,7 +4,7 @@
 
 use crate::drivers::Family;
 use crate::error::{Error, Result};
-pub use crate::settings::{Init, Optimizer, Options, Prior};
+pub use crate::settings::{Init, Optimizer, Options, Penalty, Prior};
 use crate::{AnnotationModel, text};
 
 /// Declares a model: its type, its name, and the settings that it honours, with their setters.
@@ -75,9 +75,12 @@ macro_rules! registry {
     };
 }
 
+mod belief_propagation;
 mod dawid_skene;
 mod hierarchical;
+mod latent_trait;
 mod majority;
+mod minimax;
 mod pooled;
 
 registry! {
@@ -87,6 +90,10 @@ registry! {
     dawid_skene::ClassConditional,
     dawid_skene::Homogeneous,
     hierarchical::Hierarchical,
+    minimax::Minimax,
+    minimax::MinimaxOrdinal,
+    belief_propagation::BeliefPropagation,
+    latent_trait::LatentTrait,
 }
 
 /// The family of confusion matrices behind a model that can be sampled.

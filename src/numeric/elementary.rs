@@ -36,6 +36,12 @@ pub(crate) fn exp_in_place(values: &mut [f64]) {
     }
 }
 
+/// 1 / (1 + e⁻ˣ).
+#[inline(always)]
+pub(crate) fn logistic(x: f64) -> f64 {
+    (1.0 + exp(-x)).recip()
+}
+
 /// Arguments below the smallest normal number, zero included, count as that number.
 #[inline(always)]
 pub(crate) fn ln(x: f64) -> f64 {

@@ -6,6 +6,7 @@ pub(crate) mod elementary;
 pub(crate) mod log_product;
 pub(crate) mod memory;
 pub(crate) mod parallel;
+pub(crate) mod quadrature;
 pub(crate) mod random;
 pub(crate) mod simplex;
 pub(crate) mod statistics;
@@ -21,3 +22,18 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Compiles `$body` once for each usual value of `$name`, so that its loops unroll, and once for
+/// any other.
+macro_rules! unrolled {
+    ($name:ident = $value:expr, [$($usual:literal),*], $body:expr) => {
+        match $value {
+            $($usual => {
+                let $name = $usual;
+                $body
+            })*
+            $name => $body,
+        }
+    };
+}
+pub(crate) use unrolled;

@@ -120,6 +120,16 @@ impl Start {
         Err(Error::setting(format!("`init` gives {fault}")))
     }
 
+    /// Checks that [`posterior`](Self::posterior) is all there is to this start.
+    pub fn require_item_level(&self) -> Result<()> {
+        match self {
+            Self::Vote | Self::Probabilities(_) | Self::Classes(_) | Self::Fit(_) => Ok(()),
+            _ => Err(Error::setting(
+                "this model's `init` may be the vote, classes, probabilities or a fit",
+            )),
+        }
+    }
+
     /// Writes an item's starting class probabilities: its gold, what was given, or its vote.
     pub fn posterior(&self, data: &Annotations, item: usize, posterior: &mut [f64]) {
         let given = match self {

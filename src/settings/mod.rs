@@ -11,6 +11,7 @@ pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
 
 use crate::error::{Error, Result, at_least_one, non_negative};
+use crate::lbfgs::Lbfgs;
 use crate::numeric::simplex;
 use crate::{Annotations, relabel};
 
@@ -22,6 +23,18 @@ pub enum Optimizer {
     Lbfgs,
     /// Plain expectation-maximisation, which never lowers the objective.
     Em,
+}
+
+/// How strongly minimax entropy pulls its scores towards zero. The default is γ = ¼.
+///
+/// Workers' scores get the precision γ × classes², and items' that times items / workers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Penalty {
+    /// This γ.
+    Fixed(f64),
+    /// The γ among ¼, ½, 1, 2 and 4 that best predicts held-out labels. It takes 25 more fits.
+    CrossValidated,
 }
 
 /// Declares each setting once: a field of [`Options`], and an arm of `setter!` that gives any
@@ -77,6 +90,10 @@ settings! {
     relabel(impl Into<Option<crate::relabel::Method>>) -> Option<relabel::Method>,
     /// How many more fits to run from random starts, keeping the best.
     restarts(usize) -> usize,
+    /// How strongly scores are pulled towards zero.
+    penalty(crate::models::Penalty) -> Penalty,
+    /// How many accuracies each worker has: 1, or 2 (the default) for one on each class.
+    coins(usize) -> usize,
     /// Seeds whatever is random. The default is 0.
     seed(u64) -> u64,
     /// Gives up, with a warning, after this many iterations.
@@ -90,6 +107,17 @@ settings! {
 pub(crate) struct Limits {
     pub max_iterations: usize,
     pub tolerance: f64,
+}
+
+impl Limits {
+    /// L-BFGS that stops at these limits.
+    pub fn lbfgs(self) -> Lbfgs {
+        let tolerance = self.tolerance.max(4.0 * f64::EPSILON);
+        Lbfgs::new()
+            .max_iterations(self.max_iterations)
+            .objective_tolerance(0.0)
+            .relative_tolerance(tolerance)
+    }
 }
 
 impl Options {

@@ -2,12 +2,15 @@
 //!
 //! Ignored tests need the public data sets, in the directory that `CROWDLABEL_DATA` names.
 
+mod allocate;
 mod cases;
 mod conformance;
 mod data;
 mod dawid_skene;
 mod lbfgs;
 mod metrics;
+mod minimax;
+mod plan;
 mod published;
 mod relabel;
 mod sample;

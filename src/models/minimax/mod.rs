@@ -1,0 +1,198 @@
+mod penalty;
+mod scores;
+
+use penalty::Folds;
+use scores::Scores;
+
+use crate::drivers::effects::{self, Solution};
+use crate::error::positive;
+use crate::numeric::{simplex, vector};
+use crate::settings::{Optimizer, Options, Penalty};
+use crate::{
+    AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Result, Scope, StopReason,
+    Warning, WarningKind,
+};
+
+model! {
+    /// Regularised minimax conditional entropy (Zhou and colleagues 2012, 2015).
+    ///
+    /// Workers and items each have a matrix of scores, and a label's probability follows the
+    /// exponential of their sum. Prevalence is uniform. L-BFGS stops when an iteration gains less
+    /// than `tolerance` (10⁻¹¹) relative to the objective, or after 1,000 iterations.
+    ///
+    /// Too strong a [penalty](Penalty) collapses the fit towards uniform probabilities. Unless you
+    /// fixed the penalty, a weaker one is then found. Either way the fit carries a warning.
+    ///
+    /// Tables: `worker_scores` and `item_scores` (each row a classes × labels matrix), `difficulty`
+    /// (the chance that a typical worker gets the item wrong) and `penalty`. The confusion
+    /// matrices are those on an item whose scores are zero.
+    Minimax, "minimax", [penalty, optimizer, init, seed, max_iterations, tolerance]
+}
+
+model! {
+    /// [`Minimax`] for ordered classes (Zhou and colleagues 2014).
+    ///
+    /// Scores are tied across each cut between classes, so near misses are likelier than far ones.
+    MinimaxOrdinal, "minimax-ordinal", [penalty, optimizer, init, seed, max_iterations, tolerance]
+}
+
+const DEFAULT_PENALTY: f64 = 0.25;
+const CANDIDATES: [f64; 5] = [4.0, 2.0, 1.0, 0.5, 0.25];
+const WEAKEST_PENALTY: f64 = 1.0 / 4096.0;
+
+impl AnnotationModel for Minimax {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        Solver { model: Self::NAME, is_ordinal: false, data, options: &self.0, monitor }.fit()
+    }
+}
+
+impl AnnotationModel for MinimaxOrdinal {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        data.require_order(Self::NAME)?;
+        // One class has no cut.
+        let is_ordinal = data.n_classes() > 1;
+        Solver { model: Self::NAME, is_ordinal, data, options: &self.0, monitor }.fit()
+    }
+}
+
+struct Solver<'a> {
+    model: &'a str,
+    is_ordinal: bool,
+    data: &'a Annotations,
+    options: &'a Options,
+    monitor: Monitor<'a>,
+}
+
+impl Solver<'_> {
+    fn fit(&self) -> Result<Fit> {
+        let n_cells = self.data.n_classes() as f64 * self.data.n_answers() as f64;
+        effects::check(self.model, self.data, n_cells, n_cells)?;
+        let (penalty, note) = match self.options.penalty {
+            None => (DEFAULT_PENALTY, None),
+            Some(Penalty::Fixed(penalty)) => (positive("penalty", penalty)?, None),
+            Some(Penalty::CrossValidated) => {
+                let penalty = Folds::new(self).best(&CANDIDATES)?;
+                (penalty, Some(format!("cross-validation chose the penalty {penalty}")))
+            }
+        };
+        let solution = self.solve(penalty)?;
+        let collapse = |remedy: String| {
+            Warning::new(
+                WarningKind::Collapsed,
+                format!("the fit collapsed at the penalty {penalty}; {remedy}"),
+            )
+        };
+        let fit = if !penalty::has_collapsed(self.data, &solution)? {
+            self.describe(penalty, &solution)
+        } else if let Some(Penalty::Fixed(_)) = self.options.penalty {
+            self.describe(penalty, &solution)
+                .warnings([collapse("lower `penalty` or leave it out".into())])
+        } else if let Some((weaker, solution)) = self.recover(penalty)? {
+            self.describe(weaker, &solution)
+                .warnings([collapse(format!("this one uses 1/{}", weaker.recip()))])
+        } else {
+            let remedy = "no weaker one helps, so this is one round from the vote".into();
+            self.describe(penalty, &self.one_round(penalty)?).warnings([collapse(remedy)])
+        };
+        note.into_iter().fold(fit, FitBuilder::note).build()
+    }
+
+    fn scores(&self, penalty: f64) -> Scores {
+        Scores::new(self.data, self.is_ordinal, penalty)
+    }
+
+    fn solve(&self, penalty: f64) -> Result<Solution> {
+        effects::solve(&self.scores(penalty), self.data, self.options, self.monitor)
+    }
+
+    /// Halves the penalty until the fit holds, and then while held-out labels grow likelier.
+    fn recover(&self, collapsed: f64) -> Result<Option<(f64, Solution)>> {
+        let folds = Folds::new(self);
+        let mut best: Option<(f64, Solution, f64)> = None;
+        let halvings = std::iter::successors(Some(collapsed / 2.0), |penalty| Some(penalty / 2.0));
+        for penalty in halvings.take_while(|&penalty| penalty >= WEAKEST_PENALTY) {
+            let solution = self.solve(penalty)?;
+            if !penalty::has_collapsed(self.data, &solution)? {
+                let score = folds.score(penalty)?;
+                if best.as_ref().is_some_and(|(.., best)| score <= *best) {
+                    break;
+                }
+                best = Some((penalty, solution, score));
+            }
+        }
+        Ok(best.map(|(penalty, solution, _)| (penalty, solution)))
+    }
+
+    fn one_round(&self, penalty: f64) -> Result<Solution> {
+        let options = self.options.clone().optimizer(Optimizer::Em).max_iterations(1);
+        let solution = effects::solve(&self.scores(penalty), self.data, &options, self.monitor)?;
+        Ok(Solution { stop_reason: StopReason::Exact, ..solution })
+    }
+
+    fn describe(&self, penalty: f64, solution: &Solution) -> FitBuilder {
+        let (data, scores) = (self.data, self.scores(penalty));
+        let (workers, items) =
+            (scores.matrices(&solution.workers), scores.matrices(&solution.items));
+        let n_cells = data.n_classes() * data.n_answers();
+        solution
+            .to_fit(self.model, data)
+            .confusion(scores::to_confusion(workers.clone(), data.n_answers()))
+            .table(
+                "difficulty",
+                Scope::Item,
+                Matrix::with_columns(1, difficulty(data, solution, &workers, &items)),
+            )
+            .table("worker_scores", Scope::Worker, Matrix::with_columns(n_cells, workers))
+            .table("item_scores", Scope::Item, Matrix::with_columns(n_cells, items))
+            .table("penalty", Scope::Fit, [[penalty]].into())
+    }
+}
+
+/// The chance that a worker with the mean scores gets each item wrong.
+fn difficulty(data: &Annotations, solution: &Solution, workers: &[f64], items: &[f64]) -> Vec<f64> {
+    let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+    let mut typical = vec![0.0; n_classes * n_answers];
+    for (scores, load) in workers.chunks_exact(typical.len()).zip(data.worker_loads()) {
+        vector::add_scaled(&mut typical, load as f64 / data.n_labels() as f64, scores);
+    }
+    let mut scores = typical.clone();
+    let item = |(item, weights): (&[f64], &[f64])| {
+        scores.copy_from_slice(&typical);
+        vector::add(&mut scores, item);
+        let wrong = |(class, row): (usize, &mut [f64])| {
+            simplex::softmax(row);
+            weights[class] * (1.0 - row[class])
+        };
+        scores.chunks_exact_mut(n_answers).enumerate().map(wrong).sum()
+    };
+    items
+        .chunks_exact(typical.len())
+        .zip(solution.probabilities.chunks_exact(n_classes))
+        .map(item)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::testing::{assert_effects_gradient, config, crowd_shapes};
+
+    proptest! {
+        #![proptest_config(config(30))]
+
+        #[test]
+        fn gradients_match_finite_differences(crowd in crowd_shapes(2..8), is_ordinal: bool) {
+            let data = crowd.draw().thinned(6);
+            assert_effects_gradient(&super::Scores::new(&data, is_ordinal, 0.1), &data, crowd.seed);
+        }
+    }
+}

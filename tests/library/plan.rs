@@ -1,0 +1,52 @@
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use crowdlabel::Fit;
+use crowdlabel::plan::{self, ErrorBounds};
+
+use crate::support::*;
+
+#[test]
+fn bounds_have_their_worked_values() {
+    let mixed = [0.9, 0.8, 0.7, 0.6, 0.55];
+    for (accuracies, expected) in [
+        (mixed, [0.242, 0.71, 0.376061, 0.121, 3.872]),
+        ([0.99; 5], [0.9604, 0.99, 4.503217, 0.562902, 18.01287]),
+    ] {
+        let bounds = ErrorBounds::new(&accuracies).unwrap();
+        let found = [
+            bounds.wisdom(),
+            bounds.mean_accuracy(),
+            bounds.divergence(),
+            bounds.exponents().0,
+            bounds.exponents().1,
+        ];
+        assert_abs_diff_eq!(found[..], expected, epsilon = 1e-6);
+    }
+    let twenty = ErrorBounds::new(&mixed.repeat(4)).unwrap();
+    assert_relative_eq!(
+        [twenty.upper(), twenty.lower()][..],
+        [0.088922, 2.3347e-34],
+        epsilon = 0.0,
+        max_relative = 1e-4
+    );
+}
+
+#[test]
+fn bounds_handle_extreme_crowds() {
+    assert_eq!(ErrorBounds::new(&[1.0]).unwrap().upper(), 0.0);
+    assert!(ErrorBounds::new(&[0.4, 0.5]).unwrap().warning().is_some());
+    assert_refused(ErrorBounds::new(&[0.9, f64::NAN]), &["accuracy 2"]);
+}
+
+#[test]
+fn equal_workers_are_forecast_as_a_binomial_vote() {
+    let data = case("integer-labels");
+    let known = Fit::builder("given", &data, vec![0.5; 12])
+        .prevalence(vec![0.5; 2])
+        .confusion(vec![0.7, 0.3, 0.3, 0.7]);
+    let forecast = plan::expected_accuracy(&known.build().unwrap(), &[0, 1, 3, 5], 0).unwrap();
+    assert_abs_diff_eq!(forecast[..], [0.5, 0.7, 0.784, 0.83692], epsilon = 0.003);
+    assert_refused(
+        plan::expected_accuracy(&fit("majority", &data), &[1], 0),
+        &["confusion matrices"],
+    );
+}
