@@ -15,7 +15,9 @@
 //! ```
 
 pub mod allocate;
+pub mod compare;
 mod data;
+mod dependence;
 mod drivers;
 mod error;
 mod fit;

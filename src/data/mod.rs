@@ -3,8 +3,10 @@
 mod builder;
 mod ids;
 pub(crate) mod names;
+mod needs;
 mod overlap;
 mod scheme;
+mod shares;
 pub(crate) mod spelling;
 mod subset;
 mod truth;
@@ -22,8 +24,7 @@ pub use scheme::{Repeats, Scheme};
 pub use truth::Truth;
 use votes::Votes;
 
-use crate::error::{Error, Result};
-use crate::numeric::{memory, parallel, simplex};
+use crate::error::Result;
 use crate::{Warning, WarningKind, text};
 
 /// The labels that workers gave to items, with any gold answers.
@@ -233,78 +234,6 @@ impl Annotations {
         let mut loads = vec![0; self.n_workers()];
         self.votes.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
         loads
-    }
-
-    /// Writes an item's gold class or else its share of votes for each class, which is uniform
-    /// if no label names a class.
-    pub(crate) fn vote_shares(&self, item: usize, shares: &mut [f64]) {
-        if let Some(class) = self.gold_at(item) {
-            return simplex::set_one_hot(shares, class);
-        }
-        shares.fill(0.0);
-        for &label in &self.votes.labels[self.votes.span(item)] {
-            if let Some(share) = shares.get_mut(label as usize) {
-                *share += 1.0;
-            }
-        }
-        simplex::normalize(shares);
-    }
-
-    /// Every item's [`vote_shares`](Self::vote_shares), items × classes.
-    pub(crate) fn all_vote_shares(&self) -> Result<Vec<f64>> {
-        self.map_items(|item, shares| self.vote_shares(item, shares))
-    }
-
-    /// An items × classes matrix, whose rows `fill(item, row)` writes on all threads.
-    pub(crate) fn map_items(&self, fill: impl Fn(usize, &mut [f64]) + Sync) -> Result<Vec<f64>> {
-        self.check_result_fits()?;
-        let n_classes = self.n_classes();
-        let mut values = vec![0.0; self.n_items() * n_classes];
-        parallel::for_each_chunk(&mut values, 4096 * n_classes, |start, rows| {
-            (start / n_classes..)
-                .zip(rows.chunks_exact_mut(n_classes))
-                .for_each(|(item, row)| fill(item, row));
-        });
-        Ok(values)
-    }
-
-    /// Checks that a probability for each item and class fits in memory.
-    pub(crate) fn check_result_fits(&self) -> Result<()> {
-        let what = || format!("the result for {}", self.size());
-        memory::check(self.n_items() as f64 * self.n_classes() as f64, what, || {
-            "split the items".to_owned()
-        })
-    }
-
-    /// Checks that there is something to fit.
-    pub(crate) fn require_labels(&self) -> Result<()> {
-        if self.n_labels() == 0 { Err(Error::input("there are no labels")) } else { Ok(()) }
-    }
-
-    /// Checks that the labels come with their workers, as `user` needs.
-    pub(crate) fn require_workers(&self, user: &str) -> Result<()> {
-        if self.is_anonymous() {
-            return Err(Error::unsupported(format!(
-                "{user} needs to know who gave each label, and counts do not say; \
-                 the models pooled and majority can use them"
-            )));
-        }
-        self.require_labels()
-    }
-
-    /// Checks that the classes are ordered, as `model` needs.
-    pub(crate) fn require_order(&self, model: &str) -> Result<()> {
-        if self.is_ordinal() {
-            return Ok(());
-        }
-        Err(Error::unsupported(format!(
-            "the {model} model needs ordered classes; set `ordinal`, and unless they are numbers give their order with `classes`"
-        )))
-    }
-
-    /// Equal shares for the classes.
-    pub(crate) fn uniform(&self) -> Vec<f64> {
-        vec![(self.n_classes() as f64).recip(); self.n_classes()]
     }
 
     /// `12 items, 3 workers and 2 classes`, for messages.

@@ -20,12 +20,32 @@ impl Annotations {
         }
     }
 
+    /// Each worker's votes given to their original, who then has only their commonest label on
+    /// an item, once; or each of those that tie.
+    pub(crate) fn merged(&self, originals: &[usize]) -> Self {
+        let has_copies = originals.iter().enumerate().any(|(worker, &original)| worker != original);
+        match !self.is_anonymous() && (has_copies || self.n_repeats() > 0) {
+            true => Self { votes: Arc::new(self.votes.merge(originals)), ..self.clone() },
+            false => self.clone(),
+        }
+    }
+
+    /// Which of our items is at `position` among the `n` that [`thinned`](Self::thinned) keeps.
+    #[inline(always)]
+    pub(crate) fn thinned_source(&self, n: usize, position: usize) -> usize {
+        if n == self.n_items() {
+            position
+        } else {
+            (position as u64 * self.n_items() as u64 / n as u64) as usize
+        }
+    }
+
     /// At most `n` items, evenly spaced.
     pub(crate) fn thinned(&self, n: usize) -> Self {
         if self.n_items() <= n {
             return self.clone();
         }
-        let kept = (0..n).map(|step| (step as u64 * self.n_items() as u64 / n as u64) as usize);
+        let kept = (0..n).map(|step| self.thinned_source(n, step));
         Self {
             items: Arc::new(Names::new(kept.clone().map(|item| self.items.at(item)).collect())),
             votes: Arc::new(self.votes.select(kept.clone())),

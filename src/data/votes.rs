@@ -105,6 +105,28 @@ impl Votes {
         kept
     }
 
+    /// See [`Annotations::merged`](super::Annotations::merged).
+    pub fn merge(&self, originals: &[usize]) -> Self {
+        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
+        let mut votes = Vec::new();
+        for item in 0..self.n_items() {
+            votes.clear();
+            votes.extend(
+                self.of(item).map(|(worker, label)| (originals[worker] as u32, label as u32)),
+            );
+            votes.sort_unstable();
+            for own in votes.chunk_by(|a, b| a.0 == b.0) {
+                let most = own.chunk_by(PartialEq::eq).map(<[_]>::len).max();
+                for alike in own.chunk_by(PartialEq::eq).filter(|alike| Some(alike.len()) == most) {
+                    kept.workers.push(alike[0].0);
+                    kept.labels.push(alike[0].1);
+                }
+            }
+            kept.starts.push(kept.len() as u32);
+        }
+        kept
+    }
+
     /// The votes for which `keep(item, position)` holds.
     pub fn filter(&self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
         let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };

@@ -114,8 +114,12 @@ impl FitBuilder {
 
     /// Adds numbers that are particular to the model.
     pub fn table(mut self, name: impl Into<String>, scope: Scope, values: Matrix<'_>) -> Self {
-        self.0.tables.push(Table { name: name.into(), scope, values: values.into_owned() });
+        self.add_table(name, scope, values);
         self
+    }
+
+    pub(crate) fn add_table(&mut self, name: impl Into<String>, scope: Scope, values: Matrix<'_>) {
+        self.0.tables.push(Table { name: name.into(), scope, values: values.into_owned() });
     }
 
     /// Adds a sentence on what the model chose and why.

@@ -102,12 +102,6 @@ impl<'a> Kernel<'a> {
     pub fn counts_and_table(&mut self) -> (&Table, &mut Table) {
         (&self.parts[0].counts, &mut self.table)
     }
-
-    /// Each item's class probabilities under [`table`](Self::table).
-    pub fn posteriors(&mut self) -> Vec<f64> {
-        self.n_passes += 1;
-        posteriors(&self.layout.data, &mut self.table)
-    }
 }
 
 /// Each item's class probabilities, row-major, with the subtypes of a class added up.
@@ -167,11 +161,11 @@ pub(crate) fn check_memory(
         || format!("the {model} model for {}", data.size()),
         || match (
             memory::fits(need(Shape::shared(data), extra / shape.n_matrices as f64)),
-            memory::fits(result),
+            memory::fits(3.0 * result),
         ) {
-            (true, _) => "the pooled and majority models would fit".to_owned(),
-            (_, true) => "the majority model would fit".to_owned(),
-            _ => "no model's result would fit, so split the items".to_owned(),
+            (true, _) => "the auto, pooled and majority models would fit".to_owned(),
+            (_, true) => "the auto and majority models would fit".to_owned(),
+            _ => "split the items".to_owned(),
         },
     )
 }

@@ -49,7 +49,7 @@ fn assert_matches_oracle(data: &Annotations, table: Table) {
         epsilon = 1e-9,
         max_relative = 1e-7
     );
-    assert_relative_eq!(kernel.posteriors()[..], classes[..], epsilon = 1e-8);
+    assert_relative_eq!(posteriors(data, &mut kernel.table)[..], classes[..], epsilon = 1e-8);
 }
 
 /// `sharpness` spreads the entries over that many orders of magnitude.

@@ -1,8 +1,8 @@
 use crate::drivers::restarts::{self, Attempt};
 use crate::drivers::{Climber, Evaluator, Problem, Unrestricted, fixed_point, repair, start};
 use crate::kernel::{self, Shape, Table};
-use crate::numeric::elementary::digamma;
-use crate::numeric::{parallel, simplex, vector, vectorized};
+use crate::numeric::dirichlet::{self, prior_draws};
+use crate::numeric::{parallel, simplex, vector};
 use crate::settings::{AddedCounts, Limits, Prior, Start};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Parameters, Result, Scope};
 
@@ -19,10 +19,6 @@ model! {
 }
 
 const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-6 };
-
-/// A wide log-normal prior on each row's weight keeps it finite when workers are all alike.
-const TYPICAL_WEIGHT: f64 = 20.0;
-const LOG_WEIGHT_VARIANCE: f64 = 4.0;
 
 impl AnnotationModel for Hierarchical {
     fn name(&self) -> &str {
@@ -138,39 +134,19 @@ impl<'a> Population<'a> {
 }
 
 /// One step towards the likeliest Dirichlet behind the workers' counts.
-///
-/// Its mean takes Minka's fixed-point step. That step crawls along the total weight, so the weight
-/// takes a Newton step of its own.
 fn improve(prior: &mut [f64], base: &[f64], columns: &[f64], totals: &[f64]) {
-    const PROBE: f64 = 0.01;
-    let log_weight = prior.iter().sum::<f64>().ln();
-    for ((entry, column), base) in
-        prior.iter_mut().zip(columns.chunks_exact(totals.len())).zip(base)
-    {
+    let (weight, columns) = (prior.iter().sum(), columns.chunks_exact(totals.len()));
+    for ((entry, column), base) in prior.iter_mut().zip(columns.clone()).zip(base) {
         *entry = prior_draws(*entry, column) + base;
     }
     simplex::normalize(prior);
-
-    let slope = |log_weight: f64| {
-        let weight = log_weight.exp();
-        let labels = prior.iter().zip(columns.chunks_exact(totals.len()));
-        labels.map(|(share, column)| prior_draws(weight * share, column)).sum::<f64>()
-            - prior_draws(weight, totals)
-            - (log_weight - TYPICAL_WEIGHT.ln()) / LOG_WEIGHT_VARIANCE
+    let slope = |weight: f64| {
+        let cells = prior
+            .iter()
+            .zip(columns.clone())
+            .map(|(share, column)| prior_draws(weight * share, column));
+        cells.sum::<f64>() - prior_draws(weight, totals)
     };
-    let (here, ahead) = (slope(log_weight), slope(log_weight + PROBE));
-    let curvature = ((here - ahead) / PROBE).max(LOG_WEIGHT_VARIANCE.recip());
-    vector::scale(prior, (log_weight + (here / curvature).clamp(-1.0, 1.0)).exp());
-}
-
-/// Σ a (ψ(a + n) − ψ(a)): how many of the counts the prior, not the worker's own past, explains.
-fn prior_draws(concentration: f64, counts: &[f64]) -> f64 {
-    let offset = digamma(concentration);
-    concentration
-        * vectorized!(vector::sum_pairs(
-            counts,
-            counts,
-            #[inline(always)]
-            |n, _| digamma(concentration + n) - offset
-        ))
+    let weight = dirichlet::improve_weight(weight, slope);
+    vector::scale(prior, weight);
 }

@@ -1,5 +1,5 @@
 use crate::drivers::effects::{self, Block, Effects, ItemWork};
-use crate::numeric::{elementary, simplex, unrolled};
+use crate::numeric::{elementary, simplex};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 
 model! {
@@ -32,7 +32,7 @@ impl AnnotationModel for LatentTrait {
         for (worker, matrix) in workers.clone().zip(confusion.chunks_exact_mut(k * k)) {
             fill_logits(k, typical_item, worker, matrix);
             elementary::exp_in_place(matrix);
-            matrix.chunks_exact_mut(k).for_each(|row| _ = simplex::normalize(row));
+            simplex::normalize_rows(matrix, k);
         }
         let sharpness: Vec<f64> = workers.clone().map(|worker| worker[0]).collect();
         let thresholds: Vec<f64> = workers.flat_map(|worker| &worker[1..]).copied().collect();
@@ -128,7 +128,7 @@ impl Effects for Thresholds {
 
     #[inline(always)]
     fn sweep(&self, work: ItemWork<'_>, classes: &mut [f64], weigh: impl FnOnce(&mut [f64])) {
-        unrolled!(k = classes.len(), [3, 4, 5], sweep_sized(k, work, classes, weigh));
+        sweep_sized(classes.len(), work, classes, weigh);
     }
 }
 

@@ -75,15 +75,21 @@ macro_rules! registry {
     };
 }
 
+mod auto;
 mod belief_propagation;
+mod bwa;
 mod dawid_skene;
+mod glad;
 mod hierarchical;
 mod latent_trait;
+mod mace;
 mod majority;
 mod minimax;
 mod pooled;
+mod variational;
 
 registry! {
+    auto::Auto,
     majority::Majority,
     pooled::Pooled,
     dawid_skene::DawidSkene,
@@ -94,6 +100,11 @@ registry! {
     minimax::MinimaxOrdinal,
     belief_propagation::BeliefPropagation,
     latent_trait::LatentTrait,
+    variational::Ibcc,
+    variational::Ebcc,
+    bwa::Bwa,
+    glad::Glad,
+    mace::Mace,
 }
 
 /// The family of confusion matrices behind a model that can be sampled.

@@ -2,6 +2,7 @@
 
 pub(crate) mod aligned;
 pub(crate) mod assignment;
+pub(crate) mod dirichlet;
 pub(crate) mod elementary;
 pub(crate) mod log_product;
 pub(crate) mod memory;

@@ -1,5 +1,6 @@
 //! Probability vectors.
 
+use super::unrolled;
 use crate::error::{Error, Result};
 
 /// Two probabilities this close are a tie.
@@ -19,6 +20,16 @@ pub(crate) fn normalize(weights: &mut [f64]) -> f64 {
         weights.fill((weights.len() as f64).recip());
     }
     total
+}
+
+pub(crate) fn normalize_rows(weights: &mut [f64], row_len: usize) {
+    unrolled!(
+        len = row_len,
+        [2, 3, 4, 5],
+        for row in weights.chunks_exact_mut(len) {
+            normalize(row);
+        }
+    );
 }
 
 /// Turns log weights into probabilities, and returns their log-sum-exp.

@@ -94,6 +94,8 @@ settings! {
     penalty(crate::models::Penalty) -> Penalty,
     /// How many accuracies each worker has: 1, or 2 (the default) for one on each class.
     coins(usize) -> usize,
+    /// How many hidden subtypes each class has. The default is 10.
+    subtypes(usize) -> usize,
     /// Seeds whatever is random. The default is 0.
     seed(u64) -> u64,
     /// Gives up, with a warning, after this many iterations.

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use crowdlabel::io::Reader;
-use crowdlabel::models::{Init, Optimizer, Options};
+use crowdlabel::models::{Init, Optimizer};
 use crowdlabel::relabel::Method;
 use crowdlabel::{Repeats, Scheme, WarningKind};
 
@@ -95,10 +95,26 @@ fn twelve_shifted_classes_are_repaired() {
 #[test]
 fn a_thousand_classes_are_each_found() {
     let data = case("many-classes");
-    let fit = fit_with("majority", Options::new(), &data);
     let number = |name: &str| name.trim_start_matches(char::is_alphabetic).parse::<u32>().unwrap();
+    for model in ["majority", "auto"] {
+        assert_eq!(
+            fit(model, &data)
+                .items()
+                .filter(|item| number(item.name()) == number(item.class()))
+                .count(),
+            1000
+        );
+    }
+}
+
+#[test]
+fn copies_count_once() {
+    let (data, truth) = (case("cloned-judges"), case_truth("cloned-judges.truth"));
+    let auto = fit("auto", &data);
     assert_eq!(
-        fit.items().filter(|item| number(item.name()) == number(item.class())).count(),
-        1000
+        (accuracy(&fit("majority", &data), &truth), accuracy(&auto, &truth)),
+        (8.0 / 12.0, 1.0)
     );
+    assert!(auto.warnings()[0].to_string().ends_with(r#"("k1", "k2", "k3", "k4")"#), "{auto:?}");
+    assert!(!warns(&fit("auto", &case("label-switch-12")), WarningKind::Copies));
 }

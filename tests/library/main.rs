@@ -3,7 +3,9 @@
 //! Ignored tests need the public data sets, in the directory that `CROWDLABEL_DATA` names.
 
 mod allocate;
+mod auto;
 mod cases;
+mod compare;
 mod conformance;
 mod data;
 mod dawid_skene;

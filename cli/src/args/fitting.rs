@@ -14,7 +14,7 @@ use crate::console::Console;
 #[command(next_help_heading = "Fitting")]
 pub struct ModelArgs {
     /// The model
-    #[arg(long, value_name = "NAME", default_value = "dawid-skene")]
+    #[arg(long, value_name = "NAME", default_value = "auto")]
     #[arg(value_parser = PossibleValuesParser::new(models::names()))]
     model: String,
 

@@ -13,7 +13,8 @@ const SAFE_FACTORS: usize = 16;
 pub(super) struct Scores {
     n_classes: usize,
     n_answers: usize,
-    is_ordinal: bool,
+    /// For ordered classes, the parameters that add up to each cell.
+    ties: Option<Vec<Vec<usize>>>,
     worker: Block,
     item: Block,
 }
@@ -40,7 +41,10 @@ impl Scores {
         let items_per_worker = data.n_items() as f64 / data.n_workers() as f64;
         let (worker, item) =
             (block(penalty * n_cells), block(penalty * n_cells * items_per_worker));
-        Self { n_classes, n_answers, is_ordinal, worker, item }
+        let ties = is_ordinal.then(|| {
+            (0..n_answers * n_classes).map(|cell| ordinal_ties(n_classes, cell)).collect()
+        });
+        Self { n_classes, n_answers, ties, worker, item }
     }
 
     /// Each block of parameters as a row-major matrix of scores, classes × labels.
@@ -48,7 +52,7 @@ impl Scores {
         let mut transposed = vec![0.0; self.prepared_len()];
         let mut matrices = Vec::new();
         for block in parameters.chunks_exact(self.worker.center.len()) {
-            self.expand(self.n_classes, block, &mut transposed);
+            self.expand(block, &mut transposed);
             (0..self.n_classes).for_each(|class| {
                 matrices.extend(transposed[class..].iter().step_by(self.n_classes))
             });
@@ -56,44 +60,19 @@ impl Scores {
         matrices
     }
 
-    /// Calls `visit(parameter, cell)` for each ordinal parameter and each cell that it adds to.
-    #[inline(always)]
-    fn for_each_tie(&self, k: usize, mut visit: impl FnMut(usize, usize)) {
-        for cut in 1..k {
-            for label in 0..k {
-                for class in 0..k {
-                    let quadrant = 2 * usize::from(class >= cut) + usize::from(label >= cut);
-                    visit(4 * (cut - 1) + quadrant, label * k + class);
-                }
-            }
+    fn expand(&self, parameters: &[f64], scores: &mut [f64]) {
+        let Some(ties) = &self.ties else { return scores.copy_from_slice(parameters) };
+        for (score, tied) in scores.iter_mut().zip(ties) {
+            *score = tied.iter().map(|&parameter| parameters[parameter]).sum();
         }
-        (0..(self.n_answers - k) * k).for_each(|free| visit(4 * (k - 1) + free, k * k + free));
     }
 
-    #[inline(always)]
-    fn expand(&self, k: usize, parameters: &[f64], scores: &mut [f64]) {
-        if !self.is_ordinal {
-            return scores.copy_from_slice(parameters);
-        }
-        scores.fill(0.0);
-        self.for_each_tie(
-            k,
-            #[inline(always)]
-            |parameter, cell| scores[cell] += parameters[parameter],
-        );
-    }
-
-    #[inline(always)]
-    fn contract(&self, k: usize, residuals: &[f64], gradient: &mut [f64]) {
-        if !self.is_ordinal {
-            return gradient.copy_from_slice(residuals);
-        }
+    fn contract(&self, residuals: &[f64], gradient: &mut [f64]) {
+        let Some(ties) = &self.ties else { return gradient.copy_from_slice(residuals) };
         gradient.fill(0.0);
-        self.for_each_tie(
-            k,
-            #[inline(always)]
-            |parameter, cell| gradient[parameter] += residuals[cell],
-        );
+        for (residual, tied) in residuals.iter().zip(ties) {
+            tied.iter().for_each(|&parameter| gradient[parameter] += residual);
+        }
     }
 
     #[inline(always)]
@@ -109,7 +88,7 @@ impl Scores {
         let (residuals, rest) = rest.split_at_mut(len);
         let (product, scales) = rest.split_at_mut(k);
         let classes = &mut classes[..k];
-        self.expand(k, work.item, item);
+        self.expand(work.item, item);
         elementary::exp_in_place(item);
         let votes =
             work.workers.iter().zip(work.labels).map(|(&w, &l)| (w as usize * len, l as usize * k));
@@ -156,7 +135,7 @@ impl Scores {
             vector::add(&mut gradient[given..][..k], classes);
             vector::add(&mut residuals[given..][..k], classes);
         }
-        self.contract(k, residuals, work.item_gradient);
+        self.contract(residuals, work.item_gradient);
     }
 }
 
@@ -174,12 +153,12 @@ impl Effects for Scores {
     }
 
     fn prepare(&self, worker: &[f64], prepared: &mut [f64]) {
-        self.expand(self.n_classes, worker, prepared);
+        self.expand(worker, prepared);
         elementary::exp_in_place(prepared);
     }
 
     fn collect(&self, residuals: &[f64], gradient: &mut [f64]) {
-        self.contract(self.n_classes, residuals, gradient);
+        self.contract(residuals, gradient);
     }
 
     #[inline(always)]
@@ -193,6 +172,13 @@ impl Effects for Scores {
             self.sweep_sized((k, k * k), work, classes, weigh)
         );
     }
+}
+
+/// Each cut between classes splits the matrix into four blocks, with a parameter for each.
+fn ordinal_ties(k: usize, cell: usize) -> Vec<usize> {
+    let (label, class) = (cell / k, cell % k);
+    let block = |cut| 4 * (cut - 1) + 2 * usize::from(class >= cut) + usize::from(label >= cut);
+    if label < k { (1..k).map(block).collect() } else { vec![4 * (k - 1) + cell - k * k] }
 }
 
 /// Turns each row of scores into probabilities.

@@ -1,0 +1,78 @@
+//! A value for each item and class, starting with the vote.
+
+use super::Annotations;
+use crate::Result;
+use crate::numeric::{memory, parallel, simplex, vectorized};
+
+/// How many values one thread takes at a time.
+const BATCH: usize = 1 << 14;
+
+impl Annotations {
+    /// Equal shares for the classes.
+    pub(crate) fn uniform(&self) -> Vec<f64> {
+        vec![(self.n_classes() as f64).recip(); self.n_classes()]
+    }
+
+    /// Writes an item's share of votes for each class, which is uniform if no label names one.
+    pub(crate) fn label_shares(&self, item: usize, shares: &mut [f64]) {
+        shares.fill(0.0);
+        for &label in &self.votes.labels[self.votes.span(item)] {
+            if let Some(share) = shares.get_mut(label as usize) {
+                *share += 1.0;
+            }
+        }
+        // Dividing, where others multiply, keeps shares such as 3/5 exact to the last digit.
+        let total: f64 = shares.iter().sum();
+        let even = (shares.len() as f64).recip();
+        shares
+            .iter_mut()
+            .for_each(|share| *share = if total > 0.0 { *share / total } else { even });
+    }
+
+    /// Writes an item's gold class, or else its [`label_shares`](Self::label_shares).
+    pub(crate) fn vote_shares(&self, item: usize, shares: &mut [f64]) {
+        match self.gold_at(item) {
+            Some(class) => simplex::set_one_hot(shares, class),
+            None => self.label_shares(item, shares),
+        }
+    }
+
+    pub(crate) fn all_vote_shares(&self) -> Result<Vec<f64>> {
+        self.map_items(|item, shares| self.vote_shares(item, shares))
+    }
+
+    /// An items × classes matrix, whose rows `fill(item, row)` writes on all threads.
+    pub(crate) fn map_items(&self, fill: impl Fn(usize, &mut [f64]) + Sync) -> Result<Vec<f64>> {
+        self.map_items_with(
+            #[inline(always)]
+            |item, row, ()| fill(item, row),
+        )
+    }
+
+    /// As [`map_items`](Self::map_items), with scratch space.
+    pub(crate) fn map_items_with<S: Default>(
+        &self,
+        fill: impl Fn(usize, &mut [f64], &mut S) + Sync,
+    ) -> Result<Vec<f64>> {
+        self.check_result_fits()?;
+        let n_classes = self.n_classes();
+        let mut values = vec![0.0; self.n_items() * n_classes];
+        parallel::for_each_chunk(&mut values, BATCH.next_multiple_of(n_classes), |start, rows| {
+            let mut scratch = S::default();
+            vectorized!(for (item, row) in
+                (start / n_classes..).zip(rows.chunks_exact_mut(n_classes))
+            {
+                fill(item, row, &mut scratch);
+            });
+        });
+        Ok(values)
+    }
+
+    /// Checks that a probability for each item and class fits in memory.
+    pub(crate) fn check_result_fits(&self) -> Result<()> {
+        let what = || format!("the result for {}", self.size());
+        memory::check(self.n_items() as f64 * self.n_classes() as f64, what, || {
+            "split the items".to_owned()
+        })
+    }
+}

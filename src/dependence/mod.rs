@@ -1,0 +1,12 @@
+//! How far workers depend on each other, measured without truth.
+
+mod consensus;
+mod copies;
+mod correlation;
+mod discount;
+mod pairs;
+
+pub(crate) use consensus::Consensus;
+pub(crate) use copies::Copies;
+pub(crate) use correlation::Correlation;
+pub(crate) use discount::Discount;

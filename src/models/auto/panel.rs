@@ -1,0 +1,341 @@
+//! Confusion matrices under which no item helps to judge itself.
+//!
+//! An item is scored with its own share taken out of its workers' counts, so a worker with few
+//! labels cannot vouch for themselves, and the score of a gold item is a cross-validated one.
+
+use std::ops::Range;
+
+use super::population::Population;
+use crate::kernel::{Layout, Shape, Table};
+use crate::numeric::{elementary, parallel, simplex, vector, vectorized};
+use crate::settings::Limits;
+use crate::{Annotations, Monitor, Result, StopReason};
+
+/// This many probabilities can be multiplied before the product nears underflow.
+const SAFE_FACTORS: usize = 24;
+/// Taking all of each update would let items that share workers oscillate.
+const STEP: f64 = 0.75;
+
+/// How much a panel may depart from the vote.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Leash {
+    /// Everything is learned, which is best if workers are independent.
+    Free,
+    /// Each class has a clear and a contested subtype, so that workers may err together, and the
+    /// typical matrix and half the prevalence stay those of the vote, so that classes keep their
+    /// meaning when they do.
+    Anchored,
+}
+
+impl Leash {
+    pub fn shape(self, data: &Annotations) -> Shape {
+        Shape { n_subtypes: if self == Self::Free { 1 } else { 2 }, ..Shape::per_worker(data) }
+    }
+}
+
+pub(super) struct Panel {
+    /// Expected plus prior counts, and the prevalence of the states.
+    weights: Table,
+    /// Each worker's weights, summed over the labels.
+    totals: Table,
+    /// Each item's share of those counts, one padded row an item; empty for new items.
+    beliefs: Vec<f64>,
+}
+
+struct Part {
+    items: Range<usize>,
+    counts: Table,
+    change: f64,
+}
+
+impl Panel {
+    pub fn fit(
+        data: &Annotations,
+        leash: Leash,
+        limits: Limits,
+        monitor: Monitor<'_>,
+    ) -> Result<(Self, (StopReason, usize))> {
+        let shape = leash.shape(data);
+        let mut panel =
+            Self::with_weights(Table::zeros(shape), vec![0.0; data.n_items() * shape.stride()]);
+        let part = |items| Part { items, counts: Table::zeros(shape), change: 0.0 };
+        let mut parts: Vec<Part> =
+            data.votes.split(Layout::n_chunks(data, shape)).into_iter().map(part).collect();
+        panel.pass(data, &mut parts, None);
+        let mut population = Population::new(data, &parts[0].counts, leash);
+
+        for round in 1..=limits.max_iterations {
+            monitor.iteration(round - 1)?;
+            population.update(&parts[0].counts, &mut panel.weights);
+            panel.add_up();
+            panel.pass(data, &mut parts, Some(if round == 1 { 1.0 } else { STEP }));
+            if parts.iter().map(|part| part.change).sum::<f64>()
+                <= limits.tolerance * data.n_items() as f64
+            {
+                return Ok(panel.finish(
+                    &mut population,
+                    &parts[0].counts,
+                    (StopReason::Parameters, round),
+                ));
+            }
+        }
+        Ok(panel.finish(
+            &mut population,
+            &parts[0].counts,
+            (StopReason::IterationLimit, limits.max_iterations),
+        ))
+    }
+
+    /// A panel for new items, from what [`matrices`](Self::matrices) and
+    /// [`states`](Self::states) gave.
+    pub fn restore(shape: Shape, matrices: &[f64], states: &[f64]) -> Self {
+        let mut weights = Table::zeros(shape);
+        weights.set_matrices(matrices);
+        weights.states_mut().copy_from_slice(states);
+        Self::with_weights(weights, Vec::new())
+    }
+
+    fn with_weights(weights: Table, beliefs: Vec<f64>) -> Self {
+        let totals = Table::zeros(Shape { n_answers: 1, ..weights.shape });
+        let mut panel = Self { weights, totals, beliefs };
+        panel.add_up();
+        panel
+    }
+
+    fn finish<T>(mut self, population: &mut Population, counts: &Table, end: T) -> (Self, T) {
+        population.update(counts, &mut self.weights);
+        self.add_up();
+        (self, end)
+    }
+
+    fn add_up(&mut self) {
+        let shape = self.weights.shape;
+        for (totals, block) in self.totals.blocks_mut().zip(self.weights.blocks()) {
+            totals.fill(0.0);
+            block.chunks_exact(shape.stride()).for_each(|row| vector::add(totals, row));
+            // The padding's weights are zero, and must not be divided by zero.
+            totals[shape.n_states()..].fill(1.0);
+        }
+    }
+
+    /// Each worker's matrix, states × labels.
+    pub fn matrices(&self) -> Vec<f64> {
+        let mut matrices = self.weights.to_matrices();
+        simplex::normalize_rows(&mut matrices, self.weights.shape.n_answers);
+        matrices
+    }
+
+    pub fn states(&self) -> &[f64] {
+        self.weights.states()
+    }
+
+    /// Each worker's matrix, classes × labels, with subtypes mixed by their prevalence.
+    pub fn confusion(&self) -> Vec<f64> {
+        let Shape { n_classes, n_answers, n_subtypes, n_matrices } = self.weights.shape;
+        let mut confusion = vec![0.0; n_matrices * n_classes * n_answers];
+        for (index, (row, share)) in
+            self.matrices().chunks_exact(n_answers).zip(self.states().iter().cycle()).enumerate()
+        {
+            vector::zip_with(&mut confusion[index / n_subtypes * n_answers..], row, |total, p| {
+                total + share * p
+            });
+        }
+        simplex::normalize_rows(&mut confusion, n_answers);
+        confusion
+    }
+
+    /// The class probabilities that the panel's counts rest on.
+    pub fn probabilities(&self) -> Vec<f64> {
+        let shape = self.weights.shape;
+        let items = self.beliefs.chunks_exact(shape.stride());
+        items
+            .flat_map(|belief| {
+                belief[..shape.n_states()]
+                    .chunks_exact(shape.n_subtypes)
+                    .map(|subtypes| subtypes.iter().sum::<f64>())
+            })
+            .collect()
+    }
+
+    /// Writes each class's log-probability, ignoring any gold.
+    #[inline(always)]
+    pub fn log_scores(
+        &self,
+        data: &Annotations,
+        item: usize,
+        scores: &mut [f64],
+        scratch: &mut Vec<f64>,
+    ) {
+        let shape = self.weights.shape;
+        scratch.clear();
+        scratch.resize(3 * shape.stride(), 0.0);
+        let (nothing, scratch) = scratch.split_at_mut(shape.stride());
+        let own = self.beliefs.chunks_exact(shape.stride()).nth(item).unwrap_or(nothing);
+        let (logs, product) = scratch.split_at_mut(shape.stride());
+        Evidence::of(self, data).log_joint(item, own, logs, product);
+        for (score, subtypes) in scores.iter_mut().zip(logs.chunks_exact(shape.n_subtypes)) {
+            *score = match *subtypes {
+                [a, b] => a.max(b) + elementary::ln(1.0 + elementary::exp(-(a - b).abs())),
+                _ => subtypes[0],
+            };
+        }
+    }
+
+    /// Moves each item's belief by `step` towards its posterior, or sets it from the vote, and
+    /// leaves the counts in the first part.
+    fn pass(&mut self, data: &Annotations, parts: &mut [Part], step: Option<f64>) {
+        let stride = self.weights.shape.stride();
+        let mut beliefs = std::mem::take(&mut self.beliefs);
+        let (evidence, mut rest) = (Evidence::of(self, data), &mut beliefs[..]);
+        let shares = parts
+            .iter_mut()
+            .filter_map(|part| Some((rest.split_off_mut(..part.items.len() * stride)?, part)));
+        parallel::for_each(&mut shares.collect::<Vec<_>>(), |_, (beliefs, part)| {
+            part.counts.values.fill(0.0);
+            let Some(step) = step else { return start(data, part, beliefs) };
+            // Scratch of a known length lets the compiler keep the usual cases in registers.
+            vectorized!(match stride {
+                2 => evidence.sweep(part, beliefs, step, &mut [0.0; 4]),
+                4 => evidence.sweep(part, beliefs, step, &mut [0.0; 8]),
+                8 => evidence.sweep(part, beliefs, step, &mut [0.0; 16]),
+                _ => evidence.sweep(part, beliefs, step, &mut vec![0.0; 2 * stride]),
+            });
+        });
+        self.beliefs = beliefs;
+        if let [first, rest @ ..] = parts {
+            rest.iter().for_each(|part| {
+                vector::add_scaled(&mut first.counts.values, 1.0, &part.counts.values)
+            });
+        }
+    }
+}
+
+/// Beliefs from the vote. The larger a class's share, the more of it goes to the clear subtype.
+fn start(data: &Annotations, part: &mut Part, beliefs: &mut [f64]) {
+    let shape = part.counts.shape;
+    let mut shares = vec![0.0; shape.n_classes];
+    for (item, belief) in part.items.clone().zip(beliefs.chunks_exact_mut(shape.stride())) {
+        data.vote_shares(item, &mut shares);
+        for (subtypes, &share) in belief.chunks_exact_mut(shape.n_subtypes).zip(&shares) {
+            match subtypes {
+                [clear, contested] => {
+                    (*clear, *contested) = (share * share.sqrt(), share * (1.0 - share.sqrt()))
+                }
+                _ => subtypes[0] = share,
+            }
+        }
+        tally(data, item, belief, shape, &mut part.counts.values);
+    }
+}
+
+#[inline(always)]
+fn tally(data: &Annotations, item: usize, belief: &[f64], shape: Shape, counts: &mut [f64]) {
+    let rows = data.votes.of(item).map(|(worker, label)| worker * shape.n_answers + label);
+    vector::add(&mut counts[shape.n_rows() * belief.len()..][..belief.len()], belief);
+    for row in rows {
+        vector::add(&mut counts[row * belief.len()..][..belief.len()], belief);
+    }
+}
+
+/// A panel's tables, borrowed for the inner loops.
+#[derive(Clone, Copy)]
+struct Evidence<'a> {
+    data: &'a Annotations,
+    shape: Shape,
+    weights: &'a [f64],
+    totals: &'a [f64],
+    prevalence: &'a [f64],
+}
+
+impl<'a> Evidence<'a> {
+    #[inline(always)]
+    fn of(panel: &'a Panel, data: &'a Annotations) -> Self {
+        let (shape, weights) = (panel.weights.shape, &panel.weights.values[..]);
+        Self {
+            data,
+            shape,
+            weights,
+            totals: &panel.totals.values,
+            prevalence: &weights[shape.n_rows() * shape.stride()..],
+        }
+    }
+
+    #[inline(always)]
+    fn multiply(self, (worker, label): (usize, usize), own: &[f64], product: &mut [f64]) {
+        let stride = product.len();
+        let weights = &self.weights[(worker * self.shape.n_answers + label) * stride..][..stride];
+        let totals = &self.totals[worker * stride..][..stride];
+        for state in 0..stride {
+            product[state] *= (weights[state] - own[state]) / (totals[state] - own[state]);
+        }
+    }
+
+    #[inline(always)]
+    fn log_joint(self, item: usize, own: &[f64], logs: &mut [f64], product: &mut [f64]) {
+        logs.fill(0.0);
+        product.copy_from_slice(self.prevalence);
+        for (index, vote) in self.data.votes.of(item).enumerate() {
+            self.multiply(vote, own, product);
+            if (index + 1) % SAFE_FACTORS == 0 {
+                vector::zip_with(
+                    logs,
+                    product,
+                    #[inline(always)]
+                    |log, product| log + elementary::ln(product),
+                );
+                product.fill(1.0);
+            }
+        }
+        vector::zip_with(
+            logs,
+            product,
+            #[inline(always)]
+            |log, product| log + elementary::ln(product),
+        );
+    }
+
+    /// For items with gold or with many labels.
+    #[inline(never)]
+    fn posterior_by_logs(self, item: usize, own: &[f64], posterior: &mut [f64]) {
+        let n_subtypes = self.shape.n_subtypes;
+        let mut product = vec![0.0; own.len()];
+        vectorized!(self.log_joint(item, own, posterior, &mut product));
+        let allowed = self
+            .data
+            .gold_at(item)
+            .map_or(0..self.shape.n_states(), |class| class * n_subtypes..(class + 1) * n_subtypes);
+        simplex::softmax(&mut posterior[allowed.clone()]);
+        posterior[..allowed.start].fill(0.0);
+        posterior[allowed.end..].fill(0.0);
+    }
+
+    #[inline(always)]
+    fn sweep(self, part: &mut Part, beliefs: &mut [f64], step: f64, scratch: &mut [f64]) {
+        let stride = scratch.len() / 2;
+        let (own, posterior) = scratch.split_at_mut(stride);
+        let (counts, prevalence, mut change) =
+            (&mut part.counts.values[..], &self.prevalence[..stride], 0.0);
+        for (item, belief) in part.items.clone().zip(beliefs.chunks_exact_mut(stride)) {
+            own.copy_from_slice(belief);
+            let votes = self.data.votes.of(item);
+            if votes.len() <= SAFE_FACTORS && self.data.gold_at(item).is_none() {
+                posterior.copy_from_slice(prevalence);
+                for vote in votes {
+                    self.multiply(vote, own, posterior);
+                }
+                vector::scale(posterior, vector::sum(posterior).recip());
+            } else {
+                let mut exact = vec![0.0; stride];
+                self.posterior_by_logs(item, belief, &mut exact);
+                posterior.copy_from_slice(&exact);
+            }
+            vector::zip_with(posterior, own, |new, old| new - old);
+            vector::zip_with(own, posterior, |old, difference| old + step * difference);
+            posterior.iter_mut().for_each(|difference| *difference = difference.abs());
+            change += vector::sum(posterior);
+            belief.copy_from_slice(own);
+            tally(self.data, item, own, self.shape, counts);
+        }
+        part.change = change;
+    }
+}
