@@ -132,6 +132,12 @@ impl Error {
         self.at(Place { column: Some(index as u64 + 1), ..Place::default() })
     }
 
+    /// Adds another remedy.
+    pub(crate) fn or_try(mut self, remedy: &str) -> Self {
+        self.0.message += &format!(", or {remedy}");
+        self
+    }
+
     /// Says where the fault is in input that has no lines, such as a slice.
     pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);

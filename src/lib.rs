@@ -14,6 +14,7 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+pub mod agreement;
 pub mod allocate;
 pub mod compare;
 mod data;
@@ -24,6 +25,7 @@ mod fit;
 #[cfg(feature = "csv")]
 pub mod io;
 mod kernel;
+mod known;
 pub mod lbfgs;
 mod matrix;
 pub mod metrics;
@@ -31,6 +33,7 @@ pub mod models;
 mod monitor;
 mod numeric;
 pub mod plan;
+pub mod quality;
 pub mod relabel;
 pub mod sample;
 mod settings;
@@ -47,6 +50,7 @@ pub use data::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Scope, Table};
+pub use known::KnownWorkers;
 pub use matrix::Matrix;
 pub use monitor::{Monitor, Progress};
 pub use stop::StopReason;

@@ -6,6 +6,7 @@ mod console;
 mod failure;
 mod foreign;
 mod output;
+mod report;
 mod results;
 
 use std::num::NonZeroUsize;
@@ -35,6 +36,11 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   crowdlabel aggregate labels.csv --output classes.csv
+  crowdlabel report labels.csv --output report.html
+  crowdlabel next labels.csv --budget 500
+
+Labels may be CSV, TSV, JSON, JSON Lines, Parquet or xlsx, long or wide, or an export of MTurk,
+Label Studio, Toloka, Zooniverse, Argilla, doccano, Prodigy or peerannot.
 
 Exit status: 0 on success, 1 for bad data or a failed write, 2 for bad usage.";
 

@@ -1,8 +1,10 @@
-//! A fit as a table of items, a JSON summary and a few lines for the terminal.
+//! The forms in which several commands show a fit.
 
 use std::time::Duration;
 
-use crowdlabel::{Annotations, Fit, Matrix, Scope};
+use crowdlabel::metrics::Scores;
+use crowdlabel::quality::WorkerQuality;
+use crowdlabel::{Annotations, Fit, ItemId, Matrix, Scope};
 use serde_json::{Map, Value, json};
 
 use crate::console::{Console, count, in_our_terms};
@@ -100,4 +102,33 @@ pub fn size(data: &Annotations) -> String {
         size += &format!(" from {}", count(data.workers().len(), "worker"));
     }
     format!("{size}, {}", count(data.classes().len(), "class"))
+}
+
+pub fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Option<f64>); 6] {
+    [
+        ("accuracy", Some(scores.accuracy())),
+        ("macro_f1", Some(scores.macro_f1())),
+        ("l1", scores.l1()),
+        ("l2", scores.l2()),
+        ("log_loss", has_probabilities.then(|| scores.log_loss())),
+        ("calibration_error", has_probabilities.then(|| scores.calibration_error())),
+    ]
+}
+
+/// An item's labels with their counts, commonest first.
+pub fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
+    let mut labels: Vec<_> = data.votes(item).map(|(_, label)| label).collect();
+    labels.sort_unstable();
+    let mut counts: Vec<_> = labels
+        .chunk_by(PartialEq::eq)
+        .map(|alike| (&data.labels()[alike[0]], alike.len()))
+        .collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts
+}
+
+/// Flagged workers first, then those who are most surely inaccurate.
+pub fn sort_by_concern(workers: &mut [WorkerQuality]) {
+    workers
+        .sort_by_key(|worker| (worker.flags().is_empty(), worker.accuracy_interval().1.to_bits()));
 }

@@ -175,6 +175,7 @@ impl AnnotationsBuilder {
             workers: Names::new(worker_names),
             classes: Names::new(labels.names.iter().take(labels.n_classes).collect()),
             labels: Names::new(labels.names),
+            is_declared: scheme.classes.is_some(),
             ordinal: scheme.ordinal,
             repeats: scheme.repeats.unwrap_or_default(),
             merge_spellings: scheme.merge_spellings == Some(true),
@@ -184,6 +185,20 @@ impl AnnotationsBuilder {
         let (catalog, votes) = (Arc::new(catalog), Arc::new(votes));
         let items = Arc::new(Names::new(item_names));
         Ok(Annotations { items, catalog, votes, gold: None, warnings: self.warnings })
+    }
+
+    /// Adds a label that no vote may use.
+    pub(crate) fn push_label(&mut self, label: &str) -> Result<()> {
+        self.vocabulary.intern(label).map(drop)
+    }
+
+    /// Sets the policy for repeats, unless the scheme has one.
+    pub(crate) fn prefer_repeats(&mut self, repeats: Repeats) {
+        self.vocabulary.scheme_mut().repeats.get_or_insert(repeats);
+    }
+
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning);
     }
 
     /// Rows usually come grouped by item, so the last item is tried before the hash table.

@@ -1,6 +1,7 @@
 //! The labels that workers gave.
 
 mod builder;
+mod extend;
 mod ids;
 pub(crate) mod names;
 mod needs;
@@ -8,6 +9,8 @@ mod overlap;
 mod scheme;
 mod shares;
 pub(crate) mod spelling;
+#[cfg(feature = "json")]
+pub(crate) mod stored;
 mod subset;
 mod truth;
 pub(crate) mod vocabulary;
@@ -46,6 +49,8 @@ struct Catalog {
     workers: Names<WorkerId>,
     classes: Names<ClassId>,
     labels: Names<LabelId>,
+    /// Whether the classes were declared, and not just found.
+    is_declared: bool,
     ordinal: bool,
     repeats: Repeats,
     merge_spellings: bool,
@@ -200,6 +205,7 @@ impl Annotations {
             .external(self.labels().iter().skip(self.n_classes()))
             .ordinal(self.is_ordinal())
             .repeats(self.catalog.repeats)
+            .merge_spellings(self.catalog.merge_spellings)
     }
 
     pub(crate) fn warn(&mut self, warning: Warning) {

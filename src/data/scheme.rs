@@ -69,4 +69,9 @@ impl Scheme {
     pub fn merge_spellings(self, merge: bool) -> Self {
         Self { merge_spellings: Some(merge), ..self }
     }
+
+    /// The external labels, then the declared classes.
+    pub(crate) fn declared(&self) -> impl Iterator<Item = &str> {
+        self.external.iter().chain(self.classes.iter().flatten()).map(String::as_str)
+    }
 }

@@ -61,13 +61,17 @@ pub(super) struct Resolved {
 
 impl Vocabulary {
     pub fn new(scheme: Scheme) -> Self {
-        let groups = Matcher::new(declared(&scheme), scheme.merge_spellings == Some(true));
-        let n_groups = declared(&scheme).count();
+        let groups = Matcher::new(scheme.declared(), scheme.merge_spellings == Some(true));
+        let n_groups = scheme.declared().count();
         Self { scheme, spellings: Interner::default(), group_of: Vec::new(), n_groups, groups }
     }
 
     pub fn scheme(&self) -> &Scheme {
         &self.scheme
+    }
+
+    pub fn scheme_mut(&mut self) -> &mut Scheme {
+        &mut self.scheme
     }
 
     /// Numbers a spelling, checking it against the scheme.
@@ -116,7 +120,7 @@ impl Vocabulary {
         if self.scheme.classes.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::setting("`classes` is empty"));
         }
-        for (name, index) in declared(&self.scheme).zip(0..) {
+        for (name, index) in self.scheme.declared().zip(0..) {
             if name.trim().is_empty() {
                 return Err(Error::setting("a name in `classes` or `external` is empty"));
             }
@@ -134,7 +138,7 @@ impl Vocabulary {
     pub fn resolve(&self, votes: &[u32]) -> Result<Resolved> {
         self.validate_scheme()?;
         let members = self.members(votes);
-        let mut names: Vec<&str> = declared(&self.scheme).collect();
+        let mut names: Vec<&str> = self.scheme.declared().collect();
         let tidy = |spelling| if self.groups.tolerant { str::trim(spelling) } else { spelling };
         names.extend(members[names.len()..].iter().map(|spellings| tidy(spellings[0])));
 
@@ -185,10 +189,6 @@ impl Vocabulary {
         }
         Ok(spelling::sorted_order(classes))
     }
-}
-
-fn declared(scheme: &Scheme) -> impl Iterator<Item = &str> {
-    scheme.external.iter().chain(scheme.classes.iter().flatten()).map(String::as_str)
 }
 
 fn merge_notice<'a>(labels: impl Iterator<Item = (&'a str, &'a [&'a str])>) -> Option<Warning> {

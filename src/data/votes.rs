@@ -51,6 +51,13 @@ impl Votes {
         Self { starts, workers: scatter(workers), labels: scatter(labels) }
     }
 
+    /// From each item's number of votes, and the votes in the items' order.
+    pub fn from_lengths(mut lengths: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
+        lengths.push(0);
+        lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
+        Self { starts: lengths, workers, labels }
+    }
+
     pub fn len(&self) -> usize {
         self.labels.len()
     }

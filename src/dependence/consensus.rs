@@ -5,7 +5,7 @@
 //! number of steps between them.
 
 use crate::numeric::{elementary, simplex, vector, vectorized};
-use crate::settings::Limits;
+use crate::settings::{Limits, Start};
 use crate::{Annotations, Monitor, Result, StopReason};
 
 /// The labels' worth of belief that a worker is like the rest.
@@ -26,11 +26,12 @@ impl Consensus {
     /// Returns the items' probabilities too, with the reason for stopping and the rounds taken.
     pub fn fit(
         data: &Annotations,
+        start: &Start,
         limits: Limits,
         monitor: Monitor<'_>,
     ) -> Result<(Self, Vec<f64>, (StopReason, usize))> {
         let k = data.n_classes();
-        let mut probabilities = data.all_vote_shares()?;
+        let mut probabilities = data.map_items(|item, row| start.posterior(data, item, row))?;
         let mut prevalence = vec![1.0; k];
         probabilities.chunks_exact(k).for_each(|shares| vector::add(&mut prevalence, shares));
         simplex::normalize(&mut prevalence);

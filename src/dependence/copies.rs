@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use super::Consensus;
 use super::pairs::{self, Meeting};
 use crate::numeric::simplex;
-use crate::settings::Limits;
+use crate::numeric::statistics::binomial_surprise;
+use crate::settings::{Limits, Start};
 use crate::{Annotations, Monitor, Result, Warning, WarningKind, text};
 
 /// Exact copies go first, so that they are not lost in a larger group that merely agrees.
@@ -20,7 +21,9 @@ const MIN_SHARED_ERRORS: usize = 3;
 const DISAGREEMENTS_PER_ERROR: f64 = 0.5;
 /// Shared errors must be this many nats less likely than chance allows among all the pairs.
 const SURPRISE: f64 = 5.0;
-const CONSENSUS: Limits = Limits { max_iterations: 10, tolerance: 1e-3 };
+/// A label is an error only if the consensus gives it less than this, which noise alone rarely does.
+const ERROR: f64 = 0.2;
+const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
 
 /// For each worker, the one that they count as: themselves unless they are a copy.
 pub(crate) struct Copies {
@@ -54,7 +57,8 @@ impl Copies {
                 continue;
             }
             let merged = sample.merged(&trial);
-            let (_, consensus, _) = Consensus::fit(&merged, CONSENSUS, Monitor::default())?;
+            let (_, consensus, _) =
+                Consensus::fit(&merged, &Start::Vote, CONSENSUS, Monitor::default())?;
             copies.confirm(compare(&sample, &consensus, &joined), n_pairs);
         }
         Ok(copies)
@@ -142,9 +146,7 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
 
     let rate = |(workers, [shared, same]): ([usize; 2], [u32; 2])| {
         let share = f64::from(same) / f64::from(shared);
-        let term = |p: f64, q: f64| if p > 0.0 { p * (p / q).ln() } else { 0.0 };
-        let surprise =
-            f64::from(shared) * (term(share, typical) + term(1.0 - share, 1.0 - typical));
+        let surprise = binomial_surprise(shared.into(), share, typical);
         (share > typical && surprise >= (n_pairs as f64).ln()).then_some((workers, share, surprise))
     };
     let mut rated: Vec<_> =
@@ -170,7 +172,7 @@ fn compare(data: &Annotations, consensus: &[f64], pairs: &[[usize; 2]]) -> Vec<L
             *outcomes.entry(class).or_default().entry(label).or_default() += 1;
             likeness.n_shared += 1;
             likeness.n_different += usize::from(label != theirs);
-            let is_error = consensus[item as usize * data.n_classes() + label as usize] < 0.5
+            let is_error = consensus[item as usize * data.n_classes() + label as usize] < ERROR
                 && label != class;
             errors.extend((label == theirs && is_error).then_some((class, label)));
         }

@@ -4,7 +4,7 @@ mod consensus;
 mod copies;
 mod correlation;
 mod discount;
-mod pairs;
+pub(crate) mod pairs;
 
 pub(crate) use consensus::Consensus;
 pub(crate) use copies::Copies;

@@ -9,7 +9,7 @@ const BATCH_WORKERS: usize = 64;
 
 /// Two labels on one item.
 #[derive(Clone, Copy)]
-pub(super) struct Meeting {
+pub(crate) struct Meeting {
     pub item: usize,
     pub workers: [usize; 2],
     pub labels: [usize; 2],
@@ -25,7 +25,7 @@ pub(super) fn affordable(data: &Annotations, budget: usize) -> Annotations {
 /// Adds each meeting to its pair's total, and then each total to a batch's result.
 ///
 /// It goes one worker at a time, so memory follows the workers and not their pairs.
-pub(super) fn fold<Total: Default + Clone, Batch: Default + Send>(
+pub(crate) fn fold<Total: Default + Clone, Batch: Default + Send>(
     data: &Annotations,
     meet: impl Fn(&mut Total, Meeting) + Sync,
     close: impl Fn(&mut Batch, [usize; 2], Total) + Sync,

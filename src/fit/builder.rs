@@ -8,7 +8,7 @@ use crate::{Annotations, Matrix, StopReason, Warning, WarningKind, text};
 /// Assembles a [`Fit`]. Start with [`Fit::builder`].
 #[derive(Debug)]
 #[must_use]
-pub struct FitBuilder(Fit);
+pub struct FitBuilder(pub(super) Fit);
 
 impl Fit {
     /// Starts a fit from each item's class probabilities, one item after another.

@@ -44,6 +44,11 @@ impl<'a> Item<'a> {
         simplex::winners(self.probabilities()).nth(1).is_some()
     }
 
+    /// Whether the confidence is at least `confidence`, rounding aside.
+    pub fn is_settled(&self, confidence: f64) -> bool {
+        self.confidence() >= confidence - simplex::TIE
+    }
+
     /// The probability of each class, in order.
     pub fn probabilities(&self) -> &'a [f64] {
         self.fit.posterior(self.id.index())

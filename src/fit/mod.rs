@@ -4,6 +4,11 @@ mod builder;
 mod item;
 mod model;
 mod parameters;
+mod review;
+#[cfg(feature = "json")]
+mod saving;
+#[cfg(feature = "json")]
+mod stored;
 mod table;
 mod transfer;
 

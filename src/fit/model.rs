@@ -28,4 +28,15 @@ pub trait AnnotationModel: Debug + Send + Sync {
     fn fit(&self, data: &Annotations) -> Result<Fit> {
         self.fit_monitored(data, Monitor::default())
     }
+
+    /// Scores new labels with what an earlier fit of this model learned, without refitting.
+    ///
+    /// Workers are matched by name, and new ones are taken to be average. By default it uses the
+    /// fit's prevalence and confusion matrices.
+    ///
+    /// # Errors
+    /// If the model cannot predict, or `data` has a label that the fit does not know.
+    fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
+        fit.predict_with_matrices(data)
+    }
 }

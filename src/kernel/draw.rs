@@ -1,7 +1,5 @@
 //! The pass of a Gibbs sampler: each item's class is drawn, not averaged over.
 
-use rand_distr::{Binomial, Distribution};
-
 use super::layout::Run;
 use super::{Kernel, Part, Table, raise_to_floor, sweep};
 use crate::numeric::log_product::LogProduct;
@@ -49,19 +47,10 @@ fn draw_run(
             counts[states_row * stride + state] += 1.0;
             rows.for_each(|row| counts[row * stride + state] += 1.0);
         } else {
-            multinomial(run.kind.weight.into(), posterior, stream);
+            random::multinomial(run.kind.weight.into(), posterior, stream);
             for row in rows.chain([states_row]) {
                 vector::add(&mut counts[row * stride..][..stride], posterior);
             }
         }
-    }
-}
-
-/// Replaces probabilities by the counts of `n` draws from them.
-fn multinomial(mut n: u64, probabilities: &mut [f64], stream: &mut Stream) {
-    for index in 0..probabilities.len() {
-        let share = probabilities[index] / probabilities[index..].iter().sum::<f64>();
-        let count = Binomial::new(n, share).map_or(0, |binomial| binomial.sample(stream));
-        (probabilities[index], n) = (count as f64, n - count);
     }
 }

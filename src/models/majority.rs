@@ -18,4 +18,9 @@ impl AnnotationModel for Majority {
         monitor.iteration(0)?;
         Fit::learned(Self::NAME, data, data.all_vote_shares()?).build()
     }
+
+    fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
+        let data = data.conformed(fit.data())?;
+        Fit::builder(fit.model(), &data, data.all_vote_shares()?).build()
+    }
 }

@@ -2,10 +2,10 @@
 //!
 //! Every model is an [`AnnotationModel`]. Its setters cannot fail; `fit` checks them.
 
-use crate::drivers::Family;
-use crate::error::{Error, Result};
 pub use crate::settings::{Init, Optimizer, Options, Penalty, Prior};
-use crate::{AnnotationModel, text};
+use lookup::Entry;
+pub(crate) use lookup::family;
+pub use lookup::{by_name, names, predict, update};
 
 /// Declares a model: its type, its name, and the settings that it honours, with their setters.
 macro_rules! model {
@@ -59,12 +59,6 @@ macro_rules! family_model {
     };
 }
 
-struct Entry {
-    name: &'static str,
-    settings: &'static [&'static str],
-    build: fn(Options) -> Box<dyn AnnotationModel>,
-}
-
 macro_rules! registry {
     ($($module:ident::$type:ident,)*) => {
         $(pub use $module::$type;)*
@@ -82,6 +76,7 @@ mod dawid_skene;
 mod glad;
 mod hierarchical;
 mod latent_trait;
+mod lookup;
 mod mace;
 mod majority;
 mod minimax;
@@ -105,52 +100,4 @@ registry! {
     bwa::Bwa,
     glad::Glad,
     mace::Mace,
-}
-
-/// The family of confusion matrices behind a model that can be sampled.
-pub(crate) fn family(name: &str) -> Result<&'static dyn Family> {
-    let families =
-        [Pooled::FAMILY, DawidSkene::FAMILY, ClassConditional::FAMILY, Homogeneous::FAMILY];
-    families.iter().find(|(known, _)| *known == name).map(|&(_, family)| family).ok_or_else(|| {
-        let known = families.map(|(name, _)| name).join(", ");
-        Error::setting(format!("{} cannot be sampled; `model` may be {known}", text::quote(name)))
-    })
-}
-
-/// The name of every model, for [`by_name`].
-pub fn names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
-    REGISTRY.iter().map(|entry| entry.name)
-}
-
-/// The model with this name, for when it is chosen at run time.
-///
-/// ```
-/// use crowdlabel::models::{self, Options, Prior};
-///
-/// let model = models::by_name("pooled", Options::new().prior(Prior::flat()))?;
-/// assert_eq!(model.name(), "pooled");
-/// # Ok::<(), crowdlabel::Error>(())
-/// ```
-///
-/// # Errors
-/// If there is no such model, or it cannot honour one of the options. Every model takes a seed,
-/// since one without randomness is reproducible anyway.
-pub fn by_name(name: &str, options: Options) -> Result<Box<dyn AnnotationModel>> {
-    let Some(entry) = REGISTRY.iter().find(|entry| entry.name == name) else {
-        let known = names().collect::<Vec<_>>().join(", ");
-        return Err(Error::setting(format!(
-            "there is no model {}; choose from {known}",
-            text::quote(name)
-        )));
-    };
-    if let Some(setting) =
-        options.given().find(|setting| *setting != "seed" && !entry.settings.contains(setting))
-    {
-        let takers = REGISTRY.iter().filter(|other| other.settings.contains(&setting));
-        let takers = takers.map(|other| other.name).collect::<Vec<_>>().join(", ");
-        return Err(Error::setting(format!(
-            "the {name} model does not take `{setting}`; these do: {takers}"
-        )));
-    }
-    Ok((entry.build)(options))
 }

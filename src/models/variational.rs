@@ -57,6 +57,16 @@ impl AnnotationModel for Ebcc {
         if n_subtypes > MAX_SUBTYPES {
             return Err(Error::setting(format!("`subtypes` may be at most {MAX_SUBTYPES}")));
         }
+        if !data.has_overlap() && data.n_gold() == 0 {
+            // With nothing to compare, subtypes would explain any label away.
+            return Priors { classes: vec![1.0; data.n_classes()], n_subtypes: 1 }.fit(
+                Self::NAME,
+                data,
+                &self.0,
+                1,
+                monitor,
+            );
+        }
         // The vote's totals, kept above zero for a class that nobody chose.
         let mut classes = vec![1e-3; data.n_classes()];
         data.all_vote_shares()?

@@ -1,7 +1,7 @@
 //! Seeded random streams, and draws from them.
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::{Distribution, Gamma};
+use rand_distr::{Binomial, Distribution, Gamma};
 
 use super::simplex;
 
@@ -34,4 +34,18 @@ pub(crate) fn dirichlet(concentrations: &mut [f64], stream: &mut Stream) {
         *value = Gamma::new(*value, 1.0).map_or(0.0, |gamma| gamma.sample(stream));
     }
     simplex::normalize(concentrations);
+}
+
+/// Replaces weights by the counts of `n` draws in proportion to them.
+pub(crate) fn multinomial(mut n: u64, weights: &mut [f64], stream: &mut Stream) {
+    // From the end, each weight becomes its share of what is left, which is exactly 1 at the last.
+    let mut rest = 0.0;
+    for weight in weights.iter_mut().rev() {
+        rest += *weight;
+        *weight /= rest;
+    }
+    for share in weights {
+        let count = Binomial::new(n, *share).map_or(0, |binomial| binomial.sample(stream));
+        (*share, n) = (count as f64, n - count);
+    }
 }

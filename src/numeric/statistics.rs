@@ -28,3 +28,9 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
 pub(crate) fn central_interval(values: &mut [f64], level: f64) -> (f64, f64) {
     (quantile(values, (1.0 - level) / 2.0), quantile(values, (1.0 + level) / 2.0))
 }
+
+/// About how many nats less likely a share of `n` trials is under the probability `expected`.
+pub(crate) fn binomial_surprise(n: f64, share: f64, expected: f64) -> f64 {
+    let term = |p: f64, q: f64| if p > 0.0 { p * (p / q).ln() } else { 0.0 };
+    n * (term(share, expected) + term(1.0 - share, 1.0 - expected))
+}

@@ -2,6 +2,7 @@
 //!
 //! Ignored tests need the public data sets, in the directory that `CROWDLABEL_DATA` names.
 
+mod agreement;
 mod allocate;
 mod auto;
 mod cases;
@@ -9,12 +10,15 @@ mod compare;
 mod conformance;
 mod data;
 mod dawid_skene;
+mod io;
 mod lbfgs;
 mod metrics;
 mod minimax;
 mod plan;
 mod published;
+mod quality;
 mod relabel;
 mod sample;
+mod saved;
 mod simulate;
 mod support;

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use crowdlabel::models::{self, Init, Optimizer, Options, Prior};
-use crowdlabel::{AnnotationModel, Annotations, Fit, relabel};
+use crowdlabel::models::{self, Init, Optimizer, Options, Penalty, Prior};
+use crowdlabel::{Annotations, Fit, relabel};
 
-use super::{Given, InitArg};
+use super::{Given, InitArg, ReadArgs};
 use crate::console::Console;
+use crate::results;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fitting")]
@@ -27,19 +28,32 @@ impl ModelArgs {
         self.tuning.init.iter().filter_map(InitArg::file)
     }
 
-    /// Checks what can be checked before the labels are read.
-    pub fn check(&self) -> Result<()> {
-        Ok(models::by_name(&self.model, self.tuning.options()).map(drop)?)
+    pub fn seed(&self) -> u64 {
+        self.tuning.seed.unwrap_or(0)
     }
 
-    pub fn build(&self, data: &Annotations) -> Result<Box<dyn AnnotationModel>> {
-        let init = self.tuning.init.as_ref().map(|init| init.resolve(data)).transpose()?;
-        Ok(models::by_name(&self.model, self.tuning.options().with(init, Options::init))?)
+    /// Checks what can be checked before the labels are read.
+    pub fn check(&self, earlier: Option<&Fit>) -> Result<()> {
+        Ok(models::by_name(earlier.map_or(&self.model, Fit::model), self.tuning.options())
+            .map(drop)?)
     }
 
     pub fn fit(&self, data: &Annotations, console: &Console) -> Result<Fit> {
-        let model = self.build(data)?;
+        let init = self.tuning.init.as_ref().map(|init| init.resolve(data)).transpose()?;
+        let model = models::by_name(&self.model, self.tuning.options().with(init, Options::init))?;
         Ok(console.watch(|monitor| model.fit_monitored(data, monitor))?)
+    }
+
+    pub fn update(&self, earlier: &Fit, batch: &Annotations, console: &Console) -> Result<Fit> {
+        Ok(console
+            .watch(|monitor| models::update(earlier, batch, self.tuning.options(), monitor))?)
+    }
+
+    pub fn read_and_fit(&self, input: &ReadArgs, console: &Console) -> Result<Fit> {
+        self.check(None)?;
+        let fit = self.fit(&input.read(console)?, console)?;
+        results::announce(&fit, console);
+        Ok(fit)
     }
 }
 
@@ -67,6 +81,18 @@ pub struct Tuning {
     /// How to repair label switching [default: assignment]
     #[arg(long, value_name = "METHOD")]
     relabel: Option<RelabelArg>,
+
+    /// For minimax: how strongly scores are pulled to zero, or "cv" to cross-validate it
+    #[arg(long, value_name = "GAMMA", value_parser = penalty, allow_negative_numbers = true, hide_short_help = true)]
+    penalty: Option<Penalty>,
+
+    /// For belief-propagation: 1 accuracy for each worker, or 2 (the default)
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    coins: Option<usize>,
+
+    /// For ebcc: the subtypes of each class [default: 10]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    subtypes: Option<usize>,
 
     /// Also fit from this many random starts, and keep the best
     #[arg(long, value_name = "N")]
@@ -116,6 +142,9 @@ impl Tuning {
             .with(self.prior.clone(), Options::prior)
             .with(self.prevalence.clone(), Options::prevalence)
             .with(relabel, Options::relabel)
+            .with(self.penalty, Options::penalty)
+            .with(self.coins, Options::coins)
+            .with(self.subtypes, Options::subtypes)
             .with(self.restarts, Options::restarts)
             .with(self.seed, Options::seed)
             .with(self.max_iterations, Options::max_iterations)
@@ -130,5 +159,12 @@ pub fn prior(text: &str) -> Result<Prior, &'static str> {
             .parse()
             .map(|strength| Prior::default().scaled(strength))
             .or(Err("give flat or a number")),
+    }
+}
+
+fn penalty(text: &str) -> Result<Penalty, &'static str> {
+    match text {
+        "cv" => Ok(Penalty::CrossValidated),
+        _ => text.parse().map(Penalty::Fixed).or(Err("give cv or a number")),
     }
 }

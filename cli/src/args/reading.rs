@@ -3,29 +3,36 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use crowdlabel::io::Reader;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crowdlabel::io::{Format, Reader, Source};
 use crowdlabel::{Annotations, Repeats, Scheme};
 
+use super::Given;
 use crate::console::Console;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArgs {
-    /// The labels; - is standard input
-    #[arg(value_name = "FILE", help_heading = "Arguments")]
-    file: PathBuf,
+    /// The labels: a table or a platform's export, several, or a directory; - is standard input
+    #[arg(value_name = "FILE", required = true, help_heading = "Arguments")]
+    files: Vec<PathBuf>,
 
     /// The column of items: a name, or a position from 1
     #[arg(long, value_name = "COLUMN")]
     item: Option<String>,
 
-    /// The column of workers
+    /// The column of workers; in a wide table, their columns, as A,B,C
     #[arg(long, value_name = "COLUMN")]
     worker: Option<String>,
 
-    /// The column of labels
-    #[arg(long, value_name = "COLUMN")]
+    /// The column of labels; in an export with several questions, the one to read
+    #[arg(long, value_name = "COLUMN", visible_alias = "question")]
     label: Option<String>,
+
+    /// The layout or platform, where it is not recognised
+    #[arg(long, value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
+    format: Option<Format>,
 
     /// The classes and their order; any other label, unless external, is an error
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
@@ -43,9 +50,46 @@ pub struct ReadArgs {
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
 
-    /// Which of a worker's labels on one item count [default: all]
+    /// Which of a worker's labels on one item count [default: all; for Zooniverse, first]
     #[arg(long, value_name = "WHICH")]
     repeats: Option<RepeatsArg>,
+
+    #[command(flatten)]
+    details: Details,
+}
+
+/// What is nearly always recognised, so only the long help lists it.
+#[derive(clap::Args)]
+struct Details {
+    /// Whether labels that differ only in case, spaces or number spelling are one [default: true]
+    #[arg(long, value_name = "BOOL", hide_short_help = true)]
+    merge_spellings: Option<bool>,
+
+    /// What stands for no label, beside an empty cell [default: NA,NaN,nan,null,NULL,#N/A]
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
+    missing: Option<Vec<String>>,
+
+    /// The character between fields, or "tab"
+    #[arg(long, value_name = "CHAR", value_parser = separator, hide_short_help = true)]
+    separator: Option<char>,
+
+    /// The encoding of text, such as windows-1252
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    encoding: Option<String>,
+
+    /// The line that names the columns; 0 if none does
+    #[arg(long, value_name = "LINE", hide_short_help = true)]
+    header_row: Option<u64>,
+
+    /// The sheet of a workbook [default: the first]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    sheet: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,38 +101,65 @@ enum RepeatsArg {
 
 impl ReadArgs {
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        std::iter::once(&self.file).chain(&self.gold).map(PathBuf::as_path)
+        self.files.iter().chain(&self.gold).map(PathBuf::as_path)
     }
 
-    pub fn read(&self, _console: &Console) -> Result<Annotations> {
-        let mut scheme = Scheme::new().external(&self.external).ordinal(self.ordinal);
-        if let Some(classes) = &self.classes {
-            scheme = scheme.classes(classes);
-        }
-        if let Some(repeats) = self.repeats {
-            scheme = scheme.repeats(match repeats {
-                RepeatsArg::All => Repeats::All,
-                RepeatsArg::First => Repeats::First,
-                RepeatsArg::Last => Repeats::Last,
-            });
-        }
-        let mut reader = Reader::new().scheme(scheme);
-        if let Some(column) = &self.item {
-            reader = reader.item(column);
-        }
-        if let Some(column) = &self.worker {
-            reader = reader.worker(column);
-        }
-        if let Some(column) = &self.label {
-            reader = reader.label(column);
-        }
-        let data = match self.file.to_str() {
-            Some("-") => reader.read_from("standard input", std::io::stdin())?,
-            _ => reader.read(&self.file)?,
-        };
-        Ok(match &self.gold {
-            Some(gold) => data.with_gold(&Reader::new().read_truth(gold)?)?,
-            None => data,
-        })
+    pub fn read(&self, console: &Console) -> Result<Annotations> {
+        self.read_under(Scheme::new(), console)
+    }
+
+    /// Reads with our options laid over `scheme`.
+    pub fn read_under(&self, scheme: Scheme, console: &Console) -> Result<Annotations> {
+        let details = &self.details;
+        let repeats = self.repeats.map(|repeats| match repeats {
+            RepeatsArg::All => Repeats::All,
+            RepeatsArg::First => Repeats::First,
+            RepeatsArg::Last => Repeats::Last,
+        });
+        let scheme = scheme
+            .with(self.classes.as_deref().map(trimmed), Scheme::classes)
+            .with((!self.external.is_empty()).then(|| trimmed(&self.external)), Scheme::external)
+            .with(self.ordinal.then_some(true), Scheme::ordinal)
+            .with(repeats, Scheme::repeats)
+            .with(details.merge_spellings, Scheme::merge_spellings);
+        let reader = Reader::new()
+            .scheme(scheme)
+            .with(self.format, Reader::format)
+            .with(self.item.as_ref(), Reader::item)
+            .with(self.worker.as_ref(), Reader::worker)
+            .with(self.label.as_ref(), Reader::label)
+            .with(details.missing.as_deref().map(trimmed), Reader::missing)
+            .with(details.separator, Reader::separator)
+            .with(details.encoding.as_ref(), Reader::encoding)
+            .with(details.header_row, Reader::header_row)
+            .with(details.sheet.as_ref(), Reader::sheet);
+        let (data, account) = console.watch(|monitor| {
+            reader.read_all(self.files.iter().map(|path| source(path)), monitor)
+        })?;
+        console.note(account);
+        let Some(gold) = &self.gold else { return Ok(data) };
+        let gold = Reader::new()
+            .with(details.encoding.as_ref(), Reader::encoding)
+            .read_truth(source(gold))?;
+        Ok(data.with_gold(&gold)?)
+    }
+}
+
+/// `-` is standard input.
+pub fn source<'a>(path: &Path) -> Source<'a> {
+    match path.to_str() {
+        Some("-") => Source::stream("standard input", std::io::stdin()),
+        _ => Source::path(path),
+    }
+}
+
+pub fn trimmed(names: &[String]) -> Vec<&str> {
+    names.iter().map(|name| name.trim()).collect()
+}
+
+fn separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        _ => text.parse().or(Err("give one character, or tab")),
     }
 }

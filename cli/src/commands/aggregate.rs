@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use crowdlabel::Fit;
 
 use crate::args::{ModelArgs, ReadArgs};
 use crate::console::Console;
@@ -14,6 +15,8 @@ use crate::results::{self, Seconds};
 Examples:
   crowdlabel aggregate labels.csv --output classes.csv
   crowdlabel aggregate labels.csv --external 'not sure' --gold known.csv
+  crowdlabel aggregate judges/*.jsonl --ordinal --save judges.fit
+  crowdlabel aggregate tuesday.csv --update project.fit --save project.fit
   crowdlabel aggregate labels.csv --model dawid-skene --prior flat --summary fit.json")]
 pub struct Aggregate {
     #[command(flatten)]
@@ -22,31 +25,50 @@ pub struct Aggregate {
     #[command(flatten)]
     model: ModelArgs,
 
+    /// Add the labels to those of a saved fit, and refit its model starting from it
+    #[arg(long, value_name = "FIT", conflicts_with_all = ["model", "init"])]
+    update: Option<PathBuf>,
+
     #[command(flatten)]
     output: OutputArgs,
 
     /// Write prevalence, confusion matrices and more, as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+
+    /// Save the fit, with its labels, for "predict" and --update
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
-        self.model.check()?;
+        let earlier = self.update.as_ref().map(Fit::load).transpose()?;
+        self.model.check(earlier.as_ref())?;
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
+        // Only the new fit, which holds all that the old one did, may replace it.
+        let save = outputs.open_if(self.save.as_deref())?;
+        outputs.protect(&self.update);
         let sheet = self.output.open(&mut outputs)?;
         let summary = outputs.open_if(self.summary.as_deref())?;
 
         let began = Instant::now();
         let data = self.input.read(console)?;
         let read = began.elapsed();
-        let fit = self.model.fit(&data, console)?;
+        let fit = match &earlier {
+            Some(earlier) => self.model.update(earlier, &data, console)?,
+            None => self.model.fit(&data, console)?,
+        };
         let seconds = Seconds { read, fit: began.elapsed() - read };
 
         results::announce(&fit, console);
         sheet.write(&results::items(&fit), console)?;
         if let Some(summary) = summary {
             summary.write_json(&results::summary(&fit, seconds))?;
+        }
+        if let Some(mut save) = save {
+            save.write_with(|out| Ok(fit.write_to(out)?))?;
+            save.finish()?;
         }
         outputs.commit()
     }

@@ -22,13 +22,33 @@ macro_rules! commands {
 }
 
 mod aggregate;
+mod agreement;
+mod compare;
+mod completions;
+mod evaluate;
+mod next;
+mod plan;
+mod predict;
 mod relabel;
+mod report;
+mod review;
 mod sample;
 mod simulate;
+mod workers;
 
 commands! {
     aggregate::Aggregate,
+    report::Report,
+    workers::Workers,
+    review::Review,
+    agreement::Agreement,
+    next::Next,
+    plan::Plan,
+    predict::Predict,
+    evaluate::Evaluate,
+    compare::Compare,
     sample::Sample,
     relabel::Relabel,
     simulate::Simulate,
+    completions::Completions,
 }

@@ -66,13 +66,12 @@ impl Relabel {
         for path in &self.files {
             let beside =
                 self.output_dir.as_ref().zip(path.file_name()).map(|(dir, name)| dir.join(name));
-            let mut destination =
+            let destination =
                 outputs.open_or_stdout(beside.as_deref().or(self.output.as_deref()))?;
             let text = foreign::read_text(path)?;
             let repaired =
                 self.repair(&text, path, console).with_context(|| path.display().to_string())?;
-            destination.write_with(|out| Ok(out.write_all(repaired.as_bytes())?))?;
-            destination.finish()?;
+            destination.write_text(&repaired)?;
         }
         outputs.commit()
     }

@@ -7,7 +7,7 @@ use crowdlabel::sample::{Posterior, Sampler};
 
 use crate::args::{self, Given, InitArg, ReadArgs};
 use crate::console::{Console, count};
-use crate::output::{Cell, OutputArgs, Outputs, Records, Sheet};
+use crate::output::{Cell, OutputArgs, Outputs, Records};
 use crate::results;
 
 /// Give posterior means and intervals for prevalence and confusion, by Gibbs sampling
@@ -81,7 +81,7 @@ impl Sample {
         let mut outputs =
             Outputs::beside(input.inputs().chain(sampling.init.as_ref().and_then(InitArg::file)));
         let sheet = output.open(&mut outputs)?;
-        let probabilities = outputs.open_if(probabilities.as_deref())?;
+        let probabilities = output.open_other(probabilities.as_deref(), &mut outputs)?;
 
         let data = input.read(console)?;
         let sampler = Sampler::new()
@@ -108,8 +108,8 @@ impl Sample {
         ));
         console.warn(posterior.warnings());
         sheet.write(&records(&data, &posterior), console)?;
-        if let Some(file) = probabilities {
-            Sheet::new(file, output.raw).write(&results::items(&posterior.to_fit()?), console)?;
+        if let Some(sheet) = probabilities {
+            sheet.write(&results::items(&posterior.to_fit()?), console)?;
         }
         outputs.commit()
     }

@@ -6,7 +6,7 @@ use crowdlabel::simulate::{DrawnItem, Simulation};
 use crate::args::Given;
 use crate::console::{Console, count};
 use crate::foreign;
-use crate::output::{Cell, OutputArgs, Outputs, Records, Sheet};
+use crate::output::{Cell, OutputArgs, Outputs, Records};
 
 /// About this many labels are held at a time.
 const BATCH_LABELS: usize = 1 << 18;
@@ -91,8 +91,7 @@ impl Simulate {
 
         let mut outputs = Outputs::beside(&self.parameters);
         let mut sheet = self.output.open(&mut outputs)?;
-        let mut truth =
-            outputs.open_if(self.truth.as_deref())?.map(|file| Sheet::new(file, self.output.raw));
+        let mut truth = self.output.open_other(self.truth.as_deref(), &mut outputs)?;
         let mut items = crowd.items().peekable();
         let (n_items, per_item) = (items.len(), items.peek().map_or(1, |item| item.votes().len()));
         console.watch(|monitor| {

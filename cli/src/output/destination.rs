@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tempfile::TempPath;
 
 use crate::failure;
@@ -30,6 +32,7 @@ pub fn discard_on_interrupt() {
 /// A command's output files. They appear together on [`commit`](Self::commit), or not at all.
 ///
 /// Open them before the work, so that a bad path fails early.
+#[derive(Default)]
 pub struct Outputs {
     inputs: Vec<PathBuf>,
     uses_stdout: bool,
@@ -38,8 +41,14 @@ pub struct Outputs {
 impl Outputs {
     /// No output may replace one of `inputs`.
     pub fn beside(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let inputs = inputs.into_iter().filter_map(|path| path.as_ref().canonicalize().ok());
-        Self { inputs: inputs.collect(), uses_stdout: false }
+        let mut outputs = Self::default();
+        outputs.protect(inputs);
+        outputs
+    }
+
+    /// Adds inputs that later outputs may not replace.
+    pub fn protect(&mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.inputs.extend(inputs.into_iter().filter_map(|path| path.as_ref().canonicalize().ok()));
     }
 
     pub fn open_or_stdout(&mut self, path: Option<&Path>) -> Result<Destination> {
@@ -59,7 +68,14 @@ impl Outputs {
         } else {
             Sink::Stdout { is_closed: false }
         };
-        Ok(Destination { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, sink) })
+        let is_gzip =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let gzip = is_gzip.then(|| GzEncoder::new(Vec::new(), Compression::fast()));
+        Ok(Destination {
+            path: path.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, sink),
+            gzip,
+        })
     }
 
     fn open_file(&self, path: &Path) -> Result<Sink> {
@@ -73,7 +89,10 @@ impl Outputs {
             _ => {}
         }
         let target = resolve(path)?;
-        if self.inputs.contains(&target) {
+        let is_input = |input: &PathBuf| {
+            *input == target || (existing.is_some() && target.parent() == Some(input))
+        };
+        if self.inputs.iter().any(is_input) {
             return Err(failure::usage("it is also an input, which would be lost"));
         }
         let mut files = staged();
@@ -120,23 +139,41 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 pub struct Destination {
     path: PathBuf,
     writer: BufWriter<Sink>,
+    /// Compresses into memory, which is handed on after each write.
+    gzip: Option<GzEncoder<Vec<u8>>>,
 }
 
 impl Destination {
-    /// Runs `write`, naming this output in any error.
-    pub fn write_with(
-        &mut self,
-        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
-    ) -> Result<()> {
-        write(&mut self.writer).with_context(|| self.failure())
+    /// The extension that says what the file holds, in lower case: `csv` for `a.CSV.gz`.
+    pub fn extension(&self) -> Option<String> {
+        let path =
+            if self.gzip.is_some() { self.path.with_extension("") } else { self.path.clone() };
+        Some(path.extension()?.to_string_lossy().to_lowercase())
     }
 
-    pub fn write_json(mut self, value: &serde_json::Value) -> Result<()> {
-        self.write_with(|out| Ok(writeln!(out, "{value:#}")?))?;
+    /// Runs `write`, naming this output in any error.
+    pub fn write_with(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        match &mut self.gzip {
+            Some(gzip) => write(gzip)
+                .and_then(|()| Ok(self.writer.write_all(&std::mem::take(gzip.get_mut()))?)),
+            None => write(&mut self.writer),
+        }
+        .with_context(|| self.failure())
+    }
+
+    pub fn write_text(mut self, text: &str) -> Result<()> {
+        self.write_with(|out| Ok(out.write_all(text.as_bytes())?))?;
         self.finish()
     }
 
+    pub fn write_json(self, value: &serde_json::Value) -> Result<()> {
+        self.write_text(&format!("{value:#}\n"))
+    }
+
     pub fn finish(mut self) -> Result<()> {
+        if let Some(gzip) = self.gzip.take() {
+            self.write_with(|out| Ok(out.write_all(&gzip.finish()?)?))?;
+        }
         let flushed = self.writer.flush().and_then(|()| match self.writer.get_ref() {
             Sink::Staged(file) => file.sync_data(),
             _ => Ok(()),

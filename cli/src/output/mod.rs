@@ -2,21 +2,30 @@
 
 mod delimited;
 mod destination;
+mod display;
+mod json;
+mod parquet;
 mod records;
+mod sheet;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use destination::{Destination, Outputs, discard_on_interrupt};
+pub use display::{aligned, listed};
+pub use json::objects;
 pub use records::{Cell, Records};
+use serde_json::Value;
+pub use sheet::Sheet;
 
-use crate::console::{Console, count};
+use crate::console::Console;
 
-/// Where a command's table goes.
+/// Where a table for programs goes.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// Write to this file, which is replaced only once the new one is complete
+    /// Write to this file: .csv, .tsv, .jsonl, .json or .parquet, the text ones also with .gz. It
+    /// is replaced only once the new one is complete
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
@@ -27,39 +36,62 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     pub fn open(&self, outputs: &mut Outputs) -> Result<Sheet> {
-        Ok(Sheet::new(outputs.open_or_stdout(self.output.as_deref())?, self.raw))
+        Sheet::new(outputs.open_or_stdout(self.output.as_deref())?, self.raw)
+    }
+
+    /// A further table, if the user asked for it.
+    pub fn open_other(&self, path: Option<&Path>, outputs: &mut Outputs) -> Result<Option<Sheet>> {
+        outputs.open_if(path)?.map(|file| Sheet::new(file, self.raw)).transpose()
     }
 }
 
-/// A table on its way to a [`Destination`].
-pub struct Sheet {
-    destination: Destination,
-    writer: delimited::Writer,
+/// Where a table for people goes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct ShowArgs {
+    /// Write JSON, not text
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
 }
 
-impl Sheet {
-    pub fn new(destination: Destination, raw: bool) -> Self {
-        Self { destination, writer: delimited::Writer::new(b',', !raw) }
+impl ShowArgs {
+    pub fn open(&self, outputs: &mut Outputs) -> Result<View> {
+        let destination = outputs.open_or_stdout(self.output.output.as_deref())?;
+        Ok(match destination.extension().as_deref() {
+            _ if self.json => View::Json(destination),
+            Some("json") => View::Json(destination),
+            None | Some("txt") => View::Text(destination),
+            Some(_) => View::Sheet(Box::new(Sheet::new(destination, self.output.raw)?)),
+        })
+    }
+}
+
+pub enum View {
+    Text(Destination),
+    Json(Destination),
+    Sheet(Box<Sheet>),
+}
+
+impl View {
+    /// Shows something that is one table in every form.
+    pub fn show_table(self, records: &Records<'_>, console: &Console) -> Result<()> {
+        self.show(records, || aligned(records), || objects(records), console)
     }
 
-    /// Adds rows. Every call must have the same columns.
-    pub fn append(&mut self, records: &Records<'_>) -> Result<()> {
-        self.destination.write_with(|out| Ok(self.writer.write(records, out)?))
-    }
-
-    pub fn finish(self, console: &Console) -> Result<()> {
-        let n_escaped = self.writer.n_escaped();
-        console.warn((n_escaped > 0).then(|| {
-            format!(
-                "put an apostrophe before {} that a spreadsheet would run as a formula; --raw turns that off",
-                count(n_escaped, "cell")
-            )
-        }));
-        self.destination.finish()
-    }
-
-    pub fn write(mut self, records: &Records<'_>, console: &Console) -> Result<()> {
-        self.append(records)?;
-        self.finish(console)
+    pub fn show(
+        self,
+        records: &Records<'_>,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> Value,
+        console: &Console,
+    ) -> Result<()> {
+        match self {
+            Self::Text(destination) => destination.write_text(&text()),
+            Self::Json(destination) => destination.write_json(&json()),
+            Self::Sheet(sheet) => sheet.write(records, console),
+        }
     }
 }

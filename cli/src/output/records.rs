@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-/// How many rows one thread formats at a time.
+/// How many cells one thread formats at a time.
 const BATCH_CELLS: usize = 1 << 15;
 
 #[derive(Clone, Debug)]
@@ -73,6 +73,13 @@ impl<'a> Records<'a> {
             n_rows,
             fill: Box::new(fill),
         }
+    }
+
+    /// One row, from its columns' names and values.
+    pub fn from_pairs(pairs: &'a [(&str, Cell<'a>)]) -> Self {
+        Self::new(pairs.iter().map(|(name, _)| *name), 1, |_, row| {
+            row.extend(pairs.iter().map(|(_, cell)| cell.clone()))
+        })
     }
 
     pub fn for_each_row(&self, rows: Range<usize>, mut take: impl FnMut(&[Cell<'a>])) {

@@ -8,9 +8,10 @@ use verdict::{Opinions, Verdict};
 use crate::dependence::{Consensus, Copies, Correlation, Discount};
 use crate::kernel::Layout;
 use crate::numeric::{memory, simplex, vector};
-use crate::settings::Limits;
+use crate::settings::{Limits, Start};
 use crate::{
-    AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Result, Scope, StopReason, text,
+    AnnotationModel, Annotations, Error, Fit, FitBuilder, Matrix, Monitor, Result, Scope,
+    StopReason, text,
 };
 
 model! {
@@ -30,7 +31,7 @@ model! {
     /// The table `worth` gives how many independent labels 1, 2 … 100 labels are worth.
     /// `original` gives, for each worker, the position of the one that they count as. Other tables
     /// serve prediction.
-    Auto, "auto", [max_iterations, tolerance]
+    Auto, "auto", [init, max_iterations, tolerance]
 }
 
 const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 5e-4 };
@@ -46,7 +47,8 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let limits = self.0.limits(LIMITS)?;
+        let (limits, start) = (self.0.limits(LIMITS)?, self.0.start(data)?);
+        start.require_item_level()?;
         data.require_labels()?;
         monitor.iteration(0)?;
         let result = data.n_items() as f64 * data.n_classes() as f64;
@@ -64,8 +66,8 @@ impl AnnotationModel for Auto {
         let counted =
             copies.as_ref().map_or_else(|| data.clone(), |copies| data.merged(&copies.originals));
         let mut study = match has_room_for_matrices(&counted) {
-            true => Study::with_matrices(&counted, limits, monitor)?,
-            false => Study::with_weights(&counted, limits, monitor)?,
+            true => Study::with_matrices(&counted, &start, limits, monitor)?,
+            false => Study::with_weights(&counted, &start, limits, monitor)?,
         };
         if data.n_gold() > 0 {
             study.verdict.scale_to_gold(&counted)?;
@@ -78,6 +80,25 @@ impl AnnotationModel for Auto {
             .fold(fit, FitBuilder::note)
             .warnings(copies.and_then(|copies| copies.warning(data)))
             .build()
+    }
+
+    fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
+        let data = data.conformed(fit.data())?;
+        // A fit that fell back on the vote has learned nothing, and has no tables.
+        let Some(groups) = fit.table("original") else {
+            return super::Majority::new().predict(fit, &data);
+        };
+        let verdict = Verdict::restore(fit, &data)
+            .ok_or_else(|| Error::input("this is not a whole fit of the auto model"))?;
+        let mut firsts = foldhash::HashMap::default();
+        let original = |(worker, name): (usize, &str)| {
+            let group =
+                fit.data().workers().id(name).and_then(|id| groups.as_slice().get(id.index()));
+            group.map_or(worker, |group| *firsts.entry(group.to_bits()).or_insert(worker))
+        };
+        let originals: Vec<usize> = data.workers().iter().enumerate().map(original).collect();
+        let probabilities = verdict.probabilities(&data.merged(&originals))?;
+        fit.prediction(&data, with_gold(&data, probabilities)).build()
     }
 }
 
@@ -105,8 +126,13 @@ struct Study {
 }
 
 impl Study {
-    fn with_matrices(data: &Annotations, limits: Limits, monitor: Monitor<'_>) -> Result<Self> {
-        let (free, end) = Panel::fit(data, Leash::Free, limits, monitor)?;
+    fn with_matrices(
+        data: &Annotations,
+        start: &Start,
+        limits: Limits,
+        monitor: Monitor<'_>,
+    ) -> Result<Self> {
+        let (free, end) = Panel::fit(data, Leash::Free, start, limits, monitor)?;
         let (k, n_answers) = (data.n_classes(), data.n_answers());
         let (probabilities, matrices) = (free.probabilities(), free.matrices());
         let correlation = Correlation::measure(data, &probabilities, |worker, class| {
@@ -114,7 +140,7 @@ impl Study {
         });
         let (mut discount, mut ends, mut anchored) = (Discount::new(correlation), vec![end], None);
         if discount.dependence > 0.0 {
-            let (panel, end) = Panel::fit(data, Leash::Anchored, limits, monitor)?;
+            let (panel, end) = Panel::fit(data, Leash::Anchored, start, limits, monitor)?;
             discount.doubt = discount.dependence
                 * verdict::doubt(&probabilities, &panel.probabilities(), data.n_items());
             ends.push(end);
@@ -125,8 +151,13 @@ impl Study {
         Ok(Self { verdict, correlation, ends })
     }
 
-    fn with_weights(data: &Annotations, limits: Limits, monitor: Monitor<'_>) -> Result<Self> {
-        let (consensus, probabilities, end) = Consensus::fit(data, limits, monitor)?;
+    fn with_weights(
+        data: &Annotations,
+        start: &Start,
+        limits: Limits,
+        monitor: Monitor<'_>,
+    ) -> Result<Self> {
+        let (consensus, probabilities, end) = Consensus::fit(data, start, limits, monitor)?;
         let correlation =
             Correlation::measure(&data.without_external(), &probabilities, |worker, _| {
                 consensus.accuracy(worker)

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::population::Population;
 use crate::kernel::{Layout, Shape, Table};
 use crate::numeric::{elementary, parallel, simplex, vector, vectorized};
-use crate::settings::Limits;
+use crate::settings::{Limits, Start};
 use crate::{Annotations, Monitor, Result, StopReason};
 
 /// This many probabilities can be multiplied before the product nears underflow.
@@ -42,6 +42,13 @@ pub(super) struct Panel {
     beliefs: Vec<f64>,
 }
 
+#[derive(Clone, Copy)]
+enum Pass<'a> {
+    From(&'a Start),
+    /// This share of the way to the posterior.
+    Step(f64),
+}
+
 struct Part {
     items: Range<usize>,
     counts: Table,
@@ -52,6 +59,7 @@ impl Panel {
     pub fn fit(
         data: &Annotations,
         leash: Leash,
+        start: &Start,
         limits: Limits,
         monitor: Monitor<'_>,
     ) -> Result<(Self, (StopReason, usize))> {
@@ -61,14 +69,17 @@ impl Panel {
         let part = |items| Part { items, counts: Table::zeros(shape), change: 0.0 };
         let mut parts: Vec<Part> =
             data.votes.split(Layout::n_chunks(data, shape)).into_iter().map(part).collect();
-        panel.pass(data, &mut parts, None);
+        panel.pass(data, &mut parts, Pass::From(&Start::Vote));
         let mut population = Population::new(data, &parts[0].counts, leash);
+        if !matches!(start, Start::Vote) {
+            panel.pass(data, &mut parts, Pass::From(start));
+        }
 
         for round in 1..=limits.max_iterations {
             monitor.iteration(round - 1)?;
             population.update(&parts[0].counts, &mut panel.weights);
             panel.add_up();
-            panel.pass(data, &mut parts, Some(if round == 1 { 1.0 } else { STEP }));
+            panel.pass(data, &mut parts, Pass::Step(if round == 1 { 1.0 } else { STEP }));
             if parts.iter().map(|part| part.change).sum::<f64>()
                 <= limits.tolerance * data.n_items() as f64
             {
@@ -181,9 +192,8 @@ impl Panel {
         }
     }
 
-    /// Moves each item's belief by `step` towards its posterior, or sets it from the vote, and
-    /// leaves the counts in the first part.
-    fn pass(&mut self, data: &Annotations, parts: &mut [Part], step: Option<f64>) {
+    /// Changes each item's belief, and leaves the counts in the first part.
+    fn pass(&mut self, data: &Annotations, parts: &mut [Part], pass: Pass<'_>) {
         let stride = self.weights.shape.stride();
         let mut beliefs = std::mem::take(&mut self.beliefs);
         let (evidence, mut rest) = (Evidence::of(self, data), &mut beliefs[..]);
@@ -192,7 +202,10 @@ impl Panel {
             .filter_map(|part| Some((rest.split_off_mut(..part.items.len() * stride)?, part)));
         parallel::for_each(&mut shares.collect::<Vec<_>>(), |_, (beliefs, part)| {
             part.counts.values.fill(0.0);
-            let Some(step) = step else { return start(data, part, beliefs) };
+            let step = match pass {
+                Pass::From(start) => return begin(data, start, part, beliefs),
+                Pass::Step(step) => step,
+            };
             // Scratch of a known length lets the compiler keep the usual cases in registers.
             vectorized!(match stride {
                 2 => evidence.sweep(part, beliefs, step, &mut [0.0; 4]),
@@ -210,12 +223,12 @@ impl Panel {
     }
 }
 
-/// Beliefs from the vote. The larger a class's share, the more of it goes to the clear subtype.
-fn start(data: &Annotations, part: &mut Part, beliefs: &mut [f64]) {
+/// The larger a class's share, the more of it goes to the clear subtype.
+fn begin(data: &Annotations, start: &Start, part: &mut Part, beliefs: &mut [f64]) {
     let shape = part.counts.shape;
     let mut shares = vec![0.0; shape.n_classes];
     for (item, belief) in part.items.clone().zip(beliefs.chunks_exact_mut(shape.stride())) {
-        data.vote_shares(item, &mut shares);
+        start.posterior(data, item, &mut shares);
         for (subtypes, &share) in belief.chunks_exact_mut(shape.n_subtypes).zip(&shares) {
             match subtypes {
                 [clear, contested] => {

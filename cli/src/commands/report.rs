@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use askama::Template;
+
+use crate::args::{self, ModelArgs, ReadArgs};
+use crate::console::Console;
+use crate::output::Outputs;
+use crate::report::Page;
+
+/// Write one HTML page on the items, the workers and their agreement
+///
+/// The page needs no network and no other file.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  crowdlabel report labels.csv --output report.html
+  crowdlabel report labels.csv --title 'Week 12' --confidence 0.95 --output report.html")]
+pub struct Report {
+    /// Write to this file, which is replaced only once the new one is complete
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The page's heading
+    #[arg(long, value_name = "TEXT", default_value = "Labelling report")]
+    title: String,
+
+    /// An item with at least this confidence is settled
+    #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = args::probability)]
+    confidence: f64,
+
+    #[command(flatten)]
+    input: ReadArgs,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Report {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
+        let destination = outputs.open_or_stdout(self.output.as_deref())?;
+        let fit = self.model.read_and_fit(&self.input, console)?;
+        destination.write_text(
+            &Page::new(&fit, &self.title, self.confidence, self.model.seed())?.render()?,
+        )?;
+        outputs.commit()
+    }
+}

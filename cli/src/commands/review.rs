@@ -1,0 +1,68 @@
+use anyhow::Result;
+
+use crate::args::{self, ModelArgs, ReadArgs};
+use crate::console::{Console, count};
+use crate::output::{Outputs, Records, ShowArgs};
+use crate::results;
+
+/// List the items that are not settled, most doubtful first, with their votes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  crowdlabel review labels.csv --limit 20
+  crowdlabel review labels.csv --confidence 0.95 --output to-check.csv")]
+pub struct Review {
+    /// An item with at least this confidence is settled
+    #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = args::probability)]
+    confidence: f64,
+
+    /// List at most this many items
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+
+    #[command(flatten)]
+    input: ReadArgs,
+
+    #[command(flatten)]
+    model: ModelArgs,
+
+    #[command(flatten)]
+    show: ShowArgs,
+}
+
+impl Review {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
+        let view = self.show.open(&mut outputs)?;
+        let fit = self.model.read_and_fit(&self.input, console)?;
+        let mut items = fit.items_by_doubt();
+        items.retain(|item| !item.is_settled(self.confidence));
+        let settled = 100.0 * fit.settled_share(self.confidence);
+        console.note(format!(
+            "{settled:.1}% of the items are settled at {}, which leaves {}",
+            self.confidence,
+            count(items.len(), "item")
+        ));
+
+        items.truncate(self.limit.unwrap_or(usize::MAX));
+        let records = Records::new(
+            ["item", "label", "confidence", "n_labels", "votes"],
+            items.len(),
+            |index, row| {
+                let item = items[index];
+                let votes = results::votes(fit.data(), item.id())
+                    .into_iter()
+                    .map(|(label, count)| format!("{label} ×{count}"));
+                row.extend([
+                    item.name().into(),
+                    item.class().into(),
+                    item.confidence().into(),
+                    item.n_labels().into(),
+                ]);
+                row.push(votes.collect::<Vec<_>>().join(", ").into());
+            },
+        );
+        view.show_table(&records, console)?;
+        outputs.commit()
+    }
+}

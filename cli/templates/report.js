@@ -1,0 +1,22 @@
+"use strict";
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+function compareCells(a, b) {
+  return "value" in a.dataset
+    ? a.dataset.value - b.dataset.value
+    : collator.compare(a.textContent, b.textContent);
+}
+
+for (const table of document.querySelectorAll(".sortable")) {
+  const headings = [...table.tHead.rows[0].cells];
+  headings.forEach((heading, column) => {
+    heading.addEventListener("click", () => {
+      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      headings.forEach((other) => other.removeAttribute("aria-sort"));
+      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      const rows = [...table.tBodies[0].rows];
+      rows.sort((a, b) => sign * compareCells(a.cells[column], b.cells[column]));
+      table.tBodies[0].append(...rows);
+    });
+  });
+}

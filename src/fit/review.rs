@@ -1,0 +1,19 @@
+//! Which items need a second look.
+
+use super::{Fit, Item};
+
+impl Fit {
+    /// The items, least confident first. Of equally confident ones, those with fewer labels lead.
+    pub fn items_by_doubt(&self) -> Vec<Item<'_>> {
+        let mut items: Vec<Item<'_>> = self.items().collect();
+        // The bits of positive floats sort as their values do.
+        items.sort_by_cached_key(|item| (item.confidence().to_bits(), item.n_labels()));
+        items
+    }
+
+    /// The share of items with at least this confidence; 1 if there are no items.
+    pub fn settled_share(&self, confidence: f64) -> f64 {
+        let n_open = self.items().filter(|item| !item.is_settled(confidence)).count();
+        1.0 - n_open as f64 / self.items().len().max(1) as f64
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds columns by their usual names.
+
+use crate::{Error, Result, text};
+
+/// What a column is for. Its names come in tiers, and a name in an earlier one wins.
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    /// The setting that names the column.
+    pub setting: &'static str,
+    tiers: [&'static str; 3],
+    /// Whether a name may go on with `id` or `name`.
+    is_identifier: bool,
+}
+
+pub(super) const ITEM: Role = Role {
+    setting: "item",
+    tiers: [
+        "item",
+        "task example instance sample subject question document doc image img object unit record case patient pair",
+        "id uid key file filename url text prompt sentence input",
+    ],
+    is_identifier: true,
+};
+pub(super) const WORKER: Role = Role {
+    setting: "worker",
+    tiers: [
+        "worker",
+        "annotator rater judge coder labeler labeller reviewer performer contributor assessor grader evaluator observer turker voter",
+        "user participant respondent model llm expert source author",
+    ],
+    is_identifier: true,
+};
+pub(super) const LABEL: Role = Role {
+    setting: "label",
+    tiers: [
+        "label",
+        "answer rating response annotation vote judgment judgement verdict choice labelid labelname",
+        "class category score grade value output prediction result tag decision code classid",
+    ],
+    is_identifier: false,
+};
+pub(super) const TRUTH: Role = Role {
+    setting: "truth",
+    tiers: [
+        "truth gold groundtruth truelabel trueclass goldlabel goldclass truthlabel goldanswer golden gt",
+        "label class correct correctanswer correctlabel expected reference target",
+        "answer category rating value y",
+    ],
+    is_identifier: false,
+};
+pub(super) const COUNT: Role = Role {
+    setting: "count",
+    tiers: ["n count", "freq frequency", "weight counts"],
+    is_identifier: false,
+};
+/// Columns that sit beside the workers' in a wide table.
+pub(super) const REMARK: Role = Role {
+    setting: "remark",
+    tiers: [
+        "note notes comment comments remark remarks description",
+        "majority majorityvote consensus final finallabel adjudicated agreement total sum mean average",
+        "date time timestamp batch split index",
+    ],
+    is_identifier: false,
+};
+
+impl Role {
+    pub fn tier(self, name: &str) -> Option<usize> {
+        let key = key(name);
+        let stem = ["id", "name"]
+            .iter()
+            .find_map(|ending| key.strip_suffix(ending))
+            .filter(|_| self.is_identifier);
+        self.tiers
+            .iter()
+            .position(|names| names.split(' ').any(|known| known == key || Some(known) == stem))
+    }
+
+    /// The column that was given or, failing that, the best-named one.
+    pub fn find(
+        self,
+        header: &[String],
+        given: Option<&str>,
+        taken: &[usize],
+    ) -> Result<Option<usize>> {
+        if let Some(given) = given {
+            return position(header, given, self.setting).map(Some);
+        }
+        let tier = |column: &usize| self.tier(&header[*column]).filter(|_| !taken.contains(column));
+        let Some(best) = (0..header.len()).filter_map(|column| tier(&column)).min() else {
+            return Ok(None);
+        };
+        let mut found: Vec<usize> =
+            (0..header.len()).filter(|column| tier(column) == Some(best)).collect();
+        // `task_id` beside `task`, or `id` beside `text`, is the same thing twice.
+        let is_id = |column: &usize| key(&header[*column]).ends_with("id");
+        if self.is_identifier && found.iter().filter(|column| is_id(column)).count() == 1 {
+            found.retain(is_id);
+        }
+        match found[..] {
+            [only] => Ok(Some(only)),
+            _ => Err(Error::input(format!(
+                "the columns {} could each be the {setting}; choose one with `{setting}`",
+                text::list(found.iter().map(|&column| &header[column])),
+                setting = self.setting
+            ))),
+        }
+    }
+
+    pub fn missing(self, header: &[String]) -> Error {
+        let (setting, header) = (self.setting, text::list(header));
+        Error::input(format!(
+            "none of the columns ({header}) is recognised as the {setting}; name it with `{setting}`"
+        ))
+    }
+}
+
+/// A name without its case, spaces and punctuation.
+pub(super) fn key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The column with this name, ignoring case and punctuation.
+pub(super) fn named(header: &[String], name: &str) -> Option<usize> {
+    let by_key =
+        || header.iter().position(|other| key(other) == key(name) && !key(name).is_empty());
+    header.iter().position(|other| other == name).or_else(by_key)
+}
+
+/// The column that a setting gives, by name or by position from 1.
+pub(super) fn position(header: &[String], given: &str, setting: &str) -> Result<usize> {
+    let given = given.trim();
+    let by_position =
+        || given.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < header.len());
+    by_position().or_else(|| named(header, given)).ok_or_else(|| {
+        Error::input(format!(
+            "there is no column {} for `{setting}`, among {}",
+            text::quote(given),
+            text::list(header)
+        ))
+    })
+}
+
+/// A cell without the spaces around it, nor the quotes that a leading space kept literal.
+#[inline(always)]
+pub(super) fn trim(cell: &str) -> &str {
+    let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
+        return cell;
+    }
+    let trimmed =
+        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+}

@@ -1,0 +1,202 @@
+//! CSV, TSV and their kin.
+
+use std::io::BufRead;
+
+use csv_core::ReadRecordResult;
+
+use crate::io::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::io::table::{Row, Rows};
+use crate::{Error, Result};
+
+/// In order of preference. A space separates only if nothing else does.
+const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
+const SNIFFED_ROWS: usize = 100;
+
+pub(super) fn open<R: BufRead>(
+    head: &[u8],
+    stream: R,
+    separator: Option<char>,
+) -> Result<Delimited<R>> {
+    // Excel can announce its separator on a line of its own.
+    let announced = match head {
+        [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => Some(*separator),
+        _ => None,
+    };
+    let separator = match separator.map(u8::try_from) {
+        Some(Ok(byte)) if byte.is_ascii() && !b"\"\r\n".contains(&byte) => byte,
+        Some(_) => {
+            return Err(Error::setting(
+                "`separator` must be an ASCII character, and no quote or line ending",
+            ));
+        }
+        None => announced.filter(u8::is_ascii).unwrap_or_else(|| sniff(head)),
+    };
+    let mut rows = Delimited::new(stream, separator);
+    if announced.is_some() {
+        rows.next(&mut Row::default())?;
+    }
+    Ok(rows)
+}
+
+/// The separator that splits the most rows into the same number of fields.
+fn sniff(head: &[u8]) -> u8 {
+    let score = |separator: u8| {
+        let (mut rows, mut row, mut widths) =
+            (Delimited::new(head, separator), Row::default(), Vec::new());
+        while widths.len() < SNIFFED_ROWS && rows.next(&mut row).unwrap_or(false) {
+            widths.push(row.ends.len());
+        }
+        let n_rows = widths.len();
+        widths.retain(|&width| width > 1);
+        widths.sort_unstable();
+        let alike = widths.chunk_by(PartialEq::eq).map(|alike| (alike.len(), alike[0])).max()?;
+        Some((alike, 2 * widths.len() >= n_rows))
+    };
+    let best = SEPARATORS
+        .into_iter()
+        .rev()
+        .filter_map(|separator| Some((score(separator)?, separator)))
+        .max_by_key(|&((alike, _), _)| alike);
+    match (best, score(b' ')) {
+        (Some((_, separator)), _) => separator,
+        (None, Some(((_, 3..), true))) => b' ',
+        _ => b',',
+    }
+}
+
+pub(super) struct Delimited<R> {
+    stream: R,
+    separator: u8,
+    parser: csv_core::Reader,
+    /// The parser's output for a row with quotes.
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    line: u64,
+    /// Whether the last byte was a CR, whose line an LF does not end again.
+    is_after_cr: bool,
+}
+
+impl<R: BufRead> Delimited<R> {
+    fn new(stream: R, separator: u8) -> Self {
+        let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        Self {
+            stream,
+            separator,
+            parser,
+            bytes: vec![0; 256],
+            ends: vec![0; 16],
+            line: 1,
+            is_after_cr: false,
+        }
+    }
+
+    /// Returns whether a row follows.
+    #[inline(always)]
+    fn skip_line_endings(&mut self) -> Result<bool> {
+        loop {
+            match self.stream.fill_buf()?.first() {
+                Some(&byte @ (b'\r' | b'\n')) => self.pass_ending(byte),
+                other => return Ok(other.is_some()),
+            }
+            self.stream.consume(1);
+        }
+    }
+
+    #[inline(always)]
+    fn pass_ending(&mut self, byte: u8) {
+        self.line += u64::from(byte == b'\r' || !self.is_after_cr);
+        self.is_after_cr = byte == b'\r';
+    }
+
+    /// Splits a row that is all in the buffer and has no quote, which is nearly every row.
+    #[inline(always)]
+    fn split_plain(&mut self, row: &mut Row) -> Result<bool> {
+        let buffer = self.stream.fill_buf()?;
+        for (index, &byte) in buffer.iter().enumerate() {
+            if byte == self.separator {
+                row.ends.push(index);
+            } else if byte <= b'"' && matches!(byte, b'\n' | b'\r' | b'"') {
+                let Some(text) = str::from_utf8(&buffer[..index]).ok().filter(|_| byte != b'"')
+                else {
+                    break;
+                };
+                row.text.push_str(text);
+                row.ends.push(index);
+                self.stream.consume(index + 1);
+                self.is_after_cr = false;
+                self.pass_ending(byte);
+                return Ok(true);
+            }
+        }
+        row.clear();
+        Ok(false)
+    }
+
+    fn parse(&mut self, row: &mut Row) -> Result<()> {
+        let (mut n_bytes, mut n_fields, first_line) = (0, 0, self.parser.line());
+        let ending = loop {
+            let buffer = self.stream.fill_buf()?;
+            let (input, is_last) =
+                if buffer.is_empty() { (&b"\n"[..], true) } else { (buffer, false) };
+            let (outcome, n_read, written, ended) = self.parser.read_record(
+                input,
+                &mut self.bytes[n_bytes..],
+                &mut self.ends[n_fields..],
+            );
+            let last_read = input[..n_read].last().copied();
+            (n_bytes, n_fields) = (n_bytes + written, n_fields + ended);
+            self.stream.consume(if is_last { 0 } else { n_read });
+            match outcome {
+                ReadRecordResult::Record | ReadRecordResult::End => break last_read,
+                ReadRecordResult::InputEmpty if is_last => {
+                    return Err(
+                        Error::input("a quote opens here and never closes").in_column(n_fields)
+                    );
+                }
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull if n_bytes >= MAX_ROW_BYTES => {
+                    return Err(limits::row_too_long().in_column(n_fields));
+                }
+                ReadRecordResult::OutputFull => {
+                    self.bytes.resize((2 * n_bytes).min(MAX_ROW_BYTES), 0)
+                }
+                ReadRecordResult::OutputEndsFull if n_fields >= MAX_COLUMNS => {
+                    return Err(limits::too_many_columns());
+                }
+                ReadRecordResult::OutputEndsFull => {
+                    self.ends.resize((2 * n_fields).min(MAX_COLUMNS), 0)
+                }
+            }
+        };
+        self.is_after_cr = ending == Some(b'\r');
+        self.line += self.parser.line() - first_line + u64::from(self.is_after_cr);
+
+        let mut start = 0;
+        for (column, &end) in self.ends[..n_fields].iter().enumerate() {
+            let cell = str::from_utf8(&self.bytes[start..end]);
+            row.push(cell.map_err(|_| {
+                Error::input("the text is not valid UTF-8; name its `encoding`").in_column(column)
+            })?);
+            start = end;
+        }
+        Ok(())
+    }
+}
+
+impl<R: BufRead> Rows for Delimited<R> {
+    fn next(&mut self, row: &mut Row) -> Result<bool> {
+        row.clear();
+        if !self.skip_line_endings()? {
+            return Ok(false);
+        }
+        let line = *row.line.insert(self.line);
+        if !self.split_plain(row)? {
+            self.parse(row).map_err(|error| error.on_line(line))?;
+        }
+        Ok(true)
+    }
+
+    fn is_rectangular(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,98 @@
+//! Turns text in any encoding into UTF-8.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Error, Result, text};
+
+/// `on_guess` hears the name of an encoding that nothing declared.
+pub(super) fn decode<'a>(
+    head: &[u8],
+    stream: impl Read + 'a,
+    given: Option<&str>,
+    on_guess: impl Fn(&str) + 'a,
+) -> Result<Box<dyn Read + 'a>> {
+    let named = |name: &str| {
+        let unknown = || {
+            Error::setting(format!(
+                "`encoding` {} is not known; try windows-1252 or utf-16",
+                text::quote(name)
+            ))
+        };
+        Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(unknown)
+    };
+    let declared = match (given.map(named).transpose()?, head) {
+        (_, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => {
+            return Err(Error::unsupported("the text is UTF-32; save it as UTF-8"));
+        }
+        (given, _) if Encoding::for_bom(head).is_some() || given.is_some() => {
+            Encoding::for_bom(head).map(|(marked, _)| marked).or(given)
+        }
+        (_, [1..=127, 0, 1..=127, 0, ..]) => Some(UTF_16LE),
+        (_, [0, 1..=127, 0, 1..=127, ..]) => Some(UTF_16BE),
+        _ => None,
+    };
+    Ok(match declared {
+        Some(encoding) => transcode(stream, encoding),
+        None => Box::new(Undeclared {
+            stream: BufReader::with_capacity(super::HEAD_BYTES, Box::new(stream)),
+            on_guess: Some(on_guess),
+        }),
+    })
+}
+
+/// UTF-8 passes untouched, so that its faults are reported with their place, not replaced.
+fn transcode<'a>(stream: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
+    match encoding == UTF_8 {
+        true => Box::new(stream),
+        false => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(stream)),
+    }
+}
+
+/// ASCII reads the same in every candidate, so the choice waits for the first byte that is not.
+struct Undeclared<'a, F> {
+    stream: BufReader<Box<dyn Read + 'a>>,
+    /// `None` once the choice is made.
+    on_guess: Option<F>,
+}
+
+impl<F: Fn(&str)> Read for Undeclared<'_, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Some(on_guess) = &self.on_guess else { return self.stream.read(buffer) };
+        let waiting = self.stream.fill_buf()?;
+        let n_ascii = Encoding::ascii_valid_up_to(waiting);
+        // The detector needs the start of the word, so the last ASCII letters wait with it.
+        let word = waiting[..n_ascii]
+            .iter()
+            .rev()
+            .take(32)
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .count();
+        let n_plain = if n_ascii == waiting.len() { n_ascii } else { n_ascii - word };
+        if n_plain > 0 || waiting.is_empty() {
+            let len = n_plain.min(buffer.len());
+            return self.stream.read(&mut buffer[..len]);
+        }
+
+        let rest =
+            std::mem::replace(&mut self.stream, BufReader::with_capacity(0, Box::new(io::empty())));
+        let (head, rest) = super::peek(rest).map_err(io::Error::other)?;
+        // Text that starts as UTF-8 and then breaks is damaged, not something else.
+        let encoding =
+            match head.utf8_chunks().next().is_some_and(|chunk| !chunk.valid().is_ascii()) {
+                true => UTF_8,
+                false => {
+                    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                    detector.feed(&head, head.len() < super::HEAD_BYTES);
+                    let guess = detector.guess(None, Utf8Detection::Deny);
+                    on_guess(guess.name());
+                    guess
+                }
+            };
+        (self.stream, self.on_guess) = (BufReader::new(transcode(rest, encoding)), None);
+        self.stream.read(buffer)
+    }
+}

@@ -1,0 +1,137 @@
+//! JSON records as the rows of a table.
+
+use std::collections::VecDeque;
+
+use super::json::Json;
+use super::records::{Record, Records};
+use crate::data::names::Interner;
+use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
+use crate::io::table::{Row, Rows};
+use crate::{Error, Result, text};
+
+type Leaves = Vec<(String, String)>;
+
+pub(super) struct JsonRows<'a> {
+    records: Records<'a>,
+    /// `None` if the records are lists, whose first may be a header.
+    columns: Option<Interner>,
+    waiting: VecDeque<(Leaves, Row)>,
+    late: Option<(String, Row)>,
+}
+
+impl<'a> JsonRows<'a> {
+    pub fn new(records: Records<'a>) -> Result<Self> {
+        let mut columns = None;
+        if records.is_keyed {
+            let names = columns.insert(Interner::default());
+            ["item", "label"].into_iter().for_each(|name| _ = names.intern(name));
+        }
+        for record in records.sample.iter().filter(|record| record.value.is_object()) {
+            let names = columns.get_or_insert_default();
+            rows_of(record)
+                .iter()
+                .flat_map(|(leaves, _)| leaves)
+                .for_each(|(name, _)| _ = names.intern(name));
+            if names.strings().len() > MAX_COLUMNS {
+                return Err(limits::too_many_columns().at(record.place("")));
+            }
+        }
+        Ok(Self { records, columns, waiting: VecDeque::new(), late: None })
+    }
+}
+
+/// One row, or if the record has one list of objects, a row for each of those.
+fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
+    let row = |inner: String| Row {
+        line: record.line,
+        json_path: record.place(inner).json_path,
+        ..Row::default()
+    };
+    let is_nested =
+        |(_, value): &&(String, Json)| value.elements().first().is_some_and(Json::is_object);
+    let mut shared = Vec::new();
+    record.value.flatten("", &mut shared);
+    let [(name, list)] = record.value.fields().iter().filter(is_nested).collect::<Vec<_>>()[..]
+    else {
+        return vec![(shared, row(String::new()))];
+    };
+    shared.retain(|(other, _)| other != name);
+    let element = |(index, element): (usize, &Json)| {
+        let mut own = Vec::new();
+        element.flatten("", &mut own);
+        for (inner, _) in
+            own.iter_mut().filter(|(inner, _)| shared.iter().any(|(outer, _)| outer == inner))
+        {
+            *inner = format!("{name}.{inner}");
+        }
+        ([shared.clone(), own].concat(), row(format!(".{name}[{index}]")))
+    };
+    list.elements().iter().enumerate().map(element).collect()
+}
+
+impl Rows for JsonRows<'_> {
+    fn next(&mut self, row: &mut Row) -> Result<bool> {
+        if self.waiting.is_empty() {
+            let Some(record) = self.records.next()? else { return Ok(false) };
+            match &record.value {
+                Json::Object(_) if self.columns.is_some() => self.waiting = rows_of(&record).into(),
+                cells if self.columns.is_none() || self.records.is_keyed => {
+                    *row = Row {
+                        line: record.line,
+                        json_path: Some(record.path.clone()),
+                        ..Row::default()
+                    };
+                    let cells = if let Json::List(cells) = cells {
+                        cells
+                    } else {
+                        std::slice::from_ref(cells)
+                    };
+                    cells.iter().for_each(|cell| row.push(&cell.text()));
+                    return Ok(true);
+                }
+                _ => {
+                    return Err(Error::input("this record is not an object, as the others are")
+                        .at(record.place("")));
+                }
+            }
+        }
+        let (Some((leaves, blank)), Some(columns)) = (self.waiting.pop_front(), &self.columns)
+        else {
+            return Ok(false);
+        };
+        let mut cells = vec![None; columns.strings().len()];
+        for (name, value) in &leaves {
+            match columns.find(name) {
+                Some(column)
+                    if cells[column as usize]
+                        .replace(value)
+                        .is_some_and(|earlier| earlier != value) =>
+                {
+                    return Err(Error::input(format!(
+                        "the key {} occurs twice",
+                        text::quote(name)
+                    ))
+                    .at(blank.start()));
+                }
+                Some(_) => {}
+                None => _ = self.late.get_or_insert_with(|| (name.clone(), blank.clone())),
+            }
+        }
+        *row = blank;
+        cells.into_iter().for_each(|cell| row.push(cell.map_or("", |value| value)));
+        Ok(true)
+    }
+
+    fn header(&self) -> Option<Vec<String>> {
+        Some(self.columns.as_ref()?.strings().iter().map(str::to_owned).collect())
+    }
+
+    fn late_column(&self) -> Option<Error> {
+        let (name, row) = self.late.as_ref()?;
+        let message = format!(
+            "the key {} is not in the first {SAMPLE_ROWS} records; add it to the first, as null",
+            text::quote(name)
+        );
+        Some(Error::input(message).at(row.start()))
+    }
+}

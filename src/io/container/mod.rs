@@ -1,0 +1,250 @@
+//! Kinds of file, told apart by their first bytes.
+
+#[cfg(feature = "compression")]
+mod archive;
+mod delimited;
+#[cfg(feature = "encodings")]
+mod encoding;
+#[cfg(feature = "json")]
+pub(super) mod json;
+#[cfg(feature = "json")]
+mod json_rows;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "json")]
+pub(super) mod records;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+use std::cell::RefCell;
+use std::io::{BufReader, Cursor, Read};
+use std::path::Path;
+
+use super::table::{Rows, Table};
+use super::{Reader, Source};
+use crate::{Error, ErrorKind, Monitor, Result, Warning, WarningKind};
+
+/// How much of a file decides its kind, encoding and separator.
+const HEAD_BYTES: usize = 1 << 16;
+/// A gzip in a zip is real; more layers than this are not.
+const MAX_LAYERS: usize = 3;
+
+pub(super) enum Content<'a> {
+    Rows(Box<dyn Rows + 'a>),
+    #[cfg(feature = "json")]
+    Json(records::Records<'a>),
+}
+
+impl<'a> Content<'a> {
+    pub fn into_table(self, reader: &Reader) -> Result<Table<'a>> {
+        match self {
+            Self::Rows(rows) => Table::new(rows, reader),
+            #[cfg(feature = "json")]
+            Self::Json(records) => Table::new(Box::new(json_rows::JsonRows::new(records)?), reader),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct File<'a> {
+    pub name: &'a Path,
+    /// Whether it is one of several in an archive.
+    pub has_siblings: bool,
+}
+
+type Take<'a> = dyn FnMut(Content<'_>, File<'_>) -> Result<()> + 'a;
+
+/// Hands `take` the content of a source, or of each file in it if it is an archive.
+pub(super) fn open<'a>(
+    source: Source<'a>,
+    reader: &Reader,
+    monitor: Monitor<'a>,
+    take: &mut Take<'_>,
+) -> Result<Vec<Warning>> {
+    let (name, opener) = (source.name.clone(), Opener { reader, warnings: RefCell::default() });
+    let mut stream = source.open(monitor).map_err(|error| error.in_file(&name))?;
+    opener.unwrap(&mut stream, File { name: &name, has_siblings: false }, 0, take)?;
+    Ok(opener.warnings.take())
+}
+
+struct Opener<'a> {
+    reader: &'a Reader,
+    warnings: RefCell<Vec<Warning>>,
+}
+
+impl Opener<'_> {
+    fn unwrap(
+        &self,
+        stream: &mut dyn Read,
+        file: File<'_>,
+        layer: usize,
+        take: &mut Take<'_>,
+    ) -> Result<()> {
+        self.dispatch(stream, file, layer, take).map_err(|error| match error.kind() {
+            ErrorKind::Setting | ErrorKind::Cancelled => error,
+            _ => error.in_file(file.name),
+        })
+    }
+
+    fn dispatch(
+        &self,
+        stream: &mut dyn Read,
+        file: File<'_>,
+        layer: usize,
+        take: &mut Take<'_>,
+    ) -> Result<()> {
+        if layer > MAX_LAYERS {
+            return Err(Error::too_large(format!(
+                "archives are nested more than {MAX_LAYERS} deep"
+            )));
+        }
+        let (head, stream) = peek(stream)?;
+        let unreadable = |what: &str| Err(Error::unsupported(format!("this is {what}")));
+        match head[..] {
+            #[cfg(feature = "compression")]
+            [0x1f, 0x8b, ..] => self.unwrap(&mut archive::gunzip(stream), file, layer + 1, take),
+            #[cfg(feature = "compression")]
+            [b'P', b'K', 3 | 5, 4 | 6, ..] => self.unzip(read_whole(stream)?, file, layer, take),
+            #[cfg(not(feature = "compression"))]
+            [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => unreadable(
+                "gzip, zip or xlsx, which needs crowdlabel's feature compression or xlsx",
+            ),
+            #[cfg(feature = "parquet")]
+            [b'P', b'A', b'R', b'1', ..] => {
+                take(Content::Rows(Box::new(parquet::open(read_whole(stream)?)?)), file)
+            }
+            #[cfg(not(feature = "parquet"))]
+            [b'P', b'A', b'R', b'1', ..] => {
+                unreadable("Parquet, which needs crowdlabel's feature parquet")
+            }
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                unreadable("an old or encrypted Office file; save it as xlsx or CSV")
+            }
+            [0x28, 0xb5, 0x2f, 0xfd, ..]
+            | [0xfd, b'7', b'z', ..]
+            | [b'B', b'Z', b'h', _, b'1', b'A', ..] => {
+                unreadable("compressed with zstd, xz or bzip2; decompress it first")
+            }
+            _ if self.reader.sheet.is_some() && file.name.extension().is_some() => {
+                Err(Error::input("`sheet` is given, but this is no workbook"))
+            }
+            _ => self.text(&head, stream, file, take),
+        }
+    }
+
+    fn text(
+        &self,
+        head: &[u8],
+        stream: impl Read,
+        file: File<'_>,
+        take: &mut Take<'_>,
+    ) -> Result<()> {
+        #[cfg(feature = "encodings")]
+        let stream = encoding::decode(head, stream, self.reader.encoding.as_deref(), |guess| {
+            self.mention(
+                file,
+                format!(
+                    "the text is not UTF-8, so it is read as {guess}; `encoding` overrides that"
+                ),
+            );
+        })?;
+        #[cfg(not(feature = "encodings"))]
+        if self.reader.encoding.is_some() || matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            return Err(Error::unsupported(
+                "text that is not UTF-8 needs crowdlabel's feature encodings",
+            ));
+        }
+        let (head, mut stream) = peek(stream)?;
+        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
+        stream.read_exact(&mut [0; 3][..head.len() - text.len()])?;
+        if text.contains(&0) {
+            return Err(Error::unsupported("this is not text, xlsx, Parquet, gzip or zip"));
+        }
+        let stream = BufReader::with_capacity(HEAD_BYTES, stream);
+        let mut tokens = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+        match (tokens.next(), tokens.next()) {
+            #[cfg(feature = "json")]
+            (Some(b'['), Some(b'{' | b'[' | b']') | None)
+            | (Some(b'{'), Some(b'"' | b'}' | b'\'') | None)
+            | (Some(b'['), Some(b'"')) => {
+                take(Content::Json(records::Records::new(text, stream)?), file)
+            }
+            #[cfg(not(feature = "json"))]
+            (Some(b'[' | b'{'), Some(b'{' | b'"')) => {
+                Err(Error::unsupported("this is JSON, which needs crowdlabel's feature json"))
+            }
+            _ => take(
+                Content::Rows(Box::new(delimited::open(text, stream, self.reader.separator)?)),
+                file,
+            ),
+        }
+    }
+
+    #[cfg(feature = "compression")]
+    fn unzip(
+        &self,
+        bytes: Vec<u8>,
+        file: File<'_>,
+        layer: usize,
+        take: &mut Take<'_>,
+    ) -> Result<()> {
+        let mut zip = archive::Zip::new(&bytes)?;
+        if zip.names().iter().any(|name| name == "xl/workbook.xml") {
+            #[cfg(feature = "xlsx")]
+            return xlsx::open(
+                &bytes,
+                self.reader.sheet.as_deref(),
+                |notice| self.mention(file, notice),
+                |rows| take(Content::Rows(rows), file),
+            );
+            #[cfg(not(feature = "xlsx"))]
+            return Err(Error::unsupported(
+                "this is a workbook, which needs crowdlabel's feature xlsx",
+            ));
+        }
+        let mut names = zip.names();
+        if names.iter().any(|name| name == "mimetype" || name == "[Content_Types].xml") {
+            return Err(Error::unsupported(
+                "this is an office document but no xlsx workbook; save it as xlsx or CSV",
+            ));
+        }
+        names
+            .retain(|name| !name.ends_with('/') && super::source::may_hold_labels(Path::new(name)));
+        names.sort();
+        if names.is_empty() {
+            return Err(Error::input("the archive has no file of labels"));
+        }
+        names.iter().try_for_each(|name| {
+            let path = file.name.join(name.trim_start_matches('/'));
+            let member = File { name: &path, has_siblings: file.has_siblings || names.len() > 1 };
+            self.unwrap(&mut zip.member(name)?, member, layer + 1, take)
+        })
+    }
+
+    #[cfg_attr(not(any(feature = "encodings", feature = "xlsx")), allow(dead_code))]
+    fn mention(&self, file: File<'_>, message: String) {
+        self.warnings.borrow_mut().push(Warning::new(
+            WarningKind::SuspectInput,
+            format!("{}: {message}", file.name.display()),
+        ));
+    }
+}
+
+/// The first bytes of a stream, and the whole stream.
+fn peek(mut stream: impl Read) -> Result<(Vec<u8>, impl Read)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    Ok((head.clone(), Cursor::new(head).chain(stream)))
+}
+
+#[cfg(any(feature = "compression", feature = "parquet", feature = "json"))]
+fn read_whole(mut stream: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while stream.by_ref().take(bytes.len().max(1 << 24) as u64).read_to_end(&mut bytes)? > 0 {
+        let what = || "holding this kind of file whole".to_owned();
+        crate::numeric::memory::check(bytes.len() as f64 / 4.0, what, || {
+            "convert it to CSV or JSON Lines".to_owned()
+        })?;
+    }
+    Ok(bytes)
+}

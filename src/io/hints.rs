@@ -1,0 +1,32 @@
+//! Shapes of data that are more often a mistake than meant.
+
+use crate::{Annotations, Warning, WarningKind};
+
+/// Smaller data can have any shape.
+const MIN_LABELS: usize = 10;
+
+pub(super) fn for_data(data: &Annotations) -> Option<Warning> {
+    let (n_labels, n_items, n_workers, n_classes) =
+        (data.n_labels(), data.n_items(), data.n_workers(), data.n_classes());
+    let mean_length = data.classes().iter().map(str::len).sum::<usize>() / n_classes;
+    let message = if n_labels < MIN_LABELS || data.is_anonymous() {
+        return None;
+    } else if 2 * n_classes > n_labels || (n_classes >= 10 && mean_length > 50) {
+        format!(
+            "{n_labels} labels take {n_classes} different values; is `label` a column of free text or of ids?"
+        )
+    } else if 4 * data.n_repeats() > n_labels && n_classes >= n_workers {
+        format!(
+            "{n_workers} workers keep relabelling items, with {n_classes} different labels; are `worker` and `label` swapped?"
+        )
+    } else if n_labels == n_items {
+        "every item has one label; is `item` a column that only numbers the rows?".to_owned()
+    } else if n_workers > 5 * n_items && n_workers >= 30 {
+        format!(
+            "there are {n_workers} workers for only {n_items} items; are `item` and `worker` swapped?"
+        )
+    } else {
+        return None;
+    };
+    Some(Warning::new(WarningKind::SuspectInput, message))
+}

@@ -1,0 +1,26 @@
+//! `{item: {worker: label}}`, as peerannot keeps its answers.
+
+use crate::io::Reader;
+use crate::io::collector::{Collector, UNANSWERED};
+use crate::io::container::json::Json;
+use crate::io::container::records::Record;
+use crate::{Error, Result};
+
+pub(super) fn matches(entry: &Json) -> bool {
+    entry.elements().get(1).is_some_and(Json::is_object)
+}
+
+pub(super) fn read(_: &Reader, record: &Record, collector: &mut Collector<'_>) -> Result<()> {
+    let [item, Json::Object(votes)] = record.value.elements() else {
+        return Err(Error::input("an item's answers must be an object from workers to labels"));
+    };
+    if votes.is_empty() {
+        collector.skip(UNANSWERED);
+    }
+    for (worker, label) in votes {
+        collector.answer("label", &item.text(), Some(worker), &label.text(), || {
+            record.place(format_args!("[{worker:?}]"))
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Prodigy's examples: a line for each answer.
+
+use crate::io::Reader;
+use crate::io::collector::Collector;
+use crate::io::container::json::Json;
+use crate::io::container::records::Record;
+use crate::{Error, Result};
+
+pub(super) fn matches(example: &Json) -> bool {
+    example.has("_input_hash") && example.has("answer")
+}
+
+pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'_>) -> Result<()> {
+    let example = &record.value;
+    let item = super::item_of(reader, example, "_input_hash")?;
+    let fields =
+        reader.worker.as_deref().map_or(vec!["_annotator_id", "_session_id"], |given| vec![given]);
+    let worker = Some(example.first_of(&fields).text().into_owned())
+        .filter(|worker| !worker.is_empty())
+        .or_else(|| collector.file_worker());
+    let worker = worker.ok_or_else(|| {
+        Error::input(
+            "the example has no annotator; name the field with `worker`, or give one file for each",
+        )
+    })?;
+
+    let answer = example.get("answer").text();
+    let is_choice = example.has("accept") || example.has("options");
+    match &*answer {
+        "ignore" => collector.skip("ignored"),
+        "reject" if is_choice => collector.skip("rejected"),
+        _ if is_choice => {
+            collector.answer("accept", &item, Some(&worker), &example.get("accept").text(), || {
+                record.place(".accept")
+            })
+        }
+        _ if example.has("spans") && !example.has("label") => collector.skip("not about a class"),
+        // In a binary task, each suggested label is a question, and accept or reject its answer.
+        _ => {
+            let question = Some(example.get("label").text())
+                .filter(|label| !label.is_empty())
+                .unwrap_or("answer".into());
+            collector.answer(&question, &item, Some(&worker), &answer, || record.place(".answer"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+use crowdlabel::quality::{self, FlagKind, WorkerQuality};
+use crowdlabel::simulate::Simulation;
+use crowdlabel::*;
+
+use crate::support::*;
+
+fn kinds(worker: &WorkerQuality) -> Vec<FlagKind> {
+    worker.flags().iter().map(|flag| flag.kind()).collect()
+}
+
+#[test]
+fn spammers_are_flagged_and_honest_workers_are_not() {
+    for (n_classes, accuracy) in [(2, 0.85), (3, 0.8), (4, 0.75), (6, 0.7)] {
+        let (mut spammers, mut honest, mut covered) = (Vec::new(), Vec::new(), Vec::new());
+        for seed in 0..6 {
+            let crowd = Simulation::new()
+                .workers(100)
+                .items(2000)
+                .classes(n_classes)
+                .accuracy(accuracy)
+                .spammers(0.2)
+                .seed(seed)
+                .crowd()
+                .unwrap();
+            let workers = quality::workers(&fit("auto", &crowd.annotations().unwrap().0)).unwrap();
+            for (worker, matrix) in workers.iter().zip(crowd.parameters().confusion()) {
+                let group = if crowd.spammers().contains(&worker.id().index()) {
+                    &mut spammers
+                } else {
+                    &mut honest
+                };
+                group.push(f64::from(!worker.flags().is_empty()));
+                let truth: f64 = crowd
+                    .parameters()
+                    .prevalence()
+                    .iter()
+                    .enumerate()
+                    .map(|(class, share)| share * matrix[(class, class)])
+                    .sum();
+                covered.push(f64::from(
+                    worker.accuracy_interval().0 <= truth && truth <= worker.accuracy_interval().1,
+                ));
+            }
+        }
+        let (spammers, honest, covered) = (mean(spammers), mean(honest), mean(covered));
+        println!(
+            "{n_classes} classes: flagged {spammers:.3} of spammers and {honest:.4} of the honest; coverage {covered:.3}"
+        );
+        assert!(spammers >= 0.95 && honest <= 0.01 && covered >= 0.9);
+    }
+}
+
+#[test]
+fn each_kind_of_bad_worker_gets_its_own_flag() {
+    let (data, truth) = simulated(Simulation::new().workers(6).items(300));
+    let mut rows = triples(&data);
+    rows.extend(
+        rows.clone()
+            .into_iter()
+            .filter(|row| row.1 == "w2")
+            .map(|(item, _, label)| (item, "echo".into(), label)),
+    );
+    for (index, (item, class)) in truth.iter().enumerate() {
+        let shifted = (class.parse::<u8>().unwrap() + 1) % 3;
+        rows.extend([
+            (item.into(), "lazy".into(), "1".into()),
+            (item.into(), "contrary".into(), shifted.to_string()),
+        ]);
+        rows.extend((index < 4).then(|| (item.into(), "newcomer".into(), shifted.to_string())));
+    }
+    let data = Annotations::from_triples(rows).unwrap();
+    for model in ["auto", "majority"] {
+        let workers = quality::workers(&fit(model, &data)).unwrap();
+        let worker = |name| &workers[data.workers().id(name).unwrap().index()];
+        let found =
+            ["lazy", "contrary", "echo", "w2", "w1", "newcomer"].map(|name| kinds(worker(name)));
+        assert_eq!(
+            found,
+            [
+                vec![FlagKind::Constant],
+                vec![FlagKind::Adversarial],
+                vec![FlagKind::Copying],
+                vec![FlagKind::Copying],
+                vec![],
+                vec![]
+            ]
+        );
+        assert!(
+            worker("lazy").flags()[0].to_string().contains("300 of 300")
+                && worker("lazy").spammer_score() > Some(0.95)
+        );
+        assert!(
+            worker("newcomer").accuracy_interval().1 - worker("newcomer").accuracy_interval().0
+                > 0.45
+        );
+        assert_eq!(&data.labels()[worker("lazy").commonest_confusion().unwrap().1], "1");
+    }
+}
+
+#[test]
+fn against_gold_the_interval_is_wilsons() {
+    let rows: Vec<_> =
+        (0..10).map(|n| (n.to_string(), "w", if n < 8 { "x" } else { "y" })).collect();
+    let gold = Truth::from_pairs(rows.iter().map(|(item, ..)| (item, "x")));
+    let data = Annotations::from_triples(rows).unwrap();
+    let (lower, upper) = quality::workers(&fit("majority", &data.with_gold(&gold).unwrap()))
+        .unwrap()[0]
+        .accuracy_interval();
+    approx::assert_abs_diff_eq!([lower, upper][..], [0.4902, 0.9433], epsilon = 1e-4);
+    assert_eq!(
+        quality::workers(&fit("majority", &data)).unwrap()[0].accuracy_interval(),
+        (0.0, 1.0)
+    );
+}
+
+#[test]
+fn items_are_ranked_by_doubt() {
+    let fit = fit("majority", &case("integer-labels"));
+    assert_eq!(
+        fit.items_by_doubt()[..2].iter().map(|item| item.name()).collect::<Vec<_>>(),
+        ["i3", "i4"]
+    );
+    approx::assert_abs_diff_eq!(
+        [0.9, 2.0 / 3.0].map(|confidence| fit.settled_share(confidence))[..],
+        [4.0 / 6.0, 1.0]
+    );
+}
