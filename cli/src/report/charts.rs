@@ -68,8 +68,13 @@ pub struct HeatMap<'a> {
     pub title: &'a str,
     pub detail: String,
     pub labels: Vec<&'a str>,
-    /// Each class, with the share of its labels that each label has; none if it has no items.
-    pub rows: Vec<(&'a str, Vec<Option<f64>>)>,
+    /// Each class that has labels, with the share that each label has of them.
+    pub rows: Vec<(&'a str, Vec<Tile>)>,
+}
+
+pub struct Tile {
+    pub share: f64,
+    pub style: &'static str,
 }
 
 /// One map for the whole crowd, then the busiest flagged workers' and the busiest others'.
@@ -111,14 +116,14 @@ fn heat_map<'a>(
         let votes = data.votes(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
         votes.for_each(|(_, label)| counts[item.class_id().index()][label.index()] += 1);
     }
-    let shares = |row: Vec<u32>| {
+    let row = |(index, (class, row)): (usize, (&'a str, Vec<u32>))| {
         let total: u32 = row.iter().sum();
-        row.into_iter().map(|n| (total > 0).then(|| f64::from(n) / f64::from(total))).collect()
+        let tile = |(label, n): (usize, u32)| match f64::from(n) / f64::from(total) {
+            share if label != index => Tile { share, style: "wrong" },
+            share => Tile { share, style: if share > 0.6 { "right dark" } else { "right" } },
+        };
+        (total > 0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
     };
-    HeatMap {
-        title,
-        detail,
-        labels: data.labels().iter().collect(),
-        rows: data.classes().iter().zip(counts.into_iter().map(shares)).collect(),
-    }
+    let rows = data.classes().iter().zip(counts).enumerate().filter_map(row).collect();
+    HeatMap { title, detail, labels: data.labels().iter().collect(), rows }
 }

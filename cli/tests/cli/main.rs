@@ -1,0 +1,12 @@
+//! The command line, run as a user would.
+//!
+//! Ignored tests need the public data sets, in the directory that `CROWDLABEL_DATA` names, or
+//! Chromium.
+
+mod aggregate;
+mod commands;
+mod output;
+mod promises;
+mod relabel;
+mod report;
+mod support;

@@ -1,0 +1,95 @@
+//! Formats of output, and what happens when writing goes wrong.
+
+use crate::support::*;
+
+#[test]
+fn every_format_reads_back_as_the_same_result() {
+    let workspace = Workspace::new();
+    for name in ["a.csv", "a.tsv", "a.jsonl", "a.json", "a.parquet", "a.csv.gz"] {
+        workspace.run(&format!("aggregate cloned-judges.csv --model majority -o {name}"));
+        assert_eq!(
+            workspace.json(&format!("evaluate {name} --truth cloned-judges.truth.csv --json"))["accuracy"],
+            8.0 / 12.0,
+            "{name}"
+        );
+    }
+    assert!(
+        workspace.read("a.tsv").starts_with("item\tlabel")
+            && workspace.read("a.jsonl").starts_with(r#"{"item":"i1","label":"a""#)
+    );
+    workspace.fails("aggregate cloned-judges.csv -o a.xlsx", 2, &[".xlsx"]);
+}
+
+#[test]
+fn formulas_stay_text_and_numbers_stay_numbers() {
+    let workspace = Workspace::new();
+    workspace.write("labels.csv", "item,worker,label\n=1+1,w,-1\n\"@a,\"\"b\",w,-1\n");
+    let outcome = workspace.run("aggregate labels.csv -o result.csv");
+    let result = table(&workspace.read("result.csv"));
+    assert_eq!(
+        (column(&result, "item"), column(&result, "label")),
+        (vec!["'=1+1", "'@a,\"b"], vec!["-1", "-1"])
+    );
+    assert!(outcome.stderr.contains("2 cells"));
+    assert_eq!(workspace.table("aggregate labels.csv --raw")[0]["item"], "=1+1");
+    assert_eq!(workspace.json("evaluate result.csv --truth labels.csv --json")["n_items"], 2);
+}
+
+#[test]
+fn a_failed_run_leaves_every_file_as_it_was() {
+    let workspace = Workspace::new();
+    workspace.run("simulate -o labels.csv");
+    ["result.csv", "project.fit"].into_iter().for_each(|name| workspace.write(name, "old"));
+    workspace.fails(
+        "aggregate labels.csv --classes 0 -o result.csv",
+        1,
+        &["not one of the classes"],
+    );
+    workspace.fails(
+        "aggregate labels.csv -o result.csv --summary /dev/full",
+        1,
+        &["/dev/full", "No space"],
+    );
+    workspace.fails(
+        "aggregate labels.csv --save project.fit > /dev/full",
+        1,
+        &["standard output", "No space"],
+    );
+    workspace.fails("aggregate labels.csv -o labels.csv", 2, &["also an input"]);
+    let full_disk = workspace.shell(
+        "trap '' XFSZ; ulimit -f 8; crowdlabel aggregate labels.csv --save project.fit > /dev/null",
+    );
+    assert!(
+        full_disk.code == Some(1) && full_disk.stderr.contains("project.fit"),
+        "{}",
+        full_disk.stderr
+    );
+    assert!(
+        workspace.read("result.csv") == "old"
+            && workspace.read("project.fit") == "old"
+            && !workspace.has_leftovers()
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_and_files_are_still_written() {
+    let workspace = Workspace::new();
+    assert_eq!(workspace.run("simulate --items 100000000 | head -1").stdout, "item,worker,label\n");
+    workspace.run("simulate --items 20000 --truth truth.csv | head -1");
+    assert_eq!(table(&workspace.read("truth.csv")).len(), 20_000);
+}
+
+#[test]
+fn an_interrupt_leaves_nothing_behind() {
+    let workspace = Workspace::new();
+    workspace.write("labels.csv", "old");
+    let wait_for_work = "until compgen -G '.crowdlabel-*' > /dev/null; do sleep 0.01; done";
+    let outcome = workspace.shell(&format!(
+        "crowdlabel simulate --items 1000000000 -o labels.csv & {wait_for_work}; kill $!; wait $!"
+    ));
+    assert!(
+        outcome.code == Some(130)
+            && workspace.read("labels.csv") == "old"
+            && !workspace.has_leftovers()
+    );
+}

@@ -1,0 +1,137 @@
+//! What scripts and readers rely on: options, output columns, and the examples in the docs.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Each command's output, with arguments that bring out all its columns or keys.
+const OUTPUTS: [(&str, &str); 13] = [
+    ("aggregate", "cloned-judges.csv --save project.fit"),
+    ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
+    ("predict", "project.fit cloned-judges.csv"),
+    ("sample", "cloned-judges.csv --draws 10"),
+    ("simulate", ""),
+    ("next", "cloned-judges.csv --budget 1"),
+    ("next --assign", "repeat-votes.csv --budget 1"),
+    ("workers --json", "cloned-judges.csv"),
+    ("review --json", "cloned-judges.csv --confidence 1"),
+    ("plan --json", "cloned-judges.csv"),
+    ("agreement --json", "cloned-judges.csv"),
+    ("evaluate --json", "result.csv --truth cloned-judges.truth.csv"),
+    ("compare --json", "cloned-judges.csv --models auto --truth cloned-judges.truth.csv"),
+];
+
+fn keys(json: &Value, path: &str, found: &mut BTreeSet<String>) {
+    json.as_array().into_iter().flatten().for_each(|element| keys(element, path, found));
+    for (key, value) in json.as_object().into_iter().flatten() {
+        found.insert(format!("{path}.{key}"));
+        if !["confusion", "tables"].contains(&key.as_str()) {
+            keys(value, &format!("{path}.{key}"), found);
+        }
+    }
+}
+
+fn interface() -> BTreeSet<String> {
+    let (workspace, mut found) = (Workspace::new(), BTreeSet::new());
+    // Fish's completions have a line for each option and its values.
+    let completions = workspace.run("completions fish").stdout.replace("\\t''", "");
+    for entry in
+        completions.split("complete -c crowdlabel -n \"__fish_crowdlabel_using_subcommand ").skip(1)
+    {
+        let (command, rest) = entry.split_once(['"', ';']).unwrap();
+        let names: Vec<&str> = rest.split(" -d ").next().unwrap().split_whitespace().collect();
+        let values = rest.rsplit_once(" -a \"").map_or("", |(_, values)| values);
+        for pair in names.windows(2).filter(|pair| ["-s", "-l"].contains(&pair[0])) {
+            let option =
+                format!("{command} {}{}", if pair[0] == "-s" { "-" } else { "--" }, pair[1]);
+            found.extend(
+                values
+                    .lines()
+                    .filter_map(|line| line.split(['\\', '"']).next())
+                    .map(|value| format!("{option} {value}")),
+            );
+            found.insert(option);
+        }
+    }
+    for (command, arguments) in OUTPUTS {
+        let output = workspace.run(&format!("{command} {arguments}")).stdout;
+        match serde_json::from_str(&output) {
+            Ok(json) => keys(&json, &format!("{command} writes "), &mut found),
+            Err(_) => found.extend(
+                output
+                    .lines()
+                    .next()
+                    .unwrap()
+                    .split(',')
+                    .zip(1..)
+                    .map(|(name, n)| format!("{command} writes column {n} {name}")),
+            ),
+        }
+    }
+    found
+}
+
+#[test]
+fn options_and_columns_are_only_ever_added() {
+    let recorded = fs::read_to_string(root().join("cli/tests/interface.txt")).unwrap();
+    let (recorded, current): (BTreeSet<String>, _) =
+        (recorded.lines().map(String::from).collect(), interface());
+    let listed =
+        |lines: Vec<&String>| lines.into_iter().map(|line| format!("\n{line}")).collect::<String>();
+    assert!(
+        current.is_superset(&recorded),
+        "a release promised these:{}",
+        listed(recorded.difference(&current).collect())
+    );
+    assert!(
+        current == recorded,
+        "add these to interface.txt:{}",
+        listed(current.difference(&recorded).collect())
+    );
+}
+
+/// Runs each `console` block: its `$` lines in a shell, and its other lines must be in their output.
+#[test]
+fn the_examples_in_the_docs_run_and_show_real_output() {
+    let pages = root()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root().join("README.md")]);
+    let mut n_commands = 0;
+    for page in pages.filter(|page| page.is_file()) {
+        let workspace = Workspace::new();
+        root()
+            .join("examples/data")
+            .read_dir()
+            .unwrap()
+            .for_each(|entry| workspace.copy(&entry.unwrap().path()));
+        for block in fs::read_to_string(&page).unwrap().split("```console\n").skip(1) {
+            let mut output = String::new();
+            for line in block.lines().take_while(|line| *line != "```") {
+                if let Some(command) = line.strip_prefix("$ ") {
+                    let outcome = workspace.shell(command);
+                    assert_eq!(
+                        outcome.code,
+                        Some(0),
+                        "{}: {command}: {}",
+                        page.display(),
+                        outcome.stderr
+                    );
+                    (output, n_commands) = (outcome.stderr + &outcome.stdout, n_commands + 1);
+                } else {
+                    assert!(
+                        line.split('…').all(|part| output.contains(part)),
+                        "{}: {line} is not in\n{output}",
+                        page.display()
+                    );
+                }
+            }
+        }
+    }
+    assert!(n_commands >= 15);
+}

@@ -1,0 +1,95 @@
+use approx::assert_abs_diff_eq;
+
+use crate::support::*;
+
+const SWITCHED: &str = "# stan_version_major = 2\nlp__,p.1,p.2,m.1.1,m.2.1,m.1.2,m.2.2,z.1,z.2\n# kept\n-3.50,0.70,0.30,0.1,0.8,0.9,0.2,a,b\n";
+
+#[test]
+fn fields_move_and_everything_else_stays() {
+    let workspace = Workspace::new();
+    workspace.write("fit.csv", SWITCHED);
+    let repaired = SWITCHED.replace("0.70,0.30,0.1,0.8,0.9,0.2", "0.30,0.70,0.8,0.1,0.2,0.9");
+    let outcome = workspace.run("relabel fit.csv --tau p --pi m");
+    assert!(
+        outcome.stdout == repaired
+            && outcome.stderr.contains("(2, 1)")
+            && outcome.stderr.contains("--also")
+    );
+    assert_eq!(
+        workspace.run("relabel fit.csv --tau p --pi m --also z --method algorithm2").stdout,
+        repaired.replace("a,b", "b,a")
+    );
+}
+
+#[test]
+fn faults_name_their_place() {
+    let workspace = Workspace::new();
+    let fails = |text: &str, phrases: &[&str]| {
+        workspace.write("fit.csv", text);
+        workspace.fails("relabel fit.csv --tau p --pi m", 1, phrases);
+    };
+    fails(&SWITCHED.replace("p.", "q."), &["fit.csv", "line 2", "no variable p", "--tau"]);
+    fails(&SWITCHED[..SWITCHED.len() - 12], &["line 4", "cut off"]);
+    fails(SWITCHED.trim_end(), &["line 4", "cut off"]);
+    fails(&SWITCHED.replace("0.8", "0.6"), &["line 4", "row 2", "sum to 0.8"]);
+    fails(&SWITCHED.replace("z.1", "p.3"), &["3 classes", "2 × 2"]);
+    workspace.fails("relabel fit.csv other.csv", 2, &["--output-dir"]);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn cmdstans_optimum_and_chains_are_repaired() {
+    let workspace = Workspace::new();
+    public("stan").read_dir().unwrap().for_each(|entry| workspace.copy(&entry.unwrap().path()));
+    for method in ["assignment", "algorithm2"] {
+        let optimum = workspace.table(&format!("relabel optimum-switched.csv --method {method}"));
+        let found = ["tau.1", "tau.2", "tau.3", "pi.7.1.1", "pi.7.2.2", "pi.7.3.3"]
+            .map(|name| numbers(&optimum, name)[0]);
+        assert_abs_diff_eq!(
+            found[..],
+            [0.1125469, 0.2970831, 0.5903700, 0.6434117, 0.6049599, 0.8191305],
+            epsilon = 1e-4
+        );
+
+        let said = workspace
+            .run(&format!("relabel chain-?.csv --output-dir repaired --method {method}"))
+            .stderr;
+        let permutations = ["(3, 2, 1)", "(1, 3, 2)", "(2, 3, 1)", "(2, 1, 3)"];
+        assert!(
+            said.lines()
+                .zip(permutations)
+                .all(|(line, permutation)| line.ends_with(&format!("{permutation} in 100 rows"))),
+            "{said}"
+        );
+        let draws: Table = (1..=4)
+            .flat_map(|chain| table(&workspace.read(&format!("repaired/chain-{chain}.csv"))))
+            .collect();
+        let means = ["tau.1", "tau.2", "tau.3"]
+            .map(|name| numbers(&draws, name).iter().sum::<f64>() / 400.0);
+        assert_abs_diff_eq!(means[..], [0.1134, 0.2966, 0.5900], epsilon = 1e-4);
+    }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn restarts_escape_cmdstans_local_optimum() {
+    let workspace = Workspace::new();
+    workspace.copy(&public("stan/optimum-local.csv"));
+    let json: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(public("multinomial.json")).unwrap()).unwrap();
+    workspace.write(
+        "labels.json",
+        &serde_json::json!({"item": json["t_A"], "worker": json["w_A"], "label": json["ann"]})
+            .to_string(),
+    );
+    let log_likelihood = |options| {
+        let fixed = "aggregate labels.json --model dawid-skene --prior flat --init optimum-local.csv -o result.csv --summary -";
+        workspace.json(&format!("{fixed} {options}"))["log_likelihood"].as_f64().unwrap()
+    };
+    assert_abs_diff_eq!(
+        log_likelihood("--optimizer em --max-iterations 1"),
+        -8583.08,
+        epsilon = 0.01
+    );
+    assert_abs_diff_eq!(log_likelihood("--restarts 4"), -8309.3316, epsilon = 1e-3);
+}
