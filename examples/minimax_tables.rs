@@ -35,7 +35,6 @@ const BLUEBIRD: [(&str, [f64; 4]); 4] = [
     ("belief-propagation", [0.143, 0.133, 0.117, 0.121]),
     ("minimax", [0.150, 0.122, 0.097, 0.090]),
 ];
-const N_SUBSETS: u64 = 400;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let directory = std::env::args().nth(1).ok_or("name the directory of data sets")?;
@@ -53,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             &published,
         );
     }
-    println!("\nbluebird: mean error over {N_SUBSETS} subsets of {SUBSET_SIZES:?} workers");
+    println!("\nbluebird: mean error over random subsets of {SUBSET_SIZES:?} workers");
     let (data, truth) = read(&directory, "bluebird")?;
     for (name, published) in BLUEBIRD {
         print_row(name, &subset_errors(name, &data, &truth)?, &published);
@@ -78,6 +77,8 @@ fn model(name: &str, data: &Annotations) -> Result<Box<dyn AnnotationModel>> {
 }
 
 fn subset_errors(name: &str, data: &Annotations, truth: &Truth) -> Result<Vec<f64>> {
+    // The vote is the cheapest to run, and varies the most between subsets.
+    let n_subsets: u64 = if name == "majority" { 4000 } else { 300 };
     let error = |size: usize, seed: u64| -> Result<f64> {
         let chosen =
             index::sample(&mut ChaCha8Rng::seed_from_u64(seed), data.workers().len(), size)
@@ -92,7 +93,7 @@ fn subset_errors(name: &str, data: &Annotations, truth: &Truth) -> Result<Vec<f6
         Ok(1.0 - metrics::evaluate(&model(name, data)?.fit(&subset)?, truth)?.accuracy())
     };
     let mean = |size| {
-        (0..N_SUBSETS).into_par_iter().map(|seed| Ok(error(size, seed)? / N_SUBSETS as f64)).sum()
+        (0..n_subsets).into_par_iter().map(|seed| Ok(error(size, seed)? / n_subsets as f64)).sum()
     };
     SUBSET_SIZES.into_iter().map(mean).collect()
 }

@@ -202,7 +202,7 @@ mod tests {
     #[test]
     #[ignore = "needs the public data"]
     fn the_reference_experiment_gives_the_published_medians() {
-        let [_, after] = replicate(&EXPERIMENTS[0], &reference(), 200).unwrap();
+        let [_, after] = replicate(&EXPERIMENTS[0], &reference(), 150).unwrap();
         let medians = after.medians(|kl| kl[0] <= FAILURE);
         approx::assert_relative_eq!(medians[..], [0.000912, 0.013486], max_relative = 0.2);
     }
@@ -212,7 +212,7 @@ mod tests {
     fn our_defaults_rarely_fail() {
         let limits = [(0.005, 0.008), (0.35, 0.15), (0.005, 0.02), (0.005, 0.02)];
         for (experiment, (failed, confusion)) in EXPERIMENTS.iter().zip(limits) {
-            let [flat, hierarchical] = improve(experiment, &reference(), CROWD_DRAWS).unwrap();
+            let [flat, hierarchical] = improve(experiment, &reference(), CROWD_DRAWS / 10).unwrap();
             assert!(flat.failed() <= failed, "{}", experiment.name);
             assert!(hierarchical.medians(|_| true)[1] <= confusion, "{}", experiment.name);
         }

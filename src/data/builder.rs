@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::names::{Interner, Names};
 use super::vocabulary::Vocabulary;
-use super::votes::{MAX_VOTES, Votes};
+use super::votes::{ItemColumn, MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::{Warning, WarningKind, text};
@@ -18,7 +18,7 @@ pub struct AnnotationsBuilder {
     vocabulary: Vocabulary,
     item_names: Interner,
     worker_names: Interner,
-    items: Vec<u32>,
+    items: ItemColumn,
     workers: Vec<u32>,
     spellings: Vec<u32>,
     /// Whether some labels came as counts, without their workers.
@@ -33,7 +33,7 @@ impl AnnotationsBuilder {
             vocabulary: Vocabulary::new(scheme),
             item_names: Interner::default(),
             worker_names: Interner::default(),
-            items: Vec::new(),
+            items: ItemColumn::default(),
             workers: Vec::new(),
             spellings: Vec::new(),
             anonymous: false,
@@ -110,9 +110,21 @@ impl AnnotationsBuilder {
             )));
         }
         self.make_room(n_labels as u64)?;
-        number_column(items, &mut self.items, |name| Ok(self.item_names.intern(name)))?;
-        number_column(workers, &mut self.workers, |name| Ok(self.worker_names.intern(name)))?;
-        number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
+        number_column(
+            items,
+            |item| self.items.push(item),
+            |name| Ok(self.item_names.intern(name)),
+        )?;
+        number_column(
+            workers,
+            |worker| self.workers.push(worker),
+            |name| Ok(self.worker_names.intern(name)),
+        )?;
+        number_column(
+            labels,
+            |label| self.spellings.push(label),
+            |name| self.vocabulary.intern(name),
+        )?;
         self.build()
     }
 
@@ -205,14 +217,14 @@ impl AnnotationsBuilder {
     #[inline]
     fn intern_item(&mut self, name: &str) -> u32 {
         match self.items.last() {
-            Some(&last) if self.item_names.strings().get(last as usize) == name => last,
+            Some(last) if self.item_names.strings().get(last as usize) == name => last,
             _ => self.item_names.intern(name),
         }
     }
 
     #[inline]
     fn push_numbered(&mut self, item: u32, worker: u32, spelling: u32) -> Result<()> {
-        if self.items.len() == self.items.capacity() {
+        if self.workers.len() == self.workers.capacity() {
             self.make_room(1)?;
         }
         self.items.push(item);
@@ -223,14 +235,14 @@ impl AnnotationsBuilder {
 
     /// Reserves space for `more` labels, failing where growing would abort the process.
     pub(crate) fn make_room(&mut self, more: u64) -> Result<()> {
-        let total = more.saturating_add(self.items.len() as u64);
-        if total <= self.items.capacity() as u64 {
+        let total = more.saturating_add(self.workers.len() as u64);
+        if total <= self.workers.capacity() as u64 {
             return Ok(());
         }
-        let capacity = total.max((self.items.len() / 2 * 3).clamp(64, MAX_VOTES) as u64);
-        Votes::check_room(capacity, self.items.len())?;
-        let growth = capacity as usize - self.items.len();
-        for column in [&mut self.items, &mut self.workers, &mut self.spellings] {
+        let capacity = total.max((self.workers.len() / 2 * 3).clamp(64, MAX_VOTES) as u64);
+        Votes::check_room(capacity, self.workers.len())?;
+        let growth = capacity as usize - self.workers.len();
+        for column in [&mut self.workers, &mut self.spellings] {
             column.reserve_exact(growth);
         }
         Ok(())
@@ -246,7 +258,7 @@ impl Default for AnnotationsBuilder {
 impl fmt::Debug for AnnotationsBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AnnotationsBuilder")
-            .field("n_labels", &self.items.len())
+            .field("n_labels", &self.workers.len())
             .finish_non_exhaustive()
     }
 }
@@ -254,7 +266,7 @@ impl fmt::Debug for AnnotationsBuilder {
 /// Appends each value's number, printing a value only the first time that it occurs.
 fn number_column<T: Display + Eq + Hash>(
     column: &[T],
-    numbers: &mut Vec<u32>,
+    mut push: impl FnMut(u32),
     mut intern: impl FnMut(&str) -> Result<u32>,
 ) -> Result<()> {
     let mut seen: HashMap<&T, u32> = HashMap::default();
@@ -269,7 +281,7 @@ fn number_column<T: Display + Eq + Hash>(
                 *seen.entry(value).or_insert(number)
             }
         };
-        numbers.push(number);
+        push(number);
     }
     Ok(())
 }

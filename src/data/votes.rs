@@ -10,6 +10,45 @@ use crate::text;
 /// Votes are counted in `u32`.
 pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
 
+/// The item of each vote. Votes usually come grouped by item, and then a count for each will do.
+pub(super) enum ItemColumn {
+    Grouped(Vec<u32>),
+    Scattered(Vec<u32>),
+}
+
+impl Default for ItemColumn {
+    fn default() -> Self {
+        Self::Grouped(Vec::new())
+    }
+}
+
+impl ItemColumn {
+    #[inline]
+    pub fn last(&self) -> Option<u32> {
+        match self {
+            Self::Grouped(lengths) => (lengths.len() as u32).checked_sub(1),
+            Self::Scattered(items) => items.last().copied(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: u32) {
+        match self {
+            Self::Scattered(items) => items.push(item),
+            Self::Grouped(lengths) if item as usize + 1 >= lengths.len() => {
+                lengths.resize(item as usize + 1, 0);
+                lengths[item as usize] += 1;
+            }
+            Self::Grouped(lengths) => {
+                let earlier = (0..)
+                    .zip(&*lengths)
+                    .flat_map(|(item, &n)| std::iter::repeat_n(item, n as usize));
+                *self = Self::Scattered(earlier.chain([item]).collect());
+            }
+        }
+    }
+}
+
 /// Who said what about each item, in the order given.
 #[derive(Clone, Debug)]
 pub(crate) struct Votes {
@@ -30,13 +69,22 @@ impl Votes {
     }
 
     /// Groups three columns by item, keeping each item's votes in order.
-    pub fn group(n_items: usize, items: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
-        let mut starts = vec![0_u32; n_items + 1];
-        items.iter().for_each(|&item| starts[item as usize + 1] += 1);
-        (0..n_items).for_each(|item| starts[item + 1] += starts[item]);
-        if items.is_sorted() {
-            return Self { starts, workers, labels };
-        }
+    pub(super) fn group(
+        n_items: usize,
+        items: ItemColumn,
+        workers: Vec<u32>,
+        labels: Vec<u32>,
+    ) -> Self {
+        let items = match items {
+            ItemColumn::Grouped(mut lengths) => {
+                lengths.resize(n_items, 0);
+                return Self::from_lengths(lengths, workers, labels);
+            }
+            ItemColumn::Scattered(items) => items,
+        };
+        let mut lengths = vec![0_u32; n_items];
+        items.iter().for_each(|&item| lengths[item as usize] += 1);
+        let Self { starts, .. } = Self::from_lengths(lengths, Vec::new(), Vec::new());
         let mut next = starts.clone();
         let mut places = items;
         for place in &mut places {

@@ -15,7 +15,7 @@ const CONSTANT_SURPRISE: f64 = 9.0;
 /// With very many labels, a skill can be certain and still be worth nothing.
 const NEGLIGIBLE_SKILL: f64 = 0.08;
 /// In standard errors.
-const RANDOM_MARGIN: f64 = 2.0;
+const RANDOM_MARGIN: f64 = 1.9;
 const ADVERSARIAL_MARGIN: f64 = 3.3;
 
 /// A judgement on a worker. It prints as its evidence.

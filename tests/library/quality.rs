@@ -10,18 +10,11 @@ fn kinds(worker: &WorkerQuality) -> Vec<FlagKind> {
 
 #[test]
 fn spammers_are_flagged_and_honest_workers_are_not() {
-    for (n_classes, accuracy) in [(2, 0.85), (3, 0.8), (4, 0.75), (6, 0.7)] {
+    for (n_classes, lowest) in [(2, 0.75), (3, 0.6), (4, 0.55), (6, 0.5)] {
         let (mut spammers, mut honest, mut covered) = (Vec::new(), Vec::new(), Vec::new());
         for seed in 0..6 {
-            let crowd = Simulation::new()
-                .workers(100)
-                .items(2000)
-                .classes(n_classes)
-                .accuracy(accuracy)
-                .spammers(0.2)
-                .seed(seed)
-                .crowd()
-                .unwrap();
+            let simulation = Simulation::new().parameters(one_coin_workers(100, n_classes, lowest));
+            let crowd = simulation.items(2000).spammers(0.2).seed(seed).crowd().unwrap();
             let workers = quality::workers(&fit("auto", &crowd.annotations().unwrap().0)).unwrap();
             for (worker, matrix) in workers.iter().zip(crowd.parameters().confusion()) {
                 let group = if crowd.spammers().contains(&worker.id().index()) {

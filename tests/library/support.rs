@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use crowdlabel::io::Reader;
 use crowdlabel::models::{self, Options, Prior};
 use crowdlabel::simulate::Simulation;
-use crowdlabel::{Annotations, Error, Fit, Truth, WarningKind, metrics};
+use crowdlabel::{Annotations, Error, Fit, Matrix, Parameters, Truth, WarningKind, metrics};
 use proptest::test_runner::{Config, RngSeed};
 
 pub const TEN_SETS: [&str; 10] =
@@ -103,4 +103,15 @@ pub fn assert_refused<T>(result: Result<T, Error>, phrases: &[&str]) -> Error {
         "{phrases:?} in {error}"
     );
     error
+}
+
+/// Workers whose accuracies run evenly from `lowest` to 0.95, and whose errors spread evenly.
+pub fn one_coin_workers(n_workers: usize, k: usize, lowest: f64) -> Parameters {
+    let matrix = |worker: usize| {
+        let right = lowest + (0.95 - lowest) * worker as f64 / (n_workers - 1) as f64;
+        let cells = (0..k * k)
+            .map(|cell| if cell % (k + 1) == 0 { right } else { (1.0 - right) / (k - 1) as f64 });
+        Matrix::new(k, k, cells.collect::<Vec<_>>()).unwrap()
+    };
+    Parameters::new(vec![1.0 / k as f64; k], (0..n_workers).map(matrix)).unwrap()
 }

@@ -39,10 +39,11 @@ impl Plan {
                 .filter_map(|worker| worker.accuracy())
                 .map(|p| p.min(1.0))
                 .collect();
-            let bounds = ErrorBounds::new(&accuracies)?;
-            let (slowest, fastest) = bounds.exponents();
-            console.note(format!("by the Gao-Zhou bounds, each further independent worker lowers ln(error) by {slowest:.3} to {fastest:.3}"));
-            console.warn(bounds.warning());
+            if let Ok(bounds) = ErrorBounds::new(&accuracies) {
+                let (slowest, fastest) = bounds.exponents();
+                console.note(format!("by the Gao-Zhou bounds, each further independent worker lowers ln(error) by {slowest:.3} to {fastest:.3}"));
+                console.warn(bounds.warning());
+            }
         }
         let records =
             Records::new(["labels_per_item", "accuracy"], accuracy.len(), |index, row| {

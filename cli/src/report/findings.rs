@@ -69,11 +69,7 @@ fn workers(page: &Page<'_>) -> Option<Finding> {
             count(page.workers.len(), "worker"),
             if flagged.len() == 1 { "needs" } else { "need" }
         ),
-        detail: format!(
-            "The flags are {}. They gave {} of the labels.",
-            kinds.join(", "),
-            Percent(share)
-        ),
+        detail: format!("They gave {} of the labels. Flags: {}.", Percent(share), kinds.join(", ")),
         needs_action: true,
     })
 }

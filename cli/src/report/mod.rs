@@ -3,6 +3,7 @@
 mod charts;
 mod findings;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::Result;
@@ -19,7 +20,7 @@ use crate::results;
 /// The page stays small and quick however large the data.
 const MAX_WORKERS: usize = 2000;
 const MAX_ITEMS: usize = 100;
-const FORECAST_LABELS: [usize; 7] = [1, 2, 3, 5, 7, 10, 15];
+const FORECAST_LABELS: [usize; 6] = [1, 3, 5, 7, 10, 15];
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -47,7 +48,10 @@ impl<'a> Page<'a> {
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
         let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
-        let forecast = plan::expected_accuracy(fit, &FORECAST_LABELS, seed).unwrap_or_default();
+        let now = (data.n_labels() as f64 / data.items().len() as f64).round().min(500.0) as usize;
+        let counts =
+            Vec::from_iter(BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain([now, now + 2])));
+        let forecast = plan::expected_accuracy(fit, &counts, seed).unwrap_or_default();
         Ok(Self {
             title,
             fit,
@@ -58,7 +62,7 @@ impl<'a> Page<'a> {
             workers,
             doubtful,
             agreement: agreement::measure(data, level, seed)?,
-            forecast: FORECAST_LABELS.into_iter().zip(forecast).collect(),
+            forecast: counts.into_iter().zip(forecast).collect(),
         })
     }
 

@@ -60,18 +60,18 @@ pub(super) fn open(
 
 type Placed = ((u32, u32), String);
 
-struct Sheet<F> {
-    next: F,
+struct Sheet<I> {
+    cells: I,
     /// The first cell of the next row.
     waiting: Option<Placed>,
 }
 
-impl<F: FnMut() -> Result<Option<Placed>>> Rows for Sheet<F> {
+impl<I: Iterator<Item = Result<Placed>>> Rows for Sheet<I> {
     fn next(&mut self, row: &mut Row) -> Result<bool> {
         row.clear();
         row.line = None;
         while let Some(cell) =
-            self.waiting.take().map_or_else(&mut self.next, |cell| Ok(Some(cell)))?
+            self.waiting.take().map(Ok).or_else(|| self.cells.next()).transpose()?
         {
             let ((line, column), text) = &cell;
             let (line, column) = (u64::from(*line) + 1, *column as usize);

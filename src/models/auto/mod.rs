@@ -57,7 +57,9 @@ impl AnnotationModel for Auto {
             || format!("the auto model for {}", data.size()),
             || "split the items".to_owned(),
         )?;
-        if data.n_classes() == 1 || !(data.has_overlap() || data.n_gold() > 0) {
+        let names_a_class =
+            data.votes.labels.iter().any(|&label| (label as usize) < data.n_classes());
+        if data.n_classes() == 1 || !(data.n_gold() > 0 || (names_a_class && data.has_overlap())) {
             let note = "used the vote, since there is nothing to compare";
             return Fit::learned(Self::NAME, data, data.all_vote_shares()?).note(note).build();
         }
