@@ -19,7 +19,7 @@ fn minimax(criterion: &mut Criterion) {
             .classes(5)
             .labels_per_item(6);
         let (data, _) = simulation.crowd().unwrap().annotations().unwrap();
-        let model = Minimax::new().penalty(Penalty::Fixed(0.25));
+        let model = Minimax::new().penalty(Penalty::fixed(0.25));
         group.throughput(Throughput::Elements(data.n_labels() as u64));
         group.bench_function(BenchmarkId::from_parameter(data.n_labels()), |bencher| {
             bencher.iter(|| model.fit(&data).unwrap())

@@ -11,7 +11,7 @@ struct WeightedVote;
 
 impl AnnotationModel for WeightedVote {
     fn name(&self) -> &str {
-        "weighted-vote"
+        "my/weighted"
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {

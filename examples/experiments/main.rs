@@ -22,8 +22,8 @@ use rayon::prelude::*;
 
 /// A run has failed if the KL of its prevalence is above this.
 const FAILURE: f64 = 0.05;
-/// The thesis fitted with Stan, which stops at this relative gain.
-const STAN_TOLERANCE: f64 = 1e4 * f64::EPSILON;
+/// The thesis fitted with Stan, whose relative-gradient rule stops near this relative gain.
+const STAN_TOLERANCE: f64 = 1e-9;
 const CROWD_DRAWS: u64 = 100;
 
 /// For each number of labels an item, each run's KL of prevalence and of confusion.

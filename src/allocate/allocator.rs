@@ -40,7 +40,8 @@ pub struct Allocator {
 struct ItemState {
     counts: Vec<f64>,
     n_labels: usize,
-    n_open: usize,
+    /// The worker of each open request.
+    open: Vec<Option<usize>>,
     is_retired: bool,
     is_stale: bool,
     /// The accuracy that the item's place in the queue assumes, and its log gain there.
@@ -96,7 +97,7 @@ impl Allocator {
         self.items.push(ItemState {
             counts,
             n_labels: 0,
-            n_open: 0,
+            open: Vec::new(),
             is_retired: false,
             is_stale: false,
             valued: (1.0, 0.0),
@@ -142,7 +143,7 @@ impl Allocator {
     pub fn record(&mut self, item: usize, worker: Option<usize>, class: usize) -> Result<()> {
         check("class", class, self.n_classes)?;
         self.check_worker(worker)?;
-        self.cancel(item)?;
+        self.close(item, worker)?;
         self.seen.extend(worker.map(|worker| (item, worker)));
         let reliability = worker.and_then(|worker| self.workers.get_mut(worker));
         let state = &mut self.items[item];
@@ -159,12 +160,15 @@ impl Allocator {
         Ok(())
     }
 
-    /// Closes one open request on an item, without an answer.
+    /// Closes a request that will get no answer. Its worker may be given the item again.
     ///
     /// # Errors
     /// If there is no such item.
-    pub fn cancel(&mut self, item: usize) -> Result<()> {
-        self.change(item, |state| state.n_open = state.n_open.saturating_sub(1))
+    pub fn cancel(&mut self, item: usize, worker: Option<usize>) -> Result<()> {
+        if let (true, Some(worker)) = (self.close(item, worker)?, worker) {
+            self.seen.remove(&(item, worker));
+        }
+        Ok(())
     }
 
     /// Asks for no more labels on an item.
@@ -212,6 +216,17 @@ impl Allocator {
         }
     }
 
+    /// Closes the request that names this worker, or else one that names nobody. Returns whether
+    /// there was one of the first kind.
+    fn close(&mut self, item: usize, worker: Option<usize>) -> Result<bool> {
+        self.change(item, |_| ())?;
+        let open = &mut self.items[item].open;
+        let position = |wanted| open.iter().position(|&other| other == wanted);
+        let closed =
+            position(worker).or_else(|| position(None)).map(|position| open.swap_remove(position));
+        Ok(closed.flatten().is_some())
+    }
+
     fn change(&mut self, item: usize, change: impl FnOnce(&mut ItemState)) -> Result<()> {
         check("item", item, self.items.len())?;
         change(&mut self.items[item]);
@@ -227,7 +242,7 @@ impl Allocator {
 
     fn open(&mut self, item: usize, worker: Option<usize>) -> Request {
         self.seen.extend(worker.map(|worker| (item, worker)));
-        self.items[item].n_open += 1;
+        self.items[item].open.push(worker);
         self.touch(item);
         let gain = (self.policy != Policy::Uniform).then(|| self.items[item].valued.1.exp());
         Request { item, worker, gain }
@@ -285,11 +300,11 @@ impl Allocator {
     fn worth(&mut self, item: usize, accuracy: f64) -> f64 {
         let (state, policy) = (&self.items[item], self.policy);
         if policy == Policy::Uniform {
-            return -((state.n_labels + state.n_open) as f64);
+            return -((state.n_labels + state.open.len()) as f64);
         }
         let mut counts = state.counts.clone();
         counts.sort_by(|a, b| b.total_cmp(a));
-        counts[0] += state.n_open as f64;
+        counts[0] += state.open.len() as f64;
         let gain = || belief::log_gain(&counts, accuracy, policy);
         if accuracy < 1.0 || self.n_classes == 2 {
             return gain();

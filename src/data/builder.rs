@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::names::{Interner, Names};
+use super::names::{Interner, Names, RunInterner};
 use super::vocabulary::Vocabulary;
 use super::votes::{ItemColumn, MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
@@ -16,7 +16,7 @@ use crate::{Warning, WarningKind, text};
 /// Collects labels under a [`Scheme`], one at a time or all at once.
 pub struct AnnotationsBuilder {
     vocabulary: Vocabulary,
-    item_names: Interner,
+    item_names: RunInterner,
     worker_names: Interner,
     items: ItemColumn,
     workers: Vec<u32>,
@@ -31,7 +31,7 @@ impl AnnotationsBuilder {
     pub fn new(scheme: Scheme) -> Self {
         Self {
             vocabulary: Vocabulary::new(scheme),
-            item_names: Interner::default(),
+            item_names: RunInterner::default(),
             worker_names: Interner::default(),
             items: ItemColumn::default(),
             workers: Vec::new(),
@@ -44,11 +44,14 @@ impl AnnotationsBuilder {
     /// Adds one label.
     ///
     /// # Errors
-    /// If the label is empty or the scheme does not allow it. Nothing is added then.
+    /// If a name is empty, or the scheme does not allow the label. Nothing is added then.
     #[inline]
     pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
+        if item.is_empty() || worker.is_empty() {
+            return Err(Error::input("the name of the item or of the worker is empty"));
+        }
         let spelling = self.vocabulary.intern(label)?;
-        let (item, worker) = (self.intern_item(item), self.worker_names.intern(worker));
+        let (item, worker) = (self.item_names.intern(item), self.worker_names.intern(worker));
         self.push_numbered(item, worker, spelling)
     }
 
@@ -61,7 +64,7 @@ impl AnnotationsBuilder {
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
         let spelling = self.vocabulary.intern(label)?;
         self.make_room(count)?;
-        let item = self.intern_item(item);
+        let item = self.item_names.intern(item);
         self.anonymous = true;
         (0..count).try_for_each(|_| self.push_numbered(item, 0, spelling))
     }
@@ -160,24 +163,27 @@ impl AnnotationsBuilder {
     /// Orders the classes, groups the labels by item and settles repeats.
     ///
     /// # Errors
-    /// If there is no class, or the scheme contradicts itself or the labels.
+    /// If there is no class, the scheme contradicts itself or the labels, or counts are mixed with
+    /// named workers.
     pub fn build(mut self) -> Result<Annotations> {
         let scheme = self.vocabulary.scheme();
         if self.spellings.is_empty() && scheme.classes.is_none() {
             return Err(Error::input("there are no labels"));
         }
+        if self.anonymous && self.worker_names.strings().len() > 0 {
+            return Err(Error::input(
+                "some labels name their worker and others are only counts; they cannot be mixed",
+            ));
+        }
         let labels = self.vocabulary.resolve(&self.spellings)?;
         self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
         self.warnings.extend(labels.warning);
 
-        let (item_names, mut worker_names) =
+        let (item_names, worker_names) =
             (self.item_names.into_strings(), self.worker_names.into_strings());
         let mut votes = Votes::group(item_names.len(), self.items, self.workers, self.spellings);
         let mut n_repeats = 0;
-        if self.anonymous {
-            votes.workers.fill(0);
-            worker_names = Default::default();
-        } else {
+        if !self.anonymous {
             let policy = scheme.repeats.unwrap_or_default();
             n_repeats = votes.settle_repeats(worker_names.len(), policy);
             self.warnings.extend(repeats_notice(n_repeats, policy));
@@ -211,15 +217,6 @@ impl AnnotationsBuilder {
 
     pub(crate) fn warn(&mut self, warning: Warning) {
         self.warnings.push(warning);
-    }
-
-    /// Rows usually come grouped by item, so the last item is tried before the hash table.
-    #[inline]
-    fn intern_item(&mut self, name: &str) -> u32 {
-        match self.items.last() {
-            Some(last) if self.item_names.strings().get(last as usize) == name => last,
-            _ => self.item_names.intern(name),
-        }
     }
 
     #[inline]
@@ -270,10 +267,11 @@ fn number_column<T: Display + Eq + Hash>(
     mut intern: impl FnMut(&str) -> Result<u32>,
 ) -> Result<()> {
     let mut seen: HashMap<&T, u32> = HashMap::default();
-    let mut name = String::new();
+    let (mut name, mut latest) = (String::new(), None);
     for (index, value) in column.iter().enumerate() {
-        let number = match seen.get(value) {
-            Some(&number) => number,
+        let repeated = latest.filter(|&(previous, _)| previous == value).map(|(_, number)| number);
+        let number = match repeated.or_else(|| seen.get(value).copied()) {
+            Some(number) => number,
             None => {
                 name.clear();
                 write!(name, "{value}").map_err(|_| Error::input("a name cannot be printed"))?;
@@ -281,6 +279,7 @@ fn number_column<T: Display + Eq + Hash>(
                 *seen.entry(value).or_insert(number)
             }
         };
+        latest = Some((value, number));
         push(number);
     }
     Ok(())

@@ -16,6 +16,10 @@ impl Annotations {
         let mut scheme = self.scheme();
         if !self.catalog.is_declared {
             scheme.classes = None;
+            let external = batch.labels().iter().skip(batch.n_classes());
+            scheme.external.extend(
+                external.filter(|label| self.labels().id(label).is_none()).map(String::from),
+            );
         }
         let mut builder = AnnotationsBuilder::new(scheme);
         for part in [self, batch] {

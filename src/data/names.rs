@@ -48,34 +48,46 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
     }
 }
 
-/// Finds a string's position. Slots keep part of the hash, so growing never reads the strings.
+/// Finds a string's position.
+///
+/// A slot holds a short name itself, or the hash of a long one. So short names are found, and the
+/// table grows, without reading the strings.
 #[derive(Clone, Default)]
 struct Lookup {
-    slots: HashTable<(u32, u32)>,
+    slots: HashTable<([u8; 8], u32)>,
     hasher: RandomState,
 }
 
+const LONGEST_INLINE: usize = 7;
+
 impl Lookup {
-    #[inline]
-    fn tag(&self, name: &str) -> u32 {
-        self.hasher.hash_one(name) as u32
+    fn of(strings: &Strings) -> Self {
+        let mut lookup = Self { slots: HashTable::with_capacity(strings.len()), ..Self::default() };
+        strings.iter().zip(0..).for_each(|(name, index)| lookup.insert(lookup.key(name), index));
+        lookup
     }
 
-    #[inline]
-    fn spread(tag: u32) -> u64 {
-        u64::from(tag) << 32 | u64::from(tag)
+    #[inline(always)]
+    fn key(&self, name: &str) -> u64 {
+        match name.len() {
+            // The leading 1 marks where the bytes start.
+            ..=LONGEST_INLINE => name.bytes().fold(1, |key, byte| key << 8 | u64::from(byte)),
+            _ => self.hasher.hash_one(name) | 1 << 63,
+        }
     }
 
-    #[inline]
-    fn find(&self, strings: &Strings, tag: u32, name: &str) -> Option<u32> {
-        let is_name =
-            |&(other, index): &(u32, u32)| other == tag && strings.get(index as usize) == name;
-        self.slots.find(Self::spread(tag), is_name).map(|&(_, index)| index)
+    #[inline(always)]
+    fn find(&self, strings: &Strings, key: u64, name: &str) -> Option<u32> {
+        let is_name = |&(other, index): &([u8; 8], u32)| {
+            u64::from_ne_bytes(other) == key
+                && (name.len() <= LONGEST_INLINE || strings.get(index as usize) == name)
+        };
+        self.slots.find(self.hasher.hash_one(key), is_name).map(|&(_, index)| index)
     }
 
-    #[inline]
-    fn insert(&mut self, tag: u32, index: u32) {
-        self.slots.insert_unique(Self::spread(tag), (tag, index), |&(tag, _)| Self::spread(tag));
+    fn insert(&mut self, key: u64, index: u32) {
+        let rehash = |&(key, _): &([u8; 8], u32)| self.hasher.hash_one(u64::from_ne_bytes(key));
+        self.slots.insert_unique(self.hasher.hash_one(key), (key.to_ne_bytes(), index), rehash);
     }
 }
 
@@ -86,21 +98,60 @@ pub(crate) struct Interner {
     lookup: Lookup,
 }
 
-impl Interner {
-    #[inline]
+/// An [`Interner`] for names that usually come in runs, and often sorted, as items do.
+///
+/// While the names ascend, each new one must be distinct, and no table is needed.
+#[derive(Default)]
+pub(crate) struct RunInterner {
+    names: Interner,
+    /// Whether the names have broken the order of text, and that of numbers: shorter ones first.
+    is_unsorted: [bool; 2],
+}
+
+impl RunInterner {
+    #[inline(always)]
     pub fn intern(&mut self, name: &str) -> u32 {
-        let tag = self.lookup.tag(name);
-        self.lookup.find(&self.strings, tag, name).unwrap_or_else(|| {
-            let index = self.strings.len() as u32;
-            self.strings.push(name);
-            self.lookup.insert(tag, index);
-            index
-        })
+        let len = self.names.strings.len();
+        if let Some(newest) = len.checked_sub(1) {
+            let previous = self.names.strings.get(newest);
+            if previous == name {
+                return newest as u32;
+            } else if self.is_unsorted == [true; 2] {
+                return self.names.intern(name);
+            }
+            self.is_unsorted[0] |= name < previous;
+            self.is_unsorted[1] |= (name.len(), name) < (previous.len(), previous);
+            if self.is_unsorted == [true; 2] {
+                self.names.lookup = Lookup::of(&self.names.strings);
+                return self.names.intern(name);
+            }
+        }
+        self.names.strings.push(name);
+        len as u32
     }
 
-    #[inline]
+    pub fn into_strings(self) -> Strings {
+        self.names.strings
+    }
+}
+
+impl Interner {
+    #[inline(always)]
+    pub fn intern(&mut self, name: &str) -> u32 {
+        let key = self.lookup.key(name);
+        self.lookup.find(&self.strings, key, name).unwrap_or_else(|| self.add(key, name))
+    }
+
+    fn add(&mut self, key: u64, name: &str) -> u32 {
+        let index = self.strings.len() as u32;
+        self.strings.push(name);
+        self.lookup.insert(key, index);
+        index
+    }
+
+    #[inline(always)]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.lookup.find(&self.strings, self.lookup.tag(name), name)
+        self.lookup.find(&self.strings, self.lookup.key(name), name)
     }
 
     pub fn strings(&self) -> &Strings {
@@ -148,14 +199,15 @@ impl<I: Id> Names<I> {
 
     /// The id with exactly this name.
     pub fn id(&self, name: &str) -> Option<I> {
-        let lookup = self.lookup.get_or_init(|| {
-            let mut lookup = Lookup::default();
-            self.iter().zip(0..).for_each(|(name, index)| lookup.insert(lookup.tag(name), index));
-            lookup
-        });
+        let lookup = self.lookup.get_or_init(|| Lookup::of(&self.strings));
         lookup
-            .find(&self.strings, lookup.tag(name), name)
+            .find(&self.strings, lookup.key(name), name)
             .map(|index| I::from_index(index as usize))
+    }
+
+    /// The id at this position.
+    pub fn id_at(&self, index: usize) -> Option<I> {
+        (index < self.len()).then(|| I::from_index(index))
     }
 
     pub(crate) fn at(&self, index: usize) -> &str {

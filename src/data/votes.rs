@@ -24,14 +24,6 @@ impl Default for ItemColumn {
 
 impl ItemColumn {
     #[inline]
-    pub fn last(&self) -> Option<u32> {
-        match self {
-            Self::Grouped(lengths) => (lengths.len() as u32).checked_sub(1),
-            Self::Scattered(items) => items.last().copied(),
-        }
-    }
-
-    #[inline]
     pub fn push(&mut self, item: u32) {
         match self {
             Self::Scattered(items) => items.push(item),

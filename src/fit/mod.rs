@@ -69,6 +69,9 @@ impl Fit {
     }
 
     /// The probability of each class, items × classes.
+    ///
+    /// Rows follow [`items`](Self::items), in order of first appearance, even if their names are
+    /// numbers. Columns follow [`Annotations::classes`].
     pub fn probabilities(&self) -> Matrix<'_> {
         Matrix::with_columns(self.data.n_classes(), &self.probabilities)
     }
@@ -133,7 +136,8 @@ impl Fit {
         self.starts.1
     }
 
-    /// The numbers that are particular to the model.
+    /// The numbers that are particular to the model. Only those that its documentation lists are
+    /// kept from release to release.
     pub fn tables(&self) -> &[Table] {
         &self.tables
     }

@@ -9,7 +9,8 @@ use crate::{Annotations, Fit, Monitor, Result};
 /// The crate's own are in [`models`](crate::models). To write another, compute each item's class
 /// probabilities and hand them to [`Fit::builder`].
 pub trait AnnotationModel: Debug + Send + Sync {
-    /// A short name, such as `dawid-skene`.
+    /// A short name, such as `dawid-skene`. Put a `/` in yours, as in `mycrate/model`, since ours
+    /// never have one.
     fn name(&self) -> &str;
 
     /// Fits the model, reporting progress to `monitor`.
@@ -40,3 +41,23 @@ pub trait AnnotationModel: Debug + Send + Sync {
         fit.predict_with_matrices(data)
     }
 }
+
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        impl<M: AnnotationModel + ?Sized> AnnotationModel for $pointer {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+                (**self).fit_monitored(data, monitor)
+            }
+
+            fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
+                (**self).predict(fit, data)
+            }
+        }
+    )*};
+}
+
+forward!(&M, Box<M>);

@@ -183,7 +183,7 @@ impl Reader {
             }
             if let Some(label) = label {
                 return builder
-                    .push(name, "", without_apostrophe(row.cell(label)))
+                    .push(name, "result", without_apostrophe(row.cell(label)))
                     .map_err(|error| error.at(row.place(label)));
             }
             builder.push_item(name);

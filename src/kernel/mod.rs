@@ -18,7 +18,7 @@ use crate::data::Annotations;
 use crate::error::Result;
 use crate::numeric::aligned::Aligned;
 use crate::numeric::log_product::LogProduct;
-use crate::numeric::{memory, parallel, vector, vectorized};
+use crate::numeric::{memory, parallel, unrolled, vector, vectorized};
 
 /// Probabilities are raised to this, so that no item is impossible and no result is NaN.
 pub(crate) const FLOOR: f64 = 1e-100;
@@ -64,29 +64,42 @@ impl<'a> Kernel<'a> {
             let sweep = |run| sweep::sweep(run, table, &mut part.counts, &mut part.scratch);
             part.log_likelihood = chunks[chunk].iter().map(sweep).sum();
         });
+        self.merge_counts();
+        self.parts.iter().map(|part| part.log_likelihood).sum()
+    }
+
+    /// Sets the counts from given posteriors, which `posterior(item, states)` writes.
+    pub fn tally(&mut self, posterior: impl Fn(usize, &mut [f64]) + Sync) {
+        self.n_passes += 1;
+        let Layout { data, shape, .. } = self.layout;
+        let ranges = data.votes.split(self.parts.len());
+        parallel::for_each(&mut self.parts, |chunk, Part { counts, scratch, .. }| {
+            counts.values.fill(0.0);
+            scratch.fill(0.0);
+            unrolled!(stride = shape.stride(), [2, 4], {
+                let (states, counts) = (&mut scratch[..stride], &mut counts.values[..]);
+                for item in ranges[chunk].clone() {
+                    posterior(item, &mut states[..shape.n_states()]);
+                    vector::add(&mut counts[shape.n_rows() * stride..][..stride], states);
+                    for (worker, label) in data.votes.of(item) {
+                        vector::add(
+                            &mut counts[shape.row(worker, label) * stride..][..stride],
+                            states,
+                        );
+                    }
+                }
+            });
+        });
+        self.merge_counts();
+    }
+
+    fn merge_counts(&mut self) {
         if let [first, rest @ ..] = &mut self.parts[..] {
             parallel::for_each_chunk(&mut first.counts.values, BATCH, |start, totals| {
                 for part in &*rest {
                     vectorized!(vector::add(totals, &part.counts.values[start..]));
                 }
             });
-        }
-        self.parts.iter().map(|part| part.log_likelihood).sum()
-    }
-
-    /// Sets the counts from given posteriors, which `posterior(item, states)` writes.
-    pub fn tally(&mut self, mut posterior: impl FnMut(usize, &mut [f64])) {
-        self.n_passes += 1;
-        let Layout { data, shape, .. } = self.layout;
-        let Part { counts, scratch, .. } = &mut self.parts[0];
-        let states = &mut scratch[..shape.n_states()];
-        counts.values.fill(0.0);
-        for item in 0..data.n_items() {
-            posterior(item, states);
-            vector::add(counts.states_mut(), states);
-            for (worker, label) in data.votes.of(item) {
-                vector::add(counts.row_mut(shape.row(worker, label)), states);
-            }
         }
     }
 
@@ -111,20 +124,41 @@ pub(crate) fn posteriors(data: &Annotations, table: &mut Table) -> Vec<f64> {
     let mut probabilities = vec![0.0; data.n_items() * shape.n_classes];
     let batch = BATCH.next_multiple_of(shape.n_classes);
     parallel::for_each_chunk(&mut probabilities, batch, |start, rows| {
-        let (mut prior, mut states) = (vec![0.0; shape.stride()], vec![0.0; shape.stride()]);
-        let mut likelihood = LogProduct::ONE;
-        for (item, classes) in
-            (start / shape.n_classes..).zip(rows.chunks_exact_mut(shape.n_classes))
-        {
-            let rows = data.votes.of(item).map(|(worker, label)| shape.row(worker, label));
-            sweep::set_prior(table, data.gold_at(item), &mut prior);
-            sweep::infer(rows, &table.values, &prior, &mut states, &mut likelihood);
-            for (class, subtypes) in classes.iter_mut().zip(states.chunks_exact(shape.n_subtypes)) {
-                *class = subtypes.iter().sum();
-            }
-        }
+        // Scratch of a known length lets the compiler unroll the usual cases.
+        vectorized!(match shape.stride() {
+            2 => fill_posteriors(data, table, start, rows, &mut [0.0; 4]),
+            4 => fill_posteriors(data, table, start, rows, &mut [0.0; 8]),
+            stride => fill_posteriors(data, table, start, rows, &mut vec![0.0; 2 * stride]),
+        });
     });
     probabilities
+}
+
+#[inline(always)]
+fn fill_posteriors(
+    data: &Annotations,
+    table: &Table,
+    start: usize,
+    rows: &mut [f64],
+    scratch: &mut [f64],
+) {
+    let (shape, values, mut unused) = (table.shape, &table.values[..], LogProduct::ONE);
+    let (prior, states) = scratch.split_at_mut(scratch.len() / 2);
+    let mut prior_is_for = None;
+    for (item, classes) in (start / shape.n_classes..).zip(rows.chunks_exact_mut(shape.n_classes)) {
+        if prior_is_for.replace(data.gold_at(item)) != prior_is_for {
+            sweep::set_prior(table, data.gold_at(item), prior);
+        }
+        let rows = data.votes.of(item).map(|(worker, label)| shape.row(worker, label));
+        sweep::infer(rows, values, prior, states, &mut unused);
+        match shape.n_subtypes {
+            1 => classes.iter_mut().zip(&*states).for_each(|(class, state)| *class = *state),
+            n => classes
+                .iter_mut()
+                .zip(states.chunks_exact(n))
+                .for_each(|(class, subtypes)| *class = subtypes.iter().sum()),
+        }
+    }
 }
 
 fn raise_to_floor(table: &mut Table) {

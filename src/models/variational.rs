@@ -110,14 +110,17 @@ impl Priors {
         let (layout, added) = (Layout::new(data, shape), added_counts(shape));
 
         let attempt = |index: usize| {
-            let (mut kernel, stream) = (Kernel::new(&layout), &mut options.stream(index));
-            let mut classes = vec![0.0; shape.n_classes];
+            let (mut kernel, stream) = (Kernel::new(&layout), options.stream(index));
             kernel.tally(|item, states| {
+                // Each item has its own stretch of the stream, whichever thread takes it.
+                let mut stream = stream.clone();
+                stream.set_word_pos((item as u128) << 32);
+                let mut classes = vec![0.0; shape.n_classes];
                 start.posterior(data, item, &mut classes);
                 for (subtypes, &share) in states.chunks_exact_mut(self.n_subtypes).zip(&classes) {
                     subtypes.fill(1.0);
                     if self.n_subtypes > 1 && share > 0.0 {
-                        random::dirichlet(subtypes, stream);
+                        random::dirichlet(subtypes, &mut stream);
                     }
                     vector::scale(subtypes, share);
                 }

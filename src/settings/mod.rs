@@ -29,12 +29,18 @@ pub enum Optimizer {
 ///
 /// Workers' scores get the precision γ × classes², and items' that times items / workers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Penalty {
+pub struct Penalty(pub(crate) Option<f64>);
+
+impl Penalty {
     /// This γ.
-    Fixed(f64),
+    pub fn fixed(gamma: f64) -> Self {
+        Self(Some(gamma))
+    }
+
     /// The γ among ¼, ½, 1, 2 and 4 that best predicts held-out labels. It takes 25 more fits.
-    CrossValidated,
+    pub fn cross_validated() -> Self {
+        Self(None)
+    }
 }
 
 /// Declares each setting once: a field of [`Options`], and an arm of `setter!` that gives any

@@ -49,6 +49,15 @@ fn no_worker_gets_an_item_twice() {
 }
 
 #[test]
+fn a_cancelled_request_can_be_made_again() {
+    let mut allocator = Allocation::new().workers(1).start(1, 2).unwrap();
+    let request = allocator.ask().unwrap();
+    assert_eq!(allocator.ask(), None);
+    allocator.cancel(request.item(), request.worker()).unwrap();
+    assert_eq!(allocator.ask(), Some(request));
+}
+
+#[test]
 fn the_reliable_worker_is_asked_first() {
     let mut allocator = Allocation::new().workers(4).start(21, 2).unwrap();
     for (item, worker) in (0..80).map(|n| (n / 4, n % 4)) {

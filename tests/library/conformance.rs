@@ -118,7 +118,7 @@ fn every_model_refuses_settings_that_are_invalid_or_not_its_own() {
         ("`prior`", Options::new().prior(models::Prior::uniform(-1.0, 0.0))),
         ("`prevalence`", Options::new().prevalence([0.5, f64::NAN])),
         ("`prevalence`", Options::new().prevalence([1.0])),
-        ("`penalty`", Options::new().penalty(models::Penalty::Fixed(0.0))),
+        ("`penalty`", Options::new().penalty(models::Penalty::fixed(0.0))),
         ("`coins`", Options::new().coins(3)),
         ("`restarts`", Options::new().restarts(usize::MAX)),
         ("`init`", Options::new().init(models::Init::probabilities([[0.5, 0.5]]))),

@@ -39,6 +39,30 @@ fn integer_columns_are_names_not_positions() {
 }
 
 #[test]
+fn an_item_that_comes_back_is_the_same_item() {
+    for items in [
+        ["9", "10", "11", "10"],
+        ["10", "11", "9", "11"],
+        ["a long name 1", "a long name 2", "b", "a long name 2"],
+    ] {
+        let data = Annotations::from_triples(
+            items.iter().zip(["w", "w", "w", "v"]).map(|(item, worker)| (item, worker, "x")),
+        )
+        .unwrap();
+        assert_eq!(
+            data.items().ids().map(|item| data.votes(item).len()).collect::<Vec<_>>(),
+            [1, 2, 1]
+        );
+    }
+}
+
+#[test]
+fn counts_do_not_mix_with_named_workers() {
+    let counts = Annotations::from_counts(&["a"], &["cat"], &[2]).unwrap();
+    assert_refused(case("single-worker").extended(&counts), &["cannot be mixed"]);
+}
+
+#[test]
 fn bad_input_names_its_place_and_cause() {
     let read = |text: &str| {
         Reader::new()

@@ -25,7 +25,7 @@ fn one_round_gives_the_worked_values() {
     ];
     for (model, objective, first_item) in expected {
         let options =
-            Options::new().penalty(Penalty::Fixed(0.25)).optimizer(Optimizer::Em).max_iterations(1);
+            Options::new().penalty(Penalty::fixed(0.25)).optimizer(Optimizer::Em).max_iterations(1);
         let fit = fit_with(model, options, &small_example());
         assert_abs_diff_eq!(fit.objective().unwrap(), objective, epsilon = 1e-6);
         assert_abs_diff_eq!(fit.probabilities().row(0), &first_item[..], epsilon = 1e-6);
@@ -34,7 +34,7 @@ fn one_round_gives_the_worked_values() {
 
 #[test]
 fn a_collapse_is_reported_and_unless_the_penalty_is_fixed_mended() {
-    let fixed = fit_with("minimax", Options::new().penalty(Penalty::Fixed(0.25)), &small_example());
+    let fixed = fit_with("minimax", Options::new().penalty(Penalty::fixed(0.25)), &small_example());
     assert!(
         warns(&fixed, WarningKind::Collapsed) && fixed.items().all(|item| item.confidence() < 0.4)
     );
@@ -108,7 +108,7 @@ fn cross_validation_picks_a_quarter() {
     for name in ["bluebird", "rte", "dog"] {
         let fit = fit_with(
             "minimax",
-            Options::new().penalty(Penalty::CrossValidated),
+            Options::new().penalty(Penalty::cross_validated()),
             &public_set(name).0,
         );
         assert_eq!(fit.table("penalty").unwrap()[(0, 0)], 0.25, "{name}");

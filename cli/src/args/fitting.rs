@@ -164,7 +164,7 @@ pub fn prior(text: &str) -> Result<Prior, &'static str> {
 
 fn penalty(text: &str) -> Result<Penalty, &'static str> {
     match text {
-        "cv" => Ok(Penalty::CrossValidated),
-        _ => text.parse().map(Penalty::Fixed).or(Err("give cv or a number")),
+        "cv" => Ok(Penalty::cross_validated()),
+        _ => text.parse().map(Penalty::fixed).or(Err("give cv or a number")),
     }
 }

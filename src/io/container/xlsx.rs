@@ -52,10 +52,9 @@ pub(super) fn open(
         }
     };
     let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let next = || {
-        Ok(cells.next_cell().map_err(damaged)?.map(|cell| (cell.get_position(), to_text(&cell))))
-    };
-    take(Box::new(Sheet { next, waiting: None }))
+    let cells = std::iter::from_fn(|| cells.next_cell().map_err(damaged).transpose()).fuse();
+    let cells = cells.map(|cell| cell.map(|cell| (cell.get_position(), to_text(&cell))));
+    take(Box::new(Sheet { cells, waiting: None }))
 }
 
 type Placed = ((u32, u32), String);

@@ -30,11 +30,13 @@ model! {
     ///
     /// The table `worth` gives how many independent labels 1, 2 … 100 labels are worth.
     /// `original` gives, for each worker, the position of the one that they count as. Other tables
-    /// serve prediction.
+    /// serve prediction, and may change between releases.
     Auto, "auto", [init, max_iterations, tolerance]
 }
 
 const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 5e-4 };
+/// The table that marks a fit which fell back on the vote.
+const VOTE_ONLY: &str = "vote_only";
 /// Beyond this a worker's matrix is mostly empty, and one weight does as well.
 const MAX_MATRIX_CLASSES: usize = 32;
 /// Matrices may hold this many values for each label, or [`SMALL_MATRICES`] in all.
@@ -61,7 +63,10 @@ impl AnnotationModel for Auto {
             data.votes.labels.iter().any(|&label| (label as usize) < data.n_classes());
         if data.n_classes() == 1 || !(data.n_gold() > 0 || (names_a_class && data.has_overlap())) {
             let note = "used the vote, since there is nothing to compare";
-            return Fit::learned(Self::NAME, data, data.all_vote_shares()?).note(note).build();
+            return Fit::learned(Self::NAME, data, data.all_vote_shares()?)
+                .note(note)
+                .table(VOTE_ONLY, Scope::Fit, [[1.0]].into())
+                .build();
         }
 
         let copies = (!data.is_anonymous()).then(|| Copies::find(data)).transpose()?;
@@ -86,12 +91,15 @@ impl AnnotationModel for Auto {
 
     fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
         let data = data.conformed(fit.data())?;
-        // A fit that fell back on the vote has learned nothing, and has no tables.
-        let Some(groups) = fit.table("original") else {
+        if fit.table(VOTE_ONLY).is_some() {
             return super::Majority::new().predict(fit, &data);
-        };
-        let verdict = Verdict::restore(fit, &data)
-            .ok_or_else(|| Error::input("this is not a whole fit of the auto model"))?;
+        }
+        let (groups, verdict) =
+            fit.table("original").zip(Verdict::restore(fit, &data)).ok_or_else(|| {
+                Error::unsupported(
+                    "auto predicts only from a fit of its own, and not from a prediction",
+                )
+            })?;
         let mut firsts = foldhash::HashMap::default();
         let original = |(worker, name): (usize, &str)| {
             let group =

@@ -77,8 +77,8 @@ impl Solver<'_> {
         effects::check(self.model, self.data, n_cells, n_cells)?;
         let (penalty, note) = match self.options.penalty {
             None => (DEFAULT_PENALTY, None),
-            Some(Penalty::Fixed(penalty)) => (positive("penalty", penalty)?, None),
-            Some(Penalty::CrossValidated) => {
+            Some(Penalty(Some(penalty))) => (positive("penalty", penalty)?, None),
+            Some(Penalty(None)) => {
                 let penalty = Folds::new(self).best(&CANDIDATES)?;
                 (penalty, Some(format!("cross-validation chose the penalty {penalty}")))
             }
@@ -92,7 +92,7 @@ impl Solver<'_> {
         };
         let fit = if !penalty::has_collapsed(self.data, &solution)? {
             self.describe(penalty, &solution)
-        } else if let Some(Penalty::Fixed(_)) = self.options.penalty {
+        } else if let Some(Penalty(Some(_))) = self.options.penalty {
             self.describe(penalty, &solution)
                 .warnings([collapse("lower `penalty` or leave it out".into())])
         } else if let Some((weaker, solution)) = self.recover(penalty)? {
