@@ -287,7 +287,7 @@ fn number_column<T: Display + Eq + Hash>(
 
 fn repeats_notice(n_repeats: usize, policy: Repeats) -> Option<Warning> {
     let outcome = match policy {
-        Repeats::All => "all are counted, unless `repeats` keeps the first or the last",
+        Repeats::All => "all are kept, unless `repeats` chooses the first or the last",
         Repeats::First => "the first is kept",
         Repeats::Last => "the last is kept",
     };

@@ -212,6 +212,10 @@ impl Annotations {
         self.warnings.push(warning);
     }
 
+    pub(crate) fn has_declared_classes(&self) -> bool {
+        self.catalog.is_declared
+    }
+
     pub(crate) fn n_items(&self) -> usize {
         self.items().len()
     }

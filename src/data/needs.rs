@@ -11,9 +11,13 @@ impl Annotations {
     /// Checks that the labels come with their workers, as `user` needs.
     pub(crate) fn require_workers(&self, user: &str) -> Result<()> {
         if self.is_anonymous() {
+            let others = if user.ends_with("model") {
+                "; auto, pooled and majority can use them"
+            } else {
+                ""
+            };
             return Err(Error::unsupported(format!(
-                "{user} needs to know who gave each label, and counts do not say; \
-                 the models auto, pooled and majority can use them"
+                "{user} needs to know who gave each label, and counts do not say{others}"
             )));
         }
         self.require_labels()

@@ -12,6 +12,13 @@ impl Annotations {
         })
     }
 
+    /// Whether anything ties the labels to the classes: gold, or workers who meet and name some.
+    pub(crate) fn has_evidence(&self) -> bool {
+        let names_a_class =
+            || self.votes.labels.iter().any(|&label| (label as usize) < self.n_classes());
+        self.n_gold() > 0 || (self.has_overlap() && names_a_class())
+    }
+
     /// Warns if no fit to this data can compare its workers.
     pub(crate) fn overlap_warning(&self) -> Option<Warning> {
         let message = if self.n_gold() > 0 {

@@ -16,8 +16,9 @@ pub(super) const ITEM: Role = Role {
     setting: "item",
     tiers: [
         "item",
-        "task example instance sample subject question document doc image img object unit record case patient pair",
-        "id uid key file filename url text prompt sentence input",
+        "task example instance sample subject question document doc image img object unit record case patient pair \
+         tweet post review article audio video clip",
+        "id uid key file filename url imageurl text prompt sentence input",
     ],
     is_identifier: true,
 };
@@ -34,8 +35,8 @@ pub(super) const LABEL: Role = Role {
     setting: "label",
     tiers: [
         "label",
-        "answer rating response annotation vote judgment judgement verdict choice labelid labelname",
-        "class category score grade value output prediction result tag decision code classid",
+        "answer rating response annotation vote judgment judgement verdict choice prediction output labelid labelname",
+        "class category score grade value result tag decision code classid",
     ],
     is_identifier: false,
 };
@@ -58,7 +59,7 @@ pub(super) const REMARK: Role = Role {
     setting: "remark",
     tiers: [
         "note notes comment comments remark remarks description",
-        "majority majorityvote consensus final finallabel adjudicated agreement total sum mean average",
+        "majority majorityvote consensus final finallabel finaldecision adjudicated agree agreement total sum mean average",
         "date time timestamp batch split index",
     ],
     is_identifier: false,
@@ -99,6 +100,9 @@ impl Role {
         }
         match found[..] {
             [only] => Ok(Some(only)),
+            _ if self.setting == TRUTH.setting => Err(Error::input(
+                "several columns could hold the classes; name the right one truth",
+            )),
             _ => Err(Error::input(format!(
                 "the columns {} could each be the {setting}; choose one with `{setting}`",
                 text::list(found.iter().map(|&column| &header[column])),

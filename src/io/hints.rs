@@ -9,7 +9,15 @@ pub(super) fn for_data(data: &Annotations) -> Option<Warning> {
     let (n_labels, n_items, n_workers, n_classes) =
         (data.n_labels(), data.n_items(), data.n_workers(), data.n_classes());
     let mean_length = data.classes().iter().map(str::len).sum::<usize>() / n_classes;
-    let message = if n_labels < MIN_LABELS || data.is_anonymous() {
+    let placeholder = data
+        .classes()
+        .iter()
+        .find(|class| ["n/a", "-", "--", "?"].contains(&&*class.to_lowercase()));
+    let message = if let Some(placeholder) = placeholder.filter(|_| !data.has_declared_classes()) {
+        format!(
+            "{placeholder:?} is taken as a class; if it is none, list it in `missing` or `external`"
+        )
+    } else if n_labels < MIN_LABELS || data.is_anonymous() {
         return None;
     } else if 2 * n_classes > n_labels || (n_classes >= 10 && mean_length > 50) {
         format!(

@@ -22,6 +22,14 @@ impl Reader {
         let mut truth = Truth::default();
         self.with_table(source.into(), |table, file| {
             let [item, class] = self.item_and(TRUTH, table)?;
+            let is_review = ["confidence", "votes"]
+                .iter()
+                .all(|name| columns::named(&table.header, name).is_some());
+            if is_review && TRUTH.tier(&table.header[class]) != Some(0) {
+                return Err(table.blame_header(Error::input(
+                    "this list's labels are the model's; put your own in a column named truth",
+                )));
+            }
             rows(table, |row| {
                 if !matches!(row.cell(class), "" | "NA" | "NaN" | "nan") {
                     truth.push(

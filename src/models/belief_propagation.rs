@@ -32,7 +32,11 @@ impl AnnotationModel for BeliefPropagation {
         }
         all.require_workers("belief propagation")?;
         match all.n_classes() {
-            1 => return Fit::learned(Self::NAME, all, all.all_vote_shares()?).build(),
+            1 => {
+                let fit =
+                    Fit::learned(Self::NAME, all, all.all_vote_shares()?).prevalence(all.uniform());
+                return fit.class_confusion(vec![1.0; all.n_workers()]).build();
+            }
             2 => {}
             n => {
                 return Err(Error::unsupported(format!(

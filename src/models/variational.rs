@@ -57,7 +57,7 @@ impl AnnotationModel for Ebcc {
         if n_subtypes > MAX_SUBTYPES {
             return Err(Error::setting(format!("`subtypes` may be at most {MAX_SUBTYPES}")));
         }
-        if !data.has_overlap() && data.n_gold() == 0 {
+        if !data.has_evidence() {
             // With nothing to compare, subtypes would explain any label away.
             return Priors { classes: vec![1.0; data.n_classes()], n_subtypes: 1 }.fit(
                 Self::NAME,

@@ -50,8 +50,10 @@ impl Posterior {
         let unsettled =
             prevalence.iter().chain(&confusion).map(Estimate::r_hat).filter(|&r| r > MAX_R_HAT);
         if let Some(worst) = unsettled.clone().reduce(f64::max) {
+            let remedy =
+                if sampler.align { "raise `warmup` and `draws`" } else { "let them be aligned" };
             let message = format!(
-                "the chains disagree on {} (R-hat up to {worst:.2}); raise `warmup` and `draws`",
+                "the chains disagree on {} (R-hat up to {worst:.2}); {remedy}",
                 text::count(unsettled.count(), "parameter")
             );
             warnings.push(Warning::new(WarningKind::NotConverged, message));

@@ -125,7 +125,7 @@ impl Start {
         match self {
             Self::Vote | Self::Probabilities(_) | Self::Classes(_) | Self::Fit(_) => Ok(()),
             _ => Err(Error::setting(
-                "this model's `init` may be the vote, classes, probabilities or a fit",
+                "this model starts only from the vote or from each item's class; for other kinds of `init`, use pooled or dawid-skene",
             )),
         }
     }

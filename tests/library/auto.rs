@@ -120,6 +120,35 @@ fn many_classes_get_one_weight_a_worker() {
 }
 
 #[test]
+fn few_labels_for_many_classes_do_not_fall_below_the_vote() {
+    for (n_classes, n_items) in [(10, 100), (10, 300), (10, 600), (30, 100)] {
+        let outcomes: Vec<[f64; 2]> = (0..12)
+            .map(|seed| {
+                let (data, truth) = simulated(
+                    Simulation::new()
+                        .items(n_items)
+                        .workers(5)
+                        .classes(n_classes)
+                        .labels_per_item(3)
+                        .accuracy(0.6)
+                        .seed(seed),
+                );
+                let auto = scores("auto", &data, &truth);
+                [
+                    auto.accuracy() - scores("majority", &data, &truth).accuracy(),
+                    auto.calibration_error(),
+                ]
+            })
+            .collect();
+        println!("{n_classes} classes, {n_items} items: {outcomes:.2?}");
+        assert!(
+            mean(outcomes.iter().map(|outcome| outcome[0])) > 0.0
+                && outcomes.iter().all(|outcome| outcome[0] > -0.09)
+        );
+    }
+}
+
+#[test]
 fn many_ordered_classes_meet_in_the_middle() {
     let rows = (0..60).flat_map(|item| {
         (0..3).map(move |turn| {

@@ -94,7 +94,7 @@ fn every_model_survives_degenerate_data() {
             assert_eq!(&classes(&fit(model, data)), expected, "{model} on input {index}");
         }
         let silent = fit(model, &ordered(grid(&|_, _| "unsure")));
-        assert!(is_random(model) || silent.items().all(|item| item.is_tied()), "{model}");
+        assert!(silent.items().all(|item| item.is_tied()), "{model}");
     }
 }
 

@@ -300,6 +300,51 @@ fn probable_mistakes_get_a_hint() {
 }
 
 #[test]
+fn what_could_be_misread_is_refused() {
+    assert_refused(
+        read("item,cat,dog,bird\na,3,0,0\nb,1,2,0\nc,n/a,0,3\n"),
+        &["line 4, column 2", "not a count"],
+    );
+    assert_refused(read("item,cat,dog\na,0.8,0.2\nb,0.2,0.8\n"), &["`format`"]);
+    assert_refused(read("item,gpt,claude,gemini\na,1,1,0\nb,0,1,1\nc,1,0,1\n"), &["`format`"]);
+    assert_refused(
+        read("id,a,a_sure,b,b_sure\n1,yes,high,yes,low\n2,no,low,yes,high\n"),
+        &["different kinds", "`worker`"],
+    );
+    assert_refused(read("item,worker,answer,prediction\n1,w,A,B\n"), &["could each be the label"]);
+    assert_refused(
+        Reader::new().format(Format::Wide).read_from("x", &b"worker,i1,i2\nann,x,y\nbo,x,x\n"[..]),
+        &["transpose"],
+    );
+    let review = "item,label,confidence,votes,mine\na,dog,0.5,x,bird\n";
+    assert_refused(
+        Reader::new().read_truth(Source::stream("x", review.as_bytes())),
+        &["column named truth"],
+    );
+}
+
+#[test]
+fn only_workers_vote() {
+    let nested =
+        read(r#"{"id": "a", "label": "dog", "annotations": [{"annotator": "x", "label": "cat"}]}"#)
+            .unwrap();
+    assert_eq!(triples(&nested), [("a".into(), "x".into(), "cat".into())]);
+    assert_eq!(
+        read("id,ann,bo,correct_answer,agree\n1,yes,yes,yes,yes\n2,no,yes,no,no\n")
+            .unwrap()
+            .workers()
+            .len(),
+        2
+    );
+    let files = [("labels.csv", clean()), ("known.csv", "item,truth\nimg1,cat\n".to_owned())];
+    let sources = files.iter().map(|(name, text)| Source::stream(name, text.as_bytes()));
+    assert_eq!(
+        votes(&Reader::new().read_all(sources, Monitor::default()).unwrap().0, ""),
+        expected()
+    );
+}
+
+#[test]
 fn errors_name_their_place() {
     let place = |error: Error| (error.line(), error.column(), error.json_path().map(str::to_owned));
     let refused = |text: &str, phrase| place(assert_refused(read(text), &["x, ", phrase]));

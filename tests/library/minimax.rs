@@ -44,6 +44,16 @@ fn a_collapse_is_reported_and_unless_the_penalty_is_fixed_mended() {
 }
 
 #[test]
+fn a_class_that_nobody_chose_does_not_win() {
+    let rows = (0..24).map(|n| {
+        (format!("i{}", n / 3), format!("w{}", n % 3), if (n < 12) == (n == 9) { "1" } else { "0" })
+    });
+    let data =
+        AnnotationsBuilder::new(Scheme::new().classes(["0", "1", "2"])).triples(rows).unwrap();
+    assert_eq!(classes(&fit("minimax", &data)), classes(&fit("majority", &data)));
+}
+
+#[test]
 fn contested_items_are_the_difficult_ones() {
     let (data, _) = simulated(Simulation::new().items(200).labels_per_item(10));
     let (vote, fit) = (fit("majority", &data), fit("minimax", &data));

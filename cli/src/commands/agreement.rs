@@ -11,8 +11,9 @@ const FEW_PAIRS: usize = 15;
 
 /// Measure how far the workers agree
 ///
-/// alpha is Krippendorff's, with a 95% bootstrap interval. pairwise is raw agreement. Missing and
-/// external labels are left out.
+/// alpha is Krippendorff's, with a 95% bootstrap interval. pairwise is raw agreement. In it and
+/// in fleiss_kappa each item counts equally. mean_cohen_kappa weighs each pair of workers by the
+/// items that they share. Missing and external labels are left out.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use crowdlabel::io::Reader;
 use crowdlabel::{Fit, KnownWorkers, models};
 
@@ -39,7 +39,18 @@ impl Predict {
         let mut outputs = Outputs::beside(self.input.inputs().chain([self.fit.as_path()]));
         let sheet = self.output.open(&mut outputs)?;
         let fit = self.load()?;
-        let data = self.input.read_under(fit.data().scheme().merge_spellings(true), console)?;
+        let data = self
+            .input
+            .read_under(fit.data().scheme().merge_spellings(true), console)
+            .map_err(|error| {
+                // The reader's own remedy, to declare the label, cannot teach it to the fit.
+                match error.to_string().split_once("; add it to") {
+                    Some((fault, _)) => {
+                        anyhow!("{fault} that the fit knows; learn it with aggregate --update")
+                    }
+                    None => error,
+                }
+            })?;
         let prediction = models::predict(&fit, &data)?;
         results::announce(&prediction, console);
         sheet.write(&results::items(&prediction), console)?;

@@ -1,8 +1,11 @@
 //! CSV and TSV.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::{Cell, Records};
+
+const TYPICAL_CELL_BYTES: usize = 20;
 
 pub struct Writer {
     blank: Lines,
@@ -32,8 +35,9 @@ impl Writer {
                 .push(&records.columns.iter().map(|name| name.as_str().into()).collect::<Vec<_>>());
             emit(header)?;
         }
-        let format = |rows| {
+        let format = |rows: Range<usize>| {
             let mut lines = self.blank.clone();
+            lines.bytes.reserve(rows.len() * records.columns.len() * TYPICAL_CELL_BYTES);
             records.for_each_row(rows, |row| lines.push(row));
             lines
         };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 /// How many cells one thread formats at a time.
-const BATCH_CELLS: usize = 1 << 15;
+const BATCH_CELLS: usize = 1 << 13;
 
 #[derive(Clone, Debug)]
 pub enum Cell<'a> {
@@ -99,10 +99,16 @@ impl<'a> Records<'a> {
     ) -> Result<(), E> {
         let len = BATCH_CELLS.div_ceil(self.columns.len());
         let starts: Vec<usize> = (0..self.n_rows).step_by(len).collect();
+        let batch = |&start: &usize| format(start..self.n_rows.min(start + len));
+        let mut ready = Vec::new();
         for round in starts.chunks(4 * rayon::current_num_threads()) {
-            let batch = |&start: &usize| format(start..self.n_rows.min(start + len));
-            round.par_iter().map(batch).collect::<Vec<_>>().into_iter().try_for_each(&mut emit)?;
+            // One round is written while the next is formatted.
+            let previous = std::mem::take(&mut ready);
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| ready = round.par_iter().map(batch).collect());
+                previous.into_iter().try_for_each(&mut emit)
+            })?;
         }
-        Ok(())
+        ready.into_iter().try_for_each(emit)
     }
 }

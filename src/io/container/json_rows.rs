@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::json::Json;
 use super::records::{Record, Records};
 use crate::data::names::Interner;
+use crate::io::columns::LABEL;
 use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
 use crate::io::table::{Row, Rows};
 use crate::{Error, Result, text};
@@ -59,12 +60,17 @@ fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
     let element = |(index, element): (usize, &Json)| {
         let mut own = Vec::new();
         element.flatten("", &mut own);
+        // A label beside the list, such as a consensus, must not pass for each worker's own.
+        let is_label = |(name, _): &(String, String)| LABEL.tier(name).is_some();
+        let has_own_label = own.iter().any(is_label);
+        let shared: Leaves =
+            shared.iter().filter(|leaf| !(has_own_label && is_label(leaf))).cloned().collect();
         for (inner, _) in
             own.iter_mut().filter(|(inner, _)| shared.iter().any(|(outer, _)| outer == inner))
         {
             *inner = format!("{name}.{inner}");
         }
-        ([shared.clone(), own].concat(), row(format!(".{name}[{index}]")))
+        ([shared, own].concat(), row(format!(".{name}[{index}]")))
     };
     list.elements().iter().enumerate().map(element).collect()
 }

@@ -50,13 +50,20 @@ impl Grid {
         };
         let item = named_item
             .or_else(|| first_column_names_items(table).then_some(0).filter(|_| weight != Some(0)));
+        if let Some(name) = item.filter(|_| named_item.is_none()).map(|column| &header[column])
+            && (WORKER.tier(name).is_some_and(|tier| tier < 2) || columns::key(name) == "timestamp")
+        {
+            return Err(Error::input(
+                "each row seems to be a worker's; transpose the table, or name its column of items with `item`",
+            ));
+        }
         let is_beside = |column: usize| {
             let name = &header[column];
             name.is_empty()
                 || name.starts_with("Unnamed:")
                 || REMARK.tier(name).is_some()
                 || ITEM.tier(name).is_some()
-                || TRUTH.tier(name) == Some(0)
+                || TRUTH.tier(name).is_some_and(|tier| tier < 2)
         };
         let others = (0..header.len()).filter(|&column| ![item, weight].contains(&Some(column)));
         let mut columns: Vec<usize> = match &reader.worker {
@@ -76,7 +83,7 @@ impl Grid {
                 return Err(unclear());
             }
             None if weight.is_some() => Format::Patterns,
-            None if columns.iter().all(is_counted) => counts_or_wide(reader, table, &columns)?,
+            None if is_mostly_numbers(table, &columns) => counts_or_wide(reader, table, &columns)?,
             None => Format::Wide,
         };
         if format != Format::Counts && reader.worker.is_none() {
@@ -85,6 +92,13 @@ impl Grid {
                 (0, Some(_)) => {}
                 (0, None) => return Err(unclear()),
                 _ => columns = workers,
+            }
+            if let Some(outsider) = outsider(table, &columns) {
+                let (first, outsider) =
+                    (text::quote(&header[columns[0]]), text::quote(&header[outsider]));
+                return Err(Error::input(format!(
+                    "the columns {first} and {outsider} hold different kinds of value; list the workers' columns with `worker`"
+                )));
             }
         }
         let mut names = HashSet::default();
@@ -124,6 +138,10 @@ impl Grid {
                 || Ok(format!("{prefix}{n_rows}")),
                 |column| row.name(column, "item").map(str::to_owned),
             )?;
+            if self.format == Format::Counts && item.eq_ignore_ascii_case("total") {
+                collector.skip("giving totals");
+                return Ok(());
+            }
             let count_in = |column: usize| {
                 count(row.cell(column)).map_err(|error| error.at(row.place(column)))
             };
@@ -198,6 +216,39 @@ fn sharing_labels(table: &Table<'_>, columns: &[usize], collector: &Collector<'_
     }
 }
 
+/// A column that no chain of shared values links to the first.
+fn outsider(table: &Table<'_>, columns: &[usize]) -> Option<usize> {
+    let values = |&column: &usize| {
+        (
+            column,
+            table
+                .column(column)
+                .collect::<HashSet<_>>()
+                .into_iter()
+                .map(spelling::key)
+                .collect::<HashSet<_>>(),
+        )
+    };
+    let mut waiting: Vec<_> =
+        columns.iter().map(values).filter(|(_, values)| !values.is_empty()).collect();
+    let mut linked = waiting.first()?.1.clone();
+    loop {
+        let (joined, rest): (Vec<_>, Vec<_>) =
+            waiting.into_iter().partition(|(_, values)| !values.is_disjoint(&linked));
+        if joined.is_empty() {
+            return rest.first().map(|&(column, _)| column);
+        }
+        linked.extend(joined.into_iter().flat_map(|(_, values)| values));
+        waiting = rest;
+    }
+}
+
+/// A stray word among counts must be reported, not turn them all into labels.
+fn is_mostly_numbers(table: &Table<'_>, columns: &[usize]) -> bool {
+    let cells = columns.iter().flat_map(|&column| table.column(column));
+    4 * cells.clone().filter(|cell| spelling::number(cell).is_some()).count() >= 3 * cells.count()
+}
+
 /// Whole numbers may be labels or counts of labels.
 fn counts_or_wide(reader: &Reader, table: &Table<'_>, columns: &[usize]) -> Result<Format> {
     let names = || columns.iter().map(|&column| table.header[column].as_str());
@@ -216,8 +267,13 @@ fn counts_or_wide(reader: &Reader, table: &Table<'_>, columns: &[usize]) -> Resu
             .fold(0, u64::saturating_add)
     };
     let totals: Vec<u64> = table.sample.iter().map(total).filter(|&total| total > 0).collect();
-    let is_constant =
-        totals.len() >= 3 && totals.iter().all(|&total| total == totals[0] && total > 1);
+    let has_tallies = columns
+        .iter()
+        .flat_map(|&column| table.column(column))
+        .any(|cell| count(cell).is_ok_and(|n| n > 1));
+    let is_constant = has_tallies
+        && totals.len() >= 3
+        && totals.iter().all(|&total| total == totals[0] && total > 1);
 
     if names().all(is_declared) {
         Ok(Format::Counts)

@@ -1,9 +1,10 @@
 //! Tables with a row for each label.
 
-use crate::Result;
-use crate::io::Format;
 use crate::io::collector::Collector;
+use crate::io::columns::{self, ITEM, LABEL};
 use crate::io::table::Table;
+use crate::io::{Format, Reader};
+use crate::{Result, text};
 
 pub(super) struct Columns {
     pub item: usize,
@@ -22,6 +23,37 @@ pub(super) enum Author {
 }
 
 impl Columns {
+    /// Says so where a better name, not the user, chose between columns.
+    pub fn mention_rivals(
+        &self,
+        reader: &Reader,
+        header: &[String],
+        collector: &mut Collector<'_>,
+    ) {
+        let worker = if let Author::Column(column) = self.author { Some(column) } else { None };
+        let unused = (0..header.len())
+            .filter(|&column| ![Some(self.item), worker, Some(self.label)].contains(&Some(column)));
+        for (role, given, chosen) in
+            [(ITEM, &reader.item, self.item), (LABEL, &reader.label, self.label)]
+        {
+            let rivals = text::list(
+                unused
+                    .clone()
+                    .map(|column| &header[column])
+                    .filter(|name| role.tier(name).is_some()),
+            );
+            if given.is_none()
+                && !rivals.is_empty()
+                && columns::key(&header[chosen]) != ITEM.setting
+            {
+                let (chosen, setting) = (text::quote(&header[chosen]), role.setting);
+                collector.mention(format_args!(
+                    "took {chosen} as the {setting}, and not {rivals}; `{setting}` chooses"
+                ));
+            }
+        }
+    }
+
     pub fn read(self, table: &mut Table<'_>, collector: &mut Collector<'_>) -> Result<Format> {
         table.for_each_row(collector, |row, collector| {
             let label = row.label(self.label, collector.keeps_spaces());

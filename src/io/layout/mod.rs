@@ -4,7 +4,7 @@ mod grid;
 mod long;
 
 use super::collector::Collector;
-use super::columns::{COUNT, ITEM, LABEL, WORKER};
+use super::columns::{self, COUNT, ITEM, LABEL, TRUTH, WORKER};
 use super::table::Table;
 use super::{Format, Reader, platform};
 use crate::{Error, Result};
@@ -17,10 +17,25 @@ pub(super) fn read(
     if let Some(format) = platform::read_table(reader, &mut table, collector)? {
         return Ok(format);
     }
+    if collector.file_worker().is_some_and(|name| holds_no_votes(&name, &table.header)) {
+        collector
+            .mention("left out, since it holds known classes or a result, and no worker's labels");
+        return Ok(Format::Long);
+    }
     match plan(reader, &table, collector).map_err(|error| table.blame_header(error))? {
-        Plan::Long(columns) => columns.read(&mut table, collector),
+        Plan::Long(columns) => {
+            columns.mention_rivals(reader, &table.header, collector);
+            columns.read(&mut table, collector)
+        }
         Plan::Grid(grid) => grid.read(&mut table, collector),
     }
+}
+
+/// A directory of labels often has their truth or an earlier result in it too.
+fn holds_no_votes(file_name: &str, header: &[String]) -> bool {
+    let is_truth = |name: &str| TRUTH.tier(name) == Some(0);
+    let is_result = ["tied", "n_labels"].iter().all(|name| columns::named(header, name).is_some());
+    is_result || (header.len() == 2 && (is_truth(file_name) || is_truth(&header[1])))
 }
 
 enum Plan {

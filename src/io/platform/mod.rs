@@ -24,10 +24,11 @@ use super::table::{Row, Table};
 use super::{Format, Reader, columns};
 use crate::{Error, Result, text};
 
+/// A format, how to recognise it, and how to read it.
+type Export<Seen, Read> = (Format, fn(&Seen) -> bool, Read);
 type ReadTable = fn(&Reader, &mut Table<'_>, &mut Collector<'_>) -> Result<()>;
 
-/// Each export that is a table, with how to recognise its header and how to read it.
-const TABLES: &[(Format, fn(&[String]) -> bool, ReadTable)] = &[
+const TABLES: &[Export<[String], ReadTable>] = &[
     (Format::Mturk, mturk::matches, mturk::read),
     (Format::Toloka, toloka::matches, toloka::read),
     (Format::LabelStudio, label_studio::matches_table, label_studio::read_table),
@@ -63,14 +64,14 @@ pub(super) fn read_json(
     collector: &mut Collector<'_>,
 ) -> Result<Option<Format>> {
     type ReadRecord = fn(&Reader, &Record, &mut Collector<'_>) -> Result<()>;
-    let exports: [(Format, fn(&Json) -> bool, ReadRecord); 5] = [
+    let exports: [Export<Json, ReadRecord>; 5] = [
         (Format::Peerannot, peerannot::matches, peerannot::read),
         (Format::LabelStudio, label_studio::matches_task, label_studio::read_task),
         (Format::Argilla, argilla::matches, argilla::read),
         (Format::Prodigy, prodigy::matches, prodigy::read),
         (Format::Doccano, doccano::matches, doccano::read),
     ];
-    let suits = |&(format, matches, _): &(Format, fn(&Json) -> bool, ReadRecord)| {
+    let suits = |&(format, matches, _): &Export<Json, ReadRecord>| {
         let is_recognised = || records.sample.iter().any(|record| matches(&record.value));
         // Label Studio also exports tables, as flat records.
         let is_given =

@@ -10,7 +10,12 @@ pub(super) fn matches(entry: &Json) -> bool {
     entry.elements().get(1).is_some_and(Json::is_object)
 }
 
-pub(super) fn read(_: &Reader, record: &Record, collector: &mut Collector<'_>) -> Result<()> {
+pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'_>) -> Result<()> {
+    if reader.item.is_some() || reader.worker.is_some() {
+        return Err(Error::input(
+            "nested keys are always the item and then the worker, so `item` and `worker` do not apply",
+        ));
+    }
     let [item, Json::Object(votes)] = record.value.elements() else {
         return Err(Error::input("an item's answers must be an object from workers to labels"));
     };

@@ -1,3 +1,4 @@
+mod evidence;
 mod panel;
 mod population;
 mod verdict;
@@ -39,6 +40,9 @@ const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 5e-4 };
 const VOTE_ONLY: &str = "vote_only";
 /// Beyond this a worker's matrix is mostly empty, and one weight does as well.
 const MAX_MATRIX_CLASSES: usize = 32;
+/// Beyond a few classes, a typical matrix learned from fewer labels than this is mostly noise.
+const LABELS_PER_CELL: usize = 15;
+const FEW_CLASSES: usize = 4;
 /// Matrices may hold this many values for each label, or [`SMALL_MATRICES`] in all.
 const VALUES_PER_LABEL: f64 = 16.0;
 const SMALL_MATRICES: f64 = 1e6;
@@ -59,9 +63,7 @@ impl AnnotationModel for Auto {
             || format!("the auto model for {}", data.size()),
             || "split the items".to_owned(),
         )?;
-        let names_a_class =
-            data.votes.labels.iter().any(|&label| (label as usize) < data.n_classes());
-        if data.n_classes() == 1 || !(data.n_gold() > 0 || (names_a_class && data.has_overlap())) {
+        if data.n_classes() == 1 || !data.has_evidence() {
             let note = "used the vote, since there is nothing to compare";
             return Fit::learned(Self::NAME, data, data.all_vote_shares()?)
                 .note(note)
@@ -118,7 +120,10 @@ fn has_room_for_matrices(data: &Annotations) -> bool {
         shape.size() <= SMALL_MATRICES.max(VALUES_PER_LABEL * data.n_labels() as f64);
     let need = (10 + Layout::n_chunks(data, shape)) as f64 * shape.size()
         + 3.0 * data.n_items() as f64 * shape.stride() as f64;
-    data.n_classes() <= MAX_MATRIX_CLASSES && is_proportionate && memory::fits(need)
+    let k = data.n_classes();
+    let is_supported =
+        k <= FEW_CLASSES || (k <= MAX_MATRIX_CLASSES && data.n_labels() >= LABELS_PER_CELL * k * k);
+    is_supported && is_proportionate && memory::fits(need)
 }
 
 fn with_gold(data: &Annotations, mut probabilities: Vec<f64>) -> Vec<f64> {
@@ -215,7 +220,7 @@ impl Study {
         let Self { correlation, verdict, .. } = self;
         let mut notes = vec![match &verdict.opinions {
             Opinions::Weighted(_) => format!(
-                "gave each worker one weight, since {} are too many for matrices",
+                "gave each worker one weight, since the labels are too few to fill matrices for {}",
                 text::count(data.n_classes(), "class")
             ),
             _ if data.is_anonymous() => {
@@ -227,7 +232,9 @@ impl Study {
         }];
         if counted.n_labels() < data.n_labels() {
             let dropped = text::count(data.n_labels() - counted.n_labels(), "label");
-            notes.push(format!("left out {dropped}, since repeats and copies count once"));
+            notes.push(format!(
+                "left out {dropped}, since this model counts repeats and copies once"
+            ));
         }
         let per_item = (counted.n_labels() as f64 / counted.n_items() as f64).round().max(2.0);
         let measured =

@@ -16,6 +16,7 @@ const VOTE_SHARE: f64 = 0.5;
 const SCALE_DEVIATION: f64 = 0.5;
 
 /// The models whose opinions count.
+#[allow(clippy::large_enum_variant, reason = "a fit has only one")]
 pub(super) enum Opinions {
     Panels { free: Panel, anchored: Option<Panel> },
     Weighted(Consensus),

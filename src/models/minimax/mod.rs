@@ -134,7 +134,7 @@ impl Solver<'_> {
     fn one_round(&self, penalty: f64) -> Result<Solution> {
         let options = self.options.clone().optimizer(Optimizer::Em).max_iterations(1);
         let solution = effects::solve(&self.scores(penalty), self.data, &options, self.monitor)?;
-        Ok(Solution { stop_reason: StopReason::Exact, ..solution })
+        Ok(Solution { stop_reason: StopReason::Exact, iterations: 0, ..solution })
     }
 
     fn describe(&self, penalty: f64, solution: &Solution) -> FitBuilder {

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 
 use super::Solver;
 use crate::drivers::effects::{self, Solution, Surface};
-use crate::numeric::{parallel, vector};
+use crate::numeric::{parallel, simplex, vector};
 use crate::settings::Options;
 use crate::{Annotations, Result};
 
@@ -19,7 +19,17 @@ pub(super) fn has_collapsed(data: &Annotations, solution: &Solution) -> Result<b
     let vote = data.all_vote_shares()?;
     let chance = data.n_items() as f64 / data.n_classes() as f64;
     let (ours, own) = (vector::dot(&vote, &solution.probabilities), vector::dot(&vote, &vote));
-    Ok(ours - chance < COLLAPSE * (own - chance) - 1e-9)
+    let lost_the_vote = ours - chance < COLLAPSE * (own - chance) - 1e-9;
+
+    // A class that nobody chose can also become a twin of one that they did.
+    let mut totals = vec![0.0; data.n_classes()];
+    vote.chunks_exact(totals.len()).for_each(|shares| vector::add(&mut totals, shares));
+    let goes_to_unchosen = |row: &&[f64]| {
+        row.iter().zip(&totals).any(|(&p, &total)| total == 0.0 && p > 0.9 * simplex::max(row))
+    };
+    let n_astray =
+        solution.probabilities.chunks_exact(totals.len()).filter(goes_to_unchosen).count();
+    Ok(lost_the_vote || 10 * n_astray > data.n_items())
 }
 
 /// Each worker's labels, dealt into folds.
