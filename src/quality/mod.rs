@@ -26,12 +26,16 @@ use crate::{ClassId, Fit, LabelId, Result, WorkerId};
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
 
+/// A worker who agrees with a soft vote every time loses all by the formula, and yet is known.
+const MIN_INFORMATION: f64 = 0.2;
+
 /// What a fit says about one worker.
 #[derive(Clone, Debug)]
 pub struct WorkerQuality {
     id: WorkerId,
     n_labels: usize,
-    n_checked: usize,
+    /// How many labels with known classes would say as much about the accuracy.
+    n_effective: f64,
     accuracy: Option<f64>,
     commonest_confusion: Option<(ClassId, LabelId, usize)>,
     spammer_score: Option<f64>,
@@ -61,11 +65,18 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
             .map(|&(item, label)| (fit.posterior(item as usize), label as usize));
         let answered = votes.clone().filter_map(|(posterior, label)| posterior.get(label));
         let n_answered = answered.clone().count();
+        let accuracy = (n_answered > 0).then(|| answered.clone().sum::<f64>() / n_answered as f64);
+        // Doubt about the classes takes this share of the information (Louis 1982).
+        let lost = |p: f64| {
+            answered.map(|q| q * (1.0 - q)).sum::<f64>()
+                / (n_answered as f64 * p * (1.0 - p) + 1e-9)
+        };
         WorkerQuality {
             id,
             n_labels: votes.len(),
-            n_checked: record.n_checked,
-            accuracy: (n_answered > 0).then(|| answered.sum::<f64>() / n_answered as f64),
+            n_effective: record.n_checked as f64
+                * (1.0 - accuracy.map_or(0.0, lost)).clamp(MIN_INFORMATION, 1.0),
+            accuracy,
             commonest_confusion: commonest_confusion(votes),
             spammer_score: record.spammer_score(typical),
             flags,
@@ -107,9 +118,9 @@ impl WorkerQuality {
     }
 
     /// A 95% Wilson interval for the accuracy. It counts only the labels that another worker or
-    /// gold could check, so with none it runs from 0 to 1.
+    /// gold could check, so with none it runs from 0 to 1, and it widens as their classes are in doubt.
     pub fn accuracy_interval(&self) -> (f64, f64) {
-        let (n, p) = (self.n_checked as f64, self.accuracy.unwrap_or(0.5));
+        let (n, p) = (self.n_effective, self.accuracy.unwrap_or(0.5));
         let (center, reach) =
             (n * p + Z * Z / 2.0, Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt());
         (

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crowdlabel::WarningKind;
 
 use super::{Page, Percent, sentence};
-use crate::console::{count, in_our_terms};
+use crate::console::count;
 
 /// Krippendorff's own thresholds, for firm and for tentative conclusions.
 const RELIABLE_ALPHA: (f64, f64) = (0.8, 0.667);
@@ -21,7 +21,7 @@ pub fn of(page: &Page<'_>) -> Vec<Finding> {
         page.fit.warnings().iter().filter(|warning| warning.kind() != WarningKind::Copies).map(
             |warning| Finding {
                 headline: "Check the data.".to_owned(),
-                detail: sentence(&in_our_terms(warning)),
+                detail: sentence(without_settings(&warning.to_string())),
                 needs_action: true,
             },
         );
@@ -30,6 +30,14 @@ pub fn of(page: &Page<'_>) -> Vec<Finding> {
         .flatten()
         .chain(warnings)
         .collect()
+}
+
+/// The page's reader cannot change an option, so advice on those is left out.
+fn without_settings(warning: &str) -> &str {
+    warning
+        .rsplit_once("; ")
+        .filter(|(_, advice)| advice.contains('`'))
+        .map_or(warning, |(fact, _)| fact)
 }
 
 fn settled(page: &Page<'_>) -> Finding {
