@@ -45,7 +45,7 @@ def as_integers(labels: Path) -> Path:
 
 def columns(_: Path) -> None:
     def ours(path: Path) -> list[str]:
-        return run("cargo", "bench", "-q", "-p", "crowdlabel", "--bench", "columns", path).output
+        return run("cargo", "bench", "-q", "--bench", "columns", path).output
 
     header("50 iterations of Dawid-Skene, from integer columns", *AGAINST, "check")
     labels = simulate(10**6)

@@ -290,7 +290,7 @@ impl Allocator {
                 Some(accuracy) => {
                     let worth = self.worth(item, accuracy);
                     self.items[item].valued = (accuracy, worth);
-                    self.queue.set(item, worth, self.stream.random());
+                    self.queue.set(item, worth, &mut self.stream);
                 }
                 None => self.queue.remove(item),
             }

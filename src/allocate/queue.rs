@@ -3,20 +3,30 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-/// A worth, a random number and an item.
-type Key = (Reverse<i64>, u32, usize);
+use rand::RngExt;
+use rand_distr::Exp1;
+
+use crate::numeric::random::Stream;
+
+/// A worth, the bits of the item's clock, and the item.
+type Key = (Reverse<i64>, u64, usize);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
     order: BTreeSet<Key>,
     keys: Vec<Option<Key>>,
+    /// Each advances by an exponential wait, which gives every tied item the same chance of being
+    /// next. A fresh random number would not, since those that are passed over keep bad ones.
+    clocks: Vec<f64>,
 }
 
 impl Queue {
-    pub fn set(&mut self, item: usize, worth: f64, lot: u32) {
+    pub fn set(&mut self, item: usize, worth: f64, stream: &mut Stream) {
         self.remove(item);
+        self.clocks.resize(self.keys.len(), 0.0);
+        self.clocks[item] += stream.sample::<f64, _>(Exp1);
         // Rounding lets worths that differ only by arithmetic noise tie. The cast saturates.
-        let key = (Reverse((worth * 1e9).round() as i64), lot, item);
+        let key = (Reverse((worth * 1e9).round() as i64), self.clocks[item].to_bits(), item);
         self.keys[item] = Some(key);
         self.order.insert(key);
     }

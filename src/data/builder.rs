@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::names::{Interner, Names, RunInterner};
+use super::item_column::ItemColumn;
+use super::names::{Interner, Names};
 use super::vocabulary::Vocabulary;
-use super::votes::{ItemColumn, MAX_VOTES, Votes};
+use super::votes::{MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::{Warning, WarningKind, text};
@@ -16,7 +17,6 @@ use crate::{Warning, WarningKind, text};
 /// Collects labels under a [`Scheme`], one at a time or all at once.
 pub struct AnnotationsBuilder {
     vocabulary: Vocabulary,
-    item_names: RunInterner,
     worker_names: Interner,
     items: ItemColumn,
     workers: Vec<u32>,
@@ -31,9 +31,8 @@ impl AnnotationsBuilder {
     pub fn new(scheme: Scheme) -> Self {
         Self {
             vocabulary: Vocabulary::new(scheme),
-            item_names: RunInterner::default(),
             worker_names: Interner::default(),
-            items: ItemColumn::default(),
+            items: ItemColumn::new(),
             workers: Vec::new(),
             spellings: Vec::new(),
             anonymous: false,
@@ -51,8 +50,13 @@ impl AnnotationsBuilder {
             return Err(Error::input("the name of the item or of the worker is empty"));
         }
         let spelling = self.vocabulary.intern(label)?;
-        let (item, worker) = (self.item_names.intern(item), self.worker_names.intern(worker));
-        self.push_numbered(item, worker, spelling)
+        if self.workers.len() == self.workers.capacity() {
+            self.make_room(1)?;
+        }
+        self.items.push(item, 1);
+        self.workers.push(self.worker_names.intern(worker));
+        self.spellings.push(spelling);
+        Ok(())
     }
 
     /// Adds `count` labels from workers who are not known.
@@ -64,14 +68,16 @@ impl AnnotationsBuilder {
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
         let spelling = self.vocabulary.intern(label)?;
         self.make_room(count)?;
-        let item = self.item_names.intern(item);
         self.anonymous = true;
-        (0..count).try_for_each(|_| self.push_numbered(item, 0, spelling))
+        self.items.push(item, count as u32);
+        self.workers.extend(std::iter::repeat_n(0, count as usize));
+        self.spellings.extend(std::iter::repeat_n(spelling, count as usize));
+        Ok(())
     }
 
     /// Adds an item that may have no label yet.
     pub fn push_item(&mut self, item: &str) {
-        self.item_names.intern(item);
+        self.items.push(item, 0);
     }
 
     /// Adds a worker who may have no label yet.
@@ -113,21 +119,12 @@ impl AnnotationsBuilder {
             )));
         }
         self.make_room(n_labels as u64)?;
-        number_column(
-            items,
-            |item| self.items.push(item),
-            |name| Ok(self.item_names.intern(name)),
-        )?;
-        number_column(
-            workers,
-            |worker| self.workers.push(worker),
-            |name| Ok(self.worker_names.intern(name)),
-        )?;
-        number_column(
-            labels,
-            |label| self.spellings.push(label),
-            |name| self.vocabulary.intern(name),
-        )?;
+        let mut name = String::new();
+        for run in items.chunk_by(PartialEq::eq) {
+            self.items.push(print(&run[0], &mut name)?, run.len() as u32);
+        }
+        number_column(workers, &mut self.workers, |name| Ok(self.worker_names.intern(name)))?;
+        number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
         self.build()
     }
 
@@ -179,9 +176,8 @@ impl AnnotationsBuilder {
         self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
         self.warnings.extend(labels.warning);
 
-        let (item_names, worker_names) =
-            (self.item_names.into_strings(), self.worker_names.into_strings());
-        let mut votes = Votes::group(item_names.len(), self.items, self.workers, self.spellings);
+        let worker_names = self.worker_names.into_strings();
+        let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
         let mut n_repeats = 0;
         if !self.anonymous {
             let policy = scheme.repeats.unwrap_or_default();
@@ -219,17 +215,6 @@ impl AnnotationsBuilder {
         self.warnings.push(warning);
     }
 
-    #[inline]
-    fn push_numbered(&mut self, item: u32, worker: u32, spelling: u32) -> Result<()> {
-        if self.workers.len() == self.workers.capacity() {
-            self.make_room(1)?;
-        }
-        self.items.push(item);
-        self.workers.push(worker);
-        self.spellings.push(spelling);
-        Ok(())
-    }
-
     /// Reserves space for `more` labels, failing where growing would abort the process.
     pub(crate) fn make_room(&mut self, more: u64) -> Result<()> {
         let total = more.saturating_add(self.workers.len() as u64);
@@ -263,26 +248,27 @@ impl fmt::Debug for AnnotationsBuilder {
 /// Appends each value's number, printing a value only the first time that it occurs.
 fn number_column<T: Display + Eq + Hash>(
     column: &[T],
-    mut push: impl FnMut(u32),
+    numbers: &mut Vec<u32>,
     mut intern: impl FnMut(&str) -> Result<u32>,
 ) -> Result<()> {
-    let mut seen: HashMap<&T, u32> = HashMap::default();
-    let (mut name, mut latest) = (String::new(), None);
+    let (mut seen, mut name): (HashMap<&T, u32>, _) = Default::default();
     for (index, value) in column.iter().enumerate() {
-        let repeated = latest.filter(|&(previous, _)| previous == value).map(|(_, number)| number);
-        let number = match repeated.or_else(|| seen.get(value).copied()) {
-            Some(number) => number,
+        numbers.push(match seen.get(value) {
+            Some(&number) => number,
             None => {
-                name.clear();
-                write!(name, "{value}").map_err(|_| Error::input("a name cannot be printed"))?;
-                let number = intern(&name).map_err(|e| e.within(format_args!("index {index}")))?;
+                let number = intern(print(value, &mut name)?)
+                    .map_err(|error| error.within(format_args!("index {index}")))?;
                 *seen.entry(value).or_insert(number)
             }
-        };
-        latest = Some((value, number));
-        push(number);
+        });
     }
     Ok(())
+}
+
+fn print<'a>(value: &impl Display, buffer: &'a mut String) -> Result<&'a str> {
+    buffer.clear();
+    write!(buffer, "{value}").map_err(|_| Error::input("a name cannot be printed"))?;
+    Ok(buffer)
 }
 
 fn repeats_notice(n_repeats: usize, policy: Repeats) -> Option<Warning> {

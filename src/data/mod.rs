@@ -3,6 +3,7 @@
 mod builder;
 mod extend;
 mod ids;
+mod item_column;
 pub(crate) mod names;
 mod needs;
 mod overlap;

@@ -29,6 +29,11 @@ impl Strings {
         &self.text[start..self.ends[index]]
     }
 
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
@@ -85,6 +90,14 @@ impl Lookup {
         self.slots.find(self.hasher.hash_one(key), is_name).map(|&(_, index)| index)
     }
 
+    /// The first position with this key, which for a long name may be another's.
+    #[inline(always)]
+    fn guess(&self, key: u64) -> Option<u32> {
+        self.slots
+            .find(self.hasher.hash_one(key), |&(other, _)| u64::from_ne_bytes(other) == key)
+            .map(|&(_, index)| index)
+    }
+
     fn insert(&mut self, key: u64, index: u32) {
         let rehash = |&(key, _): &([u8; 8], u32)| self.hasher.hash_one(u64::from_ne_bytes(key));
         self.slots.insert_unique(self.hasher.hash_one(key), (key.to_ne_bytes(), index), rehash);
@@ -98,48 +111,33 @@ pub(crate) struct Interner {
     lookup: Lookup,
 }
 
-/// An [`Interner`] for names that usually come in runs, and often sorted, as items do.
-///
-/// While the names ascend, each new one must be distinct, and no table is needed.
-#[derive(Default)]
-pub(crate) struct RunInterner {
-    names: Interner,
-    /// Whether the names have broken the order of text, and that of numbers: shorter ones first.
-    is_unsorted: [bool; 2],
-}
-
-impl RunInterner {
-    #[inline(always)]
-    pub fn intern(&mut self, name: &str) -> u32 {
-        let len = self.names.strings.len();
-        if let Some(newest) = len.checked_sub(1) {
-            let previous = self.names.strings.get(newest);
-            if previous == name {
-                return newest as u32;
-            } else if self.is_unsorted == [true; 2] {
-                return self.names.intern(name);
-            }
-            self.is_unsorted[0] |= name < previous;
-            self.is_unsorted[1] |= (name.len(), name) < (previous.len(), previous);
-            if self.is_unsorted == [true; 2] {
-                self.names.lookup = Lookup::of(&self.names.strings);
-                return self.names.intern(name);
-            }
-        }
-        self.names.strings.push(name);
-        len as u32
-    }
-
-    pub fn into_strings(self) -> Strings {
-        self.names.strings
-    }
-}
-
 impl Interner {
+    /// From names that are known to be distinct.
+    pub fn of(strings: Strings) -> Self {
+        Self { lookup: Lookup::of(&strings), strings }
+    }
+
     #[inline(always)]
     pub fn intern(&mut self, name: &str) -> u32 {
         let key = self.lookup.key(name);
         self.lookup.find(&self.strings, key, name).unwrap_or_else(|| self.add(key, name))
+    }
+
+    /// Numbers many names. In a large table nearly every lookup waits for memory, so they go in
+    /// tight loops, where those waits overlap.
+    pub fn intern_all(&mut self, names: &Strings, mut take: impl FnMut(u32)) {
+        let keys: Vec<u64> = names.iter().map(|name| self.lookup.key(name)).collect();
+        let guesses: Vec<Option<u32>> = keys.iter().map(|&key| self.lookup.guess(key)).collect();
+        let confirm = |(name, guess): (&str, Option<u32>)| {
+            guess.filter(|&index| {
+                name.len() <= LONGEST_INLINE || self.strings.get(index as usize) == name
+            })
+        };
+        let known: Vec<Option<u32>> = names.iter().zip(guesses).map(confirm).collect();
+        names
+            .iter()
+            .zip(known)
+            .for_each(|(name, known)| take(known.unwrap_or_else(|| self.intern(name))));
     }
 
     fn add(&mut self, key: u64, name: &str) -> u32 {

@@ -10,37 +10,6 @@ use crate::text;
 /// Votes are counted in `u32`.
 pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
 
-/// The item of each vote. Votes usually come grouped by item, and then a count for each will do.
-pub(super) enum ItemColumn {
-    Grouped(Vec<u32>),
-    Scattered(Vec<u32>),
-}
-
-impl Default for ItemColumn {
-    fn default() -> Self {
-        Self::Grouped(Vec::new())
-    }
-}
-
-impl ItemColumn {
-    #[inline]
-    pub fn push(&mut self, item: u32) {
-        match self {
-            Self::Scattered(items) => items.push(item),
-            Self::Grouped(lengths) if item as usize + 1 >= lengths.len() => {
-                lengths.resize(item as usize + 1, 0);
-                lengths[item as usize] += 1;
-            }
-            Self::Grouped(lengths) => {
-                let earlier = (0..)
-                    .zip(&*lengths)
-                    .flat_map(|(item, &n)| std::iter::repeat_n(item, n as usize));
-                *self = Self::Scattered(earlier.chain([item]).collect());
-            }
-        }
-    }
-}
-
 /// Who said what about each item, in the order given.
 #[derive(Clone, Debug)]
 pub(crate) struct Votes {
@@ -58,37 +27,6 @@ impl Votes {
         }
         let what = || format!("holding {}", text::count(total as usize, "label"));
         memory::check(1.5 * (total as f64 - held as f64), what, || "split the data".to_owned())
-    }
-
-    /// Groups three columns by item, keeping each item's votes in order.
-    pub(super) fn group(
-        n_items: usize,
-        items: ItemColumn,
-        workers: Vec<u32>,
-        labels: Vec<u32>,
-    ) -> Self {
-        let items = match items {
-            ItemColumn::Grouped(mut lengths) => {
-                lengths.resize(n_items, 0);
-                return Self::from_lengths(lengths, workers, labels);
-            }
-            ItemColumn::Scattered(items) => items,
-        };
-        let mut lengths = vec![0_u32; n_items];
-        items.iter().for_each(|&item| lengths[item as usize] += 1);
-        let Self { starts, .. } = Self::from_lengths(lengths, Vec::new(), Vec::new());
-        let mut next = starts.clone();
-        let mut places = items;
-        for place in &mut places {
-            let slot = &mut next[*place as usize];
-            (*place, *slot) = (*slot, *slot + 1);
-        }
-        let scatter = |column: Vec<u32>| {
-            let mut moved = vec![0; column.len()];
-            places.iter().zip(column).for_each(|(&place, value)| moved[place as usize] = value);
-            moved
-        };
-        Self { starts, workers: scatter(workers), labels: scatter(labels) }
     }
 
     /// From each item's number of votes, and the votes in the items' order.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Annotations;
 use crate::kernel::{Shape, Table};
+use crate::numeric::log_product::SMALLEST_FACTOR;
 use crate::numeric::{elementary, simplex, vector, vectorized};
 
 /// This many probabilities can be multiplied before the product nears underflow.
@@ -89,7 +90,7 @@ impl<'a> Evidence<'a> {
         );
     }
 
-    /// For items with gold or with many labels.
+    /// For items with gold, or with so many labels that their product underflows.
     #[inline(never)]
     fn posterior_by_logs(self, item: usize, own: &[f64], posterior: &mut [f64]) {
         let n_subtypes = self.shape.n_subtypes;
@@ -112,13 +113,13 @@ impl<'a> Evidence<'a> {
             (&mut part.counts.values[..], &self.prevalence[..stride], 0.0);
         for (item, belief) in part.items.clone().zip(beliefs.chunks_exact_mut(stride)) {
             own.copy_from_slice(belief);
-            let votes = self.data.votes.of(item);
-            if votes.len() <= SAFE_FACTORS && self.data.gold_at(item).is_none() {
-                posterior.copy_from_slice(prevalence);
-                for vote in votes {
-                    self.multiply(vote, own, posterior);
-                }
-                vector::scale(posterior, vector::sum(posterior).recip());
+            posterior.copy_from_slice(prevalence);
+            for vote in self.data.votes.of(item) {
+                self.multiply(vote, own, posterior);
+            }
+            let total = vector::sum(posterior);
+            if total >= SMALLEST_FACTOR && self.data.gold_at(item).is_none() {
+                vector::scale(posterior, total.recip());
             } else {
                 let mut exact = vec![0.0; stride];
                 self.posterior_by_logs(item, belief, &mut exact);
