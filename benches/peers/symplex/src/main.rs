@@ -7,7 +7,8 @@ use symplex::stats::aggregation::{DawidSkeneOpts, LabelTable, dawid_skene};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let bytes = std::fs::read(std::env::args().nth(1).ok_or("name the file")?)?;
-    let values: Vec<usize> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word) as usize).collect();
+    let values: Vec<usize> =
+        bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word) as usize).collect();
     let columns: Vec<&[usize]> = values.chunks(values.len() / 3).collect();
     let size = |column: usize| columns[column].iter().max().map_or(0, |top| top + 1);
 
