@@ -1,6 +1,7 @@
 //! The models, and their settings.
 //!
-//! Every model is an [`AnnotationModel`]. Its setters cannot fail; `fit` checks them.
+//! Every model is an [`AnnotationModel`](crate::AnnotationModel). Its setters cannot fail; `fit`
+//! checks them.
 
 pub use crate::settings::{Init, Optimizer, Options, Penalty, Prior};
 use lookup::Entry;

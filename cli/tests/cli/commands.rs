@@ -32,11 +32,12 @@ fn a_crowd_simulated_from_a_summary_has_its_parameters() {
 fn next_asks_for_new_items_and_then_doubtful_ones() {
     let workspace = Workspace::new();
     workspace.write("items.txt", "i1\nfresh\n");
-    let mut items =
-        column(&workspace.table("next integer-labels.csv --budget 4 --items items.txt"), "item")
-            .join(" ");
-    items = items.replace("i4", "i3");
-    assert_eq!(items, "fresh fresh i3 i3");
+    let plan = workspace.table("next integer-labels.csv --budget 4 --items items.txt");
+    let mut items = column(&plan, "item");
+    assert_eq!(items[0], "fresh");
+    // A second label for `fresh` ties with one for either doubtful item.
+    items.sort();
+    assert_eq!(items.join(" ").replace("i4", "i3"), "fresh fresh i3 i3");
     let assigned = workspace.run("next integer-labels.csv --budget 9 --items items.txt --assign");
     assert!(
         column(&table(&assigned.stdout), "item") == ["fresh"; 3]
