@@ -1,5 +1,5 @@
 use crate::drivers::effects::{self, Block, Effects, ItemWork};
-use crate::numeric::{elementary, simplex};
+use crate::numeric::{elementary, simplex, statistics};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 
 model! {
@@ -26,7 +26,7 @@ impl AnnotationModel for LatentTrait {
         let solution =
             effects::solve(&Thresholds::new(k), &data.without_external(), &self.0, monitor)?;
 
-        let typical_item = crate::numeric::statistics::mean(&solution.items);
+        let typical_item = statistics::mean(&solution.items);
         let workers = solution.workers.chunks_exact(k);
         let mut confusion = vec![0.0; data.n_workers() * k * k];
         for (worker, matrix) in workers.clone().zip(confusion.chunks_exact_mut(k * k)) {
@@ -81,42 +81,6 @@ fn fill_logits(k: usize, item: f64, worker: &[f64], logits: &mut [f64]) -> f64 {
     sharpness
 }
 
-#[inline(always)]
-fn sweep_sized(k: usize, work: ItemWork<'_>, classes: &mut [f64], weigh: impl FnOnce(&mut [f64])) {
-    // For each vote: the logits, the probabilities and the sharpness.
-    let len = k * k;
-    work.scratch.resize(work.labels.len() * (2 * len + 1), 0.0);
-    let votes = work.workers.iter().zip(work.labels).map(|(&w, &l)| (w as usize * k, l as usize));
-    classes.fill(0.0);
-    for ((at, given), kept) in votes.clone().zip(work.scratch.chunks_exact_mut(2 * len + 1)) {
-        let (logits, rest) = kept.split_at_mut(len);
-        rest[len] = fill_logits(k, work.item[0], &work.prepared[at..][..k], logits);
-        let probabilities = &mut rest[..len];
-        probabilities.copy_from_slice(logits);
-        elementary::exp_in_place(probabilities);
-        for (class, row) in probabilities.chunks_exact_mut(k).enumerate() {
-            classes[class] += logits[class * k + given] - elementary::ln(simplex::normalize(row));
-        }
-    }
-
-    weigh(classes);
-    work.item_gradient[0] = 0.0;
-    for ((at, given), kept) in votes.zip(work.scratch.chunks_exact(2 * len + 1)) {
-        let gradient = &mut work.prepared_gradient[at..][..k];
-        let (mut along_sharpness, mut at_or_above) = (0.0, 0.0);
-        for label in (0..k).rev() {
-            for (class, weight) in classes[..k].iter().enumerate() {
-                let residual = weight * (f64::from(label == given) - kept[len + class * k + label]);
-                along_sharpness += residual * kept[class * k + label];
-                at_or_above += residual;
-            }
-            gradient[label] +=
-                if label > 0 { -kept[2 * len] * at_or_above } else { along_sharpness };
-        }
-        work.item_gradient[0] += along_sharpness;
-    }
-}
-
 impl Effects for Thresholds {
     fn worker(&self) -> &Block {
         &self.worker
@@ -128,7 +92,42 @@ impl Effects for Thresholds {
 
     #[inline(always)]
     fn sweep(&self, work: ItemWork<'_>, classes: &mut [f64], weigh: impl FnOnce(&mut [f64])) {
-        sweep_sized(classes.len(), work, classes, weigh);
+        let k = classes.len();
+        // For each vote: the logits, the probabilities and the sharpness.
+        let len = k * k;
+        work.scratch.resize(work.labels.len() * (2 * len + 1), 0.0);
+        let votes =
+            work.workers.iter().zip(work.labels).map(|(&w, &l)| (w as usize * k, l as usize));
+        classes.fill(0.0);
+        for ((at, given), kept) in votes.clone().zip(work.scratch.chunks_exact_mut(2 * len + 1)) {
+            let (logits, rest) = kept.split_at_mut(len);
+            rest[len] = fill_logits(k, work.item[0], &work.prepared[at..][..k], logits);
+            let probabilities = &mut rest[..len];
+            probabilities.copy_from_slice(logits);
+            elementary::exp_in_place(probabilities);
+            for (class, row) in probabilities.chunks_exact_mut(k).enumerate() {
+                classes[class] +=
+                    logits[class * k + given] - elementary::ln(simplex::normalize(row));
+            }
+        }
+
+        weigh(classes);
+        work.item_gradient[0] = 0.0;
+        for ((at, given), kept) in votes.zip(work.scratch.chunks_exact(2 * len + 1)) {
+            let gradient = &mut work.prepared_gradient[at..][..k];
+            let (mut along_sharpness, mut at_or_above) = (0.0, 0.0);
+            for label in (0..k).rev() {
+                for (class, weight) in classes[..k].iter().enumerate() {
+                    let residual =
+                        weight * (f64::from(label == given) - kept[len + class * k + label]);
+                    along_sharpness += residual * kept[class * k + label];
+                    at_or_above += residual;
+                }
+                gradient[label] +=
+                    if label > 0 { -kept[2 * len] * at_or_above } else { along_sharpness };
+            }
+            work.item_gradient[0] += along_sharpness;
+        }
     }
 }
 
