@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::names::Interner;
+use crate::data::interner::Interner;
 use crate::models::DawidSkene;
 use crate::numeric::{memory, simplex};
 use crate::{AnnotationModel, AnnotationsBuilder, Error, Fit, Result, Scheme, text};

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::interner::Interner;
 use super::item_column::ItemColumn;
-use super::names::{Interner, Names};
+use super::names::Names;
 use super::vocabulary::Vocabulary;
 use super::votes::{MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
@@ -16,11 +17,11 @@ use crate::{Warning, WarningKind, text};
 
 /// Collects labels under a [`Scheme`], one at a time or all at once.
 pub struct AnnotationsBuilder {
-    vocabulary: Vocabulary,
-    worker_names: Interner,
-    items: ItemColumn,
-    workers: Vec<u32>,
-    spellings: Vec<u32>,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) worker_names: Interner,
+    pub(super) items: ItemColumn,
+    pub(super) workers: Vec<u32>,
+    pub(super) spellings: Vec<u32>,
     /// Whether some labels came as counts, without their workers.
     anonymous: bool,
     warnings: Vec<Warning>,
@@ -32,7 +33,7 @@ impl AnnotationsBuilder {
         Self {
             vocabulary: Vocabulary::new(scheme),
             worker_names: Interner::default(),
-            items: ItemColumn::new(),
+            items: ItemColumn::default(),
             workers: Vec::new(),
             spellings: Vec::new(),
             anonymous: false,

@@ -1,96 +1,228 @@
 //! The item of each vote, while votes are still coming in.
 
-use super::names::{Interner, Strings};
+use std::cmp::Ordering;
+use std::iter::repeat_n;
+
+use super::grouping;
+use super::interner::{Interner, Numbering};
+#[cfg(feature = "csv")]
+use super::strings::{Excerpts, Span, Spans};
+use super::strings::Strings;
 use super::votes::Votes;
 
-/// How many scattered names are looked up together.
+/// How many runs wait to be added together.
 const BATCH: usize = 1024;
 
-pub(super) enum ItemColumn {
-    /// Votes usually come grouped by item, in ascending order. Each new name must then be distinct,
-    /// so this needs no table, and a count for each item will do.
-    Sorted {
-        names: Strings,
-        lengths: Vec<u32>,
-        /// Whether the names have kept the order of text, and that of numbers: shorter ones first.
-        orders: [bool; 2],
-    },
-    Scattered {
-        names: Interner,
-        items: Vec<u32>,
-        waiting: Strings,
-    },
+#[derive(Default)]
+pub(super) struct ItemColumn {
+    seen: Seen,
+    waiting: Runs,
+}
+
+/// Each state takes less time and memory than the next, and lasts while the votes allow.
+enum Seen {
+    /// The items have come in ascending order, so each new name is distinct and needs no table.
+    Sorted(Runs),
+    /// No item has come back, so a count of votes for each will do.
+    Grouped { names: Interner, lengths: Vec<u32> },
+    Scattered { names: Interner, items: Vec<u32> },
+}
+
+impl Default for Seen {
+    fn default() -> Self {
+        Self::Sorted(Runs::default())
+    }
 }
 
 impl ItemColumn {
-    pub fn new() -> Self {
-        Self::Sorted { names: Strings::default(), lengths: Vec::new(), orders: [true; 2] }
-    }
-
     /// Adds `n_votes` votes on an item, which may be none.
     #[inline(always)]
     pub fn push(&mut self, name: &str, n_votes: u32) {
-        if let Self::Sorted { names, lengths, orders } = self {
-            if let Some(length) = lengths.last_mut() {
-                let previous = names.get(names.len() - 1);
-                if previous == name {
-                    *length += n_votes;
-                    return;
-                }
-                orders[0] &= previous < name;
-                orders[1] &= (previous.len(), previous) < (name.len(), name);
-            }
-            if orders.contains(&true) {
-                names.push(name);
-                return lengths.push(n_votes);
-            }
-            let items =
-                (0..).zip(&*lengths).flat_map(|(item, &n)| std::iter::repeat_n(item, n as usize));
-            *self = Self::Scattered {
-                items: items.collect(),
-                names: Interner::of(std::mem::take(names)),
-                waiting: Strings::default(),
-            };
+        self.waiting.push(name, n_votes);
+        if self.waiting.lengths.len() == BATCH {
+            self.flush();
         }
-        self.push_scattered(name, n_votes);
     }
 
-    fn push_scattered(&mut self, name: &str, n_votes: u32) {
-        let Self::Scattered { names, items, waiting } = self else { return };
-        if n_votes != 1 || waiting.len() == BATCH {
-            names.intern_all(waiting, |item| items.push(item));
-            waiting.clear();
+    /// Sets `runs` from the item of each vote, doing all that can be done on any thread.
+    #[cfg(feature = "csv")]
+    pub fn stage(&self, runs: &mut Runs, items: Spans<'_>) {
+        runs.clear();
+        // The votes that start a run, listed without a branch.
+        let (firsts, mut n_runs, mut previous) = (&mut runs.lengths, 0, None);
+        firsts.resize(items.len() + 1, 0);
+        for vote in 0..items.len() {
+            let word = items.at(vote).as_word();
+            let goes_on = match word {
+                Some(_) => word == previous,
+                None => vote > 0 && items.at(vote - 1).as_bytes() == items.at(vote).as_bytes(),
+            };
+            firsts[n_runs] = vote as u32;
+            (n_runs, previous) = (n_runs + usize::from(!goes_on), word);
         }
-        match n_votes {
-            1 => waiting.push(name),
-            _ => items.extend(std::iter::repeat_n(names.intern(name), n_votes as usize)),
+        firsts[n_runs] = items.len() as u32;
+        let spans: Vec<Span> = firsts[..n_runs].iter().map(|&vote| items.1[vote as usize]).collect();
+        (0..n_runs).for_each(|run| firsts[run] = firsts[run + 1] - firsts[run]);
+        firsts.truncate(n_runs);
+
+        let names = Spans(items.0, &spans);
+        match &self.seen {
+            Seen::Sorted(_) => (0..n_runs).for_each(|run| runs.push_name(names.at(run).as_str())),
+            Seen::Grouped { names: known, .. } | Seen::Scattered { names: known, .. } => {
+                runs.numbering.look_up(known, &names);
+            }
         }
+    }
+
+    #[cfg(feature = "csv")]
+    pub fn append(&mut self, runs: &mut Runs) {
+        self.flush();
+        self.seen.append(runs);
     }
 
     /// The items' names, and the votes grouped by item, each item's in the order given.
-    pub fn group(self, workers: Vec<u32>, labels: Vec<u32>) -> (Strings, Votes) {
-        let (names, mut places) = match self {
-            Self::Sorted { names, lengths, .. } => {
-                return (names, Votes::from_lengths(lengths, workers, labels));
-            }
-            Self::Scattered { mut names, mut items, waiting } => {
-                names.intern_all(&waiting, |item| items.push(item));
-                (names.into_strings(), items)
+    pub fn group(mut self, workers: Vec<u32>, labels: Vec<u32>) -> (Strings, Votes) {
+        self.flush();
+        let (names, lengths) = match self.seen {
+            Seen::Sorted(runs) => (runs.names, runs.lengths),
+            Seen::Grouped { names, lengths } => (names.into_strings(), lengths),
+            Seen::Scattered { names, items } => {
+                let names = names.into_strings();
+                let votes = grouping::by_item(names.len(), [items, workers, labels]);
+                return (names, votes);
             }
         };
-        let mut lengths = vec![0; names.len()];
-        places.iter().for_each(|&item| lengths[item as usize] += 1);
-        let mut next: Vec<u32> =
-            lengths.iter().scan(0, |start, n| Some(std::mem::replace(start, *start + n))).collect();
-        for place in &mut places {
-            let slot = &mut next[*place as usize];
-            (*place, *slot) = (*slot, *slot + 1);
+        (names, Votes::from_lengths(lengths, workers, labels))
+    }
+
+    fn flush(&mut self) {
+        self.seen.append(&mut self.waiting);
+        self.waiting.clear();
+    }
+}
+
+impl Seen {
+    fn append(&mut self, runs: &mut Runs) {
+        match self {
+            Self::Sorted(sorted) => {
+                if !sorted.extend_in_order(runs) {
+                    let Runs { names, lengths, .. } = std::mem::take(sorted);
+                    *self = Self::Grouped { names: Interner::of(names), lengths };
+                    self.append(runs);
+                }
+            }
+            Self::Grouped { names, lengths } => {
+                let mut rest = runs.numbered(names);
+                while let Some((item, length)) = rest.next() {
+                    match (item as usize + 1).cmp(&lengths.len()) {
+                        Ordering::Greater => lengths.push(length),
+                        Ordering::Equal => lengths[item as usize] += length,
+                        Ordering::Less => {
+                            let (earlier, mut items) = ((0..).zip(lengths.iter().copied()), vec![]);
+                            spell_out(earlier.chain([(item, length)]).chain(rest), &mut items);
+                            *self = Self::Scattered { names: std::mem::take(names), items };
+                            return;
+                        }
+                    }
+                }
+            }
+            Self::Scattered { names, items } => spell_out(runs.numbered(names), items),
         }
-        let scatter = |column: Vec<u32>| {
-            let mut moved = vec![0; column.len()];
-            places.iter().zip(column).for_each(|(&place, value)| moved[place as usize] = value);
-            moved
-        };
-        (names, Votes::from_lengths(lengths, scatter(workers), scatter(labels)))
+    }
+}
+
+fn spell_out(runs: impl Iterator<Item = (u32, u32)>, items: &mut Vec<u32>) {
+    runs.for_each(|(item, length)| match length {
+        1 => items.push(item),
+        _ => items.extend(repeat_n(item, length as usize)),
+    });
+}
+
+/// Stretches of votes on one item.
+#[derive(Default)]
+pub(super) struct Runs {
+    lengths: Vec<u32>,
+    /// Empty if the items are in `numbering` already.
+    names: Strings,
+    disorder: Disorder,
+    numbering: Numbering,
+}
+
+impl Runs {
+    #[inline(always)]
+    fn push(&mut self, name: &str, n_votes: u32) {
+        match (self.names.last(), self.lengths.last_mut()) {
+            (Some(last), Some(length)) if last.as_bytes() == name.as_bytes() => *length += n_votes,
+            _ => {
+                self.push_name(name);
+                self.lengths.push(n_votes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push_name(&mut self, name: &str) {
+        if let Some(last) = self.names.last() {
+            self.disorder.step(last.as_bytes(), name.as_bytes());
+        }
+        self.names.push(name);
+    }
+
+    fn clear(&mut self) {
+        self.names.clear();
+        self.lengths.clear();
+        self.disorder = Disorder::default();
+    }
+
+    /// Appends `more` if the names then still ascend, and says whether they do.
+    fn extend_in_order(&mut self, more: &Self) -> bool {
+        let Some(first) = more.names.iter().next() else { return true };
+        let mut disorder = self.disorder.and(more.disorder);
+        if let Some(last) = self.names.last() {
+            disorder.step(last.as_bytes(), first.as_bytes());
+        }
+        if !disorder.is_total() {
+            self.push(first, more.lengths[0]);
+            self.names.append(&more.names, 1);
+            self.lengths.extend(&more.lengths[1..]);
+            self.disorder = disorder;
+        }
+        !disorder.is_total()
+    }
+
+    /// Each run's item and length.
+    fn numbered(&mut self, known: &mut Interner) -> impl Iterator<Item = (u32, u32)> + use<'_> {
+        if self.names.len() == self.lengths.len() {
+            self.numbering.look_up(known, &self.names);
+        }
+        self.numbering.settle(known).iter().copied().zip(self.lengths.iter().copied())
+    }
+}
+
+/// Which of the two usual orders some names have broken.
+#[derive(Clone, Copy, Default)]
+struct Disorder {
+    as_text: bool,
+    /// Numbers put shorter names first.
+    as_numbers: bool,
+}
+
+impl Disorder {
+    #[inline(always)]
+    fn step(&mut self, previous: &[u8], name: &[u8]) {
+        if !self.is_total() {
+            let order = previous.cmp(name);
+            self.as_text |= order.is_gt();
+            self.as_numbers |= previous.len().cmp(&name.len()).then(order).is_gt();
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self { as_text: self.as_text | other.as_text, as_numbers: self.as_numbers | other.as_numbers }
+    }
+
+    #[inline(always)]
+    fn is_total(self) -> bool {
+        self.as_text && self.as_numbers
     }
 }

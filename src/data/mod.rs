@@ -1,10 +1,15 @@
 //! The labels that workers gave.
 
+#[cfg(feature = "csv")]
+pub(crate) mod batch;
 mod builder;
 mod extend;
+mod grouping;
 mod ids;
+pub(crate) mod interner;
 mod item_column;
-pub(crate) mod names;
+mod lookup;
+mod names;
 mod needs;
 mod overlap;
 mod scheme;
@@ -12,6 +17,7 @@ mod shares;
 pub(crate) mod spelling;
 #[cfg(feature = "json")]
 pub(crate) mod stored;
+pub(crate) mod strings;
 mod subset;
 mod truth;
 pub(crate) mod vocabulary;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::ids::sealed::Id;
-use super::names::Interner;
+use super::interner::Interner;
 use super::votes::{MAX_VOTES, Votes};
 use super::{Annotations, Catalog, ClassId, Names, Repeats};
 use crate::{Error, Result, Warning};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::names::{Interner, Strings};
+use super::interner::Interner;
+use super::strings::Strings;
 use super::vocabulary::Matcher;
 use super::{Annotations, ClassId, ItemId};
 use crate::error::{Error, Place, Result};

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::names::{Interner, Strings};
+use super::interner::Interner;
+use super::strings::Strings;
 use super::{Scheme, spelling};
 use crate::error::{Error, Result};
 use crate::{Warning, WarningKind, text};
@@ -72,6 +73,11 @@ impl Vocabulary {
 
     pub fn scheme_mut(&mut self) -> &mut Scheme {
         &mut self.scheme
+    }
+
+    #[cfg(feature = "csv")]
+    pub fn spellings(&self) -> &Interner {
+        &self.spellings
     }
 
     /// Numbers a spelling, checking it against the scheme.

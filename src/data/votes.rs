@@ -32,7 +32,7 @@ impl Votes {
     /// From each item's number of votes, and the votes in the items' order.
     pub fn from_lengths(mut lengths: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
         lengths.push(0);
-        lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
+        running_starts(&mut lengths);
         Self { starts: lengths, workers, labels }
     }
 
@@ -151,4 +151,9 @@ impl Votes {
         }
         n_repeats
     }
+}
+
+/// Replaces each length by the sum of those before it.
+pub(super) fn running_starts(lengths: &mut [u32]) {
+    lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
 }

@@ -26,6 +26,14 @@ pub(super) struct Collector<'a> {
     questions: Questions,
 }
 
+/// Rows that each had one label, or none.
+pub(super) struct Passed {
+    pub n_rows: usize,
+    pub n_used: usize,
+    /// How many said that they had none, as with `NA`.
+    pub n_markers: usize,
+}
+
 /// The questions of an export. The first that suits the reader is collected.
 #[derive(Default)]
 struct Questions {
@@ -76,6 +84,10 @@ impl<'a> Collector<'a> {
         &mut self.builder
     }
 
+    pub fn collected(&self) -> &AnnotationsBuilder {
+        &self.builder
+    }
+
     pub fn warn(&mut self, warning: Warning) {
         self.builder.warn(warning);
     }
@@ -92,6 +104,16 @@ impl<'a> Collector<'a> {
     pub fn begin_row(&mut self) {
         self.account.n_rows += 1;
         self.is_row_used = false;
+    }
+
+    /// Accounts for rows that went straight to the builder.
+    pub fn count_rows(&mut self, rows: Passed) {
+        self.account.n_rows += rows.n_rows;
+        self.account.n_rows_used += rows.n_used;
+        self.n_missing += rows.n_markers;
+        if rows.n_used < rows.n_rows {
+            *self.account.skipped.entry(UNANSWERED).or_default() += rows.n_rows - rows.n_used;
+        }
     }
 
     pub fn skip(&mut self, reason: &'static str) {

@@ -148,12 +148,17 @@ pub(super) fn position(header: &[String], given: &str, setting: &str) -> Result<
 /// A cell without the spaces around it, nor the quotes that a leading space kept literal.
 #[inline(always)]
 pub(super) fn trim(cell: &str) -> &str {
-    let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
-    if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
+    if is_trimmed(cell.as_bytes()) {
         return cell;
     }
     let trimmed =
         cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+}
+
+/// A quick test, which nearly every cell passes, that [`trim`] would change nothing.
+#[inline(always)]
+pub(super) fn is_trimmed(cell: &[u8]) -> bool {
+    [cell.first(), cell.last()].into_iter().all(|edge| edge.is_some_and(u8::is_ascii_graphic))
 }

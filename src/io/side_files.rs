@@ -179,7 +179,7 @@ impl Reader {
         };
 
         let (mut builder, mut seen, mut given) =
-            (AnnotationsBuilder::new(scheme), crate::data::names::Interner::default(), Vec::new());
+            (AnnotationsBuilder::new(scheme), crate::data::interner::Interner::default(), Vec::new());
         rows(table, |row| {
             let name = without_apostrophe(row.name(item, "item")?);
             if seen.strings().len() != seen.intern(name) as usize {
@@ -228,7 +228,8 @@ impl Reader {
 }
 
 fn rows(table: &mut Table<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-    table.for_each(|row, skipped| if skipped.is_none() { take(row) } else { Ok(()) })
+    let unless_skipped = |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
+    table.visit(usize::MAX, unless_skipped).map(drop)
 }
 
 fn number(row: &Row, column: usize) -> Result<f64> {

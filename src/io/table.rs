@@ -3,6 +3,7 @@
 use super::Reader;
 use super::collector::Collector;
 use super::columns::{self, COUNT, ITEM, LABEL, TRUTH, WORKER};
+use super::container::block::{Block, Extent};
 use super::limits::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::Place;
 use crate::{Error, Result, text};
@@ -79,6 +80,14 @@ impl Row {
 pub(super) trait Rows {
     /// Fills `row`, or returns `false` at the end.
     fn next(&mut self, row: &mut Row) -> Result<bool>;
+
+    /// Up to `n` stretches of the rows to come, if the file can be read in such.
+    fn peek_blocks(&mut self, _n: usize) -> Result<Vec<Block<'_>>> {
+        Ok(Vec::new())
+    }
+
+    /// Moves past the first of those.
+    fn skip_block(&mut self, _extent: Extent) {}
 
     /// The names of the columns, if the file keeps them apart from its rows.
     fn header(&self) -> Option<Vec<String>> {
@@ -222,19 +231,30 @@ impl<'a> Table<'a> {
     }
 
     /// Calls `take` with each row of data, and accounts for the others.
-    #[inline]
     pub fn for_each_row(
         &mut self,
         collector: &mut Collector<'_>,
-        mut take: impl FnMut(&Row, &mut Collector<'_>) -> Result<()>,
+        take: impl FnMut(&Row, &mut Collector<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.for_next_rows(usize::MAX, collector, take).map(drop)
+    }
+
+    /// As [`for_each_row`](Self::for_each_row), for the sample and `n` rows more. Returns whether
+    /// others may follow.
+    #[inline]
+    pub fn for_next_rows(
+        &mut self,
+        n: usize,
+        collector: &mut Collector<'_>,
+        mut take: impl FnMut(&Row, &mut Collector<'_>) -> Result<()>,
+    ) -> Result<bool> {
         if self.n_above > 0 {
             collector.mention(format_args!(
                 "skipped {} above the table; `header_row` overrides that",
-                text::count(self.n_above, "row")
+                text::count(std::mem::take(&mut self.n_above), "row")
             ));
         }
-        self.for_each(|row, skipped| {
+        self.visit(n, |row, skipped| {
             collector.begin_row();
             let Some(reason) = skipped else { return take(row, collector) };
             collector.skip(reason);
@@ -242,20 +262,22 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Calls `take` with each row, and the reason to skip it if there is one.
+    /// Calls `take` with the sample and `n` rows more, each with any reason to skip it. Returns
+    /// whether others may follow.
     #[inline]
-    pub fn for_each(
+    pub fn visit(
         &mut self,
+        n: usize,
         mut take: impl FnMut(&Row, Option<&'static str>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let mut sample = std::mem::take(&mut self.sample).into_iter();
         let mut row = Row::default();
         let first_name = self.header_row.as_ref().map(|header| header.cell(0).to_owned());
-        loop {
+        for _ in 0..n.saturating_add(sample.len()) {
             match sample.next() {
                 Some(sampled) => row = sampled,
                 None if self.rest.next(&mut row)? => {}
-                None => return Ok(()),
+                None => return Ok(false),
             }
             let first = row.cell(0);
             let is_plain = row.ends.len() == self.header.len()
@@ -263,6 +285,12 @@ impl<'a> Table<'a> {
                 && first_name.as_deref() != Some(first);
             take(&row, if is_plain { None } else { self.reason_to_skip(&row)? })?;
         }
+        Ok(true)
+    }
+
+    /// The rows after those visited.
+    pub fn rest(&mut self) -> &mut (dyn Rows + 'a) {
+        &mut *self.rest
     }
 
     pub fn late_column(&self) -> Option<Error> {

@@ -34,6 +34,15 @@ pub(crate) fn map<T: Send>(n: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T>
     (0..n).map(work).collect()
 }
 
+/// Runs two jobs, at once if it can.
+#[cfg(feature = "csv")]
+pub(crate) fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    #[cfg(feature = "parallel")]
+    rayon::join(first, second);
+    #[cfg(not(feature = "parallel"))]
+    (first(), second());
+}
+
 /// How many jobs may run at once. It may size a memory estimate, never the work itself.
 pub(crate) fn width() -> usize {
     #[cfg(feature = "parallel")]

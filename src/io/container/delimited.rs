@@ -1,9 +1,11 @@
 //! CSV, TSV and their kin.
 
-use std::io::BufRead;
+use std::io::Read;
 
 use csv_core::ReadRecordResult;
 
+use super::block::{BLOCK_BYTES, Block, Extent};
+use super::lookahead::Lookahead;
 use crate::io::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::io::table::{Row, Rows};
 use crate::{Error, Result};
@@ -12,7 +14,7 @@ use crate::{Error, Result};
 const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 const SNIFFED_ROWS: usize = 100;
 
-pub(super) fn open<R: BufRead>(
+pub(super) fn open<R: Read>(
     head: &[u8],
     stream: R,
     separator: Option<char>,
@@ -65,7 +67,7 @@ fn sniff(head: &[u8]) -> u8 {
 }
 
 pub(super) struct Delimited<R> {
-    stream: R,
+    stream: Lookahead<R>,
     separator: u8,
     parser: csv_core::Reader,
     /// The parser's output for a row with quotes.
@@ -76,11 +78,11 @@ pub(super) struct Delimited<R> {
     is_after_cr: bool,
 }
 
-impl<R: BufRead> Delimited<R> {
+impl<R: Read> Delimited<R> {
     fn new(stream: R, separator: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
         Self {
-            stream,
+            stream: Lookahead::new(stream),
             separator,
             parser,
             bytes: vec![0; 256],
@@ -94,7 +96,7 @@ impl<R: BufRead> Delimited<R> {
     #[inline(always)]
     fn skip_line_endings(&mut self) -> Result<bool> {
         loop {
-            match self.stream.fill_buf()?.first() {
+            match self.stream.available()?.first() {
                 Some(&byte @ (b'\r' | b'\n')) => self.pass_ending(byte),
                 other => return Ok(other.is_some()),
             }
@@ -111,7 +113,7 @@ impl<R: BufRead> Delimited<R> {
     /// Splits a row that is all in the buffer and has no quote, which is nearly every row.
     #[inline(always)]
     fn split_plain(&mut self, row: &mut Row) -> Result<bool> {
-        let buffer = self.stream.fill_buf()?;
+        let buffer = self.stream.available()?;
         for (index, &byte) in buffer.iter().enumerate() {
             if byte == self.separator {
                 row.ends.push(index);
@@ -135,7 +137,7 @@ impl<R: BufRead> Delimited<R> {
     fn parse(&mut self, row: &mut Row) -> Result<()> {
         let (mut n_bytes, mut n_fields, first_line) = (0, 0, self.parser.line());
         let ending = loop {
-            let buffer = self.stream.fill_buf()?;
+            let buffer = self.stream.available()?;
             let (input, is_last) =
                 if buffer.is_empty() { (&b"\n"[..], true) } else { (buffer, false) };
             let (outcome, n_read, written, ended) = self.parser.read_record(
@@ -183,7 +185,7 @@ impl<R: BufRead> Delimited<R> {
     }
 }
 
-impl<R: BufRead> Rows for Delimited<R> {
+impl<R: Read> Rows for Delimited<R> {
     fn next(&mut self, row: &mut Row) -> Result<bool> {
         row.clear();
         if !self.skip_line_endings()? {
@@ -194,6 +196,18 @@ impl<R: BufRead> Rows for Delimited<R> {
             self.parse(row).map_err(|error| error.on_line(line))?;
         }
         Ok(true)
+    }
+
+    fn peek_blocks(&mut self, n: usize) -> Result<Vec<Block<'_>>> {
+        self.skip_line_endings()?;
+        let (separator, mut text) = (self.separator, self.stream.peek(n * BLOCK_BYTES)?);
+        Ok((0..n).map_while(|_| Block::cut(&mut text, separator)).collect())
+    }
+
+    fn skip_block(&mut self, extent: Extent) {
+        self.stream.consume(extent.n_bytes);
+        self.line += extent.n_lines;
+        self.is_after_cr = false;
     }
 
     fn is_rectangular(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Turns text in any encoding into UTF-8.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -38,7 +38,7 @@ pub(super) fn decode<'a>(
     Ok(match declared {
         Some(encoding) => transcode(stream, encoding),
         None => Box::new(Undeclared {
-            stream: BufReader::with_capacity(super::HEAD_BYTES, Box::new(stream)),
+            stream: Box::new(stream),
             on_guess: Some(on_guess),
         }),
     })
@@ -54,7 +54,7 @@ fn transcode<'a>(stream: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn
 
 /// ASCII reads the same in every candidate, so the choice waits for the first byte that is not.
 struct Undeclared<'a, F> {
-    stream: BufReader<Box<dyn Read + 'a>>,
+    stream: Box<dyn Read + 'a>,
     /// `None` once the choice is made.
     on_guess: Option<F>,
 }
@@ -62,23 +62,17 @@ struct Undeclared<'a, F> {
 impl<F: Fn(&str)> Read for Undeclared<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(on_guess) = &self.on_guess else { return self.stream.read(buffer) };
-        let waiting = self.stream.fill_buf()?;
-        let n_ascii = Encoding::ascii_valid_up_to(waiting);
-        // The detector needs the start of the word, so the last ASCII letters wait with it.
-        let word = waiting[..n_ascii]
-            .iter()
-            .rev()
-            .take(32)
-            .take_while(|byte| byte.is_ascii_alphabetic())
-            .count();
-        let n_plain = if n_ascii == waiting.len() { n_ascii } else { n_ascii - word };
-        if n_plain > 0 || waiting.is_empty() {
-            let len = n_plain.min(buffer.len());
-            return self.stream.read(&mut buffer[..len]);
+        let n_read = self.stream.read(buffer)?;
+        let n_ascii = Encoding::ascii_valid_up_to(&buffer[..n_read]);
+        if n_ascii == n_read {
+            return Ok(n_read);
         }
 
-        let rest =
-            std::mem::replace(&mut self.stream, BufReader::with_capacity(0, Box::new(io::empty())));
+        // The detector needs the start of the word, so the last ASCII letters wait with it.
+        let letters = buffer[..n_ascii].iter().rev().take(32);
+        let n_plain = n_ascii - letters.take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let unread = std::mem::replace(&mut self.stream, Box::new(io::empty()));
+        let rest = Cursor::new(buffer[n_plain..n_read].to_vec()).chain(unread);
         let (head, rest) = super::peek(rest).map_err(io::Error::other)?;
         // Text that starts as UTF-8 and then breaks is damaged, not something else.
         let encoding =
@@ -92,7 +86,7 @@ impl<F: Fn(&str)> Read for Undeclared<'_, F> {
                     guess
                 }
             };
-        (self.stream, self.on_guess) = (BufReader::new(transcode(rest, encoding)), None);
-        self.stream.read(buffer)
+        (self.stream, self.on_guess) = (transcode(rest, encoding), None);
+        if n_plain > 0 { Ok(n_plain) } else { self.stream.read(buffer) }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::json::Json;
 use super::records::{Record, Records};
-use crate::data::names::Interner;
+use crate::data::interner::Interner;
 use crate::io::columns::LABEL;
 use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
 use crate::io::table::{Row, Rows};

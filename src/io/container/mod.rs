@@ -2,6 +2,7 @@
 
 #[cfg(feature = "compression")]
 mod archive;
+pub(super) mod block;
 mod delimited;
 #[cfg(feature = "encodings")]
 mod encoding;
@@ -9,6 +10,7 @@ mod encoding;
 pub(super) mod json;
 #[cfg(feature = "json")]
 mod json_rows;
+mod lookahead;
 #[cfg(feature = "parquet")]
 mod parquet;
 #[cfg(feature = "json")]
@@ -17,7 +19,7 @@ pub(super) mod records;
 mod xlsx;
 
 use std::cell::RefCell;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use super::table::{Rows, Table};
@@ -160,14 +162,14 @@ impl Opener<'_> {
         if text.contains(&0) {
             return Err(Error::unsupported("this is not text, xlsx, Parquet, gzip or zip"));
         }
-        let stream = BufReader::with_capacity(HEAD_BYTES, stream);
         let mut tokens = text.iter().filter(|byte| !byte.is_ascii_whitespace());
         match (tokens.next(), tokens.next()) {
             #[cfg(feature = "json")]
             (Some(b'['), Some(b'{' | b'[' | b']') | None)
             | (Some(b'{'), Some(b'"' | b'}' | b'\'') | None)
             | (Some(b'['), Some(b'"')) => {
-                take(Content::Json(records::Records::new(text, stream)?), file)
+                let stream = std::io::BufReader::with_capacity(HEAD_BYTES, stream);
+ take(Content::Json(records::Records::new(text, stream)?), file)
             }
             #[cfg(not(feature = "json"))]
             (Some(b'[' | b'{'), Some(b'{' | b'"')) => {

@@ -1,10 +1,15 @@
 //! Tables with a row for each label.
 
+use super::bulk::Bulk;
 use crate::io::collector::Collector;
 use crate::io::columns::{self, ITEM, LABEL};
-use crate::io::table::Table;
+use crate::io::table::{Row, Table};
 use crate::io::{Format, Reader};
 use crate::{Result, text};
+
+/// How many rows are read singly before blocks are tried again. Each try in vain doubles it.
+const FIRST_PAUSE: usize = 256;
+const LONGEST_PAUSE: usize = 1 << 17;
 
 pub(super) struct Columns {
     pub item: usize,
@@ -55,28 +60,34 @@ impl Columns {
     }
 
     pub fn read(self, table: &mut Table<'_>, collector: &mut Collector<'_>) -> Result<Format> {
-        table.for_each_row(collector, |row, collector| {
-            let label = row.label(self.label, collector.keeps_spaces());
-            if !collector.has_label(label) {
-                return Ok(());
-            }
-            let item = row.name(self.item, "item")?;
-            match &self.author {
-                Author::Column(column) => collector.push(item, row.name(*column, "worker")?, label),
-                Author::File(worker) => collector.push(item, worker, label),
-                Author::Unknown { count } => {
-                    let parse = |column| {
-                        super::count(row.cell(column)).map_err(|error| error.at(row.place(column)))
-                    };
-                    collector.push_count(item, label, count.map_or(Ok(1), parse)?)
-                }
-            }
-            .map_err(|error| error.at(row.place(self.label)))
-        })?;
-        Ok(if matches!(self.author, Author::Unknown { .. }) {
-            Format::Counts
-        } else {
-            Format::Long
+        let (mut bulk, mut pause) = (Bulk::default(), FIRST_PAUSE);
+        while table.for_next_rows(pause, collector, |row, collector| self.take(row, collector))? {
+            let has_read = bulk.read(&self, table, collector)?;
+            pause = if has_read { FIRST_PAUSE } else { LONGEST_PAUSE.min(2 * pause) };
+        }
+        Ok(match self.author {
+            Author::Unknown { .. } => Format::Counts,
+            _ => Format::Long,
         })
+    }
+
+    #[inline]
+    fn take(&self, row: &Row, collector: &mut Collector<'_>) -> Result<()> {
+        let label = row.label(self.label, collector.keeps_spaces());
+        if !collector.has_label(label) {
+            return Ok(());
+        }
+        let item = row.name(self.item, "item")?;
+        match &self.author {
+            Author::Column(column) => collector.push(item, row.name(*column, "worker")?, label),
+            Author::File(worker) => collector.push(item, worker, label),
+            Author::Unknown { count } => {
+                let parse = |column| {
+                    super::count(row.cell(column)).map_err(|error| error.at(row.place(column)))
+                };
+                collector.push_count(item, label, count.map_or(Ok(1), parse)?)
+            }
+        }
+        .map_err(|error| error.at(row.place(self.label)))
     }
 }

@@ -1,5 +1,6 @@
 //! Recognises how a table holds its labels, and reads it.
 
+mod bulk;
 mod grid;
 mod long;
 
