@@ -31,7 +31,10 @@ impl AnnotationsBuilder {
         batch.workers.look_up(&self.worker_names, &workers);
     }
 
-    pub(crate) fn append<'a>(&mut self, batches: impl Iterator<Item = &'a mut Batch>) -> Result<()> {
+    pub(crate) fn append<'a>(
+        &mut self,
+        batches: impl Iterator<Item = &'a mut Batch>,
+    ) -> Result<()> {
         let (mut runs, mut others) = (Vec::new(), Vec::new());
         for Batch { items, workers, spellings } in batches {
             runs.push(items);

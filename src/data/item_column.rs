@@ -5,9 +5,9 @@ use std::iter::repeat_n;
 
 use super::grouping;
 use super::interner::{Interner, Numbering};
+use super::strings::Strings;
 #[cfg(feature = "csv")]
 use super::strings::{Excerpts, Span, Spans};
-use super::strings::Strings;
 use super::votes::Votes;
 
 /// How many runs wait to be added together.
@@ -24,8 +24,14 @@ enum Seen {
     /// The items have come in ascending order, so each new name is distinct and needs no table.
     Sorted(Runs),
     /// No item has come back, so a count of votes for each will do.
-    Grouped { names: Interner, lengths: Vec<u32> },
-    Scattered { names: Interner, items: Vec<u32> },
+    Grouped {
+        names: Interner,
+        lengths: Vec<u32>,
+    },
+    Scattered {
+        names: Interner,
+        items: Vec<u32>,
+    },
 }
 
 impl Default for Seen {
@@ -61,7 +67,8 @@ impl ItemColumn {
             (n_runs, previous) = (n_runs + usize::from(!goes_on), word);
         }
         firsts[n_runs] = items.len() as u32;
-        let spans: Vec<Span> = firsts[..n_runs].iter().map(|&vote| items.1[vote as usize]).collect();
+        let spans: Vec<Span> =
+            firsts[..n_runs].iter().map(|&vote| items.1[vote as usize]).collect();
         (0..n_runs).for_each(|run| firsts[run] = firsts[run + 1] - firsts[run]);
         firsts.truncate(n_runs);
 
@@ -218,7 +225,10 @@ impl Disorder {
     }
 
     fn and(self, other: Self) -> Self {
-        Self { as_text: self.as_text | other.as_text, as_numbers: self.as_numbers | other.as_numbers }
+        Self {
+            as_text: self.as_text | other.as_text,
+            as_numbers: self.as_numbers | other.as_numbers,
+        }
     }
 
     #[inline(always)]

@@ -47,10 +47,10 @@ impl Annotations {
             worker
         }
         let mut parents: Vec<u32> = (0..self.n_workers() as u32).collect();
-        let mut n_groups = self.worker_loads().iter().filter(|&&load| load > 0).count();
+        let mut n_groups = parents.len();
         for item in 0..self.n_items() {
             if n_groups <= 1 {
-                break;
+                return n_groups;
             }
             for pair in self.votes.workers[self.votes.span(item)].windows(2) {
                 let (a, b) = (root(&mut parents, pair[0]), root(&mut parents, pair[1]));
@@ -58,6 +58,6 @@ impl Annotations {
                 n_groups -= usize::from(a != b);
             }
         }
-        n_groups
+        n_groups - self.worker_loads().iter().filter(|&&load| load == 0).count()
     }
 }

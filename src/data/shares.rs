@@ -14,11 +14,19 @@ impl Annotations {
     }
 
     /// Writes an item's share of votes for each class, which is uniform if no label names one.
+    #[inline(always)]
     pub(crate) fn label_shares(&self, item: usize, shares: &mut [f64]) {
-        shares.fill(0.0);
-        for &label in &self.votes.labels[self.votes.span(item)] {
-            if let Some(share) = shares.get_mut(label as usize) {
-                *share += 1.0;
+        let labels = &self.votes.labels[self.votes.span(item)];
+        if shares.len() <= 4 && labels.len() < 1 << 16 {
+            // Four counters fit in one register, where no count waits for memory.
+            let one = |&label: &u32| 1_u64.unbounded_shl(16 * label);
+            let counts: u64 = labels.iter().map(one).sum();
+            let count = |class: usize| f64::from((counts >> (16 * class)) as u16);
+            shares.iter_mut().enumerate().for_each(|(class, share)| *share = count(class));
+        } else {
+            shares.fill(0.0);
+            for &label in labels {
+                shares.get_mut(label as usize).into_iter().for_each(|share| *share += 1.0);
             }
         }
         // Dividing, where others multiply, keeps shares such as 3/5 exact to the last digit.
@@ -30,6 +38,7 @@ impl Annotations {
     }
 
     /// Writes an item's gold class, or else its [`label_shares`](Self::label_shares).
+    #[inline(always)]
     pub(crate) fn vote_shares(&self, item: usize, shares: &mut [f64]) {
         match self.gold_at(item) {
             Some(class) => simplex::set_one_hot(shares, class),

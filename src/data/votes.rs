@@ -52,7 +52,15 @@ impl Votes {
     /// An item's `(worker, label)` pairs.
     #[inline(always)]
     pub fn of(&self, item: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
-        let span = self.span(item);
+        self.of_all(item..item + 1)
+    }
+
+    #[inline(always)]
+    pub fn of_all(
+        &self,
+        items: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
+        let span = self.starts[items.start] as usize..self.starts[items.end] as usize;
         let pairs = self.workers[span.clone()].iter().zip(&self.labels[span]);
         pairs.map(|(&worker, &label)| (worker as usize, label as usize))
     }

@@ -1,11 +1,14 @@
 //! Totals over the items that each pair of workers share.
 
+use std::hint::black_box;
+
 use crate::Annotations;
 use crate::numeric::parallel;
 
 /// Work is capped at about this many pairs of labels. More would sharpen nothing that matters.
 pub(super) const PAIR_BUDGET: usize = 10_000_000;
 const BATCH_WORKERS: usize = 64;
+const GATHERED_ITEMS: usize = 128;
 
 /// Two labels on one item.
 #[derive(Clone, Copy)]
@@ -34,24 +37,21 @@ pub(crate) fn fold<Total: Default + Clone, Batch: Default + Send>(
     let batch_len = BATCH_WORKERS.max(by_worker.len() / 64).min(by_worker.len().div_ceil(8));
     parallel::map(by_worker.len().div_ceil(batch_len), |batch| {
         let mut totals: Vec<Option<Total>> = vec![None; by_worker.len()];
-        let (mut met, mut result) = (Vec::new(), Batch::default());
+        let (mut met, mut result, mut partners) = (Vec::new(), Batch::default(), Vec::new());
         for (worker, votes) in by_worker.iter().enumerate().skip(batch * batch_len).take(batch_len)
         {
-            for &(item, label) in votes {
-                for (other, theirs) in
-                    data.votes.of(item as usize).filter(|&(other, _)| other > worker)
+            for votes in votes.chunks(GATHERED_ITEMS) {
+                for &[item, label, other, theirs] in later_votes(data, worker, votes, &mut partners)
                 {
+                    let [item, label, other, theirs] =
+                        [item, label, other, theirs].map(|n| n as usize);
                     let total = totals[other].get_or_insert_with(|| {
                         met.push(other);
                         Total::default()
                     });
                     meet(
                         total,
-                        Meeting {
-                            item: item as usize,
-                            workers: [worker, other],
-                            labels: [label as usize, theirs],
-                        },
+                        Meeting { item, workers: [worker, other], labels: [label, theirs] },
                     );
                 }
             }
@@ -61,4 +61,28 @@ pub(crate) fn fold<Total: Default + Clone, Batch: Default + Send>(
         }
         result
     })
+}
+
+/// For each of a worker's `(item, label)` votes, each later worker on that item and their label.
+///
+/// The items lie all over memory. Short loops without branches let the waits for them overlap.
+fn later_votes<'a>(
+    data: &Annotations,
+    worker: usize,
+    own: &[(u32, u32)],
+    found: &'a mut Vec<[u32; 4]>,
+) -> &'a [[u32; 4]] {
+    let (workers, labels) = (&data.votes.workers[..], &data.votes.labels[..]);
+    let spans: Vec<_> = own.iter().map(|&(item, _)| data.votes.span(item as usize)).collect();
+    black_box(spans.iter().fold(0, |sum, span| sum ^ workers[span.start] ^ labels[span.start]));
+    let most = spans.iter().map(ExactSizeIterator::len).sum();
+    found.resize(found.len().max(most), [0; 4]);
+    let mut n_found = 0;
+    for (&(item, label), span) in own.iter().zip(spans) {
+        for (&other, &theirs) in workers[span.clone()].iter().zip(&labels[span]) {
+            found[n_found] = [item, label, other, theirs];
+            n_found += usize::from(other as usize > worker);
+        }
+    }
+    &found[..n_found]
 }

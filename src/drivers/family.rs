@@ -1,6 +1,7 @@
 //! How a model's free parameters fill confusion matrices.
 
 use crate::kernel::Shape;
+use crate::numeric::unrolled;
 
 /// A set of confusion matrices whose free parameters are some probability distributions.
 ///
@@ -51,16 +52,47 @@ impl Family for Unrestricted {
     }
 
     fn expand(&self, shape: Shape, free: &[f64], block: &mut [f64]) {
-        for (class, row) in free.chunks_exact(shape.n_answers).enumerate() {
-            row.iter().enumerate().for_each(|(label, &p)| block[shape.cell(class, label)] = p);
-        }
+        with_usual_sizes(
+            shape,
+            #[inline(always)]
+            |shape| {
+                let len = shape.n_classes * shape.n_answers;
+                let (free, block) = (&free[..len], &mut block[..shape.n_answers * shape.stride()]);
+                for label in 0..shape.n_answers {
+                    for class in 0..shape.n_classes {
+                        block[shape.cell(class, label)] = free[class * shape.n_answers + label];
+                    }
+                }
+            },
+        );
     }
 
     fn collect(&self, shape: Shape, block: &[f64], free: &mut [f64]) {
-        for (class, row) in free.chunks_exact_mut(shape.n_answers).enumerate() {
-            row.iter_mut().enumerate().for_each(|(label, n)| *n = block[shape.cell(class, label)]);
-        }
+        with_usual_sizes(
+            shape,
+            #[inline(always)]
+            |shape| {
+                let len = shape.n_classes * shape.n_answers;
+                let (free, block) = (&mut free[..len], &block[..shape.n_answers * shape.stride()]);
+                for class in 0..shape.n_classes {
+                    for label in 0..shape.n_answers {
+                        free[class * shape.n_answers + label] = block[shape.cell(class, label)];
+                    }
+                }
+            },
+        );
     }
+}
+
+/// Compiles `work` for each small square shape, so that its loops unroll, and once for any other.
+#[inline(always)]
+fn with_usual_sizes(shape: Shape, mut work: impl FnMut(Shape)) {
+    if (shape.n_answers, shape.n_subtypes) != (shape.n_classes, 1) {
+        return work(shape);
+    }
+    unrolled!(k = shape.n_classes, [2, 3, 4, 5], {
+        work(Shape { n_classes: k, n_answers: k, n_subtypes: 1, ..shape });
+    });
 }
 
 /// A row is a distribution over right, wrong and each external label. Wrong labels are equally

@@ -4,10 +4,10 @@ pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
 pub(crate) mod fixed_point;
-mod logits;
 mod problem;
 pub(crate) mod repair;
 pub(crate) mod restarts;
+mod roots;
 pub(crate) mod start;
 #[cfg(test)]
 mod tests;
@@ -101,7 +101,7 @@ impl<'a> Climber<'a> {
     /// How many vectors as long as a point a run holds.
     pub fn n_points(self) -> usize {
         match self.optimizer {
-            Optimizer::Lbfgs => 28,
+            Optimizer::Lbfgs => 29,
             Optimizer::Em => 5,
         }
     }
@@ -144,7 +144,7 @@ impl<'a> Climber<'a> {
         // With one class nothing is hidden, and one step of EM is exact.
         match if evaluator.problem.shape().n_classes == 1 { Optimizer::Em } else { self.optimizer }
         {
-            Optimizer::Lbfgs => logits::climb(evaluator, point, self.limits, self.monitor),
+            Optimizer::Lbfgs => roots::climb(evaluator, point, self.limits, self.monitor),
             Optimizer::Em => em::climb(evaluator, point, self.limits, self.monitor),
         }
     }

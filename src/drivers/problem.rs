@@ -4,7 +4,7 @@
 
 use super::Family;
 use crate::kernel::{self, Kernel, Layout, Shape, Table};
-use crate::numeric::{elementary, simplex, vector, vectorized};
+use crate::numeric::{elementary, simplex, unrolled, vector, vectorized};
 use crate::settings::Options;
 use crate::{Annotations, Parameters, Result};
 
@@ -13,6 +13,8 @@ pub(crate) struct Problem<'a> {
     pub layout: Layout,
     /// The prior's added count for each entry of a point.
     pub added: Vec<f64>,
+    /// Whether those are all zero.
+    is_flat: bool,
     pub fixed_prevalence: Option<Vec<f64>>,
     /// Whether permuting the classes gives an exact copy of a fit.
     pub is_symmetric: bool,
@@ -50,7 +52,8 @@ impl<'a> Problem<'a> {
         (0..shape.n_matrices).for_each(|_| added.extend(&per_matrix));
         let is_symmetric =
             family.is_symmetric() && prior.is_symmetric() && data.n_gold() == 0 && !is_fixed;
-        Ok(Self { family, layout: Layout::new(data, shape), added, fixed_prevalence, is_symmetric })
+        let (layout, is_flat) = (Layout::new(data, shape), added.iter().all(|&count| count == 0.0));
+        Ok(Self { family, layout, added, is_flat, fixed_prevalence, is_symmetric })
     }
 
     pub fn data(&self) -> &Annotations {
@@ -65,29 +68,37 @@ impl<'a> Problem<'a> {
         self.added.len()
     }
 
-    /// The distributions in a point, or in anything shaped like one.
-    #[inline(always)]
-    pub fn split<'v>(&self, point: &'v [f64]) -> impl Iterator<Item = &'v [f64]> + use<'v> {
-        let (prevalence, rest) = point.split_at(self.shape().n_classes);
-        std::iter::once(prevalence)
-            .chain(rest.chunks_exact(self.family.distributions(self.shape()).1))
+    /// The length of each distribution after the prevalence.
+    fn row_len(&self) -> usize {
+        self.family.distributions(self.shape()).1
     }
 
-    #[inline(always)]
+    /// The distributions in a point, or in anything shaped like one.
     pub fn split_mut<'v>(
         &self,
         point: &'v mut [f64],
     ) -> impl Iterator<Item = &'v mut [f64]> + use<'v> {
         let (prevalence, rest) = point.split_at_mut(self.shape().n_classes);
-        std::iter::once(prevalence)
-            .chain(rest.chunks_exact_mut(self.family.distributions(self.shape()).1))
+        std::iter::once(prevalence).chain(rest.chunks_exact_mut(self.row_len()))
     }
 
     /// Turns counts into the point that they make likeliest: EM's M-step.
     pub fn normalize(&self, counts: &mut [f64]) {
-        for distribution in self.split_mut(counts) {
-            simplex::normalize(distribution);
-        }
+        let (prevalence, rest) = counts.split_at_mut(self.shape().n_classes);
+        simplex::normalize(prevalence);
+        simplex::normalize_rows(rest, self.row_len());
+    }
+
+    /// Sets each entry of `totals` to the sum of its distribution's counts.
+    pub fn spread_totals(&self, counts: &[f64], totals: &mut [f64]) {
+        let n_classes = self.shape().n_classes;
+        totals[..n_classes].fill(counts[..n_classes].iter().sum());
+        unrolled!(len = self.row_len(), [2, 3, 4, 5], {
+            let rows = counts[n_classes..].chunks_exact(len);
+            for (totals, counts) in totals[n_classes..].chunks_exact_mut(len).zip(rows) {
+                totals.fill(counts.iter().sum());
+            }
+        });
     }
 
     pub fn expand(&self, point: &[f64], table: &mut Table) {
@@ -150,6 +161,9 @@ impl<'a> Evaluator<'a> {
         self.log_likelihood = self.kernel.pass();
         self.problem.collect(self.kernel.counts(), &mut self.counts);
         vectorized!(vector::add(&mut self.counts, added));
+        if self.problem.is_flat {
+            return self.log_likelihood;
+        }
         self.log_likelihood
             + vectorized!(vector::sum_pairs(
                 added,

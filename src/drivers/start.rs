@@ -28,7 +28,10 @@ pub(crate) fn starting_point(
     Ok(match parameters {
         Some(parameters) => nearest_point(problem, parameters),
         None => {
-            evaluator.kernel.tally(|item, posterior| start.posterior(data, item, posterior));
+            evaluator.kernel.tally(
+                #[inline(always)]
+                |item, posterior| start.posterior(data, item, posterior),
+            );
             problem.maximize(evaluator.kernel.counts())
         }
     })

@@ -20,7 +20,7 @@ proptest! {
         for family in FAMILIES {
             let problem = Problem::new("test", family, &data, &options, (1, 1)).unwrap();
             let (evaluator, point) = (&mut Evaluator::new(&problem), vec![0.0; problem.dimension()]);
-            assert_gradient(&mut logits::Logits { evaluator, point, value: 0.0 }, problem.dimension(), crowd.seed);
+            assert_gradient(&mut roots::Roots::new(evaluator, point), problem.dimension(), crowd.seed);
         }
     }
 

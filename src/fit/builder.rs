@@ -2,8 +2,11 @@
 
 use super::{Fit, Scope, Table};
 use crate::error::{Error, Result};
-use crate::numeric::simplex;
+use crate::numeric::{parallel, simplex};
 use crate::{Annotations, Matrix, StopReason, Warning, WarningKind, text};
+
+/// How many rows one thread checks at a time.
+const BATCH_ROWS: usize = 1 << 15;
 
 /// Assembles a [`Fit`]. Start with [`Fit::builder`].
 #[derive(Debug)]
@@ -178,7 +181,10 @@ fn check(fit: &Fit) -> Result<()> {
 
 fn distributions(what: &str, values: &[f64], n_rows: usize, n_columns: usize) -> Result<()> {
     let matrix = Matrix::new(n_rows, n_columns, values).map_err(|error| error.within(what))?;
-    matrix.rows().zip(1_usize..).try_for_each(|(row, number)| {
-        simplex::validate(row).map_err(|error| error.within(format_args!("{what}, row {number}")))
-    })
+    let check = |row: usize| {
+        simplex::validate(matrix.row(row))
+            .map_err(|error| error.within(format_args!("{what}, row {}", row + 1)))
+    };
+    let batch = |index: usize| (index * BATCH_ROWS..n_rows).take(BATCH_ROWS).try_for_each(check);
+    parallel::map(n_rows.div_ceil(BATCH_ROWS), batch).into_iter().collect()
 }

@@ -178,8 +178,11 @@ impl Reader {
             _ => self.item_and(LABEL, table).map(|[item, label]| (item, Some(label)))?,
         };
 
-        let (mut builder, mut seen, mut given) =
-            (AnnotationsBuilder::new(scheme), crate::data::interner::Interner::default(), Vec::new());
+        let (mut builder, mut seen, mut given) = (
+            AnnotationsBuilder::new(scheme),
+            crate::data::interner::Interner::default(),
+            Vec::new(),
+        );
         rows(table, |row| {
             let name = without_apostrophe(row.name(item, "item")?);
             if seen.strings().len() != seen.intern(name) as usize {
@@ -228,7 +231,8 @@ impl Reader {
 }
 
 fn rows(table: &mut Table<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-    let unless_skipped = |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
+    let unless_skipped =
+        |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
     table.visit(usize::MAX, unless_skipped).map(drop)
 }
 

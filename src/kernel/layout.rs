@@ -71,13 +71,23 @@ impl Arranger<'_> {
     fn arrange(self, items: Range<usize>) -> Vec<Run> {
         let sample = items.start..items.end.min(items.start + SAMPLE);
         let repetitive = 8 * self.distinct(sample.clone()).len() < 7 * sample.len();
+        let len = |item| self.data.votes.span(item).len();
+        if !repetitive
+            && let Some(first) = items.clone().next()
+            && items
+                .clone()
+                .all(|item| len(item) == len(first) && self.data.gold_at(item).is_none())
+        {
+            let kind = Kind { gold: None, weight: 1, len: len(first) as u32 };
+            return vec![Run { kind, n_items: items.len(), rows: self.rows(items).collect() }];
+        }
         let mut weighted =
             if repetitive { self.distinct(items) } else { items.map(|item| (item, 1)).collect() };
 
         let kind = |&(item, weight): &(usize, u32)| Kind {
             gold: self.data.gold_at(item).map(|class| class as u32),
             weight,
-            len: self.data.votes.span(item).len() as u32,
+            len: len(item) as u32,
         };
         if !weighted.is_sorted_by_key(kind) {
             weighted.sort_by_cached_key(kind);
@@ -85,7 +95,7 @@ impl Arranger<'_> {
         let run = |members: &[(usize, u32)]| {
             let kind = kind(&members[0]);
             let mut rows = Vec::with_capacity(members.len() * kind.len as usize);
-            members.iter().for_each(|&(item, _)| rows.extend(self.rows(item)));
+            members.iter().for_each(|&(item, _)| rows.extend(self.rows(item..item + 1)));
             Run { kind, n_items: members.len(), rows }
         };
         weighted.chunk_by(|a, b| kind(a) == kind(b)).map(run).collect()
@@ -99,7 +109,7 @@ impl Arranger<'_> {
         let mut seen: HashTable<(u64, usize, Range<usize>)> = HashTable::new();
         for item in items {
             let start = sorted_rows.len();
-            sorted_rows.extend(self.rows(item));
+            sorted_rows.extend(self.rows(item..item + 1));
             sorted_rows[start..].sort_unstable();
             let (rows, gold) = (&sorted_rows[start..], self.data.gold_at(item));
             let hash = hasher.hash_one((rows, gold));
@@ -119,7 +129,9 @@ impl Arranger<'_> {
         found
     }
 
-    fn rows(self, item: usize) -> impl Iterator<Item = u32> {
-        self.data.votes.of(item).map(move |(worker, label)| self.shape.row(worker, label) as u32)
+    #[inline(always)]
+    fn rows(self, items: Range<usize>) -> impl Iterator<Item = u32> {
+        let shape = self.shape;
+        self.data.votes.of_all(items).map(move |(worker, label)| shape.row(worker, label) as u32)
     }
 }

@@ -76,10 +76,14 @@ impl<'a> Kernel<'a> {
         parallel::for_each(&mut self.parts, |chunk, Part { counts, scratch, .. }| {
             counts.values.fill(0.0);
             scratch.fill(0.0);
-            unrolled!(stride = shape.stride(), [2, 4], {
-                let (states, counts) = (&mut scratch[..stride], &mut counts.values[..]);
+            let mut in_registers = [0.0; 4];
+            vectorized!(unrolled!(n_states = shape.n_states(), [2, 3, 4], {
+                let stride = Shape::padded(n_states);
+                let states =
+                    if stride <= 4 { &mut in_registers[..stride] } else { &mut scratch[..stride] };
+                let counts = &mut counts.values[..];
                 for item in ranges[chunk].clone() {
-                    posterior(item, &mut states[..shape.n_states()]);
+                    posterior(item, &mut states[..n_states]);
                     vector::add(&mut counts[shape.n_rows() * stride..][..stride], states);
                     for (worker, label) in data.votes.of(item) {
                         vector::add(
@@ -88,7 +92,7 @@ impl<'a> Kernel<'a> {
                         );
                     }
                 }
-            });
+            }));
         });
         self.merge_counts();
     }

@@ -38,7 +38,12 @@ impl Shape {
     /// The states, padded to whole vectors.
     #[inline(always)]
     pub fn stride(self) -> usize {
-        if self.n_states() <= 2 { 2 } else { self.n_states().next_multiple_of(4) }
+        Self::padded(self.n_states())
+    }
+
+    #[inline(always)]
+    pub fn padded(n_states: usize) -> usize {
+        if n_states <= 2 { 2 } else { n_states.next_multiple_of(4) }
     }
 
     #[inline(always)]

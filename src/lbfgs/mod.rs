@@ -23,7 +23,7 @@ use history::History;
 use line_search::{LineSearch, Point};
 
 use crate::error::{Error, Result, non_negative};
-use crate::numeric::vector::{dot, largest_magnitude, norm};
+use crate::numeric::vector::{dot, largest_magnitude, norm, sum_pairs};
 use crate::{Monitor, StopReason};
 
 /// A function to minimise. Closures with the signature of [`evaluate`](Self::evaluate) are one.
@@ -157,7 +157,7 @@ impl Lbfgs {
                 break StopReason::IterationLimit;
             }
             history.descent(&current.gradient, &curvature, &mut direction);
-            let reach = largest_magnitude(&direction);
+            let reach = self.restrain(&mut direction, &current.gradient);
             // Without history the direction's length means little, so the first trial is modest.
             let first_step = if history.is_empty() { (2.0 / reach).min(1.0) } else { 1.0 };
             let search = LineSearch::new(&current, &direction, self.max_step / reach);
@@ -185,6 +185,22 @@ impl Lbfgs {
         };
         point.copy_from_slice(&current.position);
         Ok(Minimum { value: current.value, stop_reason, iterations, evaluations })
+    }
+
+    /// Clips the entries that exceed `max_step`, so that one wild entry does not hold back all the
+    /// others, unless that spoils the descent. Returns the largest magnitude left.
+    fn restrain(&self, direction: &mut [f64], gradient: &[f64]) -> f64 {
+        let reach = largest_magnitude(direction);
+        let clip = |entry: f64| entry.clamp(-self.max_step, self.max_step);
+        let is_steeper = || {
+            let shortened = dot(direction, gradient) * self.max_step / reach;
+            sum_pairs(direction, gradient, |entry, slope| clip(entry) * slope) < shortened
+        };
+        if reach <= self.max_step || !is_steeper() {
+            return reach;
+        }
+        direction.iter_mut().for_each(|entry| *entry = clip(*entry));
+        self.max_step
     }
 
     fn gain_rule(&self, gain: f64, value: f64) -> Option<StopReason> {

@@ -62,6 +62,7 @@ pub(crate) fn set_one_hot(probabilities: &mut [f64], index: usize) {
 }
 
 /// Checks that a caller's numbers are a probability distribution.
+#[inline]
 pub(crate) fn validate(probabilities: &[f64]) -> Result<()> {
     if let Some(index) = probabilities.iter().position(|p| !(0.0..=1.0 + TIE).contains(p)) {
         let (entry, value) = (index + 1, probabilities[index]);

@@ -29,7 +29,8 @@ pub(crate) fn norm(a: &[f64]) -> f64 {
 }
 
 pub(crate) fn largest_magnitude(a: &[f64]) -> f64 {
-    a.iter().fold(0.0, |top, value| if value.abs() > top { value.abs() } else { top })
+    // Magnitudes order as their bits do, and a maximum of integers vectorises.
+    f64::from_bits(vectorized!(a.iter().fold(0, |top, value| value.abs().to_bits().max(top))))
 }
 
 /// `target += scale × source`.

@@ -131,6 +131,7 @@ impl Start {
     }
 
     /// Writes an item's starting class probabilities: its gold, what was given, or its vote.
+    #[inline(always)]
     pub fn posterior(&self, data: &Annotations, item: usize, posterior: &mut [f64]) {
         let given = match self {
             _ if data.gold_at(item).is_some() => None,

@@ -37,10 +37,7 @@ pub(super) fn decode<'a>(
     };
     Ok(match declared {
         Some(encoding) => transcode(stream, encoding),
-        None => Box::new(Undeclared {
-            stream: Box::new(stream),
-            on_guess: Some(on_guess),
-        }),
+        None => Box::new(Undeclared { stream: Box::new(stream), on_guess: Some(on_guess) }),
     })
 }
 

@@ -169,7 +169,7 @@ impl Opener<'_> {
             | (Some(b'{'), Some(b'"' | b'}' | b'\'') | None)
             | (Some(b'['), Some(b'"')) => {
                 let stream = std::io::BufReader::with_capacity(HEAD_BYTES, stream);
- take(Content::Json(records::Records::new(text, stream)?), file)
+                take(Content::Json(records::Records::new(text, stream)?), file)
             }
             #[cfg(not(feature = "json"))]
             (Some(b'[' | b'{'), Some(b'{' | b'"')) => {

@@ -46,13 +46,19 @@ impl Bulk {
             self.jobs.resize_with(self.jobs.len().max(n_blocks), Job::default);
             let blocks = table.rest().peek_blocks(n_blocks)?;
             let (jobs, known) = (&mut self.jobs[..blocks.len()], &*collector);
-            parallel::for_each(jobs, |index, job| { job.extent = job.run(blocks[index], columns, &header, known); });
+            parallel::for_each(jobs, |index, job| {
+                job.extent = job.run(blocks[index], columns, &header, known);
+            });
 
             let mut n_ordinary = 0;
             for (job, extent) in jobs.iter().map_while(|job| Some((job, job.extent?))) {
                 table.rest().skip_block(extent);
                 let (n_rows, n_markers) = (extent.n_rows, job.n_markers);
-                collector.count_rows(Passed { n_rows, n_used: job.batch.spellings.len(), n_markers });
+                collector.count_rows(Passed {
+                    n_rows,
+                    n_used: job.batch.spellings.len(),
+                    n_markers,
+                });
                 n_ordinary += 1;
             }
             collector.builder().append(jobs[..n_ordinary].iter_mut().map(|job| &mut job.batch))?;
@@ -124,7 +130,8 @@ impl Job {
 
 fn trim_all(cells: Cells<'_>, spans: &mut [Span]) {
     if !cells.has_margins() {
- return; }
+        return;
+    }
     for span in spans {
         let cell = cells.excerpt(*span);
         if !is_trimmed(cell.as_bytes()) {
