@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let run = |_| {
         let began = Instant::now();
         let fit = model.fit(&Annotations::from_columns(columns[0], columns[1], columns[2])?)?;
-        Ok((began.elapsed(), fit.iterations(), fit.log_likelihood().unwrap_or(f64::NAN)))
+        Ok((began.elapsed(), fit.n_iterations(), fit.log_likelihood().unwrap_or(f64::NAN)))
     };
     let mut runs = (0..5).map(run).collect::<crowdlabel::Result<Vec<_>>>()?;
     runs.sort_by_key(|run| run.0);

@@ -76,7 +76,7 @@ fn kernel(criterion: &mut Criterion) {
         let row = |&(worker, label): &(usize, usize)| (worker * n_classes + label) as u32;
         let votes: Vec<u32> = crowd
             .items()
-            .flat_map(|item| item.votes().iter().map(row).collect::<Vec<_>>())
+            .flat_map(|item| item.labels().iter().map(row).collect::<Vec<_>>())
             .collect();
         let (table, mut counts) =
             (Box::new(Rows([0.25; 16 * N_WORKERS])), Box::new(Rows([0.0; 16 * N_WORKERS])));

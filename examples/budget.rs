@@ -95,7 +95,7 @@ fn replay(folder: &Path) -> Result<Setting> {
     let item = |(item, class)| {
         Some((
             data.classes().id(class)?.index(),
-            data.votes(data.items().id(item)?).map(|(_, label)| label.index()).collect(),
+            data.labels_on(data.items().id(item)?).map(|(_, label)| label.index()).collect(),
         ))
     };
     let items: Items = truth.iter().filter_map(item).collect();

@@ -66,6 +66,11 @@ fn fuzz(part: &str, goes_on: impl Fn(u64, Duration) -> bool) -> Result<u64, Box<
             }
         }
     }
+    if "long table".contains(part) {
+        // Only past its first rows is a table read in blocks.
+        let rows = (0..1500).map(|row| format!("{},{},\"{}\"\n", row / 3, row % 7, row % 2));
+        seeds.push(format!("item,worker,label\n{}", rows.collect::<String>()).into_bytes());
+    }
     seeds.sort();
     let (rng, began, mut n_runs) = (&mut ChaCha8Rng::seed_from_u64(1), Instant::now(), 0);
     let formats: Vec<Format> = Format::names().map(str::parse).collect::<Result<_, _>>()?;
@@ -73,10 +78,13 @@ fn fuzz(part: &str, goes_on: impl Fn(u64, Duration) -> bool) -> Result<u64, Box<
         let mut bytes = seeds.choose(rng).ok_or("no sample has that in its name")?.clone();
         (0..rng.random_range(1..6)).for_each(|_| damage(&mut bytes, rng));
         let format = formats.choose(rng).copied().filter(|_| rng.random_bool(0.3));
-        let started = Instant::now();
-        if catch_unwind(|| read_every_way(&bytes, format, n_runs)).is_err()
-            || started.elapsed() > SLOW
-        {
+        let fails = || {
+            let started = Instant::now();
+            catch_unwind(|| read_every_way(&bytes, format, n_runs)).is_err()
+                || started.elapsed() > SLOW
+        };
+        // A second try tells a slow read from a machine that stalled.
+        if fails() && fails() {
             fs::write("target/fuzz-failure", bytes)?;
             return Err(format!("input {n_runs} failed, with the format {format:?}").into());
         }

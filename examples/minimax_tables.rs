@@ -84,11 +84,11 @@ fn subset_errors(name: &str, data: &Annotations, truth: &Truth) -> Result<Vec<f6
             index::sample(&mut ChaCha8Rng::seed_from_u64(seed), data.workers().len(), size)
                 .into_vec();
         let votes = data.items().ids().flat_map(|item| {
-            data.votes(item).filter_map(move |(worker, label)| Some((item, worker?, label)))
+            data.labels_on(item).filter_map(move |(worker, label)| Some((item, worker?, label)))
         });
         let kept = votes.filter(|(_, worker, _)| chosen.contains(&worker.index()));
         let subset = AnnotationsBuilder::new(data.scheme()).triples(
-            kept.map(|(i, w, l)| (&data.items()[i], &data.workers()[w], &data.labels()[l])),
+            kept.map(|(i, w, l)| (&data.items()[i], &data.workers()[w], &data.label_names()[l])),
         )?;
         Ok(1.0 - metrics::evaluate(&model(name, data)?.fit(&subset)?, truth)?.accuracy())
     };

@@ -17,7 +17,7 @@ impl AnnotationModel for WeightedVote {
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
         let vote = Majority::new().fit_monitored(data, monitor)?;
         let votes = |item| {
-            data.votes(item).filter_map(|(worker, label)| {
+            data.labels_on(item).filter_map(|(worker, label)| {
                 Some((worker?.index(), data.class_of(label)?.index()))
             })
         };

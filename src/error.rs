@@ -36,6 +36,7 @@ pub enum ErrorKind {
 #[error("{place}{message}")]
 struct Details {
     kind: ErrorKind,
+    io_kind: Option<io::ErrorKind>,
     message: String,
     place: Place,
 }
@@ -65,12 +66,18 @@ impl fmt::Display for Place {
 impl Error {
     /// Makes an error, for instance in your own [`AnnotationModel`](crate::AnnotationModel).
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), place: Place::default() }))
+        let (message, place) = (message.into(), Place::default());
+        Self(Box::new(Details { kind, io_kind: None, message, place }))
     }
 
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// What the system reported, such as a missing file, if the kind is [`ErrorKind::Io`].
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io_kind
     }
 
     /// The file at fault.
@@ -119,6 +126,16 @@ impl Error {
         self
     }
 
+    /// Says where the fault is in input that has no lines, such as a slice.
+    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+}
+
+/// What only the readers of files need.
+#[cfg(feature = "csv")]
+impl Error {
     pub(crate) fn in_file(self, file: &Path) -> Self {
         self.at(Place { file: Some(file.to_owned()), ..Place::default() })
     }
@@ -137,20 +154,16 @@ impl Error {
         self.0.message += &format!(", or {remedy}");
         self
     }
-
-    /// Says where the fault is in input that has no lines, such as a slice.
-    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
-        self.0.message = format!("{context}: {}", self.0.message);
-        self
-    }
 }
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         // Our own readers pass their errors through `io::Read`.
-        error
-            .downcast()
-            .unwrap_or_else(|error: io::Error| Self::new(ErrorKind::Io, error.to_string()))
+        error.downcast().unwrap_or_else(|error: io::Error| {
+            let mut ours = Self::new(ErrorKind::Io, error.to_string());
+            ours.0.io_kind = Some(error.kind());
+            ours
+        })
     }
 }
 

@@ -89,8 +89,9 @@ impl KnownWorkers {
             || "give fewer".to_owned(),
         )?;
         let mut confusion = vec![0.0; size as usize];
-        let position =
-            |label: u32| data.labels().id(names.get(label as usize)).map_or(0, |id| id.index());
+        let position = |label: u32| {
+            data.label_names().id(names.get(label as usize)).map_or(0, |id| id.index())
+        };
         for (&[worker, class, label], &share) in &self.cells {
             confusion
                 [(worker as usize * n_classes + position(class)) * n_answers + position(label)] =

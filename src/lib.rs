@@ -20,11 +20,6 @@
 //! The features `parallel`, `csv` and `json` are on by default. `encodings`, `compression`,
 //! `parquet` and `xlsx` add kinds of file.
 
-#![cfg_attr(
-    not(feature = "json"),
-    allow(dead_code, reason = "some helpers serve only the readers")
-)]
-
 pub mod agreement;
 pub mod allocate;
 pub mod compare;

@@ -74,7 +74,9 @@ pub(crate) fn assert_gradient(
 ) {
     const STEP: f64 = 1e-5;
     let mut rng = random::stream(seed, 1);
-    let mut point: Vec<f64> = (0..dimension).map(|_| rng.random_range(-1.0..1.0)).collect();
+    // Near a root of zero the objective bends too sharply for differences.
+    let entry = |_| rng.random_range(0.05..1.0) * if rng.random() { 1.0 } else { -1.0 };
+    let mut point: Vec<f64> = (0..dimension).map(entry).collect();
     let (mut gradient, mut unused) = (vec![0.0; dimension], vec![0.0; dimension]);
     objective.evaluate(&point, &mut gradient);
     for index in 0..dimension {

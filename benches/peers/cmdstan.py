@@ -13,26 +13,32 @@ PROGRAM = WORK / "dawid_skene"
 
 
 def build() -> None:
-    if not PROGRAM.exists():
-        shutil.copy(HERE / "dawid_skene.stan", WORK)
+    source = HERE / "dawid_skene.stan"
+    if not PROGRAM.exists() or PROGRAM.stat().st_mtime < source.stat().st_mtime:
+        shutil.copy(source, WORK)
         prefix = WORK / "cmdstan"
         make: list[Argument] = ["make", "-C", prefix / "bin" / "cmdstan", "STAN_NO_RANGE_CHECKS=1"]
         run("micromamba", "run", "-p", prefix, *make, PROGRAM)
 
 
-def prepare(labels: Path) -> None:
+def prepare(labels: Path, strength: int) -> None:
+    """Writes the data and the start, for crowdlabel's default prior times `strength`."""
+    every, diagonal = 0.3 * strength, 1.0 * strength
     table = pd.read_csv(labels)
     item, worker, label = (pd.factorize(table[name], sort=True)[0] for name in table)
     n_items, n_workers, n_classes = (int(column.max()) + 1 for column in (item, worker, label))
     sizes = {"n_items": n_items, "n_workers": n_workers, "n_classes": n_classes}
     columns = {"item": item, "worker": worker, "label": label}
     data = {name: (column + 1).tolist() for name, column in columns.items()}
-    (WORK / "stan.json").write_text(json.dumps({**sizes, "n_labels": len(table), **data}))
+    rest = {"n_labels": len(table), "every": every, "on_diagonal": diagonal}
+    (WORK / "stan.json").write_text(json.dumps({**sizes, **rest, **data}))
 
     shares = np.zeros((n_items, n_classes))
     np.add.at(shares, (item, label), 1)
     shares /= shares.sum(1, keepdims=True)
-    counts = np.full((n_workers, n_classes, n_classes), 0.01)
+    # Stan cannot start from a probability of zero.
+    counts = np.full((n_workers, n_classes, n_classes), every or 0.01)
+    counts += diagonal * np.eye(n_classes)
     np.add.at(counts.transpose(0, 2, 1), (worker, label), shares[item])
     start = {"tau": shares.mean(0).tolist(), "pi": (counts / counts.sum(2)[..., None]).tolist()}
     (WORK / "start.json").write_text(json.dumps(start))

@@ -28,11 +28,18 @@ def main(job: str, path: str) -> None:
 
     began = time.perf_counter()
     data = pd.read_csv(path, header=0, names=NAMES)
+    items = None
+    if job == "mace":
+        # Its MACE mixes up workers unless their ids ascend in order of first appearance.
+        (data["task"], items), (data["label"], labels) = map(pd.factorize, (data.task, data.label))
+        data["worker"] = pd.factorize(data.worker)[0]
     if job != "files":
         began = time.perf_counter()
     model = {"glad": GLAD, "mace": MACE}.get(job, DawidSkene)().fit(data)
     fitted = time.perf_counter()
     result = model.probas_.add_prefix("p_").assign(label=model.labels_)
+    if items is not None:
+        result = pd.DataFrame({"label": labels[model.labels_]}, index=items[model.labels_.index])
     result.rename_axis("item").to_csv("result.csv")
     print((time.perf_counter() if job == "files" else fitted) - began)
 

@@ -1,7 +1,9 @@
-// General Dawid-Skene with flat priors, and the classes summed out.
+// General Dawid-Skene with the classes summed out.
 data {
   int<lower=1> n_items, n_workers, n_classes, n_labels;
   array[n_labels] int<lower=1> item, worker, label;
+  // The counts that the prior adds to every cell, and to the diagonal besides.
+  real<lower=0> every, on_diagonal;
 }
 parameters {
   simplex[n_classes] tau;
@@ -13,9 +15,13 @@ model {
   for (j in 1:n_workers) {
     for (l in 1:n_classes) {
       evidence[j, l] = log(to_vector(pi[j, :, l]));
+      if (every > 0) {
+        target += every * sum(evidence[j, l]) + on_diagonal * evidence[j, l, l];
+      }
     }
   }
   array[n_items] vector[n_classes] joint = rep_array(log(tau), n_items);
+  target += every * sum(log(tau));
   for (n in 1:n_labels) {
     joint[item[n]] += evidence[worker[n], label[n]];
   }

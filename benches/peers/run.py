@@ -27,7 +27,16 @@ def main() -> None:
         call(sys.executable, "-m", "venv", WORK / "venv")
     call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "pyarrow")
     if not (WORK / "cmdstan").exists():
-        call("micromamba", "create", "-qy", "-p", WORK / "cmdstan", "-c", "conda-forge", "cmdstan")
+        call(
+            "micromamba",
+            "create",
+            "-qy",
+            "-p",
+            WORK / "cmdstan",
+            "-c",
+            "conda-forge",
+            "cmdstan=2.39",
+        )
     call("cargo", "build", "-q", "--release")
     os.execv(python, [str(python), str(HERE / "sections.py"), *sys.argv[1:]])
 

@@ -1,10 +1,10 @@
 """The comparisons, each printed as a Markdown table. run.py calls this."""
 
-import bisect
+import csv
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from statistics import median
 
 import cmdstan
 import numpy as np
@@ -24,8 +24,8 @@ from measure import (
 from run import HERE, WORK
 
 SETS = "bluebird web dog rte CF MS ZenCrowd_in product trec adult llmjudge"
+MODELS = ("dawid-skene", "auto")
 DAWID_SKENE = ["--model", "dawid-skene"]
-FLAT = [*DAWID_SKENE, "--prior", "flat"]
 AGAINST = ["crowdlabel", "peer", "ratio"]
 
 
@@ -36,11 +36,35 @@ def shuffled(labels: Path) -> Path:
     return path
 
 
+def renamed(labels: Path) -> Path:
+    """With long, quoted ids in no order, as an export has them."""
+    path = labels.with_suffix(".renamed.csv")
+    if not path.exists():
+        table = pd.read_csv(labels)
+        items, names = pd.factorize(table["item"])
+        numbers = np.random.default_rng(1).permutation(len(names))
+        table["item"] = pd.Index([f"images/{number:08}.jpg" for number in numbers])[items]
+        table["worker"] = "annotator-" + table["worker"]
+        table.to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC)
+    return path
+
+
 def as_integers(labels: Path) -> Path:
     table = pd.read_csv(labels)
     numbers = [table[name].str[1:].astype(int) - 1 for name in ("item", "worker")]
     np.array([*numbers, table["label"]], "<u4").tofile(WORK / "columns.bin")
     return WORK / "columns.bin"
+
+
+def kernel(_: Path) -> None:
+    header("An iteration of EM, 10⁶ labels", "one thread", "two", "bare", "one ÷ bare")
+    run("cargo", "bench", "-q", "--bench", "kernel")
+    for group in ("2 classes", "4 classes"):
+        times = []
+        for name in ("iteration, one thread", "iteration, two threads", "bare gather and scatter"):
+            estimates = WORK.parent / "criterion" / group / name / "new" / "estimates.json"
+            times.append(json.loads(estimates.read_text())["median"]["point_estimate"] / 1e9)
+        row(group, *map(seconds, times), f"{times[0] / times[2]:.2f}")
 
 
 def columns(_: Path) -> None:
@@ -53,37 +77,39 @@ def columns(_: Path) -> None:
         mine, theirs = ours(as_integers(path)), crowd_kit("columns", WORK / "columns.bin").output
         check = f"{mine[1]} and {theirs[1]} iterations"
         versus(f"crowd-kit, 10⁶ labels, {name}", float(mine[0]), float(theirs[0]), check)
-    # symplex holds a cell for every item and worker, some 15 GB at 10⁶ labels.
-    mine = ours(as_integers(simulate(10**5)))
     manifest = HERE / "symplex" / "Cargo.toml"
     build: list[str | Path] = ["--manifest-path", manifest, "--target-dir", WORK / "symplex"]
-    theirs = run("cargo", "run", "-q", "--release", *build, WORK / "columns.bin").output
-    check = f"log L {float(mine[2]):.1f} and {float(theirs[2]):.1f}"
-    versus("symplex, 10⁵ labels", float(mine[0]), float(theirs[0]), check)
+    # symplex visits a cell for every item and worker, so 1,000 workers allow only a small crowd.
+    for n_labels, workers, name in [
+        (10**6, 10, "10⁶ labels, 10 workers"),
+        (10**4, 1000, "10⁴ labels"),
+    ]:
+        mine = ours(as_integers(simulate(n_labels, workers=workers)))
+        theirs = run("cargo", "run", "-q", "--release", *build, WORK / "columns.bin").output
+        check = f"log L {float(mine[2]):.1f} and {float(theirs[2]):.1f}"
+        versus(f"symplex, {name}", float(mine[0]), float(theirs[0]), check)
 
 
 def stan(data: Path) -> None:
     cmdstan.build()
-    header("CmdStan", *AGAINST, "check")
+    header("Against CmdStan", *AGAINST, "check")
     for name in ("web", "adult"):
         labels = data / name / "label.csv"
-        cmdstan.prepare(labels)
-        theirs = cmdstan.execute("optimize")
-        target = cmdstan.output("stan.csv")["lp__"].iloc[-1]
-
-        def fit(limit: int, labels: Path = labels) -> dict[str, Any]:
-            return aggregate(labels, *FLAT, "--max-iterations", limit)[1]
-
-        limit = 1 + bisect.bisect(range(1, 2000), target, key=lambda n: fit(n)["log_likelihood"])
-        mine = aggregate(labels, *FLAT, "--max-iterations", limit, repeats=3)[1]
-        check = f"log L {mine['log_likelihood']:.1f} and {target:.1f}"
-        versus(f"L-BFGS on `{name}`", mine["seconds"]["fit"], theirs.seconds, check)
+        for prior, strength in [("default", 1), ("flat", 0)]:
+            cmdstan.prepare(labels, strength)
+            theirs = cmdstan.execute("optimize")
+            # Ours runs to convergence, and not only to where Stan stops.
+            mine = aggregate(labels, *DAWID_SKENE, "--prior", strength, repeats=5)[1]
+            reached = cmdstan.output("stan.csv")["lp__"].iloc[-1]
+            check = f"objective {mine['objective']:.2f} and {reached:.2f}"
+            title = f"L-BFGS on `{name}`, {prior} prior"
+            versus(title, mine["seconds"]["fit"], theirs.seconds, check)
 
     raw = json.loads((data / "multinomial.json").read_text())
     labels = WORK / "multinomial.csv"
     table = pd.DataFrame({"item": raw["t_A"], "worker": raw["w_A"], "label": raw["ann"]})
     table.to_csv(labels, index=False)
-    cmdstan.prepare(labels)
+    cmdstan.prepare(labels, strength=0)
     command = f"{cmdstan.PROGRAM} sample num_warmup=500 data file=stan.json init=start.json"
     chains = (f"{command} id={n} random seed=1 output file=chain-{n}.csv &" for n in (1, 2))
     theirs = run("sh", "-c", " ".join([*chains, "wait"]))
@@ -114,54 +140,70 @@ def sets(data: Path) -> None:
     row("`web`: minimax", seconds(fixed[1]["seconds"]["fit"]), "", "", "")
 
 
+def reading(_: Path) -> None:
+    header("Reading 10⁷ rows, against pandas", *AGAINST, "peak MB")
+    labels = simulate(10**7)
+    paths = {"grouped": labels, "grouped, long ids": renamed(labels), "shuffled": shuffled(labels)}
+    for name, path in paths.items():
+        # A model that cannot take four classes stops the command once it has indexed the file.
+        command = f"! {CROWDLABEL} aggregate {path} --model belief-propagation"
+        runs = [(run("sh", "-c", command), crowd_kit("read", path)) for _ in range(7)]
+        mine = median(ours.seconds for ours, _ in runs)
+        theirs = median(float(pandas.output[0]) for _, pandas in runs)
+        versus(name, mine, theirs, " and ".join(f"{each.megabytes:.0f}" for each in runs[-1]))
+
+
 def files(_: Path) -> None:
-    header("10⁷ labels, against pandas and crowd-kit", *AGAINST, "peak MB", "accuracy")
+    header("File to file, 10⁷ labels, against crowd-kit", *AGAINST, "peak MB", "accuracy")
     labels = simulate(10**7)
     truth = labels.with_suffix(".truth")
     for name, path in [("grouped", labels), ("shuffled", shuffled(labels))]:
-        # An impossible model stops the command as soon as it has read and indexed the file.
-        reading = run("sh", "-c", f"! {CROWDLABEL} aggregate {path} --model belief-propagation")
-        pandas = crowd_kit("read", path)
-        memory = f"{reading.megabytes:.0f} and {pandas.megabytes:.0f}"
-        versus(f"reading, {name}", reading.seconds, float(pandas.output[0]), memory, "")
         theirs = crowd_kit("files", path)
         their_accuracy = accuracy(truth)
-        for model in ("dawid-skene", "auto"):
-            mine = aggregate(path, "--model", model)[0]
+        for model in MODELS:
+            mine = aggregate(path, "--model", model, repeats=3)[0]
             memory = f"{mine.megabytes:.0f} and {theirs.megabytes:.0f}"
             check = f"{accuracy(truth)} and {their_accuracy}"
-            title = f"file to file, {model}, {name}"
-            versus(title, mine.seconds, float(theirs.output[0]), memory, check)
+            versus(f"`{model}`, {name}", mine.seconds, float(theirs.output[0]), memory, check)
 
 
 def scaling(_: Path) -> None:
-    header("Labels, classes, workers", "model", "read", "fit", "a pass", "passes", "peak MB")
-    standard = [(10**power, 4, 1000, 0) for power in (5, 6, 7, 8)]
-    others = [(10**6, k, 1000, 0) for k in (2, 10, 100)] + [(10**6, 4, 10, 0), (10**6, 4, 50000, 1)]
-    for n_labels, classes, workers, skew in standard + others:
-        labels = simulate(n_labels, classes, workers, skew)
-        for model in ("dawid-skene", "auto"):
-            measured, summary = aggregate(
-                labels, "--model", model, repeats=3 if n_labels < 10**7 else 1
-            )
-            read, fit, passes = (
-                summary["seconds"]["read"],
-                summary["seconds"]["fit"],
-                summary["passes"],
-            )
-            name = f"{n_labels:,}; {classes}; {workers:,}{', uneven' if skew else ''}"
-            times = [seconds(value) for value in (read, fit, fit / passes)]
-            row(name, model, *times, str(passes), f"{measured.megabytes:.0f}")
+    def both_models(name: str, labels: Path, repeats: int) -> None:
+        runs = [aggregate(labels, "--model", model, repeats=repeats) for model in MODELS]
+        cells = [seconds(min(summary["seconds"]["read"] for _, summary in runs))]
+        for measured, summary in runs:
+            fit = summary["seconds"]["fit"]
+            cells += [seconds(fit), seconds(fit / summary["passes"]), f"{measured.megabytes:.0f}"]
+        row(name, *cells)
+
+    header("Crowd", "reading", "`dawid-skene`", "a pass", "MB", "`auto`", "a pass", "MB")
+    for power, name in zip((5, 6, 7, 8), ("10⁵", "10⁶", "10⁷", "10⁸"), strict=True):
+        labels = simulate(10**power)
+        both_models(f"{name} labels", labels, repeats=3)
+        if power > 6:
+            both_models(f"{name}, shuffled", shuffled(labels), repeats=1)
+    for classes in (2, 10, 100):
+        both_models(f"10⁶, {classes} classes", simulate(10**6, classes), 1 if classes > 10 else 3)
+    both_models("10⁶, 10 workers", simulate(10**6, workers=10), repeats=3)
+    both_models("10⁶, 50,000 uneven workers", simulate(10**6, workers=50000, skew=1), repeats=3)
+
+
+def threads(_: Path) -> None:
+    def fit(model: str, n_threads: int) -> float:
+        summary = aggregate(simulate(10**7), "--model", model, "--threads", n_threads)[1]
+        return float(summary["seconds"]["fit"])
 
     header("Fitting 10⁷ labels", "two threads", "one", "ratio")
-    for model in ("dawid-skene", "auto"):
-        runs = [
-            aggregate(simulate(10**7), "--model", model, "--threads", n, repeats=3) for n in (2, 1)
-        ]
-        versus(model, runs[0][1]["seconds"]["fit"], runs[1][1]["seconds"]["fit"])
+    for model in MODELS:
+        runs = [(fit(model, 2), fit(model, 1)) for _ in range(7)]
+        two, one = map(median, zip(*runs, strict=True))
+        row(f"`{model}`", seconds(two), seconds(one), f"{one / two:.2f}×")
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (columns, stan, sets, files, scaling)}
+    every = (kernel, columns, stan, sets, reading, files, scaling, threads)
+    sections = {section.__name__: section for section in every}
+    if unknown := set(sys.argv[2:]) - set(sections):
+        sys.exit(f"there is no section {', '.join(unknown)}; choose from {', '.join(sections)}")
     for chosen in sys.argv[2:] or sections:
         sections[chosen](Path(sys.argv[1]).resolve())

@@ -19,5 +19,6 @@ pub fn exit_code(error: &anyhow::Error) -> ExitCode {
 
 /// Whether the reader of our output has left, as `head` does.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+    let ours = || error.downcast_ref::<Error>()?.io_kind();
+    error.downcast_ref().map(io::Error::kind).or_else(ours) == Some(io::ErrorKind::BrokenPipe)
 }

@@ -58,15 +58,15 @@ pub fn summary(fit: &Fit, seconds: Seconds) -> Value {
     json!({
         "model": fit.model(),
         "classes": data.classes().iter().collect::<Vec<_>>(),
-        "labels": data.labels().iter().collect::<Vec<_>>(),
+        "labels": data.label_names().iter().collect::<Vec<_>>(),
         "n_items": data.items().len(),
         "n_workers": (!data.is_anonymous()).then(|| data.workers().len()),
         "n_labels": data.n_labels(),
         "n_repeats": data.n_repeats(),
         "n_gold": data.n_gold(),
         "converged": fit.is_converged(),
-        "iterations": fit.iterations(),
-        "passes": fit.passes(),
+        "iterations": fit.n_iterations(),
+        "passes": fit.n_passes(),
         "starts": fit.n_starts(),
         "agreeing_starts": fit.n_agreeing_starts(),
         "log_likelihood": fit.log_likelihood(),
@@ -83,8 +83,8 @@ pub fn summary(fit: &Fit, seconds: Seconds) -> Value {
 /// Tells the user what was fitted, and what to beware of.
 pub fn announce(fit: &Fit, console: &Console) {
     let mut line = format!("{}: {}", fit.model(), size(fit.data()));
-    if fit.iterations() > 0 && fit.is_converged() {
-        line += &format!("; converged in {}", count(fit.iterations(), "iteration"));
+    if fit.n_iterations() > 0 && fit.is_converged() {
+        line += &format!("; converged in {}", count(fit.n_iterations(), "iteration"));
     }
     if fit.n_starts() > 1 {
         line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
@@ -117,11 +117,11 @@ pub fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Opt
 
 /// An item's labels with their counts, commonest first.
 pub fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
-    let mut labels: Vec<_> = data.votes(item).map(|(_, label)| label).collect();
+    let mut labels: Vec<_> = data.labels_on(item).map(|(_, label)| label).collect();
     labels.sort_unstable();
     let mut counts: Vec<_> = labels
         .chunk_by(PartialEq::eq)
-        .map(|alike| (&data.labels()[alike[0]], alike.len()))
+        .map(|alike| (&data.label_names()[alike[0]], alike.len()))
         .collect();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     counts

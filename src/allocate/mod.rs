@@ -94,7 +94,7 @@ impl Allocation {
     pub fn resume(&self, data: &Annotations) -> Result<Allocator> {
         let mut allocator = self.start(data.n_items(), data.n_classes())?;
         for item in data.items().ids() {
-            for (worker, label) in data.votes(item) {
+            for (worker, label) in data.labels_on(item) {
                 match (data.class_of(label), worker.map(|worker| worker.index())) {
                     (Some(class), worker) => {
                         allocator.record(item.index(), worker, class.index())?

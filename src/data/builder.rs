@@ -208,10 +208,12 @@ impl AnnotationsBuilder {
     }
 
     /// Sets the policy for repeats, unless the scheme has one.
+    #[cfg(feature = "json")]
     pub(crate) fn prefer_repeats(&mut self, repeats: Repeats) {
         self.vocabulary.scheme_mut().repeats.get_or_insert(repeats);
     }
 
+    #[cfg(feature = "csv")]
     pub(crate) fn warn(&mut self, warning: Warning) {
         self.warnings.push(warning);
     }

@@ -16,9 +16,9 @@ impl Annotations {
         let mut scheme = self.scheme();
         if !self.catalog.is_declared {
             scheme.classes = None;
-            let external = batch.labels().iter().skip(batch.n_classes());
+            let external = batch.label_names().iter().skip(batch.n_classes());
             scheme.external.extend(
-                external.filter(|label| self.labels().id(label).is_none()).map(String::from),
+                external.filter(|label| self.label_names().id(label).is_none()).map(String::from),
             );
         }
         let mut builder = AnnotationsBuilder::new(scheme);
@@ -28,8 +28,10 @@ impl Annotations {
             for (index, item) in part.items().iter().enumerate() {
                 builder.push_item(item);
                 part.votes.of(index).try_for_each(|(worker, label)| match part.is_anonymous() {
-                    true => builder.push_count(item, part.labels().at(label), 1),
-                    false => builder.push(item, part.workers().at(worker), part.labels().at(label)),
+                    true => builder.push_count(item, part.label_names().at(label), 1),
+                    false => {
+                        builder.push(item, part.workers().at(worker), part.label_names().at(label))
+                    }
                 })?;
             }
         }
@@ -50,23 +52,23 @@ impl Annotations {
 
     /// The same votes, under the classes and labels of `known`.
     pub(crate) fn conformed(&self, known: &Self) -> Result<Self> {
-        if (self.classes(), self.labels(), self.is_ordinal())
-            == (known.classes(), known.labels(), known.is_ordinal())
+        if (self.classes(), self.label_names(), self.is_ordinal())
+            == (known.classes(), known.label_names(), known.is_ordinal())
         {
             return Ok(self.clone());
         }
         let matcher = Matcher::new(
-            known.labels().iter(),
+            known.label_names().iter(),
             self.catalog.merge_spellings || known.catalog.merge_spellings,
         );
         let labels: Vec<Option<u32>> =
-            self.labels().iter().map(|label| matcher.find(label)).collect();
+            self.label_names().iter().map(|label| matcher.find(label)).collect();
         let translate = |label: u32, n_allowed: usize| {
             labels[label as usize].filter(|&theirs| (theirs as usize) < n_allowed).ok_or_else(
                 || {
                     let (label, known) = (
-                        text::quote(self.labels().at(label as usize)),
-                        text::list(known.labels().iter().take(n_allowed)),
+                        text::quote(self.label_names().at(label as usize)),
+                        text::list(known.label_names().iter().take(n_allowed)),
                     );
                     Error::input(format!("the fit does not know the label {label}, only {known}"))
                 },
@@ -82,7 +84,7 @@ impl Annotations {
         let catalog = Catalog {
             workers: Names::new(self.workers().iter().collect()),
             classes: Names::new(known.classes().iter().collect()),
-            labels: Names::new(known.labels().iter().collect()),
+            labels: Names::new(known.label_names().iter().collect()),
             ordinal: known.is_ordinal(),
             is_declared: true,
             ..*self.catalog

@@ -145,7 +145,7 @@ impl Annotations {
     }
 
     /// What a worker can say: the classes, then the external labels.
-    pub fn labels(&self) -> &Names<LabelId> {
+    pub fn label_names(&self) -> &Names<LabelId> {
         &self.catalog.labels
     }
 
@@ -169,7 +169,7 @@ impl Annotations {
     ///
     /// # Panics
     /// If the id is from larger data.
-    pub fn votes(
+    pub fn labels_on(
         &self,
         item: ItemId,
     ) -> impl ExactSizeIterator<Item = (Option<WorkerId>, LabelId)> {
@@ -209,7 +209,7 @@ impl Annotations {
     pub fn scheme(&self) -> Scheme {
         Scheme::new()
             .classes(self.classes().iter())
-            .external(self.labels().iter().skip(self.n_classes()))
+            .external(self.label_names().iter().skip(self.n_classes()))
             .ordinal(self.is_ordinal())
             .repeats(self.catalog.repeats)
             .merge_spellings(self.catalog.merge_spellings)
@@ -219,6 +219,7 @@ impl Annotations {
         self.warnings.push(warning);
     }
 
+    #[cfg(feature = "csv")]
     pub(crate) fn has_declared_classes(&self) -> bool {
         self.catalog.is_declared
     }
@@ -238,7 +239,7 @@ impl Annotations {
 
     /// The number of classes and external labels: the columns of a confusion matrix.
     pub(crate) fn n_answers(&self) -> usize {
-        self.labels().len()
+        self.label_names().len()
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ impl Annotations {
              confidence is not evidence; add overlap or `gold`"
                 .to_owned()
         } else {
-            let n_groups = Some(self.count_worker_groups()).filter(|&n| n > 1)?;
+            let n_groups = self.separate_groups()?.len();
             format!(
                 "the workers form {} that share no item, so reliability compares only within a group",
                 text::count(n_groups, "group")
@@ -37,8 +37,8 @@ impl Annotations {
         Some(Warning::new(WarningKind::Unidentifiable, message))
     }
 
-    /// The connected groups of workers, by union-find.
-    fn count_worker_groups(&self) -> usize {
+    /// The groups of workers that share no item with each other, if there are several.
+    pub(crate) fn separate_groups(&self) -> Option<Vec<Vec<usize>>> {
         fn root(parents: &mut [u32], mut worker: u32) -> u32 {
             while parents[worker as usize] != worker {
                 parents[worker as usize] = parents[parents[worker as usize] as usize];
@@ -50,7 +50,7 @@ impl Annotations {
         let mut n_groups = parents.len();
         for item in 0..self.n_items() {
             if n_groups <= 1 {
-                return n_groups;
+                return None;
             }
             for pair in self.votes.workers[self.votes.span(item)].windows(2) {
                 let (a, b) = (root(&mut parents, pair[0]), root(&mut parents, pair[1]));
@@ -58,6 +58,11 @@ impl Annotations {
                 n_groups -= usize::from(a != b);
             }
         }
-        n_groups - self.worker_loads().iter().filter(|&&load| load == 0).count()
+        let mut groups = vec![Vec::new(); parents.len()];
+        for (worker, _) in (0..).zip(self.worker_loads()).filter(|&(_, load)| load > 0) {
+            groups[root(&mut parents, worker) as usize].push(worker as usize);
+        }
+        groups.retain(|group| !group.is_empty());
+        (groups.len() > 1).then_some(groups)
     }
 }

@@ -21,7 +21,7 @@ pub enum Repeats {
 ///
 /// let scheme = Scheme::new().classes(["low", "mid", "high"]).ordinal(true).external(["not sure"]);
 /// let data = AnnotationsBuilder::new(scheme).triples([("a", "ann", "high"), ("a", "bo", "not sure")])?;
-/// assert_eq!((data.classes().len(), data.labels().len()), (3, 4));
+/// assert_eq!((data.classes().len(), data.label_names().len()), (3, 4));
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]

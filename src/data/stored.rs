@@ -40,7 +40,7 @@ impl<'a> StoredData<'a> {
         Self {
             items: data.items().iter().map(Cow::from).collect(),
             workers: data.workers().iter().map(Cow::from).collect(),
-            labels: data.labels().iter().map(Cow::from).collect(),
+            labels: data.label_names().iter().map(Cow::from).collect(),
             n_classes: data.n_classes(),
             declared: catalog.is_declared,
             ordinal: catalog.ordinal,

@@ -71,6 +71,7 @@ impl Vocabulary {
         &self.scheme
     }
 
+    #[cfg(feature = "json")]
     pub fn scheme_mut(&mut self) -> &mut Scheme {
         &mut self.scheme
     }

@@ -18,6 +18,7 @@ use restarts::Attempt;
 
 use crate::kernel::{self, Table};
 use crate::numeric::parallel;
+use crate::relabel::Method;
 use crate::settings::{Limits, Optimizer, Options, Start};
 use crate::{Annotations, Fit, Monitor, Result, StopReason, Warning};
 
@@ -111,6 +112,9 @@ impl<'a> Climber<'a> {
         let climb = self.climb(evaluator, point)?;
         let mut run = Run { climb, log_likelihood: evaluator.log_likelihood, doubt: None };
         let Some(method) = self.options.relabel_method() else { return Ok(run) };
+        if method == Method::Assignment {
+            run = self.repair_groups(evaluator, run)?;
+        }
         let choose = |evaluator: &Evaluator<'_>, point: &[f64]| {
             repair::choose(method, evaluator.kernel.counts(), || problem.parameters(point))
         };
@@ -137,6 +141,26 @@ impl<'a> Climber<'a> {
         }
         // Gold anchors the classes, however the workers' labels line up with them.
         run.doubt = run.doubt.filter(|_| problem.data().n_gold() == 0);
+        Ok(run)
+    }
+
+    /// Leaves the evaluator at the result.
+    fn repair_groups(self, evaluator: &mut Evaluator<'_>, run: Run) -> Result<Run> {
+        let problem = evaluator.problem;
+        let groups = (problem.shape().n_matrices > 1).then(|| problem.data().separate_groups());
+        let counts = evaluator.kernel.counts();
+        let Some(moved) = groups.flatten().and_then(|all| repair::permuted_by_group(counts, &all))
+        else {
+            return Ok(run);
+        };
+        let climb = self.climb(evaluator, problem.maximize(&moved))?;
+        // A switched group may suit the shared prevalence better by chance, so without an anchor
+        // the objective has no say.
+        let is_anchored = problem.data().n_gold() > 0 || problem.fixed_prevalence.is_some();
+        if !is_anchored || climb.objective > run.climb.objective {
+            return Ok(Run { climb, log_likelihood: evaluator.log_likelihood, doubt: None });
+        }
+        evaluator.evaluate(&run.climb.point);
         Ok(run)
     }
 

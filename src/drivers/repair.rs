@@ -13,31 +13,48 @@ pub(crate) fn choose(
     match method {
         Method::Algorithm2 => (relabel::algorithm2(&parameters()), None),
         Method::Assignment => {
-            let (shape, n_classes) = (counts.shape, counts.shape.n_classes);
-            let mut totals = vec![0.0; n_classes * n_classes];
-            for block in counts.blocks() {
-                for (class, row) in totals.chunks_exact_mut(n_classes).enumerate() {
-                    row.iter_mut()
-                        .enumerate()
-                        .for_each(|(label, n)| *n += block[shape.cell(class, label)]);
-                }
-            }
-            let matching = Matching::from_counts(totals, n_classes);
+            let matching = matching(counts, 0..counts.shape.n_matrices);
             (matching.permutation().clone(), matching.warning())
         }
     }
 }
 
+fn matching(counts: &Table, matrices: impl Iterator<Item = usize>) -> Matching {
+    let (shape, n_classes) = (counts.shape, counts.shape.n_classes);
+    let mut totals = vec![0.0; n_classes * n_classes];
+    for matrix in matrices {
+        for label in 0..n_classes {
+            let by_class = totals[label..].iter_mut().step_by(n_classes);
+            by_class.zip(counts.row(shape.row(matrix, label))).for_each(|(total, n)| *total += n);
+        }
+    }
+    Matching::from_counts(totals, n_classes)
+}
+
 /// A table of counts with its classes moved.
 pub(crate) fn permuted(counts: &Table, permutation: &Permutation) -> Table {
     let mut moved = counts.clone();
-    for row in 0..=counts.shape.n_rows() {
-        let target = moved.row_mut(row);
-        counts
-            .row(row)
-            .iter()
-            .zip(permutation.as_slice())
-            .for_each(|(&count, &class)| target[class] = count);
+    (0..=counts.shape.n_rows()).for_each(|row| permutation.move_rows(moved.row_mut(row), 1));
+    moved
+}
+
+/// The counts with each group's classes in order, unless they all are.
+///
+/// Workers who share no item can each have the classes switched in their own way.
+pub(crate) fn permuted_by_group(counts: &Table, groups: &[Vec<usize>]) -> Option<Table> {
+    let (shape, mut moved) = (counts.shape, None);
+    for group in groups {
+        let matching = matching(counts, group.iter().copied());
+        if !matching.permutation().is_identity() && matching.warning().is_none() {
+            let moved = moved.get_or_insert_with(|| counts.clone());
+            for (&worker, label) in
+                group.iter().flat_map(|w| (0..shape.n_answers).map(move |l| (w, l)))
+            {
+                matching.permutation().move_rows(moved.row_mut(shape.row(worker, label)), 1);
+            }
+        }
     }
+    // The old prevalence mixed the groups' orders.
+    moved.as_mut()?.states_mut().fill(1.0);
     moved
 }

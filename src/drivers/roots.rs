@@ -31,7 +31,7 @@ pub(super) fn climb(
     if objective.value != minimum.value() {
         objective.visit(&roots);
     }
-    let (stop_reason, iterations) = (minimum.stop_reason(), minimum.iterations());
+    let (stop_reason, iterations) = (minimum.stop_reason(), minimum.n_iterations());
     Ok(Climb { point: objective.point, objective: -minimum.value(), stop_reason, iterations })
 }
 

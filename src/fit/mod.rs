@@ -117,12 +117,12 @@ impl Fit {
     }
 
     /// The iterations of the run that gave this result.
-    pub fn iterations(&self) -> usize {
+    pub fn n_iterations(&self) -> usize {
         self.iterations
     }
 
     /// The passes over the labels, in all runs: a measure of cost that needs no clock.
-    pub fn passes(&self) -> usize {
+    pub fn n_passes(&self) -> usize {
         self.passes
     }
 

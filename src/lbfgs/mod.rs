@@ -252,12 +252,12 @@ impl Minimum {
     }
 
     /// The steps taken.
-    pub fn iterations(&self) -> usize {
+    pub fn n_iterations(&self) -> usize {
         self.iterations
     }
 
     /// The calls to [`Objective::evaluate`].
-    pub fn evaluations(&self) -> usize {
+    pub fn n_evaluations(&self) -> usize {
         self.evaluations
     }
 }

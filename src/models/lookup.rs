@@ -86,7 +86,7 @@ pub fn update(
     let data = fit.data().extended(batch)?;
     let takes_start =
         REGISTRY.iter().any(|entry| entry.name == fit.model() && entry.settings.contains(&"init"));
-    if takes_start && data.labels() == fit.data().labels() {
+    if takes_start && data.label_names() == fit.data().label_names() {
         options.init.get_or_insert_with(|| Init::fit(fit.clone()));
     }
     by_name(fit.model(), options)?.fit_monitored(&data, monitor)

@@ -73,7 +73,7 @@ pub(super) fn for_record(record: &Record, typical: f64, data: &Annotations) -> O
         && share > usual + 0.1
         && binomial_surprise(n as f64, share, usual) >= CONSTANT_SURPRISE
     {
-        let (label, usual) = (text::quote(data.labels().at(label)), 100.0 * usual);
+        let (label, usual) = (text::quote(data.label_names().at(label)), 100.0 * usual);
         let evidence = format!(
             "said {label} in {count} of {n} labels, where the others said it in {usual:.0}%"
         );

@@ -106,13 +106,13 @@ impl Start {
                 });
             }
             Self::Fit(fit)
-                if (fit.data().classes(), fit.data().labels())
-                    != (data.classes(), data.labels()) =>
+                if (fit.data().classes(), fit.data().label_names())
+                    != (data.classes(), data.label_names()) =>
             {
                 format!(
                     "a fit with the labels {:?}, but the data has {:?}",
-                    fit.data().labels(),
-                    data.labels()
+                    fit.data().label_names(),
+                    data.label_names()
                 )
             }
             _ => return Ok(()),

@@ -33,7 +33,7 @@ impl DrawnItem {
     }
 
     /// The `(worker, label)` pairs.
-    pub fn votes(&self) -> &[(usize, usize)] {
+    pub fn labels(&self) -> &[(usize, usize)] {
         &self.votes
     }
 }
@@ -68,7 +68,7 @@ impl Crowd {
 
     /// The names of the labels: classes count from `0`, and external labels are `unsure`,
     /// `unsure2` and so on.
-    pub fn labels(&self) -> Vec<String> {
+    pub fn label_names(&self) -> Vec<String> {
         let n_classes = self.parameters.n_classes();
         let name = |label: usize| match label.checked_sub(n_classes) {
             None => label.to_string(),
@@ -85,7 +85,7 @@ impl Crowd {
     /// # Errors
     /// If the labels do not fit in memory.
     pub fn annotations(&self) -> Result<(Annotations, Truth)> {
-        let labels = self.labels();
+        let labels = self.label_names();
         let (classes, external) = labels.split_at(self.parameters.n_classes());
         Votes::check_room((self.n_items as u64).saturating_mul(self.labels_per_item as u64), 0)?;
         let mut builder =

@@ -19,7 +19,7 @@ fn true_log_loss(crowd: &Crowd) -> f64 {
     let matrices: Vec<_> = crowd.parameters().confusion().collect();
     mean(crowd.items().map(|item| {
         let joint = |(class, share): (usize, &f64)| {
-            share * item.votes().iter().map(|&(w, l)| matrices[w][(class, l)]).product::<f64>()
+            share * item.labels().iter().map(|&(w, l)| matrices[w][(class, l)]).product::<f64>()
         };
         let joints: Vec<f64> =
             crowd.parameters().prevalence().iter().enumerate().map(joint).collect();
@@ -251,7 +251,7 @@ fn copies_and_spammers_cost_at_most_a_point() {
 
         let rng = &mut ChaCha8Rng::seed_from_u64(1);
         let (items, labels): (Vec<_>, Vec<_>) =
-            (data.items().iter().collect(), data.labels().iter().collect());
+            (data.items().iter().collect(), data.label_names().iter().collect());
         let n_spam = rows.len() * 3 / 10;
         let spam = (0..n_spam).map(|n| {
             let (item, label) = (

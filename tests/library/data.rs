@@ -25,7 +25,7 @@ fn declared_classes_keep_their_order_and_precede_external_labels() {
     let scheme = Scheme::new().classes(["low", "high", "never"]).external(["?"]);
     let data =
         AnnotationsBuilder::new(scheme).triples([("a", "w", "?"), ("a", "v", "high")]).unwrap();
-    assert_eq!(names(data.labels().iter()), "low high never ?");
+    assert_eq!(names(data.label_names().iter()), "low high never ?");
     assert_eq!(fit("majority", &data).probabilities().as_slice(), [0.0, 1.0, 0.0]);
 }
 
@@ -50,7 +50,7 @@ fn an_item_that_comes_back_is_the_same_item() {
         )
         .unwrap();
         assert_eq!(
-            data.items().ids().map(|item| data.votes(item).len()).collect::<Vec<_>>(),
+            data.items().ids().map(|item| data.labels_on(item).len()).collect::<Vec<_>>(),
             [1, 2, 1]
         );
     }

@@ -56,7 +56,7 @@ fn pooled_gives_the_same_fit_from_counts() {
     let (data, _) = simulated(Simulation::new().items(400));
     let mut counts = vec![0; 400 * 3];
     for item in data.items().ids() {
-        data.votes(item).for_each(|(_, label)| counts[item.index() * 3 + label.index()] += 1);
+        data.labels_on(item).for_each(|(_, label)| counts[item.index() * 3 + label.index()] += 1);
     }
     let anonymous =
         Annotations::from_counts(&data.items().iter().collect::<Vec<_>>(), &[0, 1, 2], &counts)
@@ -112,8 +112,8 @@ fn a_symmetric_fit_is_repaired_by_permuting_it() {
     );
     assert!(accuracy(&switched, &truth) < 0.1 && accuracy(&repaired, &truth) > 0.9);
     assert_eq!(
-        (switched.log_likelihood(), switched.passes()),
-        (repaired.log_likelihood(), repaired.passes())
+        (switched.log_likelihood(), switched.n_passes()),
+        (repaired.log_likelihood(), repaired.n_passes())
     );
     assert_abs_diff_eq!(
         switched.probabilities()[(0, 1)],
@@ -131,7 +131,9 @@ fn an_asymmetric_fit_is_repaired_by_refitting_it() {
         fit_with("dawid-skene", options, &data),
     );
     assert!(accuracy(&switched, &truth) < 0.1 && accuracy(&repaired, &truth) > 0.9);
-    assert!(repaired.objective() > switched.objective() && repaired.passes() > switched.passes());
+    assert!(
+        repaired.objective() > switched.objective() && repaired.n_passes() > switched.n_passes()
+    );
 }
 
 #[test]
@@ -171,7 +173,7 @@ fn iterations_allocate_nothing() {
         let [_, few, many] = [10, 10, 20].map(|limit| {
             let options = Options::new().optimizer(optimizer).max_iterations(limit).relabel(None);
             let measured = allocation_counter::measure(|| {
-                assert_eq!(fit_with("dawid-skene", options, &data).iterations(), limit)
+                assert_eq!(fit_with("dawid-skene", options, &data).n_iterations(), limit)
             });
             measured.count_total
         });

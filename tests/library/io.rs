@@ -421,3 +421,9 @@ fn the_caries_patterns_give_the_reference_fit() {
     );
     approx::assert_abs_diff_eq!(fit.log_likelihood().unwrap(), -7410.941976, epsilon = 1e-6);
 }
+
+#[test]
+fn a_missing_file_says_so_to_programs_too() {
+    let error = Reader::new().read(fixture("no such file")).unwrap_err();
+    assert_eq!(error.io_kind(), Some(std::io::ErrorKind::NotFound));
+}

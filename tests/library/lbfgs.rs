@@ -20,7 +20,7 @@ fn finds_rosenbrocks_minimum_with_any_history() {
     for history in [3, 7, 20] {
         let mut x = [-1.2, 1.0].repeat(10);
         let minimum = Lbfgs::new().history(history).minimize(&mut rosenbrock, &mut x).unwrap();
-        assert!(minimum.stop_reason().is_converged() && minimum.evaluations() < 250);
+        assert!(minimum.stop_reason().is_converged() && minimum.n_evaluations() < 250);
         assert_abs_diff_eq!(x[..], [1.0; 20], epsilon = 1e-4);
     }
 }
@@ -79,4 +79,16 @@ fn refuses_invalid_settings() {
     assert_refused(run(Lbfgs::new().history(2)), &["`history`"]);
     assert_refused(run(Lbfgs::new().max_step(f64::NAN)), &["`max_step`"]);
     assert_refused(run(Lbfgs::new().gradient_tolerance(f64::NAN)), &["`gradient_tolerance`"]);
+}
+
+#[test]
+fn one_far_parameter_does_not_hold_back_the_others() {
+    // The first is 1,000 steps from its minimum, and the second needs only one.
+    let mut bowl = |x: &[f64], gradient: &mut [f64]| {
+        gradient.copy_from_slice(&[x[0] - 1000.0, x[1] - 1.0]);
+        0.5 * (gradient[0].powi(2) + gradient[1].powi(2))
+    };
+    let mut x = [0.0; 2];
+    Lbfgs::new().max_step(1.0).max_iterations(1).minimize(&mut bowl, &mut x).unwrap();
+    assert_eq!(x, [1.0, 1.0]);
 }

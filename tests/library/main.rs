@@ -11,6 +11,7 @@ mod conformance;
 mod data;
 mod dawid_skene;
 mod io;
+mod large_tables;
 mod lbfgs;
 mod metrics;
 mod minimax;

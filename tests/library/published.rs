@@ -86,8 +86,9 @@ fn an_external_label_gets_its_share() {
     for model in LIKELIHOOD_MODELS {
         let fit = fit_with(model, flat(), &data);
         let shares = fit.items().flat_map(|item| {
-            let matrices =
-                data.votes(item.id()).map(|(worker, _)| fit.confusion(worker.unwrap()).unwrap());
+            let matrices = data
+                .labels_on(item.id())
+                .map(|(worker, _)| fit.confusion(worker.unwrap()).unwrap());
             matrices.map(move |matrix| {
                 assert_eq!(matrix.shape(), (3, 4));
                 matrix.rows().zip(item.probabilities()).map(|(row, p)| p * row[3]).sum()
@@ -125,9 +126,9 @@ fn lbfgs_needs_at_most_twice_the_passes_of_em() {
             };
             let end = run(2000);
             let target = end.objective().unwrap() * (1.0 + 1e-6);
-            let limits: Vec<usize> = (1..=end.iterations()).collect();
+            let limits: Vec<usize> = (1..=end.n_iterations()).collect();
             run(1 + limits.partition_point(|&limit| run(limit).objective().unwrap() < target))
-                .passes()
+                .n_passes()
         };
         sets.iter().map(passes).sum::<usize>()
     });
@@ -171,5 +172,19 @@ fn the_sampler_agrees_with_stan() {
             deviation,
             epsilon = 3.0 * deviation / 800_f64.sqrt()
         );
+    }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn with_a_flat_prior_lbfgs_converges_as_high_as_em_on_sparse_crowds() {
+    for name in ["web", "adult"] {
+        let (data, _) = public_set(name);
+        let [lbfgs, em] = [Optimizer::Lbfgs, Optimizer::Em]
+            .map(|optimizer| fit_with("dawid-skene", flat().optimizer(optimizer), &data));
+        assert!(lbfgs.is_converged(), "{name}");
+        // They may end on neighbouring peaks, of which there are many.
+        let [lbfgs, em] = [lbfgs, em].map(|fit| fit.log_likelihood().unwrap());
+        assert!(lbfgs > 1.001 * em, "{name}: {lbfgs} and {em}");
     }
 }

@@ -86,7 +86,7 @@ fn each_kind_of_bad_worker_gets_its_own_flag() {
             worker("newcomer").accuracy_interval().1 - worker("newcomer").accuracy_interval().0
                 > 0.45
         );
-        assert_eq!(&data.labels()[worker("lazy").commonest_confusion().unwrap().1], "1");
+        assert_eq!(&data.label_names()[worker("lazy").commonest_confusion().unwrap().1], "1");
     }
 }
 

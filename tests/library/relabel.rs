@@ -1,7 +1,8 @@
 use approx::assert_abs_diff_eq;
+use crowdlabel::models::{DawidSkene, Init, Prior};
 use crowdlabel::relabel::{self, Permutation};
 use crowdlabel::simulate::{Crowd, Simulation};
-use crowdlabel::{Matrix, Parameters};
+use crowdlabel::{AnnotationModel, Annotations, Matrix, Parameters};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -135,7 +136,7 @@ fn log_likelihood(parameters: &Parameters, crowd: &Crowd) -> f64 {
         let joint = |(class, share): (usize, &f64)| {
             share
                 * item
-                    .votes()
+                    .labels()
                     .iter()
                     .map(|&(worker, label)| matrices[worker % matrices.len()][(class, label)])
                     .product::<f64>()
@@ -202,5 +203,29 @@ proptest! {
         prop_assert!((agreement(&fit, matching.permutation().as_slice()) - scores[0]).abs() < 1e-12);
         let all_class_labels: f64 = (0..n).map(|label| agreement(&fit, &vec![label; n])).sum();
         prop_assert!((matching.margin() - (scores[0] - scores[1]) / all_class_labels).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn groups_that_share_no_item_are_each_repaired() {
+    let (mut triples, mut classes) = (Vec::new(), Vec::new());
+    for group in 0..2 {
+        let crowd = Simulation::new().items(300).workers(8).classes(3).accuracy(0.8).seed(group);
+        for (index, item) in crowd.crowd().unwrap().items().enumerate() {
+            let name = format!("{group}-{index}");
+            let triple = |(worker, label): &(usize, usize)| {
+                (name.clone(), format!("{group}-{worker}"), label.to_string())
+            };
+            triples.extend(item.labels().iter().map(triple));
+            classes.push(item.class().to_string());
+        }
+    }
+    let data = Annotations::from_triples(triples).unwrap();
+    for (seed, prior) in (0..8).zip([Prior::default(), Prior::flat()].iter().cycle()) {
+        let model = DawidSkene::new().init(Init::random()).prior(prior.clone()).seed(seed);
+        let fit = model.fit(&data).unwrap();
+        let n_right = fit.items().zip(&classes).filter(|(item, class)| item.class() == *class);
+        // One switched pair of classes in one group would cost a third of the items.
+        assert!(n_right.count() > 510, "seed {seed}");
     }
 }

@@ -146,7 +146,7 @@ fn a_warm_start_saves_work() {
     let warm =
         models::update(&fit("dawid-skene", &most), &rest, options(), Monitor::default()).unwrap();
     let cold = fit_with("dawid-skene", options(), &data);
-    assert!(warm.iterations() < cold.iterations());
+    assert!(warm.n_iterations() < cold.n_iterations());
     assert_abs_diff_eq!(
         warm.probabilities().as_slice(),
         cold.probabilities().as_slice(),

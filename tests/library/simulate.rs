@@ -10,7 +10,7 @@ fn labels_follow_the_parameters() {
     let crowd = Simulation::new().parameters(parameters).items(40_000).crowd().unwrap();
     let mut joint = [0.0; 6];
     for item in crowd.items() {
-        item.votes()
+        item.labels()
             .iter()
             .for_each(|&(_, label)| joint[item.class() * 3 + label] += 1.0 / 200_000.0);
     }
@@ -22,7 +22,7 @@ fn labels_follow_the_parameters() {
 fn workloads_follow_the_skew_and_nobody_labels_twice() {
     let crowd =
         Simulation::new().workers(3).labels_per_item(1).skew(1.0).items(22_000).crowd().unwrap();
-    let load = |worker| crowd.items().filter(|item| item.votes()[0].0 == worker).count() as f64;
+    let load = |worker| crowd.items().filter(|item| item.labels()[0].0 == worker).count() as f64;
     assert_abs_diff_eq!([0, 1, 2].map(load)[..], [12_000.0, 6000.0, 4000.0], epsilon = 250.0);
     assert_eq!(
         simulated(Simulation::new().workers(30).labels_per_item(30).skew(4.0)).0.n_repeats(),

@@ -56,9 +56,10 @@ pub fn simulated(simulation: Simulation) -> (Annotations, Truth) {
 }
 
 pub fn triples(data: &Annotations) -> Triples {
-    let votes = data.items().ids().flat_map(|item| data.votes(item).map(move |vote| (item, vote)));
+    let votes =
+        data.items().ids().flat_map(|item| data.labels_on(item).map(move |vote| (item, vote)));
     let names = votes.map(|(item, (worker, label))| {
-        (&data.items()[item], &data.workers()[worker.unwrap()], &data.labels()[label])
+        (&data.items()[item], &data.workers()[worker.unwrap()], &data.label_names()[label])
     });
     names.map(|(item, worker, label)| (item.into(), worker.into(), label.into())).collect()
 }

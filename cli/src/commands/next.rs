@@ -91,7 +91,7 @@ impl Next {
             .with(self.assign.then_some(workers.len()), Allocation::workers);
         let mut allocator = allocation.resume(&data)?;
         let mut items: Vec<(&str, usize)> =
-            data.items().ids().map(|id| (&data.items()[id], data.votes(id).len())).collect();
+            data.items().ids().map(|id| (&data.items()[id], data.labels_on(id).len())).collect();
         let mut added = HashSet::new();
         for item in
             listed.iter().filter(|item| data.items().id(item).is_none() && added.insert(*item))

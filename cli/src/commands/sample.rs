@@ -127,7 +127,7 @@ fn records<'a>(data: &'a Annotations, posterior: &'a Posterior) -> Records<'a> {
         let cells = data
             .classes()
             .iter()
-            .flat_map(|class| data.labels().iter().map(move |label| (class, label)));
+            .flat_map(|class| data.label_names().iter().map(move |label| (class, label)));
         rows.extend(cells.zip(matrix).map(|((class, label), estimate)| {
             ([Some("confusion"), worker, Some(class), Some(label)], estimate)
         }));

@@ -83,7 +83,7 @@ impl Simulate {
             .crowd()?;
         let n_workers = crowd.parameters().confusion().len();
         let (workers, labels) =
-            given.map_or((Vec::new(), crowd.labels()), |given| (given.workers, given.labels));
+            given.map_or((Vec::new(), crowd.label_names()), |given| (given.workers, given.labels));
         let workers = match workers.len() == n_workers {
             true => workers,
             false => (1..=n_workers).map(|number| format!("w{number}")).collect(),
@@ -93,7 +93,7 @@ impl Simulate {
         let mut sheet = self.output.open(&mut outputs)?;
         let mut truth = self.output.open_other(self.truth.as_deref(), &mut outputs)?;
         let mut items = crowd.items().peekable();
-        let (n_items, per_item) = (items.len(), items.peek().map_or(1, |item| item.votes().len()));
+        let (n_items, per_item) = (items.len(), items.peek().map_or(1, |item| item.labels().len()));
         console.watch(|monitor| {
             let batch_len = BATCH_LABELS.div_ceil(per_item);
             (0..n_items).step_by(batch_len).try_for_each(|first| {
@@ -105,7 +105,7 @@ impl Simulate {
                     ["item", "worker", "label"],
                     batch.len() * per_item,
                     |index, row| {
-                        let (worker, label) = batch[index / per_item].votes()[index % per_item];
+                        let (worker, label) = batch[index / per_item].labels()[index % per_item];
                         row.extend(
                             [&*names[index / per_item], &workers[worker], &labels[label]]
                                 .map(Cell::from),

@@ -59,7 +59,7 @@ impl Workers {
                     .map(Cell::from),
             );
             row.push(confusion.map(|(class, ..)| &data.classes()[class]).into());
-            row.push(confusion.map(|(_, label, _)| &data.labels()[label]).into());
+            row.push(confusion.map(|(_, label, _)| &data.label_names()[label]).into());
             row.push(
                 flags().map(|flag| flag.kind().to_string()).collect::<Vec<_>>().join(" ").into(),
             );

@@ -80,7 +80,7 @@ pub struct Tile {
 /// One map for the whole crowd, then the busiest flagged workers' and the busiest others'.
 pub fn heat_maps<'a>(fit: &'a Fit, workers: &[WorkerQuality]) -> Vec<HeatMap<'a>> {
     let data = fit.data();
-    if data.labels().len() > MAX_MAP_LABELS {
+    if data.label_names().len() > MAX_MAP_LABELS {
         return Vec::new();
     }
     let mut busiest: Vec<&WorkerQuality> = workers.iter().collect();
@@ -111,9 +111,10 @@ fn heat_map<'a>(
     detail: String,
 ) -> HeatMap<'a> {
     let data = fit.data();
-    let mut counts = vec![vec![0_u32; data.labels().len()]; data.classes().len()];
+    let mut counts = vec![vec![0_u32; data.label_names().len()]; data.classes().len()];
     for item in fit.items() {
-        let votes = data.votes(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
+        let votes =
+            data.labels_on(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
         votes.for_each(|(_, label)| counts[item.class_id().index()][label.index()] += 1);
     }
     let row = |(index, (class, row)): (usize, (&'a str, Vec<u32>))| {
@@ -125,5 +126,5 @@ fn heat_map<'a>(
         (total > 0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
     };
     let rows = data.classes().iter().zip(counts).enumerate().filter_map(row).collect();
-    HeatMap { title, detail, labels: data.labels().iter().collect(), rows }
+    HeatMap { title, detail, labels: data.label_names().iter().collect(), rows }
 }

@@ -115,7 +115,7 @@ fn confusion(page: &Page<'_>) -> Option<Finding> {
     let (data, mut counts) = (page.fit.data(), BTreeMap::<_, usize>::new());
     for item in page.fit.items() {
         let wrong = data
-            .votes(item.id())
+            .labels_on(item.id())
             .filter_map(|(_, label)| data.class_of(label))
             .filter(|&given| given != item.class_id());
         wrong.for_each(|given| {

@@ -93,7 +93,7 @@ impl<'a> Page<'a> {
     fn confusion_of(&self, worker: &WorkerQuality) -> String {
         let data = self.fit.data();
         let describe = |(class, label, n)| {
-            format!("{} as {} ×{n}", &data.classes()[class], &data.labels()[label])
+            format!("{} as {} ×{n}", &data.classes()[class], &data.label_names()[label])
         };
         worker.commonest_confusion().map(describe).unwrap_or_default()
     }

@@ -123,7 +123,7 @@ pub(crate) fn solve(
             surface.release();
             let minimum =
                 minimizer(limits).minimize_monitored(&mut surface, &mut point, monitor)?;
-            (minimum.stop_reason(), minimum.iterations())
+            (minimum.stop_reason(), minimum.n_iterations())
         }
         Optimizer::Em => rounds(&mut surface, &mut point, limits, monitor)?,
     };

@@ -203,6 +203,7 @@ impl Panel {
                 2 => evidence.sweep(part, beliefs, step, &mut [0.0; 4]),
                 4 => evidence.sweep(part, beliefs, step, &mut [0.0; 8]),
                 8 => evidence.sweep(part, beliefs, step, &mut [0.0; 16]),
+                12 => evidence.sweep(part, beliefs, step, &mut [0.0; 24]),
                 _ => evidence.sweep(part, beliefs, step, &mut vec![0.0; 2 * stride]),
             });
         });
