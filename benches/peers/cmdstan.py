@@ -1,12 +1,13 @@
 """Builds and runs the Stan model, from the same vote start as crowdlabel."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import Argument, Run, run
+from measure import Argument, run
 from run import HERE, WORK
 
 PROGRAM = WORK / "dawid_skene"
@@ -44,9 +45,13 @@ def prepare(labels: Path, strength: int) -> None:
     (WORK / "start.json").write_text(json.dumps(start))
 
 
-def execute(*method: Argument) -> Run:
+def optimize(iterations: int = 2000) -> tuple[float, float, dict[int, float]]:
+    """The seconds taken, the objective reached, and the objective after each iteration."""
     files = ["data", "file=stan.json", "init=start.json", "output", "file=stan.csv", "sig_figs=12"]
-    return run(PROGRAM, *method, *files, "random", "seed=1")
+    done = run(PROGRAM, "optimize", f"iter={iterations}", *files, "refresh=1", "random", "seed=1")
+    steps = re.findall(r"Notes (\d+) (-[\d.]+) ", " ".join(done.output))
+    trace = {int(iteration): float(value) for iteration, value in steps}
+    return done.seconds, output("stan.csv")["lp__"].iloc[-1], trace
 
 
 def output(name: str) -> pd.DataFrame:

@@ -92,19 +92,26 @@ def columns(_: Path) -> None:
 
 def stan(data: Path) -> None:
     cmdstan.build()
-    header("Against CmdStan", *AGAINST, "check")
+    header("L-BFGS, against CmdStan", *AGAINST, "objective", "ratio where Stan passes ours")
     for name in ("web", "adult"):
         labels = data / name / "label.csv"
         for prior, strength in [("default", 1), ("flat", 0)]:
             cmdstan.prepare(labels, strength)
-            theirs = cmdstan.execute("optimize")
-            # Ours runs to convergence, and not only to where Stan stops.
+            theirs, reached, trace = cmdstan.optimize()
             mine = aggregate(labels, *DAWID_SKENE, "--prior", strength, repeats=5)[1]
-            reached = cmdstan.output("stan.csv")["lp__"].iloc[-1]
-            check = f"objective {mine['objective']:.2f} and {reached:.2f}"
-            title = f"L-BFGS on `{name}`, {prior} prior"
-            versus(title, mine["seconds"]["fit"], theirs.seconds, check)
+            ours, objective = mine["seconds"]["fit"], mine["objective"]
+            # There are many peaks. If Stan climbs a higher one, it is also stopped at our height.
+            passing = next((n for n, value in trace.items() if value >= objective), None)
+            level = f"{cmdstan.optimize(passing)[0] / ours:.0f}×" if passing else ""
+            versus(
+                f"`{name}`, {prior} prior",
+                ours,
+                theirs,
+                f"{objective:.2f} and {reached:.2f}",
+                level,
+            )
 
+    header("Sampling, against CmdStan", *AGAINST, "check")
     raw = json.loads((data / "multinomial.json").read_text())
     labels = WORK / "multinomial.csv"
     table = pd.DataFrame({"item": raw["t_A"], "worker": raw["w_A"], "label": raw["ann"]})
@@ -112,13 +119,13 @@ def stan(data: Path) -> None:
     cmdstan.prepare(labels, strength=0)
     command = f"{cmdstan.PROGRAM} sample num_warmup=500 data file=stan.json init=start.json"
     chains = (f"{command} id={n} random seed=1 output file=chain-{n}.csv &" for n in (1, 2))
-    theirs = run("sh", "-c", " ".join([*chains, "wait"]))
+    sampled = run("sh", "-c", " ".join([*chains, "wait"]))
     draws = np.array([cmdstan.output(f"chain-{n}.csv").filter(regex="^(tau|pi)") for n in (1, 2)])
     their_size = np.median([cmdstan.effective_size(each) for each in draws.transpose(2, 0, 1)])
-    ours = run(CROWDLABEL, "sample", labels, "--prior", "flat", "-o", "posterior.csv")
+    gibbs = run(CROWDLABEL, "sample", labels, "--prior", "flat", "-o", "posterior.csv")
     posterior = pd.read_csv(WORK / "posterior.csv")
     gap = np.abs(posterior["mean"][:3] - draws[..., :3].mean((0, 1))).max()
-    each = [ours.seconds / posterior["ess"].median(), theirs.seconds / their_size]
+    each = [gibbs.seconds / posterior["ess"].median(), sampled.seconds / their_size]
     versus(
         "an effective draw, `multinomial.json`", each[0], each[1], f"prevalence within {gap:.4f}"
     )

@@ -40,6 +40,9 @@ impl AnnotationsBuilder {
             runs.push(items);
             others.push((workers, spellings));
         }
+        if runs.is_empty() {
+            return Ok(());
+        }
         self.make_room(others.iter().map(|(_, spellings)| spellings.len() as u64).sum())?;
         parallel::join(
             || runs.into_iter().for_each(|runs| self.items.append(runs)),

@@ -43,6 +43,24 @@ pub(crate) fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
     (first(), second());
 }
 
+/// Runs `here` on this thread while the others run `elsewhere`, if there are any to spare.
+#[cfg(feature = "csv")]
+pub(crate) fn meanwhile<A, B: Send>(
+    here: impl FnOnce() -> A,
+    elsewhere: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "parallel")]
+    if width() > 1 {
+        let mut theirs = None;
+        let ours = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| theirs = Some(elsewhere()));
+            here()
+        });
+        return (ours, theirs.expect("a scope waits for its jobs"));
+    }
+    (here(), elsewhere())
+}
+
 /// How many jobs may run at once. It may size a memory estimate, never the work itself.
 pub(crate) fn width() -> usize {
     #[cfg(feature = "parallel")]

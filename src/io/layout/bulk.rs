@@ -61,12 +61,16 @@ impl Bulk {
                 });
                 n_ordinary += 1;
             }
-            collector.builder().append(jobs[..n_ordinary].iter_mut().map(|job| &mut job.batch))?;
-            has_read |= n_ordinary > 0;
+            let builder = collector.builder();
+            let batches = jobs[..n_ordinary].iter_mut().map(|job| &mut job.batch);
             if n_ordinary < n_blocks {
-                return Ok(has_read);
+                return builder.append(batches).map(|()| has_read || n_ordinary > 0);
             }
-            n_blocks = (2 * n_blocks).min(BLOCKS_PER_THREAD * parallel::width());
+            (n_blocks, has_read) =
+                ((2 * n_blocks).min(BLOCKS_PER_THREAD * parallel::width()), true);
+            let read_ahead = || table.rest().peek_blocks(n_blocks).map(drop);
+            let (read, appended) = parallel::meanwhile(read_ahead, || builder.append(batches));
+            appended.and(read)?;
         }
     }
 }
