@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use crowdlabel::AnnotationModel;
-use crowdlabel::allocate::Allocation;
+use crowdlabel::allocate::AllocatorBuilder;
 use crowdlabel::models::{Auto, Minimax, Penalty};
 use crowdlabel::simulate::Simulation;
 
@@ -38,7 +38,7 @@ fn many_classes(criterion: &mut Criterion) {
 fn allocator(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("allocator step, by items");
     for n_items in [1000, 1_000_000] {
-        let mut allocator = Allocation::new().start(n_items, 2).unwrap();
+        let mut allocator = AllocatorBuilder::new().start(n_items, 2).unwrap();
         group.bench_function(BenchmarkId::from_parameter(n_items), |bencher| {
             bencher.iter(|| {
                 allocator

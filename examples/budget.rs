@@ -13,7 +13,7 @@ use std::error::Error;
 use std::path::Path;
 
 use crowdlabel::Result;
-use crowdlabel::allocate::{Allocation, Policy};
+use crowdlabel::allocate::{AllocatorBuilder, Policy};
 use crowdlabel::io::Reader;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -121,7 +121,8 @@ impl Setting {
 
     fn run(&self, policy: Policy, seed: u64) -> Result<Vec<f64>> {
         let mut items = (self.draw)(&mut ChaCha8Rng::seed_from_u64(seed));
-        let mut allocator = Allocation::new().policy(policy).seed(seed).start(items.len(), 2)?;
+        let mut allocator =
+            AllocatorBuilder::new().policy(policy).seed(seed).start(items.len(), 2)?;
         let (mut leads, mut curve) = (vec![0_i32; items.len()], vec![0.5]);
         for bought in 0..self.budget {
             let Some(item) = allocator.ask().map(|request| request.item()) else { break };

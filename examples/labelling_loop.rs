@@ -2,7 +2,7 @@
 //!
 //! The judges here are simulated. In a pipeline, `judge` would call a model or a labelling service.
 
-use crowdlabel::allocate::Allocation;
+use crowdlabel::allocate::AllocatorBuilder;
 use crowdlabel::models::Auto;
 use crowdlabel::{AnnotationModel, AnnotationsBuilder, Result, Scheme};
 use rand::{RngExt, SeedableRng};
@@ -18,7 +18,7 @@ fn main() -> Result<()> {
         |item: usize, worker: usize| (item % 2) ^ usize::from(!rng.random_bool(ACCURACIES[worker]));
 
     let mut allocator =
-        Allocation::new().workers(ACCURACIES.len()).start(N_ITEMS, CLASSES.len())?;
+        AllocatorBuilder::new().workers(ACCURACIES.len()).start(N_ITEMS, CLASSES.len())?;
     let mut labels = AnnotationsBuilder::new(Scheme::new().classes(CLASSES));
     for _round in 0..28 {
         for request in allocator.batch(50) {

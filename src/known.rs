@@ -78,7 +78,7 @@ impl KnownWorkers {
             .map(|position| classes[position]);
         let mut builder =
             AnnotationsBuilder::new(Scheme::new().classes(sorted).external(of_kind(false)));
-        workers.iter().for_each(|worker| builder.push_worker(worker));
+        workers.iter().try_for_each(|worker| builder.push_worker(worker))?;
         let data = builder.build()?;
 
         let (n_classes, n_answers) = (data.n_classes(), data.n_answers());

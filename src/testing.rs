@@ -50,7 +50,7 @@ impl CrowdShape {
         let mut gold = Vec::new();
         for (index, item) in names(0..self.n_items).enumerate() {
             let class = rng.random_range(0..self.n_classes);
-            builder.push_item(&item);
+            builder.push_item(&item).unwrap();
             for _ in 0..rng.random_range(usize::from(index == 0)..=self.max_labels) {
                 let label =
                     if rng.random_bool(0.6) { class } else { rng.random_range(0..n_answers) };

@@ -7,12 +7,12 @@ use rand::RngExt;
 
 use super::belief::{self, Reliability};
 use super::queue::Queue;
-use super::{Allocation, Policy};
+use super::{AllocatorBuilder, Policy};
 use crate::numeric::random::{self, Stream};
 use crate::numeric::simplex;
 use crate::{Error, Result};
 
-/// Hands out the labels that are most worth buying. Make one with [`Allocation`].
+/// Hands out the labels that are most worth buying. Make one with [`AllocatorBuilder`].
 ///
 /// A request stays open until its answer is [recorded](Self::record) or it is
 /// [cancelled](Self::cancel). Open requests are assumed to confirm their item's leading class, so
@@ -74,7 +74,7 @@ impl Request {
 }
 
 impl Allocator {
-    pub(super) fn new(settings: &Allocation, n_items: usize, n_classes: usize) -> Self {
+    pub(super) fn new(settings: &AllocatorBuilder, n_items: usize, n_classes: usize) -> Self {
         let mut allocator = Self {
             policy: settings.policy,
             n_classes,
@@ -136,12 +136,12 @@ impl Allocator {
         std::iter::from_fn(|| self.ask()).take(n).collect()
     }
 
-    /// Takes in a label, whether it was requested or not.
+    /// Takes in a label, as the position of the class that it names, whether it was requested or not.
     ///
     /// # Errors
     /// If a position is out of range, or the allocator learns reliability and `worker` is `None`.
-    pub fn record(&mut self, item: usize, worker: Option<usize>, class: usize) -> Result<()> {
-        check("class", class, self.n_classes)?;
+    pub fn record(&mut self, item: usize, worker: Option<usize>, label: usize) -> Result<()> {
+        check("label", label, self.n_classes)?;
         self.check_worker(worker)?;
         self.close(item, worker)?;
         self.seen.extend(worker.map(|worker| (item, worker)));
@@ -150,7 +150,7 @@ impl Allocator {
         state.n_labels += 1;
         let right = belief::observe(
             &mut state.counts,
-            class,
+            label,
             reliability.as_ref().map_or(1.0, |r| r.mean()),
         );
         if let Some(reliability) = reliability {

@@ -3,9 +3,9 @@
 //! Items, workers and classes are positions, counting from 0.
 //!
 //! ```
-//! use crowdlabel::allocate::Allocation;
+//! use crowdlabel::allocate::AllocatorBuilder;
 //!
-//! let mut allocator = Allocation::new().start(100, 2)?;
+//! let mut allocator = AllocatorBuilder::new().start(100, 2)?;
 //! for _ in 0..250 {
 //!     let Some(request) = allocator.ask() else { break };
 //!     let label = request.item() % 2; // Ask a person or a model here.
@@ -41,13 +41,13 @@ pub enum Policy {
 /// The settings of an [`Allocator`].
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Allocation {
+pub struct AllocatorBuilder {
     policy: Policy,
     workers: Option<usize>,
     seed: u64,
 }
 
-impl Allocation {
+impl AllocatorBuilder {
     /// Opt-KG with interchangeable workers.
     pub fn new() -> Self {
         Self::default()

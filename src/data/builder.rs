@@ -47,9 +47,7 @@ impl AnnotationsBuilder {
     /// If a name is empty, or the scheme does not allow the label. Nothing is added then.
     #[inline]
     pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
-        if item.is_empty() || worker.is_empty() {
-            return Err(Error::input("the name of the item or of the worker is empty"));
-        }
+        let (item, worker) = (named("item", item)?, named("worker", worker)?);
         let spelling = self.vocabulary.intern(label)?;
         if self.workers.len() == self.workers.capacity() {
             self.make_room(1)?;
@@ -67,6 +65,7 @@ impl AnnotationsBuilder {
     /// # Errors
     /// As [`push`](Self::push), or if the labels do not fit in memory.
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
+        let item = named("item", item)?;
         let spelling = self.vocabulary.intern(label)?;
         self.make_room(count)?;
         self.anonymous = true;
@@ -77,13 +76,21 @@ impl AnnotationsBuilder {
     }
 
     /// Adds an item that may have no label yet.
-    pub fn push_item(&mut self, item: &str) {
-        self.items.push(item, 0);
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn push_item(&mut self, item: &str) -> Result<()> {
+        self.items.push(named("item", item)?, 0);
+        Ok(())
     }
 
     /// Adds a worker who may have no label yet.
-    pub fn push_worker(&mut self, worker: &str) {
-        self.worker_names.intern(worker);
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn push_worker(&mut self, worker: &str) -> Result<()> {
+        self.worker_names.intern(named("worker", worker)?);
+        Ok(())
     }
 
     /// Adds `(item, worker, label)` triples and builds.
@@ -120,11 +127,16 @@ impl AnnotationsBuilder {
             )));
         }
         self.make_room(n_labels as u64)?;
-        let mut name = String::new();
+        let (mut name, mut index) = (String::new(), 0);
         for run in items.chunk_by(PartialEq::eq) {
-            self.items.push(print(&run[0], &mut name)?, run.len() as u32);
+            let item = named("item", print(&run[0], &mut name)?);
+            let item = item.map_err(|error| error.within(format_args!("index {index}")))?;
+            self.items.push(item, run.len() as u32);
+            index += run.len();
         }
-        number_column(workers, &mut self.workers, |name| Ok(self.worker_names.intern(name)))?;
+        number_column(workers, &mut self.workers, |name| {
+            Ok(self.worker_names.intern(named("worker", name)?))
+        })?;
         number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
         self.build()
     }
@@ -266,6 +278,14 @@ fn number_column<T: Display + Eq + Hash>(
         });
     }
     Ok(())
+}
+
+#[inline(always)]
+fn named<'a>(what: &str, name: &'a str) -> Result<&'a str> {
+    match name {
+        "" => Err(Error::input(format!("the name of the {what} is empty"))),
+        _ => Ok(name),
+    }
 }
 
 fn print<'a>(value: &impl Display, buffer: &'a mut String) -> Result<&'a str> {

@@ -23,10 +23,10 @@ impl Annotations {
         }
         let mut builder = AnnotationsBuilder::new(scheme);
         for part in [self, batch] {
-            part.workers().iter().for_each(|worker| builder.push_worker(worker));
+            part.workers().iter().try_for_each(|worker| builder.push_worker(worker))?;
             part.classes().iter().try_for_each(|class| builder.push_label(class))?;
             for (index, item) in part.items().iter().enumerate() {
-                builder.push_item(item);
+                builder.push_item(item)?;
                 part.votes.of(index).try_for_each(|(worker, label)| match part.is_anonymous() {
                     true => builder.push_count(item, part.label_names().at(label), 1),
                     false => {

@@ -54,10 +54,12 @@ pub(super) fn by_item(n_items: usize, columns: [Vec<u32>; 3]) -> Votes {
             }
         });
     };
-    // Each column is sorted into the memory that the other has just left.
-    place(&workers, 0, &mut labels);
-    place(&tags, band_bits, &mut workers);
-    Votes::from_lengths(lengths, labels, workers)
+    // Each column is sorted into memory that another has just left.
+    let mut sorted_workers = labels;
+    place(&workers, 0, &mut sorted_workers);
+    let mut sorted_labels = workers;
+    place(&tags, band_bits, &mut sorted_labels);
+    Votes::from_lengths(lengths, sorted_workers, sorted_labels)
 }
 
 /// Replaces items by tags, and sorts those and the workers. Returns the bands' bounds.

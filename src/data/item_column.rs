@@ -54,29 +54,18 @@ impl ItemColumn {
     #[cfg(feature = "csv")]
     pub fn stage(&self, runs: &mut Runs, items: Spans<'_>) {
         runs.clear();
-        // The votes that start a run, listed without a branch.
-        let (firsts, mut n_runs, mut previous) = (&mut runs.lengths, 0, None);
-        firsts.resize(items.len() + 1, 0);
-        for vote in 0..items.len() {
-            let word = items.at(vote).as_word();
-            let goes_on = match word {
-                Some(_) => word == previous,
-                None => vote > 0 && items.at(vote - 1).as_bytes() == items.at(vote).as_bytes(),
-            };
-            firsts[n_runs] = vote as u32;
-            (n_runs, previous) = (n_runs + usize::from(!goes_on), word);
-        }
-        firsts[n_runs] = items.len() as u32;
-        let spans: Vec<Span> =
-            firsts[..n_runs].iter().map(|&vote| items.1[vote as usize]).collect();
-        (0..n_runs).for_each(|run| firsts[run] = firsts[run + 1] - firsts[run]);
-        firsts.truncate(n_runs);
-
-        let names = Spans(items.0, &spans);
+        let starts = run_starts(items);
+        runs.lengths.extend(starts.windows(2).map(|pair| pair[1] - pair[0]));
+        let firsts = &starts[..runs.lengths.len()];
+        let spans: Vec<Span> = firsts.iter().map(|&vote| items.spans[vote as usize]).collect();
+        let names = Spans { spans: &spans, ..items };
         match &self.seen {
-            Seen::Sorted(_) => (0..n_runs).for_each(|run| runs.push_name(names.at(run).as_str())),
+            Seen::Sorted(_) => {
+                (0..names.len()).for_each(|run| runs.push_name(names.at(run).as_str()))
+            }
             Seen::Grouped { names: known, .. } | Seen::Scattered { names: known, .. } => {
                 runs.numbering.look_up(known, &names);
+                runs.is_looked_up = true;
             }
         }
     }
@@ -138,6 +127,24 @@ impl Seen {
     }
 }
 
+/// The votes that start a run, and then the number of votes. It lists them without a branch.
+#[cfg(feature = "csv")]
+fn run_starts(items: Spans<'_>) -> Vec<u32> {
+    let (mut starts, mut n_runs, mut previous) = (vec![0; items.len() + 1], 0, None);
+    for vote in 0..items.len() {
+        let word = items.at(vote).as_word();
+        let goes_on = match word {
+            Some(_) => word == previous,
+            None => vote > 0 && items.at(vote - 1).as_bytes() == items.at(vote).as_bytes(),
+        };
+        starts[n_runs] = vote as u32;
+        (n_runs, previous) = (n_runs + usize::from(!goes_on), word);
+    }
+    starts.truncate(n_runs);
+    starts.push(items.len() as u32);
+    starts
+}
+
 fn spell_out(runs: impl Iterator<Item = (u32, u32)>, items: &mut Vec<u32>) {
     runs.for_each(|(item, length)| match length {
         1 => items.push(item),
@@ -149,7 +156,8 @@ fn spell_out(runs: impl Iterator<Item = (u32, u32)>, items: &mut Vec<u32>) {
 #[derive(Default)]
 pub(super) struct Runs {
     lengths: Vec<u32>,
-    /// Empty if the items are in `numbering` already.
+    /// Whether the items are in `numbering`, and not in `names`.
+    is_looked_up: bool,
     names: Strings,
     disorder: Disorder,
     numbering: Numbering,
@@ -178,7 +186,7 @@ impl Runs {
     fn clear(&mut self) {
         self.names.clear();
         self.lengths.clear();
-        self.disorder = Disorder::default();
+        (self.is_looked_up, self.disorder) = Default::default();
     }
 
     /// Appends `more` if the names then still ascend, and says whether they do.
@@ -199,7 +207,7 @@ impl Runs {
 
     /// Each run's item and length.
     fn numbered(&mut self, known: &mut Interner) -> impl Iterator<Item = (u32, u32)> + use<'_> {
-        if self.names.len() == self.lengths.len() {
+        if !self.is_looked_up {
             self.numbering.look_up(known, &self.names);
         }
         self.numbering.settle(known).iter().copied().zip(self.lengths.iter().copied())

@@ -19,7 +19,7 @@ pub(crate) const UNKNOWN: u32 = u32::MAX;
 const BATCH: usize = 256;
 const BUCKET_KEYS: usize = 5;
 const MIN_BUCKETS: usize = 16;
-/// A table up to this size stays in the cache, and can afford to be sparse.
+/// A table below this size stays in the cache, and can afford to be sparse.
 const CACHED_BUCKETS: usize = 1 << 12;
 
 /// Stands for one name: its own bytes if they fit, or else a hash that no other name was given.
@@ -138,7 +138,7 @@ impl Lookup {
                 continue;
             }
             let guesses = &mut indices[batch.clone()];
-            if self.buckets.len() > CACHED_BUCKETS {
+            if self.buckets.len() >= CACHED_BUCKETS {
                 strings.touch(guesses);
             }
             for ((guess, &key), place) in guesses.iter_mut().zip(&keys).zip(batch) {
@@ -154,7 +154,7 @@ impl Lookup {
     pub fn prefetch(&self, names: &impl Excerpts, batch: Range<usize>, keys: &mut Vec<Key>) {
         keys.clear();
         keys.extend(batch.map(|place| self.key(names.at(place))));
-        if self.buckets.len() > CACHED_BUCKETS {
+        if self.buckets.len() >= CACHED_BUCKETS {
             let mut homes: Vec<usize> = keys.iter().map(|&key| self.home(key)).collect();
             let touch = |positions: &[usize]| {
                 black_box(positions.iter().fold(0, |sum, &at| sum ^ self.buckets[at].n_offered));

@@ -14,15 +14,26 @@ impl Annotations {
 
     /// Whether anything ties the labels to the classes: gold, or workers who meet and name some.
     pub(crate) fn has_evidence(&self) -> bool {
-        let names_a_class =
-            || self.votes.labels.iter().any(|&label| (label as usize) < self.n_classes());
-        self.n_gold() > 0 || (self.has_overlap() && names_a_class())
+        self.n_gold() > 0 || (self.has_overlap() && self.names_a_class())
+    }
+
+    fn names_a_class(&self) -> bool {
+        self.votes.labels.iter().any(|&label| (label as usize) < self.n_classes())
+    }
+
+    /// Whether no item has two different labels.
+    pub(crate) fn is_unanimous(&self) -> bool {
+        (0..self.n_items()).all(|item| {
+            self.votes.labels[self.votes.span(item)].windows(2).all(|pair| pair[0] == pair[1])
+        })
     }
 
     /// Warns if no fit to this data can compare its workers.
     pub(crate) fn overlap_warning(&self) -> Option<Warning> {
         let message = if self.n_gold() > 0 {
             return None;
+        } else if self.n_labels() > 0 && !self.names_a_class() {
+            "every label is external, so nothing tells the classes apart".to_owned()
         } else if !self.has_overlap() {
             "no item has labels from two workers, so reliability cannot be estimated and the \
              confidence is not evidence; add overlap or `gold`"
@@ -37,8 +48,19 @@ impl Annotations {
         Some(Warning::new(WarningKind::Unidentifiable, message))
     }
 
+    /// Those of the [separate groups](Self::separate_groups) that labelled no gold item.
+    pub(crate) fn groups_without_gold(&self) -> Vec<Vec<usize>> {
+        let Some(mut groups) = self.separate_groups() else { return Vec::new() };
+        let mut has_gold = vec![false; self.n_workers()];
+        for item in (0..self.n_items()).filter(|&item| self.gold_at(item).is_some()) {
+            self.votes.of(item).for_each(|(worker, _)| has_gold[worker] = true);
+        }
+        groups.retain(|group| !group.iter().any(|&worker| has_gold[worker]));
+        groups
+    }
+
     /// The groups of workers that share no item with each other, if there are several.
-    pub(crate) fn separate_groups(&self) -> Option<Vec<Vec<usize>>> {
+    fn separate_groups(&self) -> Option<Vec<Vec<usize>>> {
         fn root(parents: &mut [u32], mut worker: u32) -> u32 {
             while parents[worker as usize] != worker {
                 parents[worker as usize] = parents[parents[worker as usize] as usize];

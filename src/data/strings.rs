@@ -92,19 +92,22 @@ pub(crate) type Span = [u32; 2];
 /// Strings that are picked out of a text.
 #[cfg(feature = "csv")]
 #[derive(Clone, Copy)]
-pub(crate) struct Spans<'a>(pub &'a str, pub &'a [Span]);
+pub(crate) struct Spans<'a> {
+    pub text: &'a str,
+    pub spans: &'a [Span],
+}
 
 #[cfg(feature = "csv")]
 impl Excerpts for Spans<'_> {
     #[inline(always)]
     fn len(&self) -> usize {
-        self.1.len()
+        self.spans.len()
     }
 
     #[inline(always)]
     fn at(&self, index: usize) -> Excerpt<'_> {
-        let [start, end] = self.1[index];
-        Excerpt { text: self.0, start: start as usize, end: end as usize }
+        let [start, end] = self.spans[index];
+        Excerpt { text: self.text, start: start as usize, end: end as usize }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What every [`Family`] of confusion matrices shares: starts, optimisers, repair and restarts.
 
+mod climber;
 pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
@@ -12,17 +13,16 @@ pub(crate) mod start;
 #[cfg(test)]
 mod tests;
 
+use climber::Run;
+pub(crate) use climber::{Climb, Climber};
 pub(crate) use family::{EvenErrors, Family, Unrestricted};
 pub(crate) use problem::{Evaluator, Problem};
 use restarts::Attempt;
 
 use crate::kernel::{self, Table};
 use crate::numeric::parallel;
-use crate::relabel::Method;
-use crate::settings::{Limits, Optimizer, Options, Start};
-use crate::{Annotations, Fit, Monitor, Result, StopReason, Warning};
-
-const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-13 };
+use crate::settings::{Options, Start};
+use crate::{Annotations, Fit, Monitor, Result};
 
 /// Fits a family to the data.
 pub(crate) fn fit(
@@ -67,109 +67,4 @@ pub(crate) fn fit(
         .starts(best.n_starts, best.n_agreeing)
         .warnings(doubt.into_iter().chain(best.warning))
         .build()
-}
-
-/// Where an optimiser ended.
-pub(crate) struct Climb {
-    pub point: Vec<f64>,
-    pub objective: f64,
-    pub stop_reason: StopReason,
-    pub iterations: usize,
-}
-
-/// A climb with its classes in order.
-pub(crate) struct Run {
-    pub climb: Climb,
-    log_likelihood: f64,
-    doubt: Option<Warning>,
-}
-
-/// Takes a starting point to a repaired optimum.
-#[derive(Clone, Copy)]
-pub(crate) struct Climber<'a> {
-    options: &'a Options,
-    optimizer: Optimizer,
-    limits: Limits,
-    monitor: Monitor<'a>,
-}
-
-impl<'a> Climber<'a> {
-    pub fn new(options: &'a Options, monitor: Monitor<'a>) -> Result<Self> {
-        let optimizer = options.optimizer.unwrap_or(Optimizer::Lbfgs);
-        Ok(Self { options, optimizer, limits: options.limits(LIMITS)?, monitor })
-    }
-
-    /// How many vectors as long as a point a run holds.
-    pub fn n_points(self) -> usize {
-        match self.optimizer {
-            Optimizer::Lbfgs => 29,
-            Optimizer::Em => 5,
-        }
-    }
-
-    pub fn run(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Run> {
-        let problem = evaluator.problem;
-        let climb = self.climb(evaluator, point)?;
-        let mut run = Run { climb, log_likelihood: evaluator.log_likelihood, doubt: None };
-        let Some(method) = self.options.relabel_method() else { return Ok(run) };
-        if method == Method::Assignment {
-            run = self.repair_groups(evaluator, run)?;
-        }
-        let choose = |evaluator: &Evaluator<'_>, point: &[f64]| {
-            repair::choose(method, evaluator.kernel.counts(), || problem.parameters(point))
-        };
-
-        let (permutation, doubt) = choose(evaluator, &run.climb.point);
-        if permutation.is_identity() {
-            run.doubt = doubt;
-        } else if problem.is_symmetric {
-            let (prevalence, rows) = run.climb.point.split_at_mut(problem.shape().n_classes);
-            permutation.move_rows(prevalence, 1);
-            permutation.move_rows(rows, problem.shape().n_answers);
-            run.doubt = doubt;
-        } else {
-            // The permuted point is no copy here, only a new start that has to prove itself.
-            let point =
-                problem.maximize(&repair::permuted(evaluator.kernel.counts(), &permutation));
-            let refit = self.climb(evaluator, point)?;
-            if refit.objective > run.climb.objective
-                || restarts::equally_good(refit.objective, run.climb.objective)
-            {
-                let doubt = choose(evaluator, &refit.point).1;
-                run = Run { climb: refit, log_likelihood: evaluator.log_likelihood, doubt };
-            }
-        }
-        // Gold anchors the classes, however the workers' labels line up with them.
-        run.doubt = run.doubt.filter(|_| problem.data().n_gold() == 0);
-        Ok(run)
-    }
-
-    /// Leaves the evaluator at the result.
-    fn repair_groups(self, evaluator: &mut Evaluator<'_>, run: Run) -> Result<Run> {
-        let problem = evaluator.problem;
-        let groups = (problem.shape().n_matrices > 1).then(|| problem.data().separate_groups());
-        let counts = evaluator.kernel.counts();
-        let Some(moved) = groups.flatten().and_then(|all| repair::permuted_by_group(counts, &all))
-        else {
-            return Ok(run);
-        };
-        let climb = self.climb(evaluator, problem.maximize(&moved))?;
-        // A switched group may suit the shared prevalence better by chance, so without an anchor
-        // the objective has no say.
-        let is_anchored = problem.data().n_gold() > 0 || problem.fixed_prevalence.is_some();
-        if !is_anchored || climb.objective > run.climb.objective {
-            return Ok(Run { climb, log_likelihood: evaluator.log_likelihood, doubt: None });
-        }
-        evaluator.evaluate(&run.climb.point);
-        Ok(run)
-    }
-
-    fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
-        // With one class nothing is hidden, and one step of EM is exact.
-        match if evaluator.problem.shape().n_classes == 1 { Optimizer::Em } else { self.optimizer }
-        {
-            Optimizer::Lbfgs => roots::climb(evaluator, point, self.limits, self.monitor),
-            Optimizer::Em => em::climb(evaluator, point, self.limits, self.monitor),
-        }
-    }
 }

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::settings::Prior;
+use crate::StopReason;
+use crate::settings::{Limits, Prior};
 use crate::testing::{assert_gradient, config, crowd_shapes};
 
 const FAMILIES: [&dyn Family; 4] = [

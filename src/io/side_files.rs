@@ -197,7 +197,7 @@ impl Reader {
                     .push(name, "result", without_apostrophe(row.cell(label)))
                     .map_err(|error| error.at(row.place(label)));
             }
-            builder.push_item(name);
+            builder.push_item(name).map_err(|error| error.at(row.place(item)))?;
             let start = given.len();
             shares
                 .iter()

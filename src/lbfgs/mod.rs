@@ -26,6 +26,8 @@ use crate::error::{Error, Result, non_negative};
 use crate::numeric::vector::{dot, largest_magnitude, norm, sum_pairs};
 use crate::{Monitor, StopReason};
 
+pub(crate) const DEFAULT_HISTORY: usize = 7;
+
 /// A function to minimise. Closures with the signature of [`evaluate`](Self::evaluate) are one.
 pub trait Objective {
     /// Returns the value at `point` and fills in `gradient`.
@@ -65,7 +67,7 @@ pub struct Lbfgs {
 impl Default for Lbfgs {
     fn default() -> Self {
         Self {
-            history: 7,
+            history: DEFAULT_HISTORY,
             max_iterations: 2000,
             max_step: f64::INFINITY,
             parameter_tolerance: 1e-8,
@@ -160,7 +162,8 @@ impl Lbfgs {
             let reach = self.restrain(&mut direction, &current.gradient);
             // Without history the direction's length means little, so the first trial is modest.
             let first_step = if history.is_empty() { (2.0 / reach).min(1.0) } else { 1.0 };
-            let search = LineSearch::new(&current, &direction, self.max_step / reach);
+            let longest_step = self.max_step / reach;
+            let search = LineSearch::new(&current, &direction, longest_step);
             let Some(step) = search.run(objective, first_step, &mut next, &mut evaluations) else {
                 if !history.is_empty() {
                     history.clear();
@@ -175,7 +178,8 @@ impl Lbfgs {
             objective.curvature(&mut curvature);
             history.push(&current, &next);
             std::mem::swap(&mut current, &mut next);
-            if step * norm(&direction) <= self.parameter_tolerance {
+            // A step that was cut short says nothing about what is left.
+            if step < longest_step && step * norm(&direction) <= self.parameter_tolerance {
                 break StopReason::Parameters;
             }
             let size = current.value.abs().max(next.value.abs());

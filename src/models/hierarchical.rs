@@ -51,7 +51,7 @@ impl AnnotationModel for Hierarchical {
                 let (permutation, warning) = repair::choose(method, kernel.counts(), || {
                     Parameters::from_table(&kernel.table)
                 });
-                doubt = warning;
+                doubt = warning.filter(|_| data.has_evidence());
                 if !permutation.is_identity() {
                     kernel.set_counts(repair::permuted(kernel.counts(), &permutation));
                     (end, population) = settle(kernel)?;

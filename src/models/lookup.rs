@@ -76,8 +76,16 @@ pub fn predict(fit: &Fit, data: &Annotations) -> Result<Fit> {
 /// A fit does not keep its settings, so give the same `options` again.
 ///
 /// # Errors
-/// As [`by_name`], [`Annotations::extended`] and [`AnnotationModel::fit_monitored`].
-pub fn update(
+/// As [`by_name`], [`Annotations::extended`] and [`AnnotationModel::fit`].
+pub fn update(fit: &Fit, batch: &Annotations, options: Options) -> Result<Fit> {
+    update_monitored(fit, batch, options, Monitor::default())
+}
+
+/// As [`update`], reporting progress to `monitor`.
+///
+/// # Errors
+/// Also if the monitor cancels.
+pub fn update_monitored(
     fit: &Fit,
     batch: &Annotations,
     mut options: Options,

@@ -6,7 +6,7 @@
 pub use crate::settings::{Init, Optimizer, Options, Penalty, Prior};
 use lookup::Entry;
 pub(crate) use lookup::family;
-pub use lookup::{by_name, names, predict, update};
+pub use lookup::{by_name, names, predict, update, update_monitored};
 
 /// Declares a model: its type, its name, and the settings that it honours, with their setters.
 macro_rules! model {

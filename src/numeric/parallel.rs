@@ -40,7 +40,10 @@ pub(crate) fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
     #[cfg(feature = "parallel")]
     rayon::join(first, second);
     #[cfg(not(feature = "parallel"))]
-    (first(), second());
+    {
+        first();
+        second();
+    }
 }
 
 /// Runs `here` on this thread while the others run `elsewhere`, if there are any to spare.
@@ -61,7 +64,7 @@ pub(crate) fn meanwhile<A, B: Send>(
     (here(), elsewhere())
 }
 
-/// How many jobs may run at once. It may size a memory estimate, never the work itself.
+/// How many jobs may run at once. It may size a batch of jobs, never change what they give.
 pub(crate) fn width() -> usize {
     #[cfg(feature = "parallel")]
     return rayon::current_num_threads();

@@ -16,11 +16,18 @@ const MAX_LABELS: usize = 1000;
 /// off sooner, which only an [`Auto`](crate::models::Auto) fit allows for.
 ///
 /// # Errors
-/// If the fit has no confusion matrices, or a number is above 1,000.
+/// If the fit has no confusion matrices, its labels cannot show how good workers are, or
+/// a number is above 1,000.
 pub fn expected_accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
     let most = labels_per_item.iter().copied().max().unwrap_or(0);
     if most > MAX_LABELS {
         return Err(Error::setting(format!("`labels_per_item` may be at most {MAX_LABELS}")));
+    }
+    let pilot = fit.data();
+    if pilot.n_classes() == 1 || (pilot.n_labels() > 0 && !pilot.has_evidence()) {
+        return Err(Error::unsupported(
+            "a forecast needs labels of two classes, and gold or items that two workers labelled",
+        ));
     }
     let parameters = fit.require_parameters("a forecast")?;
     let discount = Discount::of(fit);

@@ -24,7 +24,7 @@ pub struct Prior {
 #[derive(Clone, Debug, PartialEq)]
 enum Form {
     Default,
-    Uniform { every: f64, diagonal: f64 },
+    Diagonal { every: f64, diagonal: f64 },
     Given { prevalence: Vec<f64>, confusion: Matrix<'static> },
 }
 
@@ -49,8 +49,8 @@ impl Prior {
     }
 
     /// Adds `every` to each count, prevalence included, and `diagonal` more to correct labels.
-    pub fn uniform(every: f64, diagonal: f64) -> Self {
-        Self { form: Form::Uniform { every, diagonal }, strength: 1.0 }
+    pub fn diagonal(every: f64, diagonal: f64) -> Self {
+        Self { form: Form::Diagonal { every, diagonal }, strength: 1.0 }
     }
 
     /// Adds a count for each class, and a classes × labels matrix of counts for each worker.
@@ -66,14 +66,14 @@ impl Prior {
 
     pub(crate) fn added_counts(&self, data: &Annotations) -> Result<AddedCounts> {
         let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
-        let uniform = |every: f64, diagonal: f64| {
+        let with_diagonal = |every: f64, diagonal: f64| {
             let mut confusion = vec![every; n_classes * n_answers];
             confusion.iter_mut().step_by(n_answers + 1).for_each(|count| *count += diagonal);
             AddedCounts { prevalence: vec![every; n_classes], confusion }
         };
         let mut added = match &self.form {
-            Form::Default => uniform(3.0 / n_answers.max(10) as f64, 1.0),
-            Form::Uniform { every, diagonal } => uniform(*every, *diagonal),
+            Form::Default => with_diagonal(3.0 / n_answers.max(10) as f64, 1.0),
+            Form::Diagonal { every, diagonal } => with_diagonal(*every, *diagonal),
             Form::Given { prevalence, confusion } => {
                 if (prevalence.len(), confusion.shape()) != (n_classes, (n_classes, n_answers)) {
                     return Err(Error::setting(format!(

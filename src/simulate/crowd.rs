@@ -91,7 +91,7 @@ impl Crowd {
         let mut builder =
             AnnotationsBuilder::new(Scheme::new().classes(classes).external(external));
         let workers: Vec<_> = (1..=self.parameters.n_matrices()).map(|n| format!("w{n}")).collect();
-        workers.iter().for_each(|worker| builder.push_worker(worker));
+        workers.iter().try_for_each(|worker| builder.push_worker(worker))?;
         let mut truth = Truth::default();
         for (item, number) in self.items().zip(1_usize..) {
             let name = format!("i{number}");

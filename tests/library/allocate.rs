@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crowdlabel::allocate::{Allocation, Policy, Request};
+use crowdlabel::allocate::{AllocatorBuilder, Policy, Request};
 
 use crate::support::*;
 
@@ -11,7 +11,7 @@ fn items(requests: Vec<Request>) -> Vec<usize> {
 #[test]
 fn the_most_doubtful_item_comes_first() {
     for n_classes in [2, 3] {
-        let mut allocator = Allocation::new().start(4, n_classes).unwrap();
+        let mut allocator = AllocatorBuilder::new().start(4, n_classes).unwrap();
         for (item, class) in [(0, 0), (0, 0), (0, 0), (1, 0), (1, 1), (2, 1)] {
             allocator.record(item, None, class).unwrap();
         }
@@ -22,7 +22,7 @@ fn the_most_doubtful_item_comes_first() {
 #[test]
 fn a_batch_spreads_over_the_items() {
     for policy in [Policy::Optimistic, Policy::Uniform] {
-        let mut batch = items(Allocation::new().policy(policy).start(3, 2).unwrap().batch(6));
+        let mut batch = items(AllocatorBuilder::new().policy(policy).start(3, 2).unwrap().batch(6));
         batch.sort_unstable();
         assert_eq!(batch, [0, 0, 1, 1, 2, 2]);
     }
@@ -31,7 +31,7 @@ fn a_batch_spreads_over_the_items() {
 #[test]
 fn no_worker_gets_an_item_twice() {
     for policy in [Policy::Optimistic, Policy::Expected, Policy::Uniform] {
-        let mut allocator = Allocation::new().policy(policy).workers(4).start(5, 3).unwrap();
+        let mut allocator = AllocatorBuilder::new().policy(policy).workers(4).start(5, 3).unwrap();
         allocator.retire(4).unwrap();
         allocator.exclude(0, 0).unwrap();
         let mut asked = Vec::new();
@@ -44,13 +44,13 @@ fn no_worker_gets_an_item_twice() {
         let expected: HashSet<_> = (1..16).map(|n| (n / 4, n % 4)).collect();
         assert!(asked.len() == 15 && HashSet::from_iter(asked) == expected);
     }
-    let mut allocator = Allocation::new().start(2, 2).unwrap();
+    let mut allocator = AllocatorBuilder::new().start(2, 2).unwrap();
     assert_eq!([(); 3].map(|()| allocator.ask_for(99).unwrap().is_some()), [true, true, false]);
 }
 
 #[test]
 fn a_cancelled_request_can_be_made_again() {
-    let mut allocator = Allocation::new().workers(1).start(1, 2).unwrap();
+    let mut allocator = AllocatorBuilder::new().workers(1).start(1, 2).unwrap();
     let request = allocator.ask().unwrap();
     assert_eq!(allocator.ask(), None);
     allocator.cancel(request.item(), request.worker()).unwrap();
@@ -59,7 +59,7 @@ fn a_cancelled_request_can_be_made_again() {
 
 #[test]
 fn the_reliable_worker_is_asked_first() {
-    let mut allocator = Allocation::new().workers(4).start(21, 2).unwrap();
+    let mut allocator = AllocatorBuilder::new().workers(4).start(21, 2).unwrap();
     for (item, worker) in (0..80).map(|n| (n / 4, n % 4)) {
         allocator
             .record(item, Some(worker), usize::from(worker != 2 && item % 4 == worker))
@@ -71,9 +71,9 @@ fn the_reliable_worker_is_asked_first() {
 
 #[test]
 fn bad_positions_are_refused() {
-    let mut allocator = Allocation::new().workers(2).start(3, 2).unwrap();
+    let mut allocator = AllocatorBuilder::new().workers(2).start(3, 2).unwrap();
     assert_refused(allocator.record(3, Some(0), 0), &["no item 3"]);
     assert_refused(allocator.record(0, Some(2), 0), &["no worker 2"]);
-    assert_refused(allocator.record(0, Some(0), 2), &["no class 2"]);
+    assert_refused(allocator.record(0, Some(0), 2), &["no label 2"]);
     assert_refused(allocator.record(0, None, 0), &["who gave"]);
 }

@@ -95,6 +95,8 @@ fn every_model_survives_degenerate_data() {
         }
         let silent = fit(model, &ordered(grid(&|_, _| "unsure")));
         assert!(silent.items().all(|item| item.is_tied()), "{model}");
+        assert!(model == "majority" || warns(&silent, WarningKind::Unidentifiable), "{model}");
+        assert!(!warns(&silent, WarningKind::DoubtfulRelabelling), "{model}");
     }
 }
 
@@ -115,7 +117,7 @@ fn every_model_refuses_settings_that_are_invalid_or_not_its_own() {
         ("`tolerance`", Options::new().tolerance(f64::NAN)),
         ("`max_iterations`", Options::new().max_iterations(0)),
         ("`prior`", Options::new().prior(models::Prior::default().scaled(f64::NAN))),
-        ("`prior`", Options::new().prior(models::Prior::uniform(-1.0, 0.0))),
+        ("`prior`", Options::new().prior(models::Prior::diagonal(-1.0, 0.0))),
         ("`prevalence`", Options::new().prevalence([0.5, f64::NAN])),
         ("`prevalence`", Options::new().prevalence([1.0])),
         ("`penalty`", Options::new().penalty(models::Penalty::fixed(0.0))),

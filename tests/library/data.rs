@@ -103,3 +103,13 @@ fn a_fit_from_a_users_model_is_checked() {
     assert_refused(build(&[0.5, 0.5]), &["mine", "3 × 2"]);
     assert_refused(build(&[0.0, 1.0, f64::NAN, 0.4, 0.5, 0.5]), &["row 2", "NaN"]);
 }
+
+#[test]
+fn no_way_in_takes_an_empty_name() {
+    assert_refused(Annotations::from_triples([("i", "", "x")]), &["worker is empty"]);
+    assert_refused(Annotations::from_columns(&["i", ""], &[1, 2], &[0, 0]), &["index 1", "item"]);
+    assert_refused(Annotations::from_columns(&[1, 2], &["w", ""], &[0, 0]), &["index 1", "worker"]);
+    assert_refused(Annotations::from_counts(&[""], &["x"], &[1]), &["item is empty"]);
+    assert_refused(AnnotationsBuilder::default().push_item(""), &["item is empty"]);
+    assert_refused(AnnotationsBuilder::default().push_worker(""), &["worker is empty"]);
+}

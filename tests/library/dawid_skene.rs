@@ -40,7 +40,7 @@ fn with_all_gold_the_fit_is_the_counts_plus_the_prior() {
     let rows = [("a", "w", "x"), ("b", "w", "x"), ("c", "w", "y"), ("d", "w", "y")];
     let gold = Truth::from_pairs([("a", "x"), ("b", "x"), ("c", "x"), ("d", "y")]);
     let data = Annotations::from_triples(rows).unwrap().with_gold(&gold).unwrap();
-    let fit = fit_with("dawid-skene", Options::new().prior(Prior::uniform(1.0, 2.0)), &data);
+    let fit = fit_with("dawid-skene", Options::new().prior(Prior::diagonal(1.0, 2.0)), &data);
     let parameters = fit.parameters().unwrap();
     assert_abs_diff_eq!(parameters.prevalence(), &[4.0 / 6.0, 2.0 / 6.0][..], epsilon = 1e-9);
     let expected = [5.0 / 7.0, 2.0 / 7.0, 1.0 / 5.0, 4.0 / 5.0];

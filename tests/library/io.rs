@@ -427,3 +427,26 @@ fn a_missing_file_says_so_to_programs_too() {
     let error = Reader::new().read(fixture("no such file")).unwrap_err();
     assert_eq!(error.io_kind(), Some(std::io::ErrorKind::NotFound));
 }
+
+#[test]
+fn two_stray_quotes_do_not_swallow_the_rows_between_them() {
+    let text = "item,worker,label,note\n1,a,x,ok\n1,b,x,\"so-so\n2,a,y,ok\n2,b,y,\"so-so\n";
+    assert_refused(read(text), &["line 3", "column 4", "a quote opens here"]);
+    let proper = "item,worker,label,note\n1,a,x,\"two \"\"\nlines\" \n1,b,x,\"so\"-so\n";
+    assert_eq!(read(proper).unwrap().n_labels(), 2);
+}
+
+#[test]
+fn joined_files_may_each_bring_a_byte_order_mark_and_a_quoted_header() {
+    let part = |row| format!("\u{feff}\"label\",\"item\",\"worker\"\n{row}\n");
+    let data = read(part("\"x\",1,a") + &part("\"y\",2,a")).unwrap();
+    assert_eq!(data.classes().iter().collect::<Vec<_>>(), ["x", "y"]);
+}
+
+#[test]
+fn a_first_character_that_happens_to_be_utf8_does_not_decide() {
+    // In GBK, the bytes of 猫 are also those of è in UTF-8.
+    let rows = b"1,a,\xc3\xa8\n2,a,\xb9\xb7\n3,a,\xc6\xe4\xcb\xfb\xb6\xaf\xce\xef\n";
+    let data = read([&b"item,worker,label\n"[..], rows].concat()).unwrap();
+    assert!(["猫", "狗", "其他动物"].iter().all(|class| data.classes().id(class).is_some()));
+}

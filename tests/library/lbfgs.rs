@@ -92,3 +92,13 @@ fn one_far_parameter_does_not_hold_back_the_others() {
     Lbfgs::new().max_step(1.0).max_iterations(1).minimize(&mut bowl, &mut x).unwrap();
     assert_eq!(x, [1.0, 1.0]);
 }
+
+#[test]
+fn a_step_that_was_cut_short_is_no_convergence() {
+    let mut bowl = |x: &[f64], gradient: &mut [f64]| {
+        gradient[0] = 2.0 * (x[0] - 3.0);
+        (x[0] - 3.0).powi(2)
+    };
+    let minimum = Lbfgs::new().max_step(1e-9).minimize(&mut bowl, &mut [0.0]).unwrap();
+    assert!(!minimum.stop_reason().is_converged());
+}

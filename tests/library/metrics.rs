@@ -5,7 +5,7 @@ use crate::support::*;
 
 fn result() -> Fit {
     let mut builder = AnnotationsBuilder::new(Scheme::new().classes(["0", "1", "2"]).ordinal(true));
-    ["a", "b", "c", "unscored"].into_iter().for_each(|item| builder.push_item(item));
+    ["a", "b", "c", "unscored"].into_iter().for_each(|item| builder.push_item(item).unwrap());
     let probabilities = [[0.8, 0.2, 0.0], [0.5, 0.5, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
     Fit::builder("given", &builder.build().unwrap(), probabilities.concat()).build().unwrap()
 }

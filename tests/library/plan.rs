@@ -50,3 +50,11 @@ fn equal_workers_are_forecast_as_a_binomial_vote() {
         &["confusion matrices"],
     );
 }
+
+#[test]
+fn a_pilot_without_overlap_supports_no_forecast() {
+    let data = crowdlabel::Annotations::from_triples([("1", "a", "x"), ("2", "b", "y")]).unwrap();
+    for model in ["auto", "dawid-skene"] {
+        assert_refused(plan::expected_accuracy(&fit(model, &data), &[3], 0), &["two workers"]);
+    }
+}

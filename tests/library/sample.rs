@@ -75,7 +75,7 @@ fn ninety_percent_intervals_cover_ninety_percent() {
             Simulation::new().parameters(truth.clone()).items(100).labels_per_item(4).seed(seed),
         );
         let sampler = Sampler::new()
-            .prior(Prior::uniform(0.0, 8.0))
+            .prior(Prior::diagonal(0.0, 8.0))
             .chains(2)
             .warmup(100)
             .draws(300)

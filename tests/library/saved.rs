@@ -122,13 +122,9 @@ fn a_batch_is_matched_to_the_fits_classes() {
         epsilon = 1e-12
     );
     assert_refused(models::predict(&known_workers(), &batch("eel")), &["\"eel\"", "\"cat\""]);
-    let updated = models::update(
-        &fit("dawid-skene", &case("single-worker")),
-        &batch("eel"),
-        Options::new(),
-        Monitor::default(),
-    )
-    .unwrap();
+    let updated =
+        models::update(&fit("dawid-skene", &case("single-worker")), &batch("eel"), Options::new())
+            .unwrap();
     assert_eq!(classes(&updated), ["cat", "dog", "cat", "eel"]);
 
     let mut partial = KnownWorkers::new();
@@ -143,8 +139,7 @@ fn a_warm_start_saves_work() {
         (triples(&data), || Options::new().optimizer(models::Optimizer::Em).tolerance(1e-8));
     let [most, rest] = [&rows[..4950], &rows[4950..]]
         .map(|rows| Annotations::from_triples(rows.to_vec()).unwrap());
-    let warm =
-        models::update(&fit("dawid-skene", &most), &rest, options(), Monitor::default()).unwrap();
+    let warm = models::update(&fit("dawid-skene", &most), &rest, options()).unwrap();
     let cold = fit_with("dawid-skene", options(), &data);
     assert!(warm.n_iterations() < cold.n_iterations());
     assert_abs_diff_eq!(
@@ -163,9 +158,8 @@ fn ten_batches_end_where_one_fit_does() {
         let mut batches =
             rows.chunks(807).map(|rows| Annotations::from_triples(rows.to_vec()).unwrap());
         let first = fit(model, &batches.next().unwrap());
-        let last = batches.fold(first, |fit, batch| {
-            models::update(&fit, &batch, Options::new(), Monitor::default()).unwrap()
-        });
+        let last =
+            batches.fold(first, |fit, batch| models::update(&fit, &batch, Options::new()).unwrap());
         let (ours, full) = (accuracy(&last, &truth), accuracy(&fit(model, &data), &truth));
         println!("{model} in batches {ours:.4}, at once {full:.4}");
         assert_abs_diff_eq!(ours, full, epsilon = 0.01);

@@ -45,8 +45,9 @@ impl ModelArgs {
     }
 
     pub fn update(&self, earlier: &Fit, batch: &Annotations, console: &Console) -> Result<Fit> {
-        Ok(console
-            .watch(|monitor| models::update(earlier, batch, self.tuning.options(), monitor))?)
+        Ok(console.watch(|monitor| {
+            models::update_monitored(earlier, batch, self.tuning.options(), monitor)
+        })?)
     }
 
     pub fn read_and_fit(&self, input: &ReadArgs, console: &Console) -> Result<Fit> {

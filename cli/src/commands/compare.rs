@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use crowdlabel::compare::{self, Holdout};
 use crowdlabel::io::Reader;
 use crowdlabel::models::{self, Options};
-use crowdlabel::{Annotations, ErrorKind, Fit, Truth, metrics};
+use crowdlabel::{Annotations, ErrorKind, Fit, Truth, Warning, metrics};
 use serde_json::json;
 
 use crate::args::{self, ReadArgs};
@@ -81,6 +81,7 @@ impl Compare {
             }
         }
         ensure!(!entries.is_empty(), "no model applies to these labels");
+        warn_once(&entries, &data, console);
         if !left_out.is_empty() {
             console.note(format!(
                 "left out the models that do not apply or are too large: {}",
@@ -130,11 +131,6 @@ impl Compare {
             (models::by_name(name, Options::new().seed(self.seed))?, Instant::now());
         let fit = console.watch(|monitor| model.fit_monitored(data, monitor))?;
         let seconds = began.elapsed().as_secs_f64();
-        console.warn(
-            fit.warnings()[data.warnings().len()..]
-                .iter()
-                .map(|warning| format!("{name}: {warning}")),
-        );
         let held_out = holdout.and_then(|holdout| {
             console.watch(|monitor| holdout.score_monitored(&*model, monitor)).ok()
         });
@@ -156,4 +152,19 @@ impl Compare {
         cells.extend([("converged", fit.is_converged().into()), ("seconds", seconds.into())]);
         Ok(Entry { fit, cells })
     }
+}
+
+/// Gives each of the fits' own warnings once, after the models that have it.
+fn warn_once(entries: &[Entry], data: &Annotations, console: &Console) {
+    let mut warnings: Vec<(&Warning, Vec<&str>)> = Vec::new();
+    for Entry { fit, .. } in entries {
+        for warning in &fit.warnings()[data.warnings().len()..] {
+            match warnings.iter_mut().find(|(known, _)| *known == warning) {
+                Some((_, models)) => models.push(fit.model()),
+                None => warnings.push((warning, vec![fit.model()])),
+            }
+        }
+    }
+    console
+        .warn(warnings.iter().map(|(warning, models)| format!("{}: {warning}", models.join(", "))));
 }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use crowdlabel::allocate::{Allocation, Policy};
+use crowdlabel::allocate::{AllocatorBuilder, Policy};
 use crowdlabel::io::Reader;
 
 use crate::args::{self, Given, ReadArgs};
@@ -85,11 +85,11 @@ impl Next {
             PolicyArg::Kg => Policy::Expected,
             PolicyArg::Uniform => Policy::Uniform,
         };
-        let allocation = Allocation::new()
+        let builder = AllocatorBuilder::new()
             .policy(policy)
             .seed(self.seed)
-            .with(self.assign.then_some(workers.len()), Allocation::workers);
-        let mut allocator = allocation.resume(&data)?;
+            .with(self.assign.then_some(workers.len()), AllocatorBuilder::workers);
+        let mut allocator = builder.resume(&data)?;
         let mut items: Vec<(&str, usize)> =
             data.items().ids().map(|id| (&data.items()[id], data.labels_on(id).len())).collect();
         let mut added = HashSet::new();

@@ -36,6 +36,8 @@ pub fn listed(pairs: &[(&str, Cell<'_>)]) -> String {
 fn text(cell: &Cell<'_>) -> String {
     match cell {
         Cell::Text(text) => printable(text),
+        // Rounding must not leave a minus before a zero.
+        Cell::Number(number) if number.abs() < 5e-5 => "0.0000".to_owned(),
         Cell::Number(number) => format!("{number:.4}"),
         Cell::Count(count) => count.to_string(),
         Cell::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),

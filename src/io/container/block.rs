@@ -145,7 +145,7 @@ impl<'a> Cells<'a> {
         Excerpt { text: self.text, start: start as usize, end: end as usize }
     }
 
-    /// Sets `spans` to a column's cells without their quotes. Fails if one has quotes of its own.
+    /// Sets `spans` to a column's cells without their quotes. Fails if one has an escaped quote.
     pub fn column(self, column: usize, spans: &mut Vec<Span>) -> Option<()> {
         // A cell starts after the stop before its own, which the block's first cell lacks.
         let first = (column == 0).then(|| [0, self.stops[0]]);

@@ -6,6 +6,7 @@ use csv_core::ReadRecordResult;
 
 use super::block::{BLOCK_BYTES, Block, Extent};
 use super::lookahead::Lookahead;
+use super::quotes::QuoteCheck;
 use crate::io::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::io::table::{Row, Rows};
 use crate::{Error, Result};
@@ -80,7 +81,9 @@ pub(super) struct Delimited<R> {
 
 impl<R: Read> Delimited<R> {
     fn new(stream: R, separator: u8) -> Self {
-        let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        let mut parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        // Otherwise it would treat the first row that it sees as the start of the file.
+        parser.read_record(b"\n", &mut [0], &mut [0]);
         Self {
             stream: Lookahead::new(stream),
             separator,
@@ -136,6 +139,11 @@ impl<R: Read> Delimited<R> {
 
     fn parse(&mut self, row: &mut Row) -> Result<()> {
         let (mut n_bytes, mut n_fields, first_line) = (0, 0, self.parser.line());
+        let mut quotes = QuoteCheck::default();
+        // Files that were joined have a byte-order mark each, which would hide a cell's quote.
+        if self.stream.peek(4)?.starts_with("\u{feff}\"".as_bytes()) {
+            self.stream.consume(3);
+        }
         let ending = loop {
             let buffer = self.stream.available()?;
             let (input, is_last) =
@@ -145,6 +153,7 @@ impl<R: Read> Delimited<R> {
                 &mut self.bytes[n_bytes..],
                 &mut self.ends[n_fields..],
             );
+            quotes.feed(&input[..n_read], self.separator)?;
             let last_read = input[..n_read].last().copied();
             (n_bytes, n_fields) = (n_bytes + written, n_fields + ended);
             self.stream.consume(if is_last { 0 } else { n_read });

@@ -71,19 +71,27 @@ impl<F: Fn(&str)> Read for Undeclared<'_, F> {
         let unread = std::mem::replace(&mut self.stream, Box::new(io::empty()));
         let rest = Cursor::new(buffer[n_plain..n_read].to_vec()).chain(unread);
         let (head, rest) = super::peek(rest).map_err(io::Error::other)?;
-        // Text that starts as UTF-8 and then breaks is damaged, not something else.
-        let encoding =
-            match head.utf8_chunks().next().is_some_and(|chunk| !chunk.valid().is_ascii()) {
-                true => UTF_8,
-                false => {
-                    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-                    detector.feed(&head, head.len() < super::HEAD_BYTES);
-                    let guess = detector.guess(None, Utf8Detection::Deny);
-                    on_guess(guess.name());
-                    guess
-                }
-            };
+        let encoding = match is_mostly_utf8(&head) {
+            true => UTF_8,
+            false => {
+                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                detector.feed(&head, head.len() < super::HEAD_BYTES);
+                let guess = detector.guess(None, Utf8Detection::Deny);
+                on_guess(guess.name());
+                guess
+            }
+        };
         (self.stream, self.on_guess) = (transcode(rest, encoding), None);
         if n_plain > 0 { Ok(n_plain) } else { self.stream.read(buffer) }
     }
+}
+
+/// Such text is UTF-8, perhaps damaged. Other encodings make a valid character only now and then.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let (mut n_valid, mut n_invalid) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        n_valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        n_invalid += usize::from(!chunk.invalid().is_empty());
+    }
+    n_valid >= n_invalid
 }

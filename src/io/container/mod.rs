@@ -13,6 +13,7 @@ mod json_rows;
 mod lookahead;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod quotes;
 #[cfg(feature = "json")]
 pub(super) mod records;
 #[cfg(feature = "xlsx")]

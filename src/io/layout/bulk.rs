@@ -95,7 +95,7 @@ impl Job {
         if !known.keeps_spaces() {
             trim_all(cells, labels);
         }
-        builder.find_spellings(Spans(cells.text, labels), &mut batch.spellings);
+        builder.find_spellings(Spans { text: cells.text, spans: labels }, &mut batch.spellings);
         let has_gaps = batch.spellings.contains(&UNKNOWN);
         *n_markers = 0;
         if has_gaps {
@@ -124,7 +124,11 @@ impl Job {
             }
             Author::Unknown { .. } => return None,
         };
-        builder.stage(batch, Spans(cells.text, items), Spans(workers_text, workers));
+        builder.stage(
+            batch,
+            Spans { text: cells.text, spans: items },
+            Spans { text: workers_text, spans: workers },
+        );
         if has_gaps {
             batch.spellings.retain(|&spelling| spelling != UNKNOWN);
         }

@@ -47,6 +47,7 @@ impl Columns {
                     .map(|column| &header[column])
                     .filter(|name| role.tier(name).is_some()),
             );
+            // Only `item` leaves no doubt: beside an `answer`, a `label` may be the truth.
             if given.is_none()
                 && !rivals.is_empty()
                 && columns::key(&header[chosen]) != ITEM.setting

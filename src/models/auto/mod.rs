@@ -244,6 +244,9 @@ impl Study {
             verdict.discount.worth(per_item)
         );
         notes.push(match verdict.discount.dependence > 0.0 {
+            true if counted.is_unanimous() => format!(
+                "workers never disagree, which cannot show whether they err together, so {worth}"
+            ),
             true if correlation.mean > 2.0 * correlation.standard_error => {
                 format!("workers err together ({measured}), so {worth}")
             }

@@ -1,109 +1,15 @@
 //! Rows of text under a header, whatever file they come from.
 
+mod header;
+mod row;
+
+pub(super) use header::has_role;
+pub(super) use row::{Row, Rows};
+
 use super::Reader;
 use super::collector::Collector;
-use super::columns::{self, COUNT, ITEM, LABEL, TRUTH, WORKER};
-use super::container::block::{Block, Extent};
 use super::limits::{SAMPLE_BYTES, SAMPLE_ROWS};
-use crate::error::Place;
 use crate::{Error, Result, text};
-
-/// A title and notes above the header may take this many rows.
-const MAX_PREAMBLE: usize = 30;
-
-#[derive(Clone, Default)]
-pub(super) struct Row {
-    pub text: String,
-    /// Where each cell ends in `text`. One byte lies between cells.
-    pub ends: Vec<usize>,
-    pub line: Option<u64>,
-    pub json_path: Option<String>,
-}
-
-impl Row {
-    pub fn clear(&mut self) {
-        self.text.clear();
-        self.ends.clear();
-    }
-
-    pub fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
-        self.text.push(' ');
-    }
-
-    /// A cell as it was written; empty past the row's end.
-    #[inline(always)]
-    pub fn raw(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        &self.text[column.checked_sub(1).map_or(0, |previous| self.ends[previous] + 1)..end]
-    }
-
-    #[inline(always)]
-    pub fn cell(&self, column: usize) -> &str {
-        columns::trim(self.raw(column))
-    }
-
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
-        (0..self.ends.len()).map(|column| self.cell(column))
-    }
-
-    #[inline(always)]
-    pub fn label(&self, column: usize, keeps_spaces: bool) -> &str {
-        if keeps_spaces { self.raw(column) } else { self.cell(column) }
-    }
-
-    /// A cell that must not be empty.
-    #[inline(always)]
-    pub fn name(&self, column: usize, what: &str) -> Result<&str> {
-        match self.cell(column) {
-            "" => Err(Error::input(format!("the {what} is empty")).at(self.place(column))),
-            name => Ok(name),
-        }
-    }
-
-    /// The cells up to the last that is not empty.
-    fn width(&self) -> usize {
-        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    #[cold]
-    pub fn place(&self, column: usize) -> Place {
-        Place { column: self.json_path.is_none().then_some(column as u64 + 1), ..self.start() }
-    }
-
-    pub fn start(&self) -> Place {
-        Place { line: self.line, json_path: self.json_path.clone(), ..Place::default() }
-    }
-}
-
-pub(super) trait Rows {
-    /// Fills `row`, or returns `false` at the end.
-    fn next(&mut self, row: &mut Row) -> Result<bool>;
-
-    /// Up to `n` stretches of the rows to come, if the file can be read in such.
-    fn peek_blocks(&mut self, _n: usize) -> Result<Vec<Block<'_>>> {
-        Ok(Vec::new())
-    }
-
-    /// Moves past the first of those.
-    fn skip_block(&mut self, _extent: Extent) {}
-
-    /// The names of the columns, if the file keeps them apart from its rows.
-    fn header(&self) -> Option<Vec<String>> {
-        None
-    }
-
-    /// Whether every row has to have all its cells.
-    fn is_rectangular(&self) -> bool {
-        false
-    }
-
-    /// Columns that appeared too late to be in the header.
-    fn late_column(&self) -> Option<Error> {
-        None
-    }
-}
 
 pub(super) struct Table<'a> {
     pub header: Vec<String>,
@@ -152,62 +58,6 @@ impl<'a> Table<'a> {
             }
         }
         Ok(table)
-    }
-
-    /// Where the table starts: at a row of known names, or else at the first that is no title.
-    fn first_row(&self, reader: &Reader) -> Result<usize> {
-        match reader.header_row {
-            Some(0) => return Ok(0),
-            Some(line) => {
-                let found =
-                    self.sample.iter().position(|row| row.line == Some(line) && row.width() > 0);
-                return found.ok_or_else(|| {
-                    Error::input(format!(
-                        "`header_row` is {line}, but no header starts on that line"
-                    ))
-                });
-            }
-            None => {}
-        }
-        let given = [&reader.item, &reader.worker, &reader.label];
-        let is_known = |cell: &str| {
-            has_role(cell)
-                || given
-                    .iter()
-                    .flat_map(|name| name.as_deref())
-                    .any(|name| name == cell && name.parse::<usize>().is_err())
-        };
-        let n_filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
-        let widest = self.sample.iter().map(n_filled).max().unwrap_or(0);
-        let top = || {
-            self.sample
-                .iter()
-                .take(MAX_PREAMBLE)
-                .enumerate()
-                .filter(|(_, row)| !row.cell(0).starts_with("# "))
-        };
-        let is_full =
-            |row: &Row| n_filled(row) >= widest.min(2) && 2 * n_filled(row) > widest.min(6);
-        let named = top().find(|(_, row)| row.cells().filter(|cell| is_known(cell)).count() >= 2);
-        let first_full = top().find(|(_, row)| is_full(row));
-        // Further down, known names may be data: a worker called "model" who answered "yes".
-        let named =
-            named.filter(|(index, _)| first_full.is_none_or(|(full, _)| *index <= full + 3));
-        Ok(named.or(first_full).map_or(0, |(index, _)| index))
-    }
-
-    /// Whether the first row names nothing known, and most of its cells recur in their columns.
-    fn header_is_data(&self) -> bool {
-        let recurs = |(column, name): &(usize, &String)| {
-            self.sample.iter().any(|row| row.cell(*column) == *name)
-        };
-        let named = self.header.iter().enumerate().filter(|(_, name)| !name.is_empty());
-        let is_numbering = self.header.iter().zip(0..).all(|(name, index): (_, usize)| {
-            *name == index.to_string() || *name == (index + 1).to_string()
-        });
-        !self.header.iter().any(|name| has_role(name))
-            && !is_numbering
-            && 2 * named.clone().filter(recurs).count() >= named.count()
     }
 
     /// Takes the header for a row of data.
@@ -327,9 +177,4 @@ impl<'a> Table<'a> {
         );
         Err(Error::input(message).at(row.place(column)))
     }
-}
-
-pub(super) fn has_role(name: &str) -> bool {
-    name.len() > 1
-        && [ITEM, WORKER, LABEL, TRUTH, COUNT].iter().any(|role| role.tier(name).is_some())
 }

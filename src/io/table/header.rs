@@ -1,0 +1,72 @@
+//! Finds a table's header among its first rows.
+
+use super::{Row, Table};
+use crate::io::Reader;
+use crate::io::columns::{COUNT, ITEM, LABEL, TRUTH, WORKER};
+use crate::{Error, Result};
+
+/// A title and notes above the header may take this many rows.
+const MAX_PREAMBLE: usize = 30;
+
+impl Table<'_> {
+    /// Where the table starts: at a row of known names, or else at the first that is no title.
+    pub(super) fn first_row(&self, reader: &Reader) -> Result<usize> {
+        match reader.header_row {
+            Some(0) => return Ok(0),
+            Some(line) => {
+                let found =
+                    self.sample.iter().position(|row| row.line == Some(line) && row.width() > 0);
+                return found.ok_or_else(|| {
+                    Error::input(format!(
+                        "`header_row` is {line}, but no header starts on that line"
+                    ))
+                });
+            }
+            None => {}
+        }
+        let given = [&reader.item, &reader.worker, &reader.label];
+        let is_known = |cell: &str| {
+            has_role(cell)
+                || given
+                    .iter()
+                    .flat_map(|name| name.as_deref())
+                    .any(|name| name == cell && name.parse::<usize>().is_err())
+        };
+        let n_filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
+        let widest = self.sample.iter().map(n_filled).max().unwrap_or(0);
+        let top = || {
+            self.sample
+                .iter()
+                .take(MAX_PREAMBLE)
+                .enumerate()
+                .filter(|(_, row)| !row.cell(0).starts_with("# "))
+        };
+        let is_full =
+            |row: &Row| n_filled(row) >= widest.min(2) && 2 * n_filled(row) > widest.min(6);
+        let named = top().find(|(_, row)| row.cells().filter(|cell| is_known(cell)).count() >= 2);
+        let first_full = top().find(|(_, row)| is_full(row));
+        // Further down, known names may be data: a worker called "model" who answered "yes".
+        let named =
+            named.filter(|(index, _)| first_full.is_none_or(|(full, _)| *index <= full + 3));
+        Ok(named.or(first_full).map_or(0, |(index, _)| index))
+    }
+
+    /// Whether the first row names nothing known, and most of its cells recur in their columns.
+    pub(super) fn header_is_data(&self) -> bool {
+        let recurs = |(column, name): &(usize, &String)| {
+            self.sample.iter().any(|row| row.cell(*column) == *name)
+        };
+        let named = self.header.iter().enumerate().filter(|(_, name)| !name.is_empty());
+        let is_numbering = self.header.iter().zip(0..).all(|(name, index): (_, usize)| {
+            *name == index.to_string() || *name == (index + 1).to_string()
+        });
+        !self.header.iter().any(|name| has_role(name))
+            && !is_numbering
+            && 2 * named.clone().filter(recurs).count() >= named.count()
+    }
+}
+
+pub(in crate::io) fn has_role(name: &str) -> bool {
+    name.len() > 1
+        && [ITEM, WORKER, LABEL, TRUTH, COUNT].iter().any(|role| role.tier(name).is_some())
+}
