@@ -4,6 +4,7 @@
     benches/peers/run.py DATA [SECTION...]
 
 DATA is the directory of public data. Everything is installed under target/peers.
+The sections are kernel, columns, stan, sets, reading, files, scaling and threads; all by default.
 """
 
 import os

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from pathlib import Path
 from statistics import median
@@ -57,14 +58,10 @@ def as_integers(labels: Path) -> Path:
 
 
 def kernel(_: Path) -> None:
-    header("An iteration of EM, 10⁶ labels", "one thread", "two", "bare", "one ÷ bare")
-    run("cargo", "bench", "-q", "--bench", "kernel")
-    for group in ("2 classes", "4 classes"):
-        times = []
-        for name in ("iteration, one thread", "iteration, two threads", "bare gather and scatter"):
-            estimates = WORK.parent / "criterion" / group / name / "new" / "estimates.json"
-            times.append(json.loads(estimates.read_text())["median"]["point_estimate"] / 1e9)
-        row(group, *map(seconds, times), f"{times[0] / times[2]:.2f}")
+    header("An iteration of EM, 10⁶ labels, one core", "crowdlabel", "bare", "ratio")
+    output = " ".join(run("cargo", "bench", "-q", "--bench", "kernel").output)
+    for name, ours, bare in re.findall(r"in turns, (.+?): iteration (\S+) s, bare (\S+)", output):
+        row(name, seconds(float(ours)), seconds(float(bare)), f"{float(ours) / float(bare):.2f}")
 
 
 def columns(_: Path) -> None:
