@@ -1,5 +1,8 @@
 //! Shapes of data that are more often a mistake than meant.
 
+use std::collections::HashMap;
+
+use crate::data::spelling;
 use crate::{Annotations, Warning, WarningKind};
 
 /// Smaller data can have any shape.
@@ -17,6 +20,8 @@ pub(super) fn for_data(data: &Annotations) -> Option<Warning> {
         format!(
             "{placeholder:?} is taken as a class; if it is none, list it in `missing` or `external`"
         )
+    } else if let Some((marked, plain)) = marked_twin(data) {
+        format!("{marked:?} and {plain:?} are taken as different classes; is one a slip?")
     } else if n_labels < MIN_LABELS || data.is_anonymous() {
         return None;
     } else if 2 * n_classes > n_labels || (n_classes >= 10 && mean_length > 50) {
@@ -37,4 +42,18 @@ pub(super) fn for_data(data: &Annotations) -> Option<Warning> {
         return None;
     };
     Some(Warning::new(WarningKind::SuspectInput, message))
+}
+
+/// A class that is another with a full stop, quotes or Markdown, as language models write them.
+fn marked_twin(data: &Annotations) -> Option<(&str, &str)> {
+    if data.has_declared_classes() {
+        return None;
+    }
+    let by_key: HashMap<_, _> = data.classes().iter().map(|c| (spelling::key(c), c)).collect();
+    data.classes().iter().find_map(|class| {
+        let is_mark = |c: char| "\"'`*".contains(c);
+        let bare = class.trim_start_matches(is_mark).trim_end_matches(|c| is_mark(c) || c == '.');
+        let plain = *by_key.get(&spelling::key(bare))?;
+        (bare != class && plain != class).then_some((class, plain))
+    })
 }

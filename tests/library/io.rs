@@ -296,7 +296,12 @@ fn probable_mistakes_get_a_hint() {
             .contains("`item` and `worker` swapped")
     );
     assert!(hint(|n| format!("{n},{},{}\n", n % 3, n % 2)).contains("one label"));
+    assert!(
+        hint(|n| format!("{},{},{}\n", n / 3, n % 3, ["cat", "**Cat**."][n % 2]))
+            .contains(r#""**Cat**." and "cat""#)
+    );
     assert_eq!(hint(|n| format!("{},{},{}\n", n / 3, n % 3, n % 2)), "");
+    assert_eq!(hint(|n| format!("{},{},{}\n", n / 3, n % 3, ["*", "**", "5", ".5"][n % 4])), "");
 }
 
 #[test]
@@ -360,6 +365,8 @@ fn errors_name_their_place() {
         refused("item,worker,label\na,w,x\nb,w,y,z\nc,w,x\n", "4 fields"),
         (Some(3), Some(4), None)
     );
+    assert_eq!(refused("item,worker,label\na,w,x\0\n", "NUL"), (Some(2), None, None));
+    assert_eq!(refused("{\"item\": NaN}\n", "null for NaN"), (Some(1), Some(10), None));
     assert_eq!(refused("{\"item\": 1}\n{\"item\": x}\n", "not valid"), (Some(2), Some(10), None));
     assert_eq!(
         refused(r#"{"a": {"w": ["x", "y"]}}"#, "not a single label"),

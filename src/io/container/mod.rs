@@ -160,8 +160,9 @@ impl Opener<'_> {
         let (head, mut stream) = peek(stream)?;
         let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
         stream.read_exact(&mut [0; 3][..head.len() - text.len()])?;
-        if text.contains(&0) {
-            return Err(Error::unsupported("this is not text, xlsx, Parquet, gzip or zip"));
+        if let Some(line) = text.split(|&byte| byte == b'\n').position(|line| line.contains(&0)) {
+            let message = "there is a NUL byte, so this is not text, xlsx, Parquet, gzip or zip";
+            return Err(Error::unsupported(message).on_line(line as u64 + 1));
         }
         let mut tokens = text.iter().filter(|byte| !byte.is_ascii_whitespace());
         match (tokens.next(), tokens.next()) {
