@@ -74,15 +74,15 @@ def columns(_: Path) -> None:
         mine, theirs = ours(as_integers(path)), crowd_kit("columns", WORK / "columns.bin").output
         check = f"{mine[1]} and {theirs[1]} iterations"
         versus(f"crowd-kit, 10⁶ labels, {name}", float(mine[0]), float(theirs[0]), check)
-    manifest = HERE / "symplex" / "Cargo.toml"
-    build: list[str | Path] = ["--manifest-path", manifest, "--target-dir", WORK / "symplex"]
+    manifest, target = HERE / "symplex" / "Cargo.toml", WORK / "symplex"
+    build: list[str | Path] = ["--release", "--manifest-path", manifest, "--target-dir", target]
     # symplex visits a cell for every item and worker, so 1,000 workers allow only a small crowd.
     for n_labels, workers, name in [
         (10**6, 10, "10⁶ labels, 10 workers"),
         (10**4, 1000, "10⁴ labels"),
     ]:
         mine = ours(as_integers(simulate(n_labels, workers=workers)))
-        theirs = run("cargo", "run", "-q", "--release", *build, WORK / "columns.bin").output
+        theirs = run("cargo", "run", *build, "--example", "timing", WORK / "columns.bin").output
         check = f"log L {float(mine[2]):.1f} and {float(theirs[2]):.1f}"
         versus(f"symplex, {name}", float(mine[0]), float(theirs[0]), check)
 
