@@ -165,3 +165,32 @@ fn ten_batches_end_where_one_fit_does() {
         assert_abs_diff_eq!(ours, full, epsilon = 0.01);
     }
 }
+
+/// The expected values are the output of release 0.1.0's `predict`.
+#[test]
+fn format_1_predicts_what_its_release_did() {
+    let mut n_pinned = 0;
+    for entry in fixture("format-1").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let (name, old) = (path.file_stem().unwrap().display(), Fit::load(&path).unwrap());
+        if old.model() == "bwa" {
+            assert_refused(models::predict(&old, old.data()), &["cannot predict"]);
+            continue;
+        }
+        let pinned = |ending| fixture(&format!("format-1-predictions/{name}.{ending}"));
+        let batch = Reader::new().scheme(old.data().scheme()).read(pinned("batch.csv")).unwrap();
+        let expected = Reader::new().read_result(pinned("csv")).unwrap();
+        let migrated = Fit::read_from(saved(&old).as_bytes()).unwrap();
+        for fit in [&old, &migrated] {
+            let found = models::predict(fit, &batch).unwrap();
+            assert_eq!(found.data().items(), expected.data().items());
+            assert_abs_diff_eq!(
+                found.probabilities().as_slice(),
+                expected.probabilities().as_slice(),
+                epsilon = 1e-12
+            );
+        }
+        n_pinned += 1;
+    }
+    assert_eq!(n_pinned, 22);
+}
