@@ -4,14 +4,16 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::message::{Message, Remedy};
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why something failed and, for input, where.
+/// Why something failed, where, and what to do about it.
 ///
-/// A message that suggests a remedy names the setting in backticks, as in `` `classes` ``.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
+/// It prints as one line, which names settings in backticks, as in `` `classes` ``. Each part of
+/// that line is also there as data.
+#[derive(Debug)]
 pub struct Error(Box<Details>);
 
 /// The broad cause of an [`Error`].
@@ -32,12 +34,11 @@ pub enum ErrorKind {
     Cancelled,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{place}{message}")]
+#[derive(Debug)]
 struct Details {
     kind: ErrorKind,
     io_kind: Option<io::ErrorKind>,
-    message: String,
+    message: Message,
     place: Place,
 }
 
@@ -66,8 +67,31 @@ impl fmt::Display for Place {
 impl Error {
     /// Makes an error, for instance in your own [`AnnotationModel`](crate::AnnotationModel).
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let (message, place) = (message.into(), Place::default());
+        let (message, place) = (Message::new(message), Place::default());
         Self(Box::new(Details { kind, io_kind: None, message, place }))
+    }
+
+    /// Says what to do about it, in place of any earlier advice. Put settings in backticks.
+    #[must_use]
+    pub fn with_remedy(mut self, advice: impl Into<String>) -> Self {
+        self.0.message.set_remedy(advice);
+        self
+    }
+
+    /// What is wrong, without the place or the remedy.
+    pub fn problem(&self) -> &str {
+        &self.0.message.problem
+    }
+
+    /// What to do about it.
+    pub fn remedy(&self) -> Option<&Remedy> {
+        self.0.message.remedy.as_ref()
+    }
+
+    /// The printed line, in the terms of another interface: `spell` gives its word for a setting,
+    /// such as a flag, if it has one.
+    pub fn describe(&self, spell: impl Fn(&str) -> Option<String>) -> String {
+        format!("{}{}", self.0.place, self.0.message.describe(spell))
     }
 
     /// The broad cause.
@@ -128,7 +152,7 @@ impl Error {
 
     /// Says where the fault is in input that has no lines, such as a slice.
     pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
-        self.0.message = format!("{context}: {}", self.0.message);
+        self.0.message.problem = format!("{context}: {}", self.problem());
         self
     }
 }
@@ -150,11 +174,19 @@ impl Error {
     }
 
     /// Adds another remedy.
-    pub(crate) fn or_try(mut self, remedy: &str) -> Self {
-        self.0.message += &format!(", or {remedy}");
-        self
+    pub(crate) fn or_try(self, other: &str) -> Self {
+        let first = self.remedy().map(|first| format!("{first}, or ")).unwrap_or_default();
+        self.with_remedy(first + other)
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.0.place, self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {

@@ -17,48 +17,70 @@
 //! An **item** has one true **class**, and a **worker** gives it a **label**. Put the labels in
 //! [`Annotations`], fit one of the [`models`], and read the [`Fit`]. The other modules work on those.
 //!
-//! The features `parallel`, `csv` and `json` are on by default. `encodings`, `compression`,
-//! `parquet` and `xlsx` add kinds of file.
+//! The features `parallel`, `csv`, `json` and `serde` are on by default. `encodings`, `compression`,
+//! `parquet` and `xlsx` add kinds of file, `writers` and `report` add output, and `approx` and
+//! `proptest` serve your tests.
 
-pub mod agreement;
-pub mod allocate;
-pub mod compare;
-mod data;
-mod dependence;
-mod drivers;
+// The layers, lowest first. Each imports only from those before it.
+
 mod error;
-mod fit;
-#[cfg(feature = "csv")]
-pub mod io;
-mod kernel;
-mod known;
-pub mod lbfgs;
 mod matrix;
-pub mod metrics;
-pub mod models;
+mod message;
 mod monitor;
-mod numeric;
-pub mod plan;
-pub mod quality;
-pub mod relabel;
-pub mod sample;
-mod settings;
-pub mod simulate;
 mod stop;
-#[cfg(test)]
-mod testing;
 mod text;
 mod warning;
 
+mod numeric;
+
+mod intern;
+
+mod data;
+
+mod settings;
+
+mod kernel;
+
+mod fit;
+
+pub mod relabel;
+
+mod fitting;
+
+pub mod models;
+
+mod analysis;
+
+#[cfg(feature = "serde")]
+mod saved;
+
+#[cfg(feature = "csv")]
+pub mod io;
+
+pub mod output;
+
+mod interop;
+
+#[cfg(test)]
+mod testing;
+
+pub use analysis::{agreement, allocate, compare, metrics, plan, quality, sample, simulate};
 pub use data::{
     Annotations, AnnotationsBuilder, ClassId, ItemId, LabelId, Names, Repeats, Scheme, Truth,
     WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Scope, Table};
-pub use known::KnownWorkers;
+pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table};
+#[cfg(feature = "proptest")]
+pub use interop::strategies;
+pub use kernel::Pass;
 pub use matrix::Matrix;
+pub use message::Remedy;
+pub use models::known::KnownWorkers;
 pub use monitor::{Monitor, Progress};
+pub use numeric::lbfgs;
+#[cfg(feature = "json")]
+pub use saved::FitLock;
 pub use stop::StopReason;
 pub use warning::{Warning, WarningKind};
 

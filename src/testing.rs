@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
-use crate::drivers::effects::{Effects, Surface};
+use crate::fitting::effects::{Effects, Surface};
 use crate::numeric::random;
 use crate::{Annotations, AnnotationsBuilder, Scheme, Truth};
 
@@ -68,7 +68,7 @@ impl CrowdShape {
 
 /// Checks an objective's gradient at a random point against central differences.
 pub(crate) fn assert_gradient(
-    objective: &mut impl crate::lbfgs::Objective,
+    objective: &mut impl crate::numeric::lbfgs::Objective,
     dimension: usize,
     seed: u64,
 ) {

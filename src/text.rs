@@ -2,10 +2,27 @@
 
 /// `1 item`, `2 items`.
 pub(crate) fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", plural_ending(n, noun))
+}
+
+/// `12,000 items`.
+pub(crate) fn grouped_count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(n), plural_ending(n, noun))
+}
+
+/// `12,000`.
+pub(crate) fn grouped(n: usize) -> String {
+    match n {
+        ..1000 => n.to_string(),
+        _ => format!("{},{:03}", grouped(n / 1000), n % 1000),
+    }
+}
+
+fn plural_ending(n: usize, noun: &str) -> &'static str {
     match (n, noun.ends_with('s')) {
-        (1, _) => format!("1 {noun}"),
-        (_, true) => format!("{n} {noun}es"),
-        (_, false) => format!("{n} {noun}s"),
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
     }
 }
 

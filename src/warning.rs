@@ -2,16 +2,22 @@
 
 use std::fmt;
 
+use crate::message::{Message, Remedy};
+
 /// Something that did not stop the work but bears on its result.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Warning {
     kind: WarningKind,
-    message: String,
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    message: Message,
 }
 
 /// What a [`Warning`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum WarningKind {
     /// A worker labelled an item more than once.
     RepeatedLabels,
@@ -36,13 +42,41 @@ pub enum WarningKind {
     /// A prediction met workers that the fit has not seen.
     NewWorkers,
     /// Anything else, such as a warning from your own model.
+    #[cfg_attr(feature = "serde", serde(other))]
     Other,
 }
 
 impl Warning {
     /// Makes a warning. The message should read well on its own.
     pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: Message::new(message) }
+    }
+
+    /// Says what to do about it. Put settings in backticks.
+    #[must_use]
+    pub fn with_remedy(mut self, advice: impl Into<String>) -> Self {
+        self.message.set_remedy(advice);
+        self
+    }
+
+    /// What was found, without the remedy.
+    pub fn problem(&self) -> &str {
+        &self.message.problem
+    }
+
+    /// What to do about it.
+    pub fn remedy(&self) -> Option<&Remedy> {
+        self.message.remedy.as_ref()
+    }
+
+    /// As [`Error::describe`](crate::Error::describe).
+    pub fn describe(&self, spell: impl Fn(&str) -> Option<String>) -> String {
+        self.message.describe(spell)
+    }
+
+    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
+        self.message.problem = format!("{context}: {}", self.problem());
+        self
     }
 
     /// What the warning is about.
@@ -53,6 +87,6 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        self.message.fmt(f)
     }
 }

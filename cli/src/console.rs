@@ -1,5 +1,6 @@
 //! Everything that goes to standard error: progress, notes, warnings and errors.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -7,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::CommandFactory;
-use crowdlabel::{Monitor, Progress};
+use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Work that ends sooner than this shows no progress bar.
@@ -28,12 +29,43 @@ impl Console {
         }
     }
 
-    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
-        warnings.into_iter().for_each(|warning| print("warning: ", warning));
+    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Borrow<Warning>>) {
+        warnings.into_iter().for_each(|warning| self.caution(warning.borrow().describe(flag)));
+    }
+
+    pub fn caution(&self, message: impl Display) {
+        print("warning: ", message);
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        print("error: ", format_args!("{error:#}"));
+        let describe =
+            |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Error>() {
+                Some(ours) => ours.describe(flag),
+                None => cause.to_string(),
+            };
+        print("error: ", error.chain().map(describe).collect::<Vec<_>>().join(": "));
+    }
+
+    /// Says what was fitted, and what to beware of.
+    pub fn announce(&self, fit: &Fit) {
+        let mut line = format!("{}: {}", fit.model(), output::size(fit.data()));
+        if fit.n_iterations() > 0 && fit.is_converged() {
+            line += &format!("; converged in {}", count(fit.n_iterations(), "iteration"));
+        }
+        if fit.n_starts() > 1 {
+            line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
+        }
+        self.note(line);
+        fit.notes().iter().for_each(|note| self.note(note));
+        self.warn(fit.warnings());
+    }
+
+    /// Runs `work`, with a note if it has to wait for its turn at a file.
+    pub fn wait_for<T>(&self, file: &std::path::Path, work: impl FnOnce(Monitor<'_>) -> T) -> T {
+        work(Monitor::new(&|_| {
+            self.note(format_args!("waiting for another update of {}", file.display()));
+            ControlFlow::Continue(())
+        }))
     }
 
     /// Runs `work`, with a progress bar if it is long and standard error is a terminal.
@@ -75,23 +107,16 @@ fn draw(bar: &ProgressBar, stage: &mut String, progress: Progress<'_>) {
 
 fn print(prefix: &str, message: impl Display) {
     // Nobody can be told that standard error has closed.
-    let _ = writeln!(io::stderr(), "{prefix}{}", in_our_terms(message));
+    let _ = writeln!(io::stderr(), "{prefix}{message}");
 }
 
-/// The library names a setting as `` `max_iterations` ``, where our user types `--max-iterations`.
-pub fn in_our_terms(message: impl Display) -> String {
-    let mut message = message.to_string();
-    if message.contains('`') {
-        let cli = crate::Cli::command();
-        let arguments = cli.get_subcommands().flat_map(|command| command.get_arguments());
-        for argument in arguments {
-            if let Some(option) = argument.get_long() {
-                let setting = format!("`{}`", argument.get_id());
-                message = message.replace(&setting, &format!("--{option}"));
-            }
-        }
-    }
-    message
+/// What our user types for one of the library's settings: `--max-iterations` for `max_iterations`.
+pub fn flag(setting: &str) -> Option<String> {
+    let cli = crate::Cli::command();
+    let arguments = cli.get_subcommands().flat_map(|command| command.get_arguments());
+    let option =
+        arguments.filter(|argument| argument.get_id() == setting).find_map(|it| it.get_long());
+    option.map(|option| format!("--{option}"))
 }
 
 /// `1 item`, `12,000 items`.

@@ -4,10 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod failure;
-mod foreign;
 mod output;
-mod report;
-mod results;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

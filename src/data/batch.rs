@@ -1,10 +1,10 @@
 //! Labels that are prepared on any thread, and then added to a builder in order.
 
 use super::AnnotationsBuilder;
-use super::interner::Numbering;
 use super::item_column::Runs;
-use super::strings::Spans;
 use crate::Result;
+use crate::intern::Numbering;
+use crate::intern::Spans;
 use crate::numeric::parallel;
 
 #[derive(Default)]

@@ -2,17 +2,16 @@
 
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::interner::Interner;
 use super::item_column::ItemColumn;
 use super::names::Names;
 use super::vocabulary::Vocabulary;
 use super::votes::{MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
 use crate::error::{Error, Result};
+use crate::intern::Interner;
 use crate::{Warning, WarningKind, text};
 
 /// Collects labels under a [`Scheme`], one at a time or all at once.
@@ -24,6 +23,10 @@ pub struct AnnotationsBuilder {
     pub(super) spellings: Vec<u32>,
     /// Whether some labels came as counts, without their workers.
     anonymous: bool,
+    pub(crate) items_are_rows: bool,
+    /// The data that this continues, whose gold it takes over.
+    pub(super) earlier: Option<Annotations>,
+    pub(super) n_dropped_repeats: usize,
     warnings: Vec<Warning>,
 }
 
@@ -37,6 +40,9 @@ impl AnnotationsBuilder {
             workers: Vec::new(),
             spellings: Vec::new(),
             anonymous: false,
+            items_are_rows: false,
+            earlier: None,
+            n_dropped_repeats: 0,
             warnings: Vec::new(),
         }
     }
@@ -120,13 +126,8 @@ impl AnnotationsBuilder {
         workers: &[impl Display + Eq + Hash],
         labels: &[impl Display + Eq + Hash],
     ) -> Result<Annotations> {
-        let (n_items, n_workers, n_labels) = (items.len(), workers.len(), labels.len());
-        if n_items != n_workers || n_items != n_labels {
-            return Err(Error::input(format!(
-                "the columns differ in length: {n_items} items, {n_workers} workers, {n_labels} labels"
-            )));
-        }
-        self.make_room(n_labels as u64)?;
+        check_lengths([items.len(), workers.len(), labels.len()])?;
+        self.make_room(labels.len() as u64)?;
         let (mut name, mut index) = (String::new(), 0);
         for run in items.chunk_by(PartialEq::eq) {
             let item = named("item", print(&run[0], &mut name)?);
@@ -194,7 +195,7 @@ impl AnnotationsBuilder {
         let mut n_repeats = 0;
         if !self.anonymous {
             let policy = scheme.repeats.unwrap_or_default();
-            n_repeats = votes.settle_repeats(worker_names.len(), policy);
+            n_repeats = self.n_dropped_repeats + votes.settle_repeats(worker_names.len(), policy);
             self.warnings.extend(repeats_notice(n_repeats, policy));
         }
 
@@ -207,11 +208,17 @@ impl AnnotationsBuilder {
             repeats: scheme.repeats.unwrap_or_default(),
             merge_spellings: scheme.merge_spellings == Some(true),
             anonymous: self.anonymous,
+            items_are_rows: self.items_are_rows,
             n_repeats,
         };
-        let (catalog, votes) = (Arc::new(catalog), Arc::new(votes));
-        let items = Arc::new(Names::new(item_names));
-        Ok(Annotations { items, catalog, votes, gold: None, warnings: self.warnings })
+        let mut data =
+            Annotations::from_parts(Names::new(item_names), catalog, votes, self.warnings);
+        self.earlier.iter().try_for_each(|earlier| data.inherit_gold(earlier))?;
+        Ok(data)
+    }
+
+    pub(crate) fn scheme(&self) -> &Scheme {
+        self.vocabulary.scheme()
     }
 
     /// Adds a label that no vote may use.
@@ -294,13 +301,26 @@ fn print<'a>(value: &impl Display, buffer: &'a mut String) -> Result<&'a str> {
     Ok(buffer)
 }
 
-fn repeats_notice(n_repeats: usize, policy: Repeats) -> Option<Warning> {
-    let outcome = match policy {
-        Repeats::All => "all are kept, unless `repeats` chooses the first or the last",
-        Repeats::First => "the first is kept",
-        Repeats::Last => "the last is kept",
+pub(super) fn check_lengths([n_items, n_workers, n_labels]: [usize; 3]) -> Result<()> {
+    if n_items == n_workers && n_items == n_labels {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "the columns differ in length: {n_items} items, {n_workers} workers, {n_labels} labels"
+    )))
+}
+
+pub(super) fn repeats_notice(n_repeats: usize, policy: Repeats) -> Option<Warning> {
+    let notice = |outcome: &str| {
+        let repeats = text::count(n_repeats, "repeated label");
+        let problem = format!("{repeats} (same worker, same item); {outcome}");
+        Warning::new(WarningKind::RepeatedLabels, problem)
     };
-    let repeats = text::count(n_repeats, "repeated label");
-    let message = format!("{repeats} (same worker, same item); {outcome}");
-    (n_repeats > 0).then(|| Warning::new(WarningKind::RepeatedLabels, message))
+    (n_repeats > 0).then(|| match policy {
+        Repeats::All => {
+            notice("all are kept").with_remedy("`repeats` chooses the first or the last")
+        }
+        Repeats::First => notice("the first is kept"),
+        Repeats::Last => notice("the last is kept"),
+    })
 }

@@ -1,103 +1,120 @@
-//! Brings two data sets to the same terms.
+//! Adds later labels to earlier ones, with the result of taking them all at once.
 
-use std::sync::Arc;
-
-use super::vocabulary::Matcher;
-use super::{Annotations, AnnotationsBuilder, Catalog, ClassId, Names, Truth};
-use crate::{Error, Result, text};
+use super::{Annotations, AnnotationsBuilder, Repeats, Scheme};
+use crate::{Error, Result, WarningKind, text};
 
 impl Annotations {
     /// These labels followed by a batch of new ones. Items and workers are matched by name, and the
     /// batch's gold wins over ours.
     ///
+    /// What the batch's [`Scheme`] says holds for all the labels: external labels, an order, a
+    /// choice among repeats, and declared classes if ours are among them.
+    ///
     /// # Errors
-    /// If our classes were declared and the batch has another label.
+    /// If our classes were declared and the batch has another label, the batch asks for repeats
+    /// that we have dropped, or its items are only the numbers of rows and we have those too.
     pub fn extended(&self, batch: &Self) -> Result<Self> {
-        let mut scheme = self.scheme();
-        if !self.catalog.is_declared {
-            scheme.classes = None;
-            let external = batch.label_names().iter().skip(batch.n_classes());
-            scheme.external.extend(
-                external.filter(|label| self.label_names().id(label).is_none()).map(String::from),
-            );
+        if batch.catalog.items_are_rows {
+            batch.items().iter().try_for_each(|row| self.require_new_row(row))?;
         }
-        let mut builder = AnnotationsBuilder::new(scheme);
-        for part in [self, batch] {
-            part.workers().iter().try_for_each(|worker| builder.push_worker(worker))?;
-            part.classes().iter().try_for_each(|class| builder.push_label(class))?;
-            for (index, item) in part.items().iter().enumerate() {
-                builder.push_item(item)?;
-                part.votes.of(index).try_for_each(|(worker, label)| match part.is_anonymous() {
-                    true => builder.push_count(item, part.label_names().at(label), 1),
-                    false => {
-                        builder.push(item, part.workers().at(worker), part.label_names().at(label))
-                    }
-                })?;
+        let mut builder = AnnotationsBuilder::after(self, self.scheme_asked_by(batch))?;
+        builder.push_all(batch)?;
+        let mut data = builder.build()?;
+        data.inherit_gold(batch)?;
+        for warning in &batch.warnings {
+            if data.warnings.iter().all(|own| own.kind() != warning.kind()) {
+                data.warn(warning.clone());
             }
         }
-        let mut data = builder.build()?;
-        let unsaid = batch
-            .warnings
-            .iter()
-            .filter(|new| data.warnings.iter().all(|own| own.kind() != new.kind()));
-        data.warnings = [data.warnings.clone(), unsaid.cloned().collect()].concat();
-        [self, batch].into_iter().filter(|part| part.n_gold() > 0).try_fold(data, |data, part| {
-            let gold = part
-                .items()
-                .ids()
-                .filter_map(|item| Some((&part.items()[item], &part.classes()[part.gold(item)?])));
-            data.with_gold(&Truth::from_pairs(gold))
+        Ok(data)
+    }
+
+    /// What a batch's scheme says beyond the defaults.
+    fn scheme_asked_by(&self, batch: &Self) -> Scheme {
+        let mut scheme = batch.scheme();
+        let has_our_classes =
+            self.classes().iter().all(|ours| batch.label_names().id(ours).is_some());
+        if !batch.catalog.is_declared || !has_our_classes || batch.classes() == self.classes() {
+            scheme.classes = None;
+        }
+        scheme.repeats.take_if(|repeats| *repeats == Repeats::All);
+        Scheme { merge_spellings: None, ..scheme }
+    }
+
+    /// Our scheme, but for what `given` says.
+    fn scheme_under(&self, given: Scheme) -> Result<Scheme> {
+        let ours = self.scheme();
+        if self.n_dropped_repeats() > 0
+            && given.repeats.is_some_and(|new| Some(new) != ours.repeats)
+        {
+            let dropped = text::count(self.n_dropped_repeats(), "repeated label");
+            let problem =
+                format!("`repeats` cannot change, since the earlier data has dropped {dropped}");
+            return Err(Error::setting(problem).with_remedy("read all the files again"));
+        }
+        let has_merged = self.warnings.iter().any(|w| w.kind() == WarningKind::MergedSpellings);
+        if has_merged && given.merge_spellings == Some(false) {
+            let problem = "`merge_spellings` cannot change, since the earlier data has merged some";
+            return Err(Error::setting(problem).with_remedy("read all the files again"));
+        }
+
+        let keeps_its_role = |label: &String| given.declared().all(|new| new != label);
+        let mut external: Vec<String> = ours.external.into_iter().filter(keeps_its_role).collect();
+        external.extend(given.external.iter().cloned());
+        let declared = ours.classes.filter(|_| self.catalog.is_declared);
+        let declared = declared.map(|classes| classes.into_iter().filter(keeps_its_role).collect());
+        Ok(Scheme {
+            classes: given.classes.or(declared),
+            external,
+            ordinal: given.ordinal || ours.ordinal,
+            repeats: given.repeats.or(ours.repeats),
+            merge_spellings: given.merge_spellings.or(ours.merge_spellings),
+            is_for_prediction: false,
         })
     }
 
-    /// The same votes, under the classes and labels of `known`.
-    pub(crate) fn conformed(&self, known: &Self) -> Result<Self> {
-        if (self.classes(), self.label_names(), self.is_ordinal())
-            == (known.classes(), known.label_names(), known.is_ordinal())
-        {
-            return Ok(self.clone());
+    fn n_dropped_repeats(&self) -> usize {
+        if self.catalog.repeats == Repeats::All { 0 } else { self.n_repeats() }
+    }
+
+    /// Checks that a later item, which is named after its row, would not be taken for one of ours.
+    pub(crate) fn require_new_row(&self, name: &str) -> Result<()> {
+        if self.items().id(name).is_none() {
+            return Ok(());
         }
-        let matcher = Matcher::new(
-            known.label_names().iter(),
-            self.catalog.merge_spellings || known.catalog.merge_spellings,
-        );
-        let labels: Vec<Option<u32>> =
-            self.label_names().iter().map(|label| matcher.find(label)).collect();
-        let translate = |label: u32, n_allowed: usize| {
-            labels[label as usize].filter(|&theirs| (theirs as usize) < n_allowed).ok_or_else(
-                || {
-                    let (label, known) = (
-                        text::quote(self.label_names().at(label as usize)),
-                        text::list(known.label_names().iter().take(n_allowed)),
-                    );
-                    Error::input(format!("the fit does not know the label {label}, only {known}"))
-                },
-            )
-        };
-        let mut votes = (*self.votes).clone();
-        votes.labels.iter_mut().try_for_each(|label| {
-            translate(*label, known.n_answers()).map(|theirs| *label = theirs)
-        })?;
-        let translate_gold = |class: &Option<ClassId>| {
-            class.map(|class| translate(class.0, known.n_classes()).map(ClassId)).transpose()
-        };
-        let catalog = Catalog {
-            workers: Names::new(self.workers().iter().collect()),
-            classes: Names::new(known.classes().iter().collect()),
-            labels: Names::new(known.label_names().iter().collect()),
-            ordinal: known.is_ordinal(),
-            is_declared: true,
-            ..*self.catalog
-        };
-        Ok(Self {
-            catalog: Arc::new(catalog),
-            votes: Arc::new(votes),
-            gold: self
-                .gold
-                .as_ref()
-                .map(|gold| gold.iter().map(translate_gold).collect())
-                .transpose()?,
-            ..self.clone()
-        })
+        let name = text::quote(name);
+        Err(Error::input(format!(
+            "no column names the items, and the earlier data already has a row called {name}"
+        ))
+        .with_remedy("add a column of items"))
+    }
+}
+
+impl AnnotationsBuilder {
+    /// A builder that holds `earlier`, under its scheme but for what `given` says.
+    pub(crate) fn after(earlier: &Annotations, given: Scheme) -> Result<Self> {
+        let mut builder = Self::new(earlier.scheme_under(given)?);
+        builder.push_all(earlier).map_err(|error| error.within("in the earlier data"))?;
+        builder.earlier = Some(earlier.clone());
+        Ok(builder)
+    }
+
+    fn push_all(&mut self, data: &Annotations) -> Result<()> {
+        self.n_dropped_repeats += data.n_dropped_repeats();
+        data.workers().iter().try_for_each(|worker| self.push_worker(worker))?;
+        if self.scheme().classes.is_none() {
+            data.classes().iter().try_for_each(|class| self.push_label(class))?;
+        }
+        for (index, item) in data.items().iter().enumerate() {
+            self.push_item(item)?;
+            for (worker, label) in data.votes.of(index) {
+                let label = data.label_names().at(label);
+                match data.is_anonymous() {
+                    true => self.push_count(item, label, 1)?,
+                    false => self.push(item, data.workers().at(worker), label)?,
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::iter::repeat_n;
 
 use super::grouping;
-use super::interner::{Interner, Numbering};
-use super::strings::Strings;
-#[cfg(feature = "csv")]
-use super::strings::{Excerpts, Span, Spans};
 use super::votes::Votes;
+use crate::intern::Strings;
+#[cfg(feature = "csv")]
+use crate::intern::{Excerpts, Span, Spans};
+use crate::intern::{Interner, Numbering};
 
 /// How many runs wait to be added together.
 const BATCH: usize = 1024;

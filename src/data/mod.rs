@@ -3,21 +3,20 @@
 #[cfg(feature = "csv")]
 pub(crate) mod batch;
 mod builder;
+mod conform;
 mod extend;
 mod grouping;
 mod ids;
-pub(crate) mod interner;
+mod indices;
 mod item_column;
-mod lookup;
 mod names;
 mod needs;
 mod overlap;
+mod prior;
 mod scheme;
 mod shares;
 pub(crate) mod spelling;
-#[cfg(feature = "json")]
-pub(crate) mod stored;
-pub(crate) mod strings;
+
 mod subset;
 mod truth;
 pub(crate) mod vocabulary;
@@ -28,14 +27,18 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub use builder::AnnotationsBuilder;
+#[cfg(feature = "serde")]
+pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
 pub use names::Names;
+pub(crate) use prior::ItemPrior;
+use prior::Priors;
 pub use scheme::{Repeats, Scheme};
 pub use truth::Truth;
 use votes::Votes;
 
 use crate::error::Result;
-use crate::{Warning, WarningKind, text};
+use crate::{Warning, text};
 
 /// The labels that workers gave to items, with any gold answers.
 ///
@@ -45,24 +48,26 @@ use crate::{Warning, WarningKind, text};
 #[derive(Clone)]
 pub struct Annotations {
     items: Arc<Names<ItemId>>,
-    catalog: Arc<Catalog>,
+    pub(crate) catalog: Arc<Catalog>,
     pub(crate) votes: Arc<Votes>,
-    gold: Option<Arc<[Option<ClassId>]>>,
+    priors: Priors,
     warnings: Vec<Warning>,
 }
 
 /// Everything about a data set but its items, votes and gold.
-struct Catalog {
-    workers: Names<WorkerId>,
-    classes: Names<ClassId>,
-    labels: Names<LabelId>,
+pub(crate) struct Catalog {
+    pub workers: Names<WorkerId>,
+    pub classes: Names<ClassId>,
+    pub labels: Names<LabelId>,
     /// Whether the classes were declared, and not just found.
-    is_declared: bool,
-    ordinal: bool,
-    repeats: Repeats,
-    merge_spellings: bool,
-    anonymous: bool,
-    n_repeats: usize,
+    pub is_declared: bool,
+    pub ordinal: bool,
+    pub repeats: Repeats,
+    pub merge_spellings: bool,
+    pub anonymous: bool,
+    /// Whether the items are named after the rows of a table, and so match no other table's.
+    pub items_are_rows: bool,
+    pub n_repeats: usize,
 }
 
 impl Annotations {
@@ -107,28 +112,6 @@ impl Annotations {
         AnnotationsBuilder::default().counts(items, labels, counts)
     }
 
-    /// The same labels with known classes for some items, in addition to any that it had.
-    ///
-    /// Gold for an item without labels is left out, with a warning.
-    ///
-    /// # Errors
-    /// If a class is unknown, an item is given two classes, or no item matches.
-    pub fn with_gold(&self, gold: &Truth) -> Result<Self> {
-        let resolved = gold.resolve(self, true)?;
-        let merged =
-            resolved.classes.iter().zip(self.items().ids()).map(|(new, id)| new.or(self.gold(id)));
-        let mut data = Self { gold: Some(merged.collect()), ..self.clone() };
-        if !resolved.unknown_items.is_empty() {
-            let message = format!(
-                "gold is not used for {} without labels: {}",
-                text::count(resolved.unknown_items.len(), "item"),
-                text::list(&resolved.unknown_items)
-            );
-            data.warn(Warning::new(WarningKind::UnusedInput, message));
-        }
-        Ok(data)
-    }
-
     /// The items, in order of first appearance.
     pub fn items(&self) -> &Names<ItemId> {
         &self.items
@@ -159,11 +142,6 @@ impl Annotations {
         self.catalog.n_repeats
     }
 
-    /// How many items have gold.
-    pub fn n_gold(&self) -> usize {
-        self.gold.as_ref().map_or(0, |gold| gold.iter().flatten().count())
-    }
-
     /// The labels on one item, in the order given, each with its worker unless the data is
     /// anonymous.
     ///
@@ -183,11 +161,6 @@ impl Annotations {
     /// The class that a label names, or `None` if it is external.
     pub fn class_of(&self, label: LabelId) -> Option<ClassId> {
         (label.index() < self.n_classes()).then_some(ClassId(label.0))
-    }
-
-    /// An item's known class.
-    pub fn gold(&self, item: ItemId) -> Option<ClassId> {
-        *self.gold.as_ref()?.get(item.index())?
     }
 
     /// Whether the classes are ordered.
@@ -215,6 +188,16 @@ impl Annotations {
             .merge_spellings(self.catalog.merge_spellings)
     }
 
+    pub(crate) fn from_parts(
+        items: Names<ItemId>,
+        catalog: Catalog,
+        votes: Votes,
+        warnings: Vec<Warning>,
+    ) -> Self {
+        let (items, catalog, votes) = (Arc::new(items), Arc::new(catalog), Arc::new(votes));
+        Self { items, catalog, votes, priors: Priors::default(), warnings }
+    }
+
     pub(crate) fn warn(&mut self, warning: Warning) {
         self.warnings.push(warning);
     }
@@ -240,11 +223,6 @@ impl Annotations {
     /// The number of classes and external labels: the columns of a confusion matrix.
     pub(crate) fn n_answers(&self) -> usize {
         self.label_names().len()
-    }
-
-    #[inline(always)]
-    pub(crate) fn gold_at(&self, item: usize) -> Option<usize> {
-        self.gold.as_ref()?[item].map(ClassId::index)
     }
 
     /// How many labels each worker gave.

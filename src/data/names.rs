@@ -6,12 +6,14 @@ use std::ops::Index;
 use std::sync::OnceLock;
 
 use super::ids::sealed::Id;
-use super::lookup::Lookup;
-use super::strings::Strings;
+use crate::intern::Lookup;
+use crate::intern::Strings;
 
 /// The names of the items, workers, labels or classes. Index it with an id to get a name.
 pub struct Names<I> {
-    strings: Strings,
+    len: usize,
+    /// Numbered names are printed on first use.
+    strings: OnceLock<Strings>,
     /// Built on first use, since most runs never look a name up.
     lookup: OnceLock<Lookup>,
     id: PhantomData<I>,
@@ -20,12 +22,26 @@ pub struct Names<I> {
 impl<I: Id> Names<I> {
     /// The names must be distinct.
     pub(crate) fn new(strings: Strings) -> Self {
-        Self { strings, lookup: OnceLock::new(), id: PhantomData }
+        Self {
+            len: strings.len(),
+            strings: strings.into(),
+            lookup: OnceLock::new(),
+            id: PhantomData,
+        }
+    }
+
+    /// `0`, `1` and so on.
+    pub(crate) fn numbered(len: usize) -> Self {
+        Self { len, strings: OnceLock::new(), lookup: OnceLock::new(), id: PhantomData }
+    }
+
+    pub(crate) fn copy(&self) -> Self {
+        Self { strings: self.strings.clone(), ..Self::numbered(self.len) }
     }
 
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.strings.len()
+        self.len
     }
 
     /// Whether there are none.
@@ -35,7 +51,7 @@ impl<I: Id> Names<I> {
 
     /// The names, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.strings.iter()
+        self.strings().iter()
     }
 
     /// The ids, in order.
@@ -45,8 +61,8 @@ impl<I: Id> Names<I> {
 
     /// The id with exactly this name.
     pub fn id(&self, name: &str) -> Option<I> {
-        let lookup = self.lookup.get_or_init(|| Lookup::of(&self.strings));
-        let index = lookup.find(&self.strings, lookup.key(name.into()), name.into()).ok()?;
+        let lookup = self.lookup.get_or_init(|| Lookup::of(self.strings()));
+        let index = lookup.find(self.strings(), lookup.key(name.into()), name.into()).ok()?;
         Some(I::from_index(index as usize))
     }
 
@@ -56,7 +72,14 @@ impl<I: Id> Names<I> {
     }
 
     pub(crate) fn at(&self, index: usize) -> &str {
-        self.strings.get(index)
+        self.strings().get(index)
+    }
+}
+
+impl<I> Names<I> {
+    #[inline]
+    fn strings(&self) -> &Strings {
+        self.strings.get_or_init(|| (0..self.len).map(|position| position.to_string()).collect())
     }
 }
 
@@ -70,12 +93,12 @@ impl<I: Id> Index<I> for Names<I> {
 
 impl<I> PartialEq for Names<I> {
     fn eq(&self, other: &Self) -> bool {
-        self.strings == other.strings
+        self.strings() == other.strings()
     }
 }
 
 impl<I> fmt::Debug for Names<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}]", crate::text::list(self.strings.iter()))
+        write!(f, "[{}]", crate::text::list(self.strings().iter()))
     }
 }

@@ -11,14 +11,13 @@ impl Annotations {
     /// Checks that the labels come with their workers, as `user` needs.
     pub(crate) fn require_workers(&self, user: &str) -> Result<()> {
         if self.is_anonymous() {
-            let others = if user.ends_with("model") {
-                "; auto, pooled and majority can use them"
-            } else {
-                ""
-            };
-            return Err(Error::unsupported(format!(
-                "{user} needs to know who gave each label, and counts do not say{others}"
-            )));
+            let problem =
+                format!("{user} needs to know who gave each label, and counts do not say");
+            let error = Error::unsupported(problem);
+            return Err(match user.ends_with("model") {
+                true => error.with_remedy("auto, pooled and majority can use them"),
+                false => error,
+            });
         }
         self.require_labels()
     }
@@ -28,9 +27,9 @@ impl Annotations {
         if self.is_ordinal() {
             return Ok(());
         }
-        Err(Error::unsupported(format!(
-            "the {model} model needs ordered classes; set `ordinal`, and unless they are numbers \
-             give their order with `classes`"
-        )))
+        Err(Error::unsupported(format!("the {model} model needs ordered classes")).with_remedy(
+            "set `ordinal`, and unless they are numbers \
+             give their order with `classes`",
+        ))
     }
 }

@@ -30,29 +30,28 @@ impl Annotations {
 
     /// Warns if no fit to this data can compare its workers.
     pub(crate) fn overlap_warning(&self) -> Option<Warning> {
-        let message = if self.n_gold() > 0 {
-            return None;
+        let warning = |problem: &str| Warning::new(WarningKind::Unidentifiable, problem);
+        if self.n_gold() > 0 {
+            None
         } else if self.n_labels() > 0 && !self.names_a_class() {
-            "every label is external, so nothing tells the classes apart".to_owned()
+            Some(warning("every label is external, so nothing tells the classes apart"))
         } else if !self.has_overlap() {
-            "no item has labels from two workers, so reliability cannot be estimated and the \
-             confidence is not evidence; add overlap or `gold`"
-                .to_owned()
+            let problem = "no item has labels from two workers, so reliability cannot be estimated \
+                           and the confidence is not evidence";
+            Some(warning(problem).with_remedy("add overlap or `gold`"))
         } else {
-            let n_groups = self.separate_groups()?.len();
-            format!(
-                "the workers form {} that share no item, so reliability compares only within a group",
-                text::count(n_groups, "group")
-            )
-        };
-        Some(Warning::new(WarningKind::Unidentifiable, message))
+            let groups = text::count(self.separate_groups()?.len(), "group");
+            Some(warning(&format!(
+                "the workers form {groups} that share no item, so reliability compares only within a group"
+            )))
+        }
     }
 
     /// Those of the [separate groups](Self::separate_groups) that labelled no gold item.
     pub(crate) fn groups_without_gold(&self) -> Vec<Vec<usize>> {
         let Some(mut groups) = self.separate_groups() else { return Vec::new() };
         let mut has_gold = vec![false; self.n_workers()];
-        for item in (0..self.n_items()).filter(|&item| self.gold_at(item).is_some()) {
+        for (item, _) in self.known_classes() {
             self.votes.of(item).for_each(|(worker, _)| has_gold[worker] = true);
         }
         groups.retain(|group| !group.iter().any(|&worker| has_gold[worker]));

@@ -3,6 +3,8 @@
 /// What to do when a worker labels one item several times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Repeats {
     /// Count every label.
     #[default]
@@ -26,12 +28,17 @@ pub enum Repeats {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Scheme {
     pub(crate) classes: Option<Vec<String>>,
     pub(crate) external: Vec<String>,
     pub(crate) ordinal: bool,
     pub(crate) repeats: Option<Repeats>,
     pub(crate) merge_spellings: Option<bool>,
+    /// Whether the classes are a predictor's, so that declaring another is no remedy.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) is_for_prediction: bool,
 }
 
 impl Scheme {

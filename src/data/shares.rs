@@ -2,7 +2,7 @@
 
 use super::Annotations;
 use crate::Result;
-use crate::numeric::{memory, parallel, simplex, vectorized};
+use crate::numeric::{memory, parallel, vectorized};
 
 /// How many values one thread takes at a time.
 const BATCH: usize = 1 << 14;
@@ -40,10 +40,8 @@ impl Annotations {
     /// Writes an item's gold class, or else its [`label_shares`](Self::label_shares).
     #[inline(always)]
     pub(crate) fn vote_shares(&self, item: usize, shares: &mut [f64]) {
-        match self.gold_at(item) {
-            Some(class) => simplex::set_one_hot(shares, class),
-            None => self.label_shares(item, shares),
-        }
+        self.label_shares(item, shares);
+        self.prior(item).impose(shares);
     }
 
     pub(crate) fn all_vote_shares(&self) -> Result<Vec<f64>> {

@@ -2,9 +2,26 @@
 
 use std::sync::Arc;
 
+use super::votes::Votes;
 use super::{Annotations, Names};
 
 impl Annotations {
+    /// Other items, without names or gold, under our workers and labels.
+    pub(crate) fn with_votes(&self, votes: Votes) -> Self {
+        Self {
+            items: Arc::new(Names::numbered(votes.n_items())),
+            catalog: Arc::clone(&self.catalog),
+            votes: Arc::new(votes),
+            priors: Default::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Just the workers, classes and labels.
+    pub(crate) fn without_items(&self) -> Self {
+        self.with_votes(Votes::from_lengths(Vec::new(), Vec::new(), Vec::new()))
+    }
+
     /// The votes at the positions that `keep` accepts. Every item stays.
     pub(crate) fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
         Self { votes: Arc::new(self.votes.filter(|_, position| keep(position))), ..self.clone() }
@@ -49,7 +66,7 @@ impl Annotations {
         Self {
             items: Arc::new(Names::new(kept.clone().map(|item| self.items.at(item)).collect())),
             votes: Arc::new(self.votes.select(kept.clone())),
-            gold: self.gold.as_ref().map(|gold| kept.map(|item| gold[item]).collect()),
+            priors: self.priors.select(kept),
             ..self.clone()
         }
     }

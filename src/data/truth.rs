@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::interner::Interner;
-use super::strings::Strings;
 use super::vocabulary::Matcher;
 use super::{Annotations, ClassId, ItemId};
 use crate::error::{Error, Place, Result};
+use crate::intern::Interner;
+use crate::intern::Strings;
 use crate::text;
 
 /// The known class of some items: gold that steers a fit, or truth to score one against.
@@ -90,12 +90,12 @@ impl Truth {
 
     fn unknown_class(&self, row: usize, data: &Annotations) -> Error {
         let error = Error::input(format!(
-            "item {} is given the class {}, which is not one of the classes ({}); \
-             if no worker chose it, declare it with `classes`",
+            "item {} is given the class {}, which is not one of the classes ({})",
             text::quote(self.items.get(row)),
             text::quote(self.class_names.strings().get(self.classes[row] as usize)),
             text::list(data.classes().iter())
-        ));
+        ))
+        .with_remedy("if no worker chose it, declare it with `classes`");
         error.at(self.place(row))
     }
 }

@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::interner::Interner;
-use super::strings::Strings;
 use super::{Scheme, spelling};
 use crate::error::{Error, Result};
+use crate::intern::Interner;
+use crate::intern::Strings;
 use crate::{Warning, WarningKind, text};
 
 /// Far above real tasks, and low enough to catch a column of free text early.
@@ -98,17 +98,27 @@ impl Vocabulary {
         }
         let group = match (self.groups.find(label), &self.scheme.classes) {
             (Some(group), _) => group,
+            (None, Some(classes)) if self.scheme.is_for_prediction => {
+                let (label, classes) = (text::quote(label), text::list(classes));
+                let problem = format!(
+                    "the label {label} is not one of the classes ({classes}) that the fit knows"
+                );
+                return Err(Error::input(problem)
+                    .with_remedy("learn it in an `update` of the fit, or add it to `external`"));
+            }
             (None, Some(classes)) => {
                 return Err(Error::input(format!(
-                    "the label {} is not one of the classes ({}); add it to `classes` or `external`",
+                    "the label {} is not one of the classes ({})",
                     text::quote(label),
                     text::list(classes)
-                )));
+                ))
+                .with_remedy("add it to `classes` or `external`"));
             }
             (None, None) if self.n_groups == MAX_LABELS => {
                 return Err(Error::too_large(format!(
-                    "there are more than {MAX_LABELS} different labels; is this free text or an id?"
-                )));
+                    "there are more than {MAX_LABELS} different labels"
+                ))
+                .with_remedy("is this free text or an id?"));
             }
             (None, None) => {
                 self.groups.insert(label, self.n_groups as u32);
@@ -184,15 +194,18 @@ impl Vocabulary {
             return Ok((0..classes.len()).collect());
         }
         if classes.is_empty() {
-            return Err(Error::input("no label names a class; declare them with `classes`"));
+            return Err(
+                Error::input("no label names a class").with_remedy("declare them with `classes`")
+            );
         }
         if self.scheme.ordinal
             && let Some(word) = classes.iter().find(|class| spelling::number(class).is_none())
         {
             return Err(Error::input(format!(
-                "the classes have no order, since {} is not a number; give their order with `classes`",
+                "the classes have no order, since {} is not a number",
                 text::quote(word)
-            )));
+            ))
+            .with_remedy("give their order with `classes`"));
         }
         Ok(spelling::sorted_order(classes))
     }
@@ -203,6 +216,7 @@ fn merge_notice<'a>(labels: impl Iterator<Item = (&'a str, &'a [&'a str])>) -> O
         let others = spellings.iter().filter(move |&&spelling| spelling != name);
         others.map(move |other| format!("{} as {}", text::quote(other), text::quote(name)))
     }));
-    let message = format!("read {merges}; set `merge_spellings` to false to keep them apart");
-    (!merges.is_empty()).then(|| Warning::new(WarningKind::MergedSpellings, message))
+    let notice = Warning::new(WarningKind::MergedSpellings, format!("read {merges}"));
+    (!merges.is_empty())
+        .then(|| notice.with_remedy("set `merge_spellings` to false to keep them apart"))
 }

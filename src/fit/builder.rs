@@ -1,8 +1,9 @@
 //! Assembles and checks a [`Fit`].
 
-use super::{Fit, Scope, Table};
+use super::{Fit, Form, Matrices, Predictor, Scope, Table};
 use crate::error::{Error, Result};
 use crate::numeric::{parallel, simplex};
+use crate::settings::Settings;
 use crate::{Annotations, Matrix, StopReason, Warning, WarningKind, text};
 
 /// How many rows one thread checks at a time.
@@ -11,7 +12,7 @@ const BATCH_ROWS: usize = 1 << 15;
 /// Assembles a [`Fit`]. Start with [`Fit::builder`].
 #[derive(Debug)]
 #[must_use]
-pub struct FitBuilder(pub(super) Fit);
+pub struct FitBuilder(pub(crate) Fit);
 
 impl Fit {
     /// Starts a fit from each item's class probabilities, one item after another.
@@ -21,7 +22,8 @@ impl Fit {
         probabilities: Vec<f64>,
     ) -> FitBuilder {
         FitBuilder(Self {
-            model: model.into(),
+            predictor: Predictor::new(model.into(), data),
+            settings: Settings::default(),
             data: data.clone(),
             probabilities,
             prevalence: None,
@@ -39,8 +41,15 @@ impl Fit {
     }
 
     /// As [`builder`](Self::builder), for a result that rests on this data alone.
-    pub(crate) fn learned(model: &str, data: &Annotations, probabilities: Vec<f64>) -> FitBuilder {
-        Self::builder(model, data, probabilities).warnings(data.overlap_warning())
+    pub(crate) fn learned(
+        model: &str,
+        settings: &Settings,
+        data: &Annotations,
+        probabilities: Vec<f64>,
+    ) -> FitBuilder {
+        let mut builder = Self::builder(model, data, probabilities);
+        builder.0.settings = settings.clone();
+        builder.warnings(data.overlap_warning())
     }
 }
 
@@ -54,7 +63,13 @@ impl FitBuilder {
     /// Sets the confusion matrices: one that all workers share, or one for each worker in turn.
     /// Each is row-major, classes × labels.
     pub fn confusion(mut self, matrices: Vec<f64>) -> Self {
-        self.0.confusion = Some(matrices);
+        self.0.confusion = Some(matrices.into());
+        self
+    }
+
+    /// Sets how the fit predicts, which is otherwise by its prevalence and confusion matrices.
+    pub(crate) fn predicts_by(mut self, form: Form, originals: Option<Vec<usize>>) -> Self {
+        (self.0.predictor.form, self.0.predictor.originals) = (Some(form), originals);
         self
     }
 
@@ -100,13 +115,16 @@ impl FitBuilder {
     /// Records why iterating stopped, and after how much work. Stopping short adds a warning.
     pub fn stopped(mut self, reason: StopReason, iterations: usize, passes: usize) -> Self {
         (self.0.stop_reason, self.0.iterations, self.0.passes) = (reason, iterations, passes);
-        let remedy =
-            if reason == StopReason::IterationLimit { "; raise `max_iterations`" } else { "" };
+        if reason.is_converged() {
+            return self;
+        }
         let done = text::count(iterations, "iteration");
-        let message = format!("the fit did not converge in {done}: {reason}{remedy}");
-        self.warnings(
-            (!reason.is_converged()).then(|| Warning::new(WarningKind::NotConverged, message)),
-        )
+        let problem = format!("the fit did not converge in {done}: {reason}");
+        let warning = Warning::new(WarningKind::NotConverged, problem);
+        self.warnings([match reason {
+            StopReason::IterationLimit => warning.with_remedy("raise `max_iterations`"),
+            _ => warning,
+        }])
     }
 
     /// Records how many starts were tried, and how many reached the best objective.
@@ -117,12 +135,8 @@ impl FitBuilder {
 
     /// Adds numbers that are particular to the model.
     pub fn table(mut self, name: impl Into<String>, scope: Scope, values: Matrix<'_>) -> Self {
-        self.add_table(name, scope, values);
-        self
-    }
-
-    pub(crate) fn add_table(&mut self, name: impl Into<String>, scope: Scope, values: Matrix<'_>) {
         self.0.tables.push(Table { name: name.into(), scope, values: values.into_owned() });
+        self
     }
 
     /// Adds a sentence on what the model chose and why.
@@ -142,8 +156,15 @@ impl FitBuilder {
     /// # Errors
     /// If a shape is wrong, a number is not finite, or probabilities are not a distribution.
     pub fn build(self) -> Result<Fit> {
-        let fit = self.0;
-        check(&fit).map_err(|error| error.within(format_args!("the {} fit", fit.model)))?;
+        let mut fit = self.0;
+        check(&fit).map_err(|error| error.within(format_args!("the {} fit", fit.model())))?;
+        if let (None, Some(prevalence), Some(confusion)) =
+            (&fit.predictor.form, &fit.prevalence, &fit.confusion)
+        {
+            let (prevalence, confusion) = (prevalence.clone(), confusion.clone());
+            fit.predictor.form =
+                Some(Form::Matrices(Matrices { n_subtypes: 1, prevalence, confusion }));
+        }
         Ok(fit)
     }
 }

@@ -3,49 +3,56 @@
 mod builder;
 mod item;
 mod model;
+mod naming;
 mod parameters;
+mod predictor;
 mod review;
-#[cfg(feature = "json")]
-mod saving;
-#[cfg(feature = "json")]
-mod stored;
 mod table;
-mod transfer;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use builder::FitBuilder;
 pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
+pub use predictor::Predictor;
+pub(crate) use predictor::{Discount, Form, Matrices, Roster};
 pub use table::{Scope, Table};
 
+use crate::settings::Settings;
 use crate::{Annotations, Error, ItemId, Matrix, Result, StopReason, Warning, WorkerId};
 
 /// The result of fitting any [`AnnotationModel`]: each item's class probabilities and, where the
 /// model has them, prevalence and confusion matrices.
 #[derive(Clone)]
 pub struct Fit {
-    model: String,
-    data: Annotations,
-    probabilities: Vec<f64>,
-    prevalence: Option<Vec<f64>>,
-    confusion: Option<Vec<f64>>,
-    log_likelihood: Option<f64>,
-    objective: Option<f64>,
-    stop_reason: StopReason,
-    iterations: usize,
-    passes: usize,
-    starts: (usize, usize),
-    tables: Vec<Table>,
-    notes: Vec<String>,
-    warnings: Vec<Warning>,
+    pub(crate) predictor: Predictor,
+    pub(crate) settings: Settings,
+    pub(crate) data: Annotations,
+    pub(crate) probabilities: Vec<f64>,
+    pub(crate) prevalence: Option<Vec<f64>>,
+    pub(crate) confusion: Option<Arc<Vec<f64>>>,
+    pub(crate) log_likelihood: Option<f64>,
+    pub(crate) objective: Option<f64>,
+    pub(crate) stop_reason: StopReason,
+    pub(crate) iterations: usize,
+    pub(crate) passes: usize,
+    pub(crate) starts: (usize, usize),
+    pub(crate) tables: Vec<Table>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Fit {
     /// The name of the model.
     pub fn model(&self) -> &str {
-        &self.model
+        self.predictor.model()
+    }
+
+    /// What the fit keeps in order to score new labels.
+    pub fn predictor(&self) -> &Predictor {
+        &self.predictor
     }
 
     /// The labels that were fitted, with the names of their items, workers and classes.
@@ -90,10 +97,14 @@ impl Fit {
         Some(Matrix::with_columns(n_answers, matrices.chunks_exact(len).nth(index)?))
     }
 
-    /// A copy of the prevalence and all confusion matrices, if the model has both.
+    /// A copy of the prevalence and all confusion matrices, with their names, if the model has both.
     pub fn parameters(&self) -> Option<Parameters> {
-        let (prevalence, confusion) = (self.prevalence.clone()?, self.confusion.clone()?);
-        Some(Parameters { prevalence, confusion, n_answers: self.data.n_answers() })
+        Some(Parameters {
+            prevalence: self.prevalence.clone()?,
+            confusion: self.confusion.as_deref()?.clone(),
+            n_answers: self.data.n_answers(),
+            naming: naming::Naming(Some(self.predictor.terms.clone())),
+        })
     }
 
     /// The log-likelihood of the labels and any gold, without the prior.
@@ -161,10 +172,21 @@ impl Fit {
     pub(crate) fn require_parameters(&self, user: &str) -> Result<Parameters> {
         self.parameters().ok_or_else(|| {
             Error::unsupported(format!(
-                "{user} needs confusion matrices, which this {} fit lacks; dawid-skene has them",
-                self.model
+                "{user} needs confusion matrices, which this {} fit lacks",
+                self.model()
             ))
+            .with_remedy("dawid-skene has them")
         })
+    }
+
+    /// The parameters in the order of `data`'s workers. New workers get the mean matrix.
+    pub(crate) fn parameters_for(&self, data: &Annotations) -> Result<Option<Parameters>> {
+        let Some(own) = self.parameters() else { return Ok(None) };
+        let confusion = match own.n_matrices() {
+            1 => own.confusion,
+            _ => Roster::new(&self.data, data).rows(&own.confusion)?,
+        };
+        Ok(Some(Parameters::unnamed(own.prevalence, confusion, own.n_answers)))
     }
 
     pub(crate) fn posterior(&self, item: usize) -> &[f64] {
@@ -176,7 +198,7 @@ impl Fit {
 impl fmt::Debug for Fit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Fit")
-            .field("model", &self.model)
+            .field("model", &self.model())
             .field("data", &self.data)
             .field("stop_reason", &self.stop_reason)
             .field("warnings", &self.warnings)

@@ -33,12 +33,12 @@ pub trait AnnotationModel: Debug + Send + Sync {
     /// Scores new labels with what an earlier fit of this model learned, without refitting.
     ///
     /// Workers are matched by name, and new ones are taken to be average. By default it uses the
-    /// fit's prevalence and confusion matrices.
+    /// fit's [predictor](Fit::predictor), which for your own model is its prevalence and matrices.
     ///
     /// # Errors
     /// If the model cannot predict, or `data` has a label that the fit does not know.
     fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
-        fit.predict_with_matrices(data)
+        fit.predictor().predict(data)
     }
 }
 

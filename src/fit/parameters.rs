@@ -1,20 +1,23 @@
 //! Prevalence and confusion matrices, apart from any data.
 
+use super::naming::Naming;
 use crate::Matrix;
 use crate::error::{Error, Result};
-use crate::kernel::{Shape, Table};
+use crate::kernel::{Shape, StateTable};
 use crate::numeric::simplex;
 
 /// The prevalence of each class and a confusion matrix for each worker.
 ///
 /// Row `c` of a matrix is the worker's distribution over labels when the class is `c`. Its
 /// columns are the classes and then any external labels. A single matrix stands for all workers.
+/// Equality compares the numbers, position by position, and not any [names](Self::named).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameters {
     pub(crate) prevalence: Vec<f64>,
     /// The matrices one after another, each row-major.
     pub(crate) confusion: Vec<f64>,
     pub(crate) n_answers: usize,
+    pub(crate) naming: Naming,
 }
 
 impl Parameters {
@@ -27,8 +30,7 @@ impl Parameters {
         prevalence: impl Into<Vec<f64>>,
         confusion: impl IntoIterator<Item = impl Into<Matrix<'a>>>,
     ) -> Result<Self> {
-        let mut parameters =
-            Self { prevalence: prevalence.into(), confusion: Vec::new(), n_answers: 0 };
+        let mut parameters = Self::unnamed(prevalence.into(), Vec::new(), 0);
         simplex::validate(&parameters.prevalence).map_err(|error| error.within("prevalence"))?;
         let n_classes = parameters.n_classes();
         for (matrix, number) in confusion.into_iter().map(Into::into).zip(1..) {
@@ -65,15 +67,22 @@ impl Parameters {
         matrices.map(|values| Matrix::with_columns(self.n_answers, values))
     }
 
-    pub(crate) fn from_table(table: &Table) -> Self {
-        let n_answers = table.shape.n_answers;
-        Self { prevalence: table.states().to_vec(), confusion: table.to_matrices(), n_answers }
+    pub(crate) fn unnamed(prevalence: Vec<f64>, confusion: Vec<f64>, n_answers: usize) -> Self {
+        Self { prevalence, confusion, n_answers, naming: Naming::default() }
     }
 
-    pub(crate) fn to_table(&self) -> Table {
+    pub(crate) fn from_table(table: &StateTable) -> Self {
+        Self::unnamed(table.states().to_vec(), table.to_matrices(), table.shape.n_answers)
+    }
+
+    pub(crate) fn to_table(&self) -> StateTable {
         let (n_matrices, n_classes) = (self.n_matrices(), self.n_classes());
-        let mut table =
-            Table::zeros(Shape { n_matrices, n_classes, n_answers: self.n_answers, n_subtypes: 1 });
+        let mut table = StateTable::zeros(Shape {
+            n_matrices,
+            n_classes,
+            n_answers: self.n_answers,
+            n_subtypes: 1,
+        });
         table.states_mut().copy_from_slice(&self.prevalence);
         table.set_matrices(&self.confusion);
         table

@@ -11,6 +11,11 @@ impl Fit {
         items
     }
 
+    /// The accuracy to expect, if the fit is calibrated.
+    pub(crate) fn mean_confidence(&self) -> f64 {
+        self.items().map(|item| item.confidence()).sum::<f64>() / self.items().len() as f64
+    }
+
     /// The share of items with at least this confidence; 1 if there are no items.
     pub fn settled_share(&self, confidence: f64) -> f64 {
         let n_open = self.items().filter(|item| !item.is_settled(confidence)).count();

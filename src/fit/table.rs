@@ -5,6 +5,8 @@ use crate::Matrix;
 /// What the rows of a [`Table`] describe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Scope {
     /// One row for each item.
     Item,
@@ -18,10 +20,11 @@ pub enum Scope {
 ///
 /// Each model's documentation lists its tables.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Table {
-    pub(super) name: String,
-    pub(super) scope: Scope,
-    pub(super) values: Matrix<'static>,
+    pub(crate) name: String,
+    pub(crate) scope: Scope,
+    pub(crate) values: Matrix<'static>,
 }
 
 impl Table {

@@ -45,18 +45,25 @@ struct Questions {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(reader: &'a Reader) -> Self {
-        let mut scheme = reader.scheme.clone();
-        scheme.merge_spellings.get_or_insert(true);
+    pub fn new(reader: &'a Reader) -> Result<Self> {
+        let mut given = reader.scheme.clone();
+        let builder = match &reader.earlier {
+            Some(earlier) => AnnotationsBuilder::after(earlier, given)?,
+            None => {
+                given.merge_spellings.get_or_insert(true);
+                AnnotationsBuilder::new(given)
+            }
+        };
+        let scheme = builder.scheme();
         let is_declared = |marker: &&str| {
             scheme.declared().any(|name| spelling::key(name) == spelling::key(marker))
         };
         let missing = reader.missing.clone().unwrap_or_else(|| {
             MISSING.into_iter().filter(|marker| !is_declared(marker)).map(String::from).collect()
         });
-        Self {
+        Ok(Self {
             reader,
-            builder: AnnotationsBuilder::new(scheme),
+            builder,
             account: Account::default(),
             missing,
             n_missing: 0,
@@ -65,7 +72,7 @@ impl<'a> Collector<'a> {
             file: PathBuf::new(),
             file_worker: None,
             questions: Questions::default(),
-        }
+        })
     }
 
     pub fn begin_file(&mut self, name: &Path, worker: Option<String>) {
@@ -93,11 +100,23 @@ impl<'a> Collector<'a> {
     }
 
     /// Warns about the file being read.
-    pub fn mention(&mut self, message: impl std::fmt::Display) {
-        self.warn(Warning::new(
-            WarningKind::UnusedInput,
-            format!("{}: {message}", self.file.display()),
-        ));
+    pub fn mention(&mut self, problem: impl std::fmt::Display, remedy: Option<&str>) {
+        self.warn(notice(&self.file, problem, remedy));
+    }
+
+    /// The name of the item in a row of a table that has no column of items.
+    pub fn row_item(&mut self, row: usize) -> Result<String> {
+        self.builder.items_are_rows = true;
+        // Rows of different files are different items.
+        let name = match &self.file_worker {
+            Some(file) => format!("{file}:{row}"),
+            None => row.to_string(),
+        };
+        self.check_row_item(&name).map(|()| name)
+    }
+
+    pub fn check_row_item(&self, name: &str) -> Result<()> {
+        self.reader.earlier.iter().try_for_each(|earlier| earlier.require_new_row(name))
     }
 
     #[inline]
@@ -140,7 +159,7 @@ impl<'a> Collector<'a> {
     /// Whether the spaces around a label are part of it.
     #[inline]
     pub fn keeps_spaces(&self) -> bool {
-        self.reader.scheme.merge_spellings == Some(false)
+        self.builder.scheme().merge_spellings == Some(false)
     }
 
     /// Adds a label that [`has_label`](Self::has_label) has passed.
@@ -199,12 +218,14 @@ impl<'a> Collector<'a> {
         std::mem::take(&mut self.questions).check(self.reader.label.as_deref())?;
         if self.n_missing > 0 && self.reader.missing.is_none() {
             let cells = text::count(self.n_missing, "cell");
-            let message = format!(
-                "took NA, NaN or null in {cells} as no label; if it is one, set `missing` to nothing"
-            );
-            self.warn(Warning::new(WarningKind::UnusedInput, message));
+            let problem = format!("took NA, NaN or null in {cells} as no label");
+            let warning = Warning::new(WarningKind::UnusedInput, problem);
+            self.warn(warning.with_remedy("if it is one, set `missing` to nothing"));
         }
-        if self.account.n_rows_used == 0 && self.reader.scheme.classes.is_none() {
+        if self.account.n_rows_used == 0
+            && self.reader.scheme.classes.is_none()
+            && self.reader.earlier.is_none()
+        {
             return Err(Error::input(format!("there are no labels: {}", self.account)));
         }
         let mut data = self.builder.build()?;
@@ -257,11 +278,21 @@ impl Questions {
         let list = text::abridge(listed.iter().map(|(name, (n, _))| {
             format!("{} ({})", text::quote(name), text::count(*n, "answer"))
         }));
-        Err(Error::input(match wanted.filter(|_| n_suiting == 0) {
-            Some(wanted) => {
-                format!("there is no question {}; give `label` one of {list}", text::quote(wanted))
-            }
-            None => format!("there are several questions; choose one with `label`: {list}"),
-        }))
+        Err(match wanted.filter(|_| n_suiting == 0) {
+            Some(wanted) => Error::input(format!("there is no question {}", text::quote(wanted)))
+                .with_remedy(format!("give `label` one of {list}")),
+            None => Error::input("there are several questions")
+                .with_remedy(format!("choose one with `label`: {list}")),
+        })
     }
+}
+
+/// A warning about how a file was read.
+pub(super) fn notice(
+    file: &Path,
+    problem: impl std::fmt::Display,
+    remedy: Option<&str>,
+) -> Warning {
+    let warning = Warning::new(WarningKind::UnusedInput, format!("{}: {problem}", file.display()));
+    remedy.into_iter().fold(warning, Warning::with_remedy)
 }

@@ -100,22 +100,23 @@ impl Role {
         }
         match found[..] {
             [only] => Ok(Some(only)),
-            _ if self.setting == TRUTH.setting => Err(Error::input(
-                "several columns could hold the classes; name the right one truth",
-            )),
+            _ if self.setting == TRUTH.setting => {
+                Err(Error::input("several columns could hold the classes")
+                    .with_remedy("name the right one truth"))
+            }
             _ => Err(Error::input(format!(
-                "the columns {} could each be the {setting}; choose one with `{setting}`",
+                "the columns {} could each be the {setting}",
                 text::list(found.iter().map(|&column| &header[column])),
                 setting = self.setting
-            ))),
+            ))
+            .with_remedy(format!("choose one with `{setting}`", setting = self.setting))),
         }
     }
 
     pub fn missing(self, header: &[String]) -> Error {
         let (setting, header) = (self.setting, text::list(header));
-        Error::input(format!(
-            "none of the columns ({header}) is recognised as the {setting}; name it with `{setting}`"
-        ))
+        Error::input(format!("none of the columns ({header}) is recognised as the {setting}"))
+            .with_remedy(format!("name it with `{setting}`"))
     }
 }
 

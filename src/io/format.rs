@@ -72,10 +72,8 @@ impl FromStr for Format {
             .map(|&(format, _)| format)
             .ok_or_else(|| {
                 let known = Self::names().collect::<Vec<_>>().join(", ");
-                Error::setting(format!(
-                    "there is no format {}; choose from {known}",
-                    text::quote(name)
-                ))
+                Error::setting(format!("there is no format {}", text::quote(name)))
+                    .with_remedy(format!("choose from {known}"))
             })
     }
 }

@@ -12,7 +12,8 @@ pub(super) const SAMPLE_BYTES: usize = 4_000_000;
 
 pub(super) fn row_too_long() -> Error {
     let limit = text::bytes(MAX_ROW_BYTES as f64);
-    Error::too_large(format!("the row is longer than the limit of {limit}; is a quote left open?"))
+    Error::too_large(format!("the row is longer than the limit of {limit}"))
+        .with_remedy("is a quote left open?")
 }
 
 pub(super) fn too_many_columns() -> Error {
@@ -25,7 +26,6 @@ pub(super) fn check_expansion(compressed: u64, expanded: u64) -> crate::Result<(
     if expanded <= compressed.saturating_mul(200).saturating_add(64_000_000) {
         return Ok(());
     }
-    Err(Error::too_large(
-        "the data expands to over 200 times its compressed size; if that is right, decompress it first",
-    ))
+    Err(Error::too_large("the data expands to over 200 times its compressed size")
+        .with_remedy("if that is right, decompress it first"))
 }

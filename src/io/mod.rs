@@ -24,9 +24,11 @@ mod platform;
 mod reader;
 mod side_files;
 mod source;
+mod stan;
 mod table;
 
 pub use account::Account;
 pub use format::Format;
 pub use reader::Reader;
 pub use source::Source;
+pub use stan::{Stan, StanRepair};

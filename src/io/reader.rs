@@ -26,6 +26,7 @@ pub struct Reader {
     pub(super) header_row: Option<u64>,
     pub(super) sheet: Option<String>,
     pub(super) missing: Option<Vec<String>>,
+    pub(super) earlier: Option<Annotations>,
 }
 
 impl Reader {
@@ -37,6 +38,14 @@ impl Reader {
     /// Says what the labels mean.
     pub fn scheme(self, scheme: Scheme) -> Self {
         Self { scheme, ..self }
+    }
+
+    /// Adds what is read to `earlier`, with the result of reading all the files at once.
+    ///
+    /// The earlier data's scheme holds, but for what [`scheme`](Self::scheme) says. Where that
+    /// needs labels which the earlier data has not kept, reading fails and says so.
+    pub fn after(self, earlier: &Annotations) -> Self {
+        Self { earlier: Some(earlier.clone()), ..self }
     }
 
     /// How the labels are arranged.
@@ -124,11 +133,12 @@ impl Reader {
             return Err(Error::input("the file is named twice").in_file(twice));
         }
 
-        let mut collector = Collector::new(self);
+        let mut collector = Collector::new(self)?;
         for source in files {
             let warnings = container::open(source, self, monitor, &mut |content, file| {
-                let worker =
-                    (names.len() > 1 || file.has_siblings).then(|| worker_name(file.name, &names));
+                let is_one_of_several =
+                    names.len() > 1 || file.has_siblings || self.earlier.is_some();
+                let worker = is_one_of_several.then(|| worker_name(file.name, &names));
                 collector.begin_file(file.name, worker);
                 let format = self.take(content, &mut collector)?;
                 collector.end_file(format);

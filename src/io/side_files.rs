@@ -6,12 +6,15 @@
 use std::path::Path;
 
 use super::columns::{self, ITEM, LABEL, Role, TRUTH, WORKER};
-use super::table::{Row, Table, has_role};
-use super::{Reader, Source, container};
+use super::table::{InputTable, Row, has_role};
+use super::{Reader, Source, container, stan};
 use crate::data::vocabulary::Matcher;
 use crate::error::Place;
+use crate::models::Init;
 use crate::numeric::simplex;
-use crate::{AnnotationsBuilder, Error, Fit, KnownWorkers, Monitor, Result, Truth, text};
+use crate::{
+    Annotations, AnnotationsBuilder, Error, Fit, KnownWorkers, Monitor, Result, Truth, text,
+};
 
 impl Reader {
     /// Reads known classes, from columns such as `item` and `truth`, or from any two.
@@ -26,9 +29,10 @@ impl Reader {
                 .iter()
                 .all(|name| columns::named(&table.header, name).is_some());
             if is_review && TRUTH.tier(&table.header[class]) != Some(0) {
-                return Err(table.blame_header(Error::input(
-                    "this list's labels are the model's; put your own in a column named truth",
-                )));
+                return Err(table.blame_header(
+                    Error::input("this list's labels are the model's")
+                        .with_remedy("put your own in a column named truth"),
+                ));
             }
             rows(table, |row| {
                 if !matches!(row.cell(class), "" | "NA" | "NaN" | "nan") {
@@ -117,10 +121,53 @@ impl Reader {
         Ok(known)
     }
 
+    /// Reads where fitting `data` should start: CmdStan output, whose workers are in the sorted
+    /// order of their names, or a class for each item.
+    ///
+    /// # Errors
+    /// As [`read_truth`](Self::read_truth) and [`Stan::last_draw`](super::Stan::last_draw).
+    pub fn read_init(&self, path: impl AsRef<Path>, data: &Annotations) -> Result<Init> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
+        if !stan::is_output(&bytes) {
+            return self.read_truth(Source::stream(path, &bytes[..])).map(Init::classes);
+        }
+        let start = stan::start_for(&String::from_utf8_lossy(&bytes), data);
+        start.map(Init::parameters).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the predictor of a saved fit, or makes one from [known matrices](Self::read_known_workers)
+    /// and a `prevalence`, which is in the sorted order of their classes and by default equal.
+    ///
+    /// # Errors
+    /// If the file is neither, or is a saved fit and `prevalence` is given.
+    #[cfg(feature = "json")]
+    pub fn read_predictor(
+        &self,
+        path: impl AsRef<Path>,
+        prevalence: Option<&[f64]>,
+    ) -> Result<crate::Predictor> {
+        let path = path.as_ref();
+        match (crate::saved::is_saved_fit(path)?, prevalence) {
+            (true, None) => crate::Predictor::load(path),
+            (true, Some(_)) => Err(Error::setting(
+                "`prevalence` goes with a table of matrices, and a saved fit has its own",
+            )),
+            (false, _) => {
+                let known = self.read_known_workers(path);
+                let known = known.map_err(|error| {
+                    error.within("this is no saved fit, nor a table of matrices")
+                })?;
+                let fit = known.to_fit(prevalence).map_err(|error| error.in_file(path))?;
+                Ok(fit.predictor().clone())
+            }
+        }
+    }
+
     fn with_table(
         &self,
         source: Source<'_>,
-        mut take: impl FnMut(&mut Table<'_>, &Path) -> Result<()>,
+        mut take: impl FnMut(&mut InputTable<'_>, &Path) -> Result<()>,
     ) -> Result<()> {
         source.expand()?.into_iter().try_for_each(|source| {
             container::open(source, self, Monitor::default(), &mut |content, file| {
@@ -131,7 +178,7 @@ impl Reader {
     }
 
     /// The columns of items and of their classes. Where there are just two, one name is enough.
-    fn item_and(&self, role: Role, table: &mut Table<'_>) -> Result<[usize; 2]> {
+    fn item_and(&self, role: Role, table: &mut InputTable<'_>) -> Result<[usize; 2]> {
         // Taking a header for data adds one unknown item, which is reported. The reverse loses one.
         if self.header_row.is_none()
             && !table.header.iter().any(|name| has_role(name))
@@ -159,7 +206,7 @@ impl Reader {
         find().map_err(|error| table.blame_header(error))
     }
 
-    fn result_in(&self, table: &mut Table<'_>) -> Result<Fit> {
+    fn result_in(&self, table: &mut InputTable<'_>) -> Result<Fit> {
         let shares: Vec<(usize, String)> = table
             .header
             .iter()
@@ -178,19 +225,14 @@ impl Reader {
             _ => self.item_and(LABEL, table).map(|[item, label]| (item, Some(label)))?,
         };
 
-        let (mut builder, mut seen, mut given) = (
-            AnnotationsBuilder::new(scheme),
-            crate::data::interner::Interner::default(),
-            Vec::new(),
-        );
+        let (mut builder, mut seen, mut given) =
+            (AnnotationsBuilder::new(scheme), crate::intern::Interner::default(), Vec::new());
         rows(table, |row| {
             let name = without_apostrophe(row.name(item, "item")?);
             if seen.strings().len() != seen.intern(name) as usize {
-                return Err(Error::input(format!(
-                    "the item {} occurs twice; is this a result?",
-                    text::quote(name)
-                ))
-                .at(row.place(item)));
+                return Err(Error::input(format!("the item {} occurs twice", text::quote(name)))
+                    .with_remedy("is this a result?")
+                    .at(row.place(item)));
             }
             if let Some(label) = label {
                 return builder
@@ -230,7 +272,7 @@ impl Reader {
     }
 }
 
-fn rows(table: &mut Table<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+fn rows(table: &mut InputTable<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
     let unless_skipped =
         |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
     table.visit(usize::MAX, unless_skipped).map(drop)

@@ -1,18 +1,17 @@
 //! The pass of a Gibbs sampler: each item's class is drawn, not averaged over.
 
 use super::layout::Run;
-use super::{Kernel, Part, Table, raise_to_floor, sweep};
-use crate::numeric::log_product::LogProduct;
+use super::{ChunkTotals, Dense, Kernel, StateTable, score};
 use crate::numeric::random::{self, Stream};
 use crate::numeric::{vector, vectorized};
 
-impl Kernel<'_> {
+impl Kernel {
     /// Draws each item's state under [`table`](Self::table), and leaves the counts that result in
     /// [`counts`](Self::counts).
     pub fn draw(&mut self, stream: &mut Stream) {
         self.n_passes += 1;
-        raise_to_floor(&mut self.table);
-        let Part { counts, scratch, .. } = &mut self.parts[0];
+        self.table.raise_to_floor();
+        let ChunkTotals { counts, scratch, .. } = &mut self.parts[0];
         counts.values.fill(0.0);
         for run in self.layout.chunks.iter().flatten() {
             let table = &self.table;
@@ -29,19 +28,19 @@ impl Kernel<'_> {
 #[inline(always)]
 fn draw_run(
     run: &Run,
-    table: &Table,
-    counts: &mut Table,
+    table: &StateTable,
+    counts: &mut StateTable,
     scratch: &mut [f64],
     stream: &mut Stream,
 ) {
     let stride = scratch.len() / 2;
     let (prior, posterior) = scratch.split_at_mut(stride);
-    sweep::set_prior(table, run.kind.gold.map(|class| class as usize), prior);
+    table.write_prior(run.kind.prior, prior);
     let (len, states_row) = (run.kind.len as usize, table.shape.n_rows());
-    let (table, counts, mut unused) = (&table.values[..], &mut counts.values[..], LogProduct::ONE);
+    let (table, counts) = (Dense(&table.values), &mut counts.values[..]);
     for item in 0..run.n_items {
         let rows = run.rows[item * len..][..len].iter().map(|&row| row as usize);
-        sweep::infer(rows.clone(), table, prior, posterior, &mut unused);
+        score(prior, rows.clone(), &table, posterior);
         if run.kind.weight == 1 {
             let state = random::categorical(posterior, stream);
             counts[states_row * stride + state] += 1.0;

@@ -2,12 +2,13 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::Shape;
-use crate::data::Annotations;
+use crate::data::{Annotations, ItemPrior};
 use crate::numeric::parallel;
 
 /// Below this many votes, waking a thread costs more than it saves.
@@ -21,7 +22,7 @@ const SAMPLE: usize = 4096;
 /// What the items of a [`Run`] have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Kind {
-    pub gold: Option<u32>,
+    pub prior: ItemPrior,
     /// How many identical items each one stands for.
     pub weight: u32,
     /// Votes on each item. A constant here lets the CPU predict every loop.
@@ -37,11 +38,11 @@ pub(super) struct Run {
 }
 
 /// The votes as table rows, in chunks that depend on the data alone.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub data: Annotations,
     pub shape: Shape,
-    pub(super) chunks: Vec<Vec<Run>>,
+    pub(super) chunks: Arc<[Vec<Run>]>,
 }
 
 impl Layout {
@@ -50,7 +51,7 @@ impl Layout {
         let chunks = parallel::map(ranges.len(), |chunk| {
             Arranger { data, shape }.arrange(ranges[chunk].clone())
         });
-        Self { data: data.clone(), shape, chunks }
+        Self { data: data.clone(), shape, chunks: chunks.into() }
     }
 
     /// A power of two, so that the usual numbers of threads share the chunks evenly.
@@ -74,18 +75,18 @@ impl Arranger<'_> {
         let len = |item| self.data.votes.span(item).len();
         if !repetitive
             && let Some(first) = items.clone().next()
-            && items
-                .clone()
-                .all(|item| len(item) == len(first) && self.data.gold_at(item).is_none())
+            && items.clone().all(|item| {
+                len(item) == len(first) && self.data.prior(item) == self.data.prior(first)
+            })
         {
-            let kind = Kind { gold: None, weight: 1, len: len(first) as u32 };
+            let kind = Kind { prior: self.data.prior(first), weight: 1, len: len(first) as u32 };
             return vec![Run { kind, n_items: items.len(), rows: self.rows(items).collect() }];
         }
         let mut weighted =
             if repetitive { self.distinct(items) } else { items.map(|item| (item, 1)).collect() };
 
         let kind = |&(item, weight): &(usize, u32)| Kind {
-            gold: self.data.gold_at(item).map(|class| class as u32),
+            prior: self.data.prior(item),
             weight,
             len: len(item) as u32,
         };
@@ -101,7 +102,7 @@ impl Arranger<'_> {
         weighted.chunk_by(|a, b| kind(a) == kind(b)).map(run).collect()
     }
 
-    /// The first of each set of items with the same votes and gold, and the size of that set.
+    /// The first of each set of items with the same votes and prior, and the size of that set.
     fn distinct(self, items: Range<usize>) -> Vec<(usize, u32)> {
         let hasher = FixedState::default();
         let mut found: Vec<(usize, u32)> = Vec::new();
@@ -111,10 +112,10 @@ impl Arranger<'_> {
             let start = sorted_rows.len();
             sorted_rows.extend(self.rows(item..item + 1));
             sorted_rows[start..].sort_unstable();
-            let (rows, gold) = (&sorted_rows[start..], self.data.gold_at(item));
-            let hash = hasher.hash_one((rows, gold));
+            let (rows, prior) = (&sorted_rows[start..], self.data.prior(item));
+            let hash = hasher.hash_one((rows, prior));
             let twin = seen.find(hash, |(_, index, span)| {
-                sorted_rows[span.clone()] == *rows && self.data.gold_at(found[*index].0) == gold
+                sorted_rows[span.clone()] == *rows && self.data.prior(found[*index].0) == prior
             });
             if let Some(&(_, index, _)) = twin {
                 found[index].1 += 1;

@@ -6,18 +6,24 @@
 
 mod draw;
 mod layout;
+mod pass;
+mod score;
+mod sources;
 mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use layout::Layout;
-pub(crate) use table::{Shape, Table};
+pub use pass::Pass;
+pub(crate) use score::{Source, log_joint, score};
+pub(crate) use sources::{Dense, Weighted};
+pub(crate) use table::{Shape, StateTable};
 
 use crate::data::Annotations;
 use crate::error::Result;
 use crate::numeric::aligned::Aligned;
-use crate::numeric::log_product::LogProduct;
+
 use crate::numeric::{memory, parallel, unrolled, vector, vectorized};
 
 /// Probabilities are raised to this, so that no item is impossible and no result is NaN.
@@ -27,37 +33,41 @@ pub(crate) const FLOOR: f64 = 1e-100;
 const BATCH: usize = 1 << 15;
 
 /// The working memory of passes over one [`Layout`].
-pub(crate) struct Kernel<'a> {
-    layout: &'a Layout,
+pub(crate) struct Kernel {
+    layout: Layout,
     /// The probabilities for the next pass, none above 1.
-    pub table: Table,
-    parts: Vec<Part>,
+    pub table: StateTable,
+    parts: Vec<ChunkTotals>,
     pub n_passes: usize,
 }
 
 /// One chunk's share of a pass.
-struct Part {
-    counts: Table,
+struct ChunkTotals {
+    counts: StateTable,
     scratch: Aligned,
     log_likelihood: f64,
 }
 
-impl<'a> Kernel<'a> {
-    pub fn new(layout: &'a Layout) -> Self {
-        let part = |_| Part {
-            counts: Table::zeros(layout.shape),
+impl Kernel {
+    pub fn new(layout: &Layout) -> Self {
+        let part = |_| ChunkTotals {
+            counts: StateTable::zeros(layout.shape),
             scratch: Aligned::zeros(2 * layout.shape.stride()),
             log_likelihood: 0.0,
         };
         let parts = layout.chunks.iter().map(part).collect();
-        Self { layout, table: Table::zeros(layout.shape), parts, n_passes: 0 }
+        Self { layout: layout.clone(), table: StateTable::zeros(layout.shape), parts, n_passes: 0 }
+    }
+
+    pub fn data(&self) -> &Annotations {
+        &self.layout.data
     }
 
     /// Returns the log-likelihood under [`table`](Self::table), and leaves the expected counts
     /// in [`counts`](Self::counts). It allocates nothing.
     pub fn pass(&mut self) -> f64 {
         self.n_passes += 1;
-        raise_to_floor(&mut self.table);
+        self.table.raise_to_floor();
         let (table, chunks) = (&self.table, &self.layout.chunks);
         parallel::for_each(&mut self.parts, |chunk, part| {
             part.counts.values.fill(0.0);
@@ -71,9 +81,9 @@ impl<'a> Kernel<'a> {
     /// Sets the counts from given posteriors, which `posterior(item, states)` writes.
     pub fn tally(&mut self, posterior: impl Fn(usize, &mut [f64]) + Sync) {
         self.n_passes += 1;
-        let Layout { data, shape, .. } = self.layout;
+        let Layout { data, shape, .. } = &self.layout;
         let ranges = data.votes.split(self.parts.len());
-        parallel::for_each(&mut self.parts, |chunk, Part { counts, scratch, .. }| {
+        parallel::for_each(&mut self.parts, |chunk, ChunkTotals { counts, scratch, .. }| {
             counts.values.fill(0.0);
             scratch.fill(0.0);
             let mut in_registers = [0.0; 4];
@@ -107,73 +117,74 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    pub fn counts(&self) -> &Table {
+    pub fn counts(&self) -> &StateTable {
         &self.parts[0].counts
     }
 
-    pub fn set_counts(&mut self, counts: Table) {
+    pub fn set_counts(&mut self, counts: StateTable) {
         self.parts[0].counts = counts;
     }
 
     /// The counts of the last pass, beside the table to fill from them.
-    pub fn counts_and_table(&mut self) -> (&Table, &mut Table) {
+    pub fn counts_and_table(&mut self) -> (&StateTable, &mut StateTable) {
         (&self.parts[0].counts, &mut self.table)
     }
 }
 
 /// Each item's class probabilities, row-major, with the subtypes of a class added up.
-pub(crate) fn posteriors(data: &Annotations, table: &mut Table) -> Vec<f64> {
-    raise_to_floor(table);
-    let (table, shape) = (&*table, table.shape);
-    let mut probabilities = vec![0.0; data.n_items() * shape.n_classes];
-    let batch = BATCH.next_multiple_of(shape.n_classes);
-    parallel::for_each_chunk(&mut probabilities, batch, |start, rows| {
-        // Scratch of a known length lets the compiler unroll the usual cases.
-        vectorized!(match shape.stride() {
-            2 => fill_posteriors(data, table, start, rows, &mut [0.0; 4]),
-            4 => fill_posteriors(data, table, start, rows, &mut [0.0; 8]),
-            stride => fill_posteriors(data, table, start, rows, &mut vec![0.0; 2 * stride]),
-        });
-    });
+pub(crate) fn posteriors(data: &Annotations, table: &mut StateTable) -> Vec<f64> {
+    table.raise_to_floor();
+    let (table, n_classes) = (&*table, table.shape.n_classes);
+    let mut probabilities = vec![0.0; data.n_items() * n_classes];
+    parallel::for_each_chunk(
+        &mut probabilities,
+        BATCH.next_multiple_of(n_classes),
+        |start, rows| {
+            write_posteriors(data, table, start / n_classes, rows);
+        },
+    );
     probabilities
+}
+
+/// Writes the class probabilities of the items from `first` on. The table must be at its floor.
+pub(crate) fn write_posteriors(
+    data: &Annotations,
+    table: &StateTable,
+    first: usize,
+    rows: &mut [f64],
+) {
+    // Scratch of a known length lets the compiler unroll the usual cases.
+    vectorized!(match table.shape.stride() {
+        2 => fill_posteriors(data, table, first, rows, &mut [0.0; 4]),
+        4 => fill_posteriors(data, table, first, rows, &mut [0.0; 8]),
+        stride => fill_posteriors(data, table, first, rows, &mut vec![0.0; 2 * stride]),
+    });
 }
 
 #[inline(always)]
 fn fill_posteriors(
     data: &Annotations,
-    table: &Table,
-    start: usize,
+    table: &StateTable,
+    first: usize,
     rows: &mut [f64],
     scratch: &mut [f64],
 ) {
-    let (shape, values, mut unused) = (table.shape, &table.values[..], LogProduct::ONE);
+    let (shape, source) = (table.shape, Dense(&table.values));
     let (prior, states) = scratch.split_at_mut(scratch.len() / 2);
     let mut prior_is_for = None;
-    for (item, classes) in (start / shape.n_classes..).zip(rows.chunks_exact_mut(shape.n_classes)) {
-        if prior_is_for.replace(data.gold_at(item)) != prior_is_for {
-            sweep::set_prior(table, data.gold_at(item), prior);
+    for (item, classes) in (first..).zip(rows.chunks_exact_mut(shape.n_classes)) {
+        if prior_is_for.replace(data.prior(item)) != prior_is_for {
+            table.write_prior(data.prior(item), prior);
         }
-        let rows = data.votes.of(item).map(|(worker, label)| shape.row(worker, label));
-        sweep::infer(rows, values, prior, states, &mut unused);
+        score(prior, shape.rows_of(data, item), &source, states);
         match shape.n_subtypes {
-            1 => classes.iter_mut().zip(&*states).for_each(|(class, state)| *class = *state),
-            n => classes
-                .iter_mut()
-                .zip(states.chunks_exact(n))
-                .for_each(|(class, subtypes)| *class = subtypes.iter().sum()),
+            1 => vector::zip_with(classes, states, |_, state| state),
+            n => {
+                for (class, subtypes) in classes.iter_mut().zip(states.chunks_exact(n)) {
+                    *class = subtypes.iter().sum();
+                }
+            }
         }
-    }
-}
-
-fn raise_to_floor(table: &mut Table) {
-    let (stride, n_states) = (table.shape.stride(), table.shape.n_states());
-    let raise = |values: &mut [f64]| {
-        values.iter_mut().for_each(|p| *p = if *p > FLOOR { *p } else { FLOOR })
-    };
-    if stride == n_states {
-        vectorized!(raise(&mut table.values));
-    } else {
-        table.values.chunks_exact_mut(stride).for_each(|row| raise(&mut row[..n_states]));
     }
 }
 

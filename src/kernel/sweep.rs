@@ -1,24 +1,27 @@
-//! The inner loops.
+//! The batch sweep: the fast path of [`score`] for a run of like items, with their counts.
 //!
-//! An item's log-sum-exp equals the log of a sum of products, and products need no `exp`. Every
-//! factor is at most 1, so a state that underflows is negligible beside any sum above
-//! [`SMALLEST_FACTOR`]. Items with a smaller sum, which takes hundreds of labels, go through
-//! logarithms.
+//! Up to 16 states stay in registers from an item's first label to its last count.
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x2, f64x4};
 
-use super::Table;
 use super::layout::Run;
+use super::score::score_by_logs;
+use super::{Dense, StateTable, score};
 use crate::numeric::log_product::{LogProduct, SMALLEST_FACTOR};
 use crate::numeric::{simplex, vector};
 
 /// Adds a run's expected counts to `counts` and returns its log-likelihood.
 ///
 /// `scratch` holds two rows.
-pub(super) fn sweep(run: &Run, table: &Table, counts: &mut Table, scratch: &mut [f64]) -> f64 {
+pub(super) fn sweep(
+    run: &Run,
+    table: &StateTable,
+    counts: &mut StateTable,
+    scratch: &mut [f64],
+) -> f64 {
     let stride = table.shape.stride();
     let (prior, posterior) = scratch.split_at_mut(stride);
-    set_prior(table, run.kind.gold.map(|class| class as usize), prior);
+    table.write_prior(run.kind.prior, prior);
     let weight = f64::from(run.kind.weight);
     if run.kind.len == 0 {
         let log_likelihood = simplex::normalize(prior).ln();
@@ -36,57 +39,6 @@ pub(super) fn sweep(run: &Run, table: &Table, counts: &mut Table, scratch: &mut 
         _ => sweep.in_memory(posterior),
     });
     weight * likelihood.ln()
-}
-
-/// The prevalence of the states that an item may be in.
-#[inline(always)]
-pub(super) fn set_prior(table: &Table, gold: Option<usize>, prior: &mut [f64]) {
-    let (states, n_subtypes) = (table.states(), table.shape.n_subtypes);
-    let allowed =
-        gold.map_or(0..states.len(), |class| class * n_subtypes..(class + 1) * n_subtypes);
-    prior.fill(0.0);
-    prior[allowed.clone()].copy_from_slice(&states[allowed]);
-}
-
-/// Writes one item's posterior and multiplies `likelihood` by the item's.
-#[inline(always)]
-pub(super) fn infer(
-    rows: impl Iterator<Item = usize> + Clone,
-    table: &[f64],
-    prior: &[f64],
-    posterior: &mut [f64],
-    likelihood: &mut LogProduct,
-) {
-    let stride = prior.len();
-    posterior.copy_from_slice(prior);
-    for row in rows.clone() {
-        vector::multiply(posterior, &table[row * stride..][..stride]);
-    }
-    let total = vector::sum(posterior);
-    if total >= SMALLEST_FACTOR {
-        vector::scale(posterior, total.recip());
-        likelihood.multiply(total);
-    } else {
-        likelihood.add_log(infer_by_logs(rows, table, prior, posterior));
-    }
-}
-
-/// Each state keeps its own scale, since one that is far behind may yet catch up.
-#[cold]
-fn infer_by_logs(
-    rows: impl Iterator<Item = usize> + Clone,
-    table: &[f64],
-    prior: &[f64],
-    posterior: &mut [f64],
-) -> f64 {
-    for (state, log) in posterior.iter_mut().enumerate() {
-        let mut product = LogProduct::ONE;
-        if prior[state] > 0.0 {
-            rows.clone().for_each(|row| product.multiply(table[row * prior.len() + state]));
-        }
-        *log = prior[state].ln() + product.ln();
-    }
-    simplex::softmax(posterior)
 }
 
 struct Sweep<'a> {
@@ -122,7 +74,12 @@ impl Sweep<'_> {
                 joint.scaled(self.weight / total)
             } else {
                 let (rows, mut posterior) = (rows.iter().map(|&row| row as usize), [0.0; WIDTH]);
-                likelihood.add_log(infer_by_logs(rows, self.table, self.prior, &mut posterior));
+                likelihood.add_log(score_by_logs(
+                    self.prior,
+                    rows,
+                    &Dense(self.table),
+                    &mut posterior,
+                ));
                 Row::load(simd, &posterior).scaled(self.weight)
             };
             totals = totals.plus(posterior);
@@ -142,7 +99,7 @@ impl Sweep<'_> {
         let mut likelihood = LogProduct::ONE;
         for rows in self.run.rows.chunks_exact(self.run.kind.len as usize) {
             let rows = rows.iter().map(|&row| row as usize);
-            infer(rows.clone(), self.table, self.prior, posterior, &mut likelihood);
+            likelihood.include(score(self.prior, rows.clone(), &Dense(self.table), posterior));
             if self.run.kind.weight > 1 {
                 vector::scale(posterior, self.weight);
             }

@@ -2,10 +2,12 @@
 
 use std::slice::{ChunksExact, ChunksExactMut};
 
-use crate::data::Annotations;
+use super::FLOOR;
+use crate::data::{Annotations, ItemPrior};
 use crate::numeric::aligned::Aligned;
+use crate::numeric::vectorized;
 
-/// The dimensions of a [`Table`].
+/// The dimensions of a [`StateTable`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
     /// One for each worker, or one that all share.
@@ -57,6 +59,12 @@ impl Shape {
         if self.n_matrices == 1 { label } else { worker * self.n_answers + label }
     }
 
+    /// The rows that an item's votes select.
+    #[inline(always)]
+    pub fn rows_of(self, data: &Annotations, item: usize) -> impl Iterator<Item = usize> + Clone {
+        data.votes.of(item).map(move |(worker, label)| self.row(worker, label))
+    }
+
     /// Where a cell lies within one matrix's block.
     #[inline(always)]
     pub fn cell(self, state: usize, label: usize) -> usize {
@@ -75,12 +83,12 @@ impl Shape {
 /// This is the transpose of a confusion matrix, so that one vote reads one contiguous row. The
 /// padding of every row stays zero.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct StateTable {
     pub shape: Shape,
     pub values: Aligned,
 }
 
-impl Table {
+impl StateTable {
     pub fn zeros(shape: Shape) -> Self {
         Self { shape, values: Aligned::zeros((shape.n_rows() + 1) * shape.stride()) }
     }
@@ -100,8 +108,37 @@ impl Table {
         self.row(self.shape.n_rows())
     }
 
+    #[inline(always)]
+    pub fn padded_states(&self) -> &[f64] {
+        &self.values[self.shape.n_rows() * self.shape.stride()..]
+    }
+
     pub fn states_mut(&mut self) -> &mut [f64] {
         self.row_mut(self.shape.n_rows())
+    }
+
+    /// Writes an item's weight on each state, as a padded row.
+    #[inline(always)]
+    pub fn write_prior(&self, item: ItemPrior, row: &mut [f64]) {
+        row.copy_from_slice(&self.padded_states()[..row.len()]);
+        item.weigh(row, self.shape.n_subtypes);
+    }
+
+    /// Readies the table to be [`Dense`](super::Dense) rows.
+    pub fn raise_to_floor(&mut self) {
+        self.raise_to(FLOOR);
+    }
+
+    pub fn raise_to(&mut self, floor: f64) {
+        let (stride, n_states) = (self.shape.stride(), self.shape.n_states());
+        let raise = |values: &mut [f64]| {
+            values.iter_mut().for_each(|p| *p = if *p > floor { *p } else { floor })
+        };
+        if stride == n_states {
+            vectorized!(raise(&mut self.values));
+        } else {
+            self.values.chunks_exact_mut(stride).for_each(|row| raise(&mut row[..n_states]));
+        }
     }
 
     /// Each matrix's rows; index one with [`Shape::cell`].
@@ -130,14 +167,21 @@ impl Table {
 
     /// The matrices one after another, each row-major with a row for each state.
     pub fn to_matrices(&self) -> Vec<f64> {
-        let shape = self.shape;
-        let mut matrices = Vec::with_capacity(shape.n_rows() * shape.n_states());
-        for block in self.blocks() {
-            for state in 0..shape.n_states() {
-                matrices.extend(block[state..].iter().step_by(shape.stride()));
+        let mut matrices = vec![0.0; self.shape.n_rows() * self.shape.n_states()];
+        self.write_matrices(&mut matrices);
+        matrices
+    }
+
+    pub fn write_matrices(&self, matrices: &mut [f64]) {
+        let Shape { n_answers, .. } = self.shape;
+        let len = self.shape.n_states() * n_answers;
+        for (matrix, block) in matrices.chunks_exact_mut(len).zip(self.blocks()) {
+            for (state, row) in matrix.chunks_exact_mut(n_answers).enumerate() {
+                for (label, cell) in row.iter_mut().enumerate() {
+                    *cell = block[self.shape.cell(state, label)];
+                }
             }
         }
-        matrices
     }
 
     /// The inverse of [`to_matrices`](Self::to_matrices). A single matrix fills every block.

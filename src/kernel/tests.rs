@@ -9,19 +9,20 @@ use crate::numeric::{random, simplex};
 use crate::testing::{CrowdShape, config, crowd_shapes};
 
 /// The log-likelihood, expected counts and class probabilities, straight from the formula.
-fn oracle(data: &Annotations, table: &Table) -> (f64, Table, Vec<f64>) {
+fn oracle(data: &Annotations, table: &StateTable) -> (f64, StateTable, Vec<f64>) {
     let shape = table.shape;
-    let (mut log_likelihood, mut counts, mut classes) = (0.0, Table::zeros(shape), Vec::new());
+    let (mut log_likelihood, mut counts, mut classes) = (0.0, StateTable::zeros(shape), Vec::new());
     for item in 0..data.n_items() {
         let rows: Vec<_> =
             data.votes.of(item).map(|(worker, label)| shape.row(worker, label)).collect();
-        let log_joint = |state: usize| match data.gold_at(item) {
-            Some(gold) if gold != state / shape.n_subtypes => f64::NEG_INFINITY,
-            _ => {
-                table.states()[state].ln()
-                    + rows.iter().map(|&row| table.row(row)[state].ln()).sum::<f64>()
-            }
-        };
+        let log_joint =
+            |state: usize| match data.gold(crate::ItemId(item as u32)).map(|class| class.index()) {
+                Some(gold) if gold != state / shape.n_subtypes => f64::NEG_INFINITY,
+                _ => {
+                    table.states()[state].ln()
+                        + rows.iter().map(|&row| table.row(row)[state].ln()).sum::<f64>()
+                }
+            };
         let logs: Vec<f64> = (0..shape.n_states()).map(log_joint).collect();
         let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let log_total = top + logs.iter().map(|log| (log - top).exp()).sum::<f64>().ln();
@@ -37,7 +38,7 @@ fn oracle(data: &Annotations, table: &Table) -> (f64, Table, Vec<f64>) {
     (log_likelihood, counts, classes)
 }
 
-fn assert_matches_oracle(data: &Annotations, table: Table) {
+fn assert_matches_oracle(data: &Annotations, table: StateTable) {
     let (log_likelihood, counts, classes) = oracle(data, &table);
     let layout = Layout::new(data, table.shape);
     let mut kernel = Kernel::new(&layout);
@@ -53,9 +54,9 @@ fn assert_matches_oracle(data: &Annotations, table: Table) {
 }
 
 /// `sharpness` spreads the entries over that many orders of magnitude.
-fn random_table(shape: Shape, sharpness: f64, seed: u64) -> Table {
+fn random_table(shape: Shape, sharpness: f64, seed: u64) -> StateTable {
     let mut rng = random::stream(seed, 0);
-    let mut table = Table::zeros(shape);
+    let mut table = StateTable::zeros(shape);
     table.fill_with(|_, _, _| 0.1_f64.powf(sharpness * rng.random::<f64>()));
     table.states_mut().fill_with(|| rng.random_range(0.1..1.0));
     simplex::normalize(table.states_mut());
@@ -103,7 +104,7 @@ fn matches_the_oracle_across_chunks() {
 fn a_class_that_falls_far_behind_can_still_win() {
     let votes = (0..4001).map(|n| ("item", "worker", if n < 2000 { "a" } else { "b" }));
     let data = Annotations::from_triples(votes).unwrap();
-    let mut table = Table::zeros(Shape::shared(&data));
+    let mut table = StateTable::zeros(Shape::shared(&data));
     table.set_matrices(&[0.9, 0.1, 0.1, 0.9]);
     table.states_mut().fill(0.5);
     assert_relative_eq!(posteriors(&data, &mut table)[..], [0.1, 0.9], epsilon = 1e-9);

@@ -1,16 +1,20 @@
+use super::settings;
+use crate::fitting::Options;
 use crate::numeric::elementary::{self, logistic};
 use crate::numeric::{parallel, quadrature, simplex, vector, vectorized};
 use crate::settings::Limits;
 use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result, StopReason, text};
 
-model! {
-    /// Belief propagation for two classes (Liu, Peng and Ihler 2012).
-    ///
-    /// Each worker's accuracy has a Beta(2, 1) prior and is integrated out: one accuracy for each
-    /// class, or with one of `coins`, the same for both. Prevalence is uniform, and external labels
-    /// are left out. It stops when no message moves by `tolerance` (0.001), or after 100 rounds.
-    BeliefPropagation, "belief-propagation", [coins, max_iterations, tolerance]
-}
+/// Belief propagation for two classes (Liu, Peng and Ihler 2012).
+///
+/// Each worker's accuracy has a Beta(2, 1) prior and is integrated out: one accuracy for each
+/// class, or with one of `coins`, the same for both. Prevalence is uniform, and external labels
+/// are left out. It stops when no message moves by `tolerance` (0.001), or after 100 rounds.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BeliefPropagation(Options);
+
+settings!(BeliefPropagation, "belief-propagation", [coins, max_iterations, tolerance]);
 
 const LIMITS: Limits = Limits { max_iterations: 100, tolerance: 1e-3 };
 /// Exact up to 63 labels a worker; beyond that, more nodes changed no class on public data.
@@ -26,23 +30,24 @@ impl AnnotationModel for BeliefPropagation {
     }
 
     fn fit_monitored(&self, all: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let (limits, coins) = (self.0.limits(LIMITS)?, self.0.coins.unwrap_or(2));
+        let (limits, coins) = (self.0.settings.limits(LIMITS)?, self.0.settings.coins.unwrap_or(2));
         if !(1..=2).contains(&coins) {
             return Err(Error::setting(format!("`coins` must be 1 or 2, not {coins}")));
         }
         all.require_workers("belief propagation")?;
         match all.n_classes() {
             1 => {
-                let fit =
-                    Fit::learned(Self::NAME, all, all.all_vote_shares()?).prevalence(all.uniform());
+                let fit = Fit::learned(Self::NAME, &self.0.settings, all, all.all_vote_shares()?)
+                    .prevalence(all.uniform());
                 return fit.class_confusion(vec![1.0; all.n_workers()]).build();
             }
             2 => {}
             n => {
                 return Err(Error::unsupported(format!(
-                    "belief propagation needs two classes, and there are {n} ({}); ibcc is its counterpart for more",
+                    "belief propagation needs two classes, and there are {n} ({})",
                     text::list(all.classes().iter())
-                )));
+                ))
+                .with_remedy("ibcc is its counterpart for more"));
             }
         }
 
@@ -71,7 +76,7 @@ impl AnnotationModel for BeliefPropagation {
             log_odds(&data, &workers).into_iter().flat_map(|x| [logistic(-x), logistic(x)]);
         let matrices =
             workers.iter().flat_map(|&Worker { accuracy: [t, s], .. }| [t, 1.0 - t, 1.0 - s, s]);
-        Fit::learned(Self::NAME, all, probabilities.collect())
+        Fit::learned(Self::NAME, &self.0.settings, all, probabilities.collect())
             .prevalence(all.uniform())
             .class_confusion(matrices.collect())
             .stopped(stop_reason, iterations, iterations + 1)
@@ -81,8 +86,11 @@ impl AnnotationModel for BeliefPropagation {
 
 /// Each item's log odds of the second class.
 fn log_odds(data: &Annotations, workers: &[Worker]) -> Vec<f64> {
-    let known =
-        |item| data.gold_at(item).map_or(0.0, |class| [f64::NEG_INFINITY, f64::INFINITY][class]);
+    let known = |item| {
+        let mut logs = [0.0; 2];
+        data.prior(item).weigh_logs(&mut logs, 1);
+        logs[1] - logs[0]
+    };
     let mut totals: Vec<f64> = (0..data.n_items()).map(known).collect();
     for worker in workers {
         worker

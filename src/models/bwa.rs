@@ -1,17 +1,21 @@
+use super::settings;
+use crate::fitting::Options;
 use crate::numeric::{parallel, simplex, statistics};
 use crate::settings::Limits;
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope, StopReason};
 
-model! {
-    /// The Bayesian weighted average (Li, Rubinstein and Cohn 2019).
-    ///
-    /// Each class is scored against the rest, by an average weighted with each worker's precision.
-    /// External labels are left out. It stops when no score moves by `tolerance` (0.001) of
-    /// itself, or after 500 rounds.
-    ///
-    /// The table `weight` holds each worker's precision, averaged over the classes.
-    Bwa, "bwa", [max_iterations, tolerance]
-}
+/// The Bayesian weighted average (Li, Rubinstein and Cohn 2019).
+///
+/// Each class is scored against the rest, by an average weighted with each worker's precision.
+/// External labels are left out. It stops when no score moves by `tolerance` (0.001) of
+/// itself, or after 500 rounds.
+///
+/// The table `weight` holds each worker's precision, averaged over the classes.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Bwa(Options);
+
+settings!(Bwa, "bwa", [max_iterations, tolerance]);
 
 const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 1e-3 };
 /// The labels' worth of belief that a worker is like the rest.
@@ -27,7 +31,7 @@ impl AnnotationModel for Bwa {
     }
 
     fn fit_monitored(&self, all: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let limits = self.0.limits(LIMITS)?;
+        let limits = self.0.settings.limits(LIMITS)?;
         all.require_workers("the bwa model")?;
         let data = &all.without_external();
         let (n_classes, vote) = (data.n_classes(), data.all_vote_shares()?);
@@ -52,7 +56,7 @@ impl AnnotationModel for Bwa {
         let rounds = classes.iter().map(|class| class.rounds);
         let is_converged = classes.iter().all(|class| class.is_converged);
         let reason = if is_converged { StopReason::Parameters } else { StopReason::IterationLimit };
-        Fit::learned(Self::NAME, all, probabilities)
+        Fit::learned(Self::NAME, &self.0.settings, all, probabilities)
             .stopped(reason, rounds.clone().max().unwrap_or(0), rounds.sum())
             .table(
                 "weight",
@@ -102,7 +106,7 @@ fn score_class(
         let mean = statistics::mean(&scores);
         (rounds, is_converged) = (rounds + 1, true);
         for (item, score) in
-            scores.iter_mut().enumerate().filter(|&(item, _)| data.gold_at(item).is_none())
+            scores.iter_mut().enumerate().filter(|&(item, _)| !data.prior(item).is_known())
         {
             let add = |(sum, total), (worker, chosen): (usize, f64)| {
                 (sum + weights[worker] * chosen, total + weights[worker])

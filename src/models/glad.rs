@@ -1,20 +1,27 @@
-use crate::drivers::effects::{self, Block, Effects, ItemWork};
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::effects::{self, Block, Effects, ItemWork};
 use crate::numeric::elementary::{exp, ln, logistic};
 use crate::numeric::{memory, statistics};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 
-model! {
-    /// GLAD (Whitehill and colleagues 2009): the log odds of a right label are the worker's
-    /// ability times the item's easiness, and errors spread evenly.
-    ///
-    /// Abilities and the logarithms of easiness have normal priors with mean and variance 1.
-    /// Prevalence is uniform, and external labels are left out. It stops as
-    /// [`Minimax`](super::Minimax) does.
-    ///
-    /// Tables: `ability` and `easiness` (its logarithm). The confusion matrices are those on an
-    /// item of the mean easiness.
-    Glad, "glad", [optimizer, init, max_iterations, tolerance]
-}
+/// GLAD (Whitehill and colleagues 2009): the log odds of a right label are the worker's
+/// ability times the item's easiness, and errors spread evenly.
+///
+/// Abilities and the logarithms of easiness have normal priors with mean and variance 1.
+/// Prevalence is uniform, and external labels are left out. It stops as
+/// [`Minimax`](super::Minimax) does.
+///
+/// Tables: `ability` and `easiness` (its logarithm). The confusion matrices are those on an
+/// item of the mean easiness.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Glad(Options);
+
+settings!(Glad, "glad", [optimizer, init, max_iterations, tolerance]);
+
+/// The matrices only restate the abilities, so they are not worth more room than this.
+const MAX_CONFUSION_CELLS: f64 = 2.5e8;
 
 impl AnnotationModel for Glad {
     fn name(&self) -> &str {
@@ -27,12 +34,18 @@ impl AnnotationModel for Glad {
         let solution =
             effects::solve(&Abilities::new(k), &data.without_external(), &self.0, monitor)?;
         let fit = solution
-            .to_fit(Self::NAME, data)
+            .to_fit(Self::NAME, &self.0, data)
             .table("ability", Scope::Worker, Matrix::with_columns(1, &solution.workers))
             .table("easiness", Scope::Item, Matrix::with_columns(1, &solution.items));
-        if !memory::fits(3.0 * data.n_workers() as f64 * k as f64 * data.n_answers() as f64) {
-            return fit.build();
+        let n_cells = data.n_workers() as f64 * k as f64 * data.n_answers() as f64;
+        if n_cells > MAX_CONFUSION_CELLS {
+            return fit.note("left out the confusion matrices, which would take over 2 GB").build();
         }
+        memory::check(
+            2.0 * n_cells,
+            || format!("the glad model for {}", data.size()),
+            || "the auto model needs far less".to_owned(),
+        )?;
         let easiness = statistics::mean(&solution.items).exp();
         let matrix =
             |ability: &f64| {

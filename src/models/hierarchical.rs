@@ -1,22 +1,31 @@
-use crate::drivers::restarts::{self, Attempt};
-use crate::drivers::{Climber, Evaluator, Problem, Unrestricted, fixed_point, repair, start};
-use crate::kernel::{self, Shape, Table};
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::Start;
+use crate::fitting::restarts::{self, Attempt};
+use crate::fitting::{Evaluator, Optimization, Problem, Unrestricted, fixed_point, repair, start};
+use crate::kernel::{self, Shape, StateTable};
 use crate::numeric::dirichlet::{self, prior_draws};
 use crate::numeric::{parallel, simplex, vector};
-use crate::settings::{AddedCounts, Limits, Prior, Start};
+use crate::settings::{AddedCounts, Limits, Prior};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Parameters, Result, Scope};
 
-model! {
-    /// Dawid-Skene whose workers share a learned prior, so that those with few labels borrow
-    /// strength from the rest.
-    ///
-    /// Row `c` of every worker's matrix comes from one Dirichlet distribution, which is fitted to
-    /// the expected counts (Minka 2000). The matrices are posterior means. Fitting stops when none
-    /// of their entries moves by `tolerance` (10⁻⁶), or after 2,000 iterations.
-    ///
-    /// The table `prior` holds the learned concentrations, classes × labels.
-    Hierarchical, "hierarchical", [init, prevalence, relabel, restarts, seed, max_iterations, tolerance]
-}
+/// Dawid-Skene whose workers share a learned prior, so that those with few labels borrow
+/// strength from the rest.
+///
+/// Row `c` of every worker's matrix comes from one Dirichlet distribution, which is fitted to
+/// the expected counts (Minka 2000). The matrices are posterior means. Fitting stops when none
+/// of their entries moves by `tolerance` (10⁻⁶), or after 2,000 iterations.
+///
+/// The table `prior` holds the learned concentrations, classes × labels.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Hierarchical(Options);
+
+settings!(
+    Hierarchical,
+    "hierarchical",
+    [init, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+);
 
 const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-6 };
 
@@ -26,8 +35,8 @@ impl AnnotationModel for Hierarchical {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let (options, limits) = (&self.0, self.0.limits(LIMITS)?);
-        let (first_start, n_starts) = (options.start(data)?, options.n_starts(0)?);
+        let (options, limits) = (&self.0, self.0.settings.limits(LIMITS)?);
+        let (first_start, n_starts) = (options.start(data)?, options.settings.n_starts(0)?);
         let room = (n_starts.min(parallel::width()), 5);
         let problem = Problem::new(Self::NAME, &Unrestricted::PER_WORKER, data, options, room)?;
         let base = Prior::default().added_counts(data)?;
@@ -35,19 +44,24 @@ impl AnnotationModel for Hierarchical {
         let attempt = |index: usize| {
             let mut evaluator = Evaluator::new(&problem);
             let start = if index == 0 { &first_start } else { &Start::Random };
-            let climber = Climber::new(options, monitor)?;
-            let point =
-                start::starting_point(&mut evaluator, start, climber, &mut options.stream(index))?;
+            let optimization = Optimization::new(options, monitor)?;
+            let point = start::starting_point(
+                &mut evaluator,
+                start,
+                optimization,
+                &mut options.settings.stream(index),
+            )?;
             evaluator.evaluate(&point);
             let kernel = &mut evaluator.kernel;
             let settle = |kernel: &mut _| {
                 let mut population = Population::new(&base, &problem);
-                let update = |counts: &Table, table: &mut Table| population.update(counts, table);
+                let update =
+                    |counts: &StateTable, table: &mut StateTable| population.update(counts, table);
                 fixed_point::iterate(kernel, limits, monitor, update).map(|end| (end, population))
             };
             let (mut end, mut population) = settle(kernel)?;
             let mut doubt = None;
-            if let Some(method) = options.relabel_method().filter(|_| data.n_gold() == 0) {
+            if let Some(method) = options.settings.relabel_method().filter(|_| data.n_gold() == 0) {
                 let (permutation, warning) = repair::choose(method, kernel.counts(), || {
                     Parameters::from_table(&kernel.table)
                 });
@@ -60,11 +74,11 @@ impl AnnotationModel for Hierarchical {
             let result = (kernel.table.clone(), end, population, doubt);
             Ok(Attempt { result, objective: end.log_evidence, n_passes: kernel.n_passes })
         };
-        let posteriors = |run: &(Table, _, _, _)| kernel::posteriors(data, &mut run.0.clone());
+        let posteriors = |run: &(StateTable, _, _, _)| kernel::posteriors(data, &mut run.0.clone());
         let best = restarts::best_of(n_starts, data.n_classes(), attempt, posteriors)?;
 
         let (table, end, population, doubt) = best.result;
-        Fit::learned(Self::NAME, data, best.probabilities)
+        Fit::learned(Self::NAME, &self.0.settings, data, best.probabilities)
             .prevalence(table.states().to_vec())
             .confusion(table.to_matrices())
             .log_likelihood(end.log_evidence)
@@ -103,7 +117,7 @@ impl<'a> Population<'a> {
         }
     }
 
-    fn update(&mut self, counts: &Table, table: &mut Table) {
+    fn update(&mut self, counts: &StateTable, table: &mut StateTable) {
         let Shape { n_matrices, n_answers, .. } = self.shape;
         for (class, prior) in self.concentrations.chunks_exact_mut(n_answers).enumerate() {
             let (columns, totals) = self.columns.split_at_mut(n_answers * n_matrices);

@@ -1,18 +1,22 @@
-use crate::drivers::effects::{self, Block, Effects, ItemWork};
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::effects::{self, Block, Effects, ItemWork};
 use crate::numeric::{elementary, simplex, statistics};
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 
-model! {
-    /// A latent-trait model for ordered classes, after Mineiro (2011).
-    ///
-    /// Each worker has thresholds between the labels, and workers and items each have a sharpness.
-    /// The priors are our reconstruction, since the original's are not published. Prevalence is
-    /// uniform, and external labels are left out. It stops as [`Minimax`](super::Minimax) does.
-    ///
-    /// Tables: `worker_sharpness` and `item_sharpness` (logarithms), and `thresholds`. The
-    /// confusion matrices are those on an item of the mean sharpness.
-    LatentTrait, "latent-trait", [optimizer, init, max_iterations, tolerance]
-}
+/// A latent-trait model for ordered classes, after Mineiro (2011).
+///
+/// Each worker has thresholds between the labels, and workers and items each have a sharpness.
+/// The priors are our reconstruction, since the original's are not published. Prevalence is
+/// uniform, and external labels are left out. It stops as [`Minimax`](super::Minimax) does.
+///
+/// Tables: `worker_sharpness` and `item_sharpness` (logarithms), and `thresholds`. The
+/// confusion matrices are those on an item of the mean sharpness.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct LatentTrait(Options);
+
+settings!(LatentTrait, "latent-trait", [optimizer, init, max_iterations, tolerance]);
 
 impl AnnotationModel for LatentTrait {
     fn name(&self) -> &str {
@@ -37,7 +41,7 @@ impl AnnotationModel for LatentTrait {
         let sharpness: Vec<f64> = workers.clone().map(|worker| worker[0]).collect();
         let thresholds: Vec<f64> = workers.flat_map(|worker| &worker[1..]).copied().collect();
         let fit = solution
-            .to_fit(Self::NAME, data)
+            .to_fit(Self::NAME, &self.0, data)
             .class_confusion(confusion)
             .table("worker_sharpness", Scope::Worker, Matrix::with_columns(1, sharpness))
             .table("item_sharpness", Scope::Item, Matrix::with_columns(1, &solution.items));

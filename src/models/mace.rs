@@ -1,24 +1,28 @@
 use rand::RngExt;
 
-use crate::drivers::fixed_point::{self, Settled};
-use crate::drivers::restarts::{self, Attempt};
-use crate::kernel::{self, Kernel, Layout, Shape, Table};
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::fixed_point::{self, Settled};
+use crate::fitting::restarts::{self, Attempt};
+use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::elementary::{digamma, exp};
 use crate::numeric::random::Stream;
 use crate::numeric::{parallel, simplex, vectorized};
 use crate::settings::Limits;
 use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 
-model! {
-    /// Multi-annotator competence estimation (Hovy and colleagues 2013).
-    ///
-    /// A worker either knows the class or guesses from a personal distribution; external labels
-    /// are always guesses. Prevalence is uniform. The best of ten random starts is kept. Each
-    /// stops when no parameter moves by `tolerance` (10⁻⁵), or after 1,000 rounds.
-    ///
-    /// The table `competence` holds each worker's chance of knowing.
-    Mace, "mace", [restarts, seed, max_iterations, tolerance]
-}
+/// Multi-annotator competence estimation (Hovy and colleagues 2013).
+///
+/// A worker either knows the class or guesses from a personal distribution; external labels
+/// are always guesses. Prevalence is uniform. The best of ten random starts is kept. Each
+/// stops when no parameter moves by `tolerance` (10⁻⁵), or after 1,000 rounds.
+///
+/// The table `competence` holds each worker's chance of knowing.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Mace(Options);
+
+settings!(Mace, "mace", [restarts, seed, max_iterations, tolerance]);
 
 const LIMITS: Limits = Limits { max_iterations: 1000, tolerance: 1e-5 };
 const COMPETENCE_PRIOR: f64 = 0.5;
@@ -30,7 +34,7 @@ impl AnnotationModel for Mace {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let (limits, n_starts) = (self.0.limits(LIMITS)?, self.0.n_starts(9)?);
+        let (limits, n_starts) = (self.0.settings.limits(LIMITS)?, self.0.settings.n_starts(9)?);
         data.require_workers("the mace model")?;
         let shape = Shape::per_worker(data);
         kernel::check_memory(
@@ -43,8 +47,10 @@ impl AnnotationModel for Mace {
         let layout = Layout::new(data, shape);
 
         let attempt = |index: usize| {
-            let (mut kernel, mut habits) =
-                (Kernel::new(&layout), Habits::near_uniform(shape, &mut self.0.stream(index)));
+            let (mut kernel, mut habits) = (
+                Kernel::new(&layout),
+                Habits::near_uniform(shape, &mut self.0.settings.stream(index)),
+            );
             habits.fill(&mut kernel.table);
             kernel.pass();
             let end = fixed_point::iterate(&mut kernel, limits, monitor, |counts, table| {
@@ -58,7 +64,7 @@ impl AnnotationModel for Mace {
             })
         };
         let posteriors =
-            |run: &(Habits, Table, Settled)| kernel::posteriors(data, &mut run.1.clone());
+            |run: &(Habits, StateTable, Settled)| kernel::posteriors(data, &mut run.1.clone());
         let best = restarts::best_of(n_starts, shape.n_classes, attempt, posteriors)?;
 
         let (habits, table, end) = best.result;
@@ -66,7 +72,7 @@ impl AnnotationModel for Mace {
         simplex::normalize_rows(&mut confusion, shape.n_answers);
         let competence: Vec<f64> =
             habits.workers().map(|([knows, guesses, _], _)| knows / (knows + guesses)).collect();
-        Fit::learned(Self::NAME, data, best.probabilities)
+        Fit::learned(Self::NAME, &self.0.settings, data, best.probabilities)
             .prevalence(data.uniform())
             .confusion(confusion)
             .objective(best.objective)
@@ -104,7 +110,7 @@ impl Habits {
         workers.map(|w| ([w[0] / w[2], w[1] / w[2], w[3].recip()], &w[HEAD..]))
     }
 
-    fn fill(&self, table: &mut Table) {
+    fn fill(&self, table: &mut StateTable) {
         let shape = self.shape;
         for (([knows, guesses, scale], habits), block) in self.workers().zip(table.blocks_mut()) {
             for (label, (row, habit)) in
@@ -117,7 +123,7 @@ impl Habits {
         table.states_mut().fill((shape.n_classes as f64).recip());
     }
 
-    fn learn(&mut self, counts: &Table) {
+    fn learn(&mut self, counts: &StateTable) {
         let shape = self.shape;
         for (worker, block) in
             self.weights.chunks_exact_mut(HEAD + shape.n_answers).zip(counts.blocks())

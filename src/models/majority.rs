@@ -1,12 +1,17 @@
+use super::settings;
+use crate::fit::Form;
+use crate::fitting::Options;
 use crate::{AnnotationModel, Annotations, Fit, Monitor, Result};
 
-model! {
-    /// Majority vote: an item's probabilities are its shares of the votes.
-    ///
-    /// External labels do not count, and an item with no other label is a tie of all classes.
-    /// Gold overrides the vote.
-    Majority, "majority", []
-}
+/// Majority vote: an item's probabilities are its shares of the votes.
+///
+/// External labels do not count, and an item with no other label is a tie of all classes.
+/// Gold overrides the vote.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Majority(Options);
+
+settings!(Majority, "majority", []);
 
 impl AnnotationModel for Majority {
     fn name(&self) -> &str {
@@ -16,11 +21,15 @@ impl AnnotationModel for Majority {
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
         data.require_labels()?;
         monitor.iteration(0)?;
-        Fit::learned(Self::NAME, data, data.all_vote_shares()?).build()
+        Fit::learned(Self::NAME, &self.0.settings, data, data.all_vote_shares()?)
+            .predicts_by(Form::Vote, None)
+            .build()
     }
 
     fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
         let data = data.conformed(fit.data())?;
-        Fit::builder(fit.model(), &data, data.all_vote_shares()?).build()
+        Fit::builder(fit.model(), &data, data.all_vote_shares()?)
+            .predicts_by(Form::Vote, None)
+            .build()
     }
 }

@@ -1,8 +1,29 @@
-use crate::drivers::Unrestricted;
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::Unrestricted;
+use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, fitting};
 
-family_model! {
-    /// One confusion matrix for all workers.
-    ///
-    /// It needs no worker identities, so it also fits [counts](crate::Annotations::from_counts).
-    Pooled, "pooled", Unrestricted::POOLED
+/// One confusion matrix for all workers.
+///
+/// It needs no worker identities, so it also fits [counts](crate::Annotations::from_counts).
+///
+/// It is fitted as [`DawidSkene`](super::DawidSkene) is.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Pooled(Options);
+
+settings!(
+    Pooled,
+    "pooled",
+    [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+);
+
+impl AnnotationModel for Pooled {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        fitting::fit(Self::NAME, &Unrestricted::POOLED, data, &self.0, monitor)
+    }
 }

@@ -1,33 +1,39 @@
 use statrs::function::gamma::ln_gamma;
 
-use crate::drivers::fixed_point::{self, Settled};
-use crate::drivers::restarts::{self, Attempt};
+use super::settings;
 use crate::error::at_least_one;
-use crate::kernel::{self, Kernel, Layout, Shape, Table};
+use crate::fitting::Options;
+use crate::fitting::fixed_point::{self, Settled};
+use crate::fitting::restarts::{self, Attempt};
+use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::elementary::{self, digamma};
 use crate::numeric::{parallel, random, simplex, vector, vectorized};
-use crate::settings::{Limits, Options};
+use crate::settings::Limits;
 use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result};
 
-model! {
-    /// Independent Bayesian classifier combination (Kim and Ghahramani 2012), in the variational
-    /// form of Simpson and colleagues (2013).
-    ///
-    /// It is Dawid-Skene with the matrices integrated out, under Dirichlet rows of 4 on the
-    /// diagonal and 1 elsewhere. It stops when no parameter moves by `tolerance` (10⁻⁴), or after
-    /// 1,000 rounds. The matrices that it reports are posterior means.
-    Ibcc, "ibcc", [init, max_iterations, tolerance]
-}
+/// Independent Bayesian classifier combination (Kim and Ghahramani 2012), in the variational
+/// form of Simpson and colleagues (2013).
+///
+/// It is Dawid-Skene with the matrices integrated out, under Dirichlet rows of 4 on the
+/// diagonal and 1 elsewhere. It stops when no parameter moves by `tolerance` (10⁻⁴), or after
+/// 1,000 rounds. The matrices that it reports are posterior means.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Ibcc(Options);
 
-model! {
-    /// Enhanced BCC (Li, Rubinstein and Cohn 2019): [`Ibcc`] with hidden subtypes of each class,
-    /// so that workers can err together.
-    ///
-    /// Starts are random, and the best of three is kept; the authors use 39 `restarts`. The
-    /// objective is the evidence lower bound, up to a constant. The matrices that it reports are
-    /// averaged over subtypes.
-    Ebcc, "ebcc", [subtypes, init, restarts, seed, max_iterations, tolerance]
-}
+settings!(Ibcc, "ibcc", [init, max_iterations, tolerance]);
+
+/// Enhanced BCC (Li, Rubinstein and Cohn 2019): [`Ibcc`] with hidden subtypes of each class,
+/// so that workers can err together.
+///
+/// Starts are random, and the best of three is kept; the authors use 39 `restarts`. The
+/// objective is the evidence lower bound, up to a constant. The matrices that it reports are
+/// averaged over subtypes.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Ebcc(Options);
+
+settings!(Ebcc, "ebcc", [subtypes, init, restarts, seed, max_iterations, tolerance]);
 
 const LIMITS: Limits = Limits { max_iterations: 1000, tolerance: 1e-4 };
 const RIGHT: f64 = 4.0;
@@ -53,7 +59,7 @@ impl AnnotationModel for Ebcc {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let n_subtypes = at_least_one("subtypes", self.0.subtypes.unwrap_or(10))?;
+        let n_subtypes = at_least_one("subtypes", self.0.settings.subtypes.unwrap_or(10))?;
         if n_subtypes > MAX_SUBTYPES {
             return Err(Error::setting(format!("`subtypes` may be at most {MAX_SUBTYPES}")));
         }
@@ -72,7 +78,13 @@ impl AnnotationModel for Ebcc {
         data.all_vote_shares()?
             .chunks_exact(data.n_classes())
             .for_each(|shares| vector::add(&mut classes, shares));
-        Priors { classes, n_subtypes }.fit(Self::NAME, data, &self.0, self.0.n_starts(2)?, monitor)
+        Priors { classes, n_subtypes }.fit(
+            Self::NAME,
+            data,
+            &self.0,
+            self.0.settings.n_starts(2)?,
+            monitor,
+        )
     }
 }
 
@@ -81,9 +93,9 @@ struct Priors {
     n_subtypes: usize,
 }
 
-struct Run {
-    table: Table,
-    counts: Table,
+struct Variational {
+    table: StateTable,
+    counts: StateTable,
     end: Settled,
 }
 
@@ -96,7 +108,7 @@ impl Priors {
         n_starts: usize,
         monitor: Monitor<'_>,
     ) -> Result<Fit> {
-        let (limits, start) = (options.limits(LIMITS)?, options.start(data)?);
+        let (limits, start) = (options.settings.limits(LIMITS)?, options.start(data)?);
         start.require_item_level()?;
         data.require_workers(&format!("the {model} model"))?;
         let shape = Shape { n_subtypes: self.n_subtypes, ..Shape::per_worker(data) };
@@ -110,7 +122,7 @@ impl Priors {
         let (layout, added) = (Layout::new(data, shape), added_counts(shape));
 
         let attempt = |index: usize| {
-            let (mut kernel, stream) = (Kernel::new(&layout), options.stream(index));
+            let (mut kernel, stream) = (Kernel::new(&layout), options.settings.stream(index));
             kernel.tally(|item, states| {
                 // Each item has its own stretch of the stream, whichever thread takes it.
                 let mut stream = stream.clone();
@@ -125,24 +137,25 @@ impl Priors {
                     vector::scale(subtypes, share);
                 }
             });
-            let mut totals = Table::zeros(Shape { n_answers: 1, ..shape });
+            let mut totals = StateTable::zeros(Shape { n_answers: 1, ..shape });
             let end = fixed_point::iterate(&mut kernel, limits, monitor, |counts, table| {
                 self.update(counts, &added, &mut totals, table)
             })?;
-            let run = Run { table: kernel.table.clone(), counts: kernel.counts().clone(), end };
+            let run =
+                Variational { table: kernel.table.clone(), counts: kernel.counts().clone(), end };
             Ok(Attempt {
                 objective: self.lower_bound(&run, &added),
                 n_passes: kernel.n_passes,
                 result: run,
             })
         };
-        let posteriors = |run: &Run| kernel::posteriors(data, &mut run.table.clone());
+        let posteriors = |run: &Variational| kernel::posteriors(data, &mut run.table.clone());
         let best = restarts::best_of(n_starts, shape.n_classes, attempt, posteriors)?;
 
-        let Run { counts, end, .. } = best.result;
+        let Variational { counts, end, .. } = best.result;
         let mut prevalence = self.class_counts(&counts);
         simplex::normalize(&mut prevalence);
-        let mut merged = Table::zeros(Shape::per_worker(data));
+        let mut merged = StateTable::zeros(Shape::per_worker(data));
         merged.fill_with(|worker, class, label| {
             let subtypes =
                 &counts.row(shape.row(worker, label))[class * self.n_subtypes..][..self.n_subtypes];
@@ -150,7 +163,7 @@ impl Priors {
         });
         let mut confusion = merged.to_matrices();
         simplex::normalize_rows(&mut confusion, shape.n_answers);
-        Fit::learned(model, data, best.probabilities)
+        Fit::learned(model, &options.settings, data, best.probabilities)
             .prevalence(prevalence)
             .confusion(confusion)
             .objective(best.objective)
@@ -160,13 +173,19 @@ impl Priors {
             .build()
     }
 
-    fn class_counts(&self, counts: &Table) -> Vec<f64> {
+    fn class_counts(&self, counts: &StateTable) -> Vec<f64> {
         let classes = counts.states().chunks_exact(self.n_subtypes).zip(&self.classes);
         classes.map(|(subtypes, prior)| prior + subtypes.iter().sum::<f64>()).collect()
     }
 
     /// Sets each probability to the exponential of its expected logarithm.
-    fn update(&self, counts: &Table, added: &[f64], totals: &mut Table, table: &mut Table) {
+    fn update(
+        &self,
+        counts: &StateTable,
+        added: &[f64],
+        totals: &mut StateTable,
+        table: &mut StateTable,
+    ) {
         let stride = counts.shape.stride();
         vectorized!(for ((block, counts), totals) in
             table.blocks_mut().zip(counts.blocks()).zip(totals.blocks_mut())
@@ -206,7 +225,7 @@ impl Priors {
     }
 
     /// ln B of every Dirichlet posterior, plus the entropy of the items' states.
-    fn lower_bound(&self, Run { table, counts, end }: &Run, added: &[f64]) -> f64 {
+    fn lower_bound(&self, Variational { table, counts, end }: &Variational, added: &[f64]) -> f64 {
         let shape = counts.shape;
         let mut bound = ln_beta(self.class_counts(counts).into_iter());
         for subtypes in counts.states().chunks_exact(self.n_subtypes) {

@@ -63,6 +63,12 @@ pub(crate) fn ln(x: f64) -> f64 {
     power * LN_2_HIGH + (s * polynomial(&ODD_RECIPROCALS, s * s) + power * LN_2_LOW)
 }
 
+pub(crate) fn ln_in_place(values: &mut [f64]) {
+    super::vectorized!(for value in values {
+        *value = ln(*value);
+    });
+}
+
 /// ψ, the derivative of ln Γ, for positive arguments; good to about 10⁻¹³.
 ///
 /// statrs has it too, but with branches that keep the variational models' loops scalar.

@@ -14,6 +14,22 @@ impl LogProduct {
     pub const ONE: Self = Self { log: 0.0, product: 1.0 };
 
     #[inline(always)]
+    pub fn of(probability: f64) -> Self {
+        Self { log: 0.0, product: probability }
+    }
+
+    #[inline(always)]
+    pub fn of_log(log: f64) -> Self {
+        Self { log, product: 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn include(&mut self, other: Self) {
+        self.add_log(other.log);
+        self.multiply(other.product);
+    }
+
+    #[inline(always)]
     pub fn multiply(&mut self, probability: f64) {
         self.product *= probability;
         if self.product < SMALLEST_FACTOR {

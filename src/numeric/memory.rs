@@ -20,13 +20,11 @@ pub(crate) fn check(
         return Ok(());
     }
     let needed = text::bytes(n_values * size_of::<f64>() as f64);
-    Err(Error::too_large(format!(
-        "{} needs about {needed} of memory, more than is available; {}",
-        what(),
-        remedy()
-    )))
+    let problem = format!("{} needs about {needed} of memory, more than is available", what());
+    Err(Error::too_large(problem).with_remedy(remedy()))
 }
 
+/// It may decide whether work is refused, and what is advised then, but never a result.
 pub(crate) fn fits(n_values: f64) -> bool {
     let bytes = n_values * size_of::<f64>() as f64;
     // Reserving touches no page, and catches limits on address space.

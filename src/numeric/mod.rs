@@ -4,6 +4,7 @@ pub(crate) mod aligned;
 pub(crate) mod assignment;
 pub(crate) mod dirichlet;
 pub(crate) mod elementary;
+pub mod lbfgs;
 pub(crate) mod log_product;
 pub(crate) mod memory;
 pub(crate) mod parallel;

@@ -1,6 +1,6 @@
 //! Probability vectors.
 
-use super::unrolled;
+use super::{elementary, unrolled, vectorized};
 use crate::error::{Error, Result};
 
 /// Two probabilities this close are a tie.
@@ -38,6 +38,29 @@ pub(crate) fn softmax(logs: &mut [f64]) -> f64 {
     let top = max(logs);
     logs.iter_mut().for_each(|log| *log = (*log - top).exp());
     top + normalize(logs).ln()
+}
+
+/// As [`softmax`] on each row, in loops that are long enough to vectorise.
+pub(crate) fn softmax_rows(logs: &mut [f64], row_len: usize) {
+    unrolled!(
+        len = row_len,
+        [2, 3, 4, 5],
+        for row in logs.chunks_exact_mut(len) {
+            let top = max(row);
+            row.iter_mut().for_each(|log| *log -= top);
+        }
+    );
+    vectorized!(elementary::exp_in_place(logs));
+    normalize_rows(logs, row_len);
+}
+
+#[inline(always)]
+pub(crate) fn log_sum_exp(logs: &[f64]) -> f64 {
+    if let [only] = *logs {
+        return only;
+    }
+    let top = max(logs);
+    top + elementary::ln(logs.iter().map(|log| elementary::exp(log - top)).sum())
 }
 
 #[inline(always)]

@@ -40,11 +40,13 @@ pub fn kl_by_rows(truth: &Matrix<'_>, fitted: &Matrix<'_>) -> Result<Vec<f64>> {
 /// The figure for confusion matrices in the tables of Padrós Zamora (2021).
 ///
 /// Each column of both matrices is scaled to sum to 1. A worker scores the largest finite
-/// divergence among the columns, and the result is the median over workers.
+/// divergence among the columns, and the result is the median over workers. Where both have
+/// [names](Parameters::named), workers and labels are matched by those.
 ///
 /// # Errors
 /// If the two differ in shape.
 pub fn kl_column_summary(truth: &Parameters, fitted: &Parameters) -> Result<f64> {
+    let [truth, fitted] = &truth.matched(fitted);
     super::check_same_shape(truth, fitted)?;
     let column = |matrix: &Matrix<'_>, label: usize| {
         let mut column: Vec<f64> = matrix.rows().map(|row| row[label]).collect();

@@ -52,11 +52,13 @@ pub fn assignment(parameters: &Parameters, workloads: Option<&[f64]>) -> Result<
 /// Finds the order of the classes that brings `parameters` closest to `reference`.
 ///
 /// This needs no worker to be any good. It maximises the overlap (the Bhattacharyya coefficient)
-/// of the two fits' joint distributions of class and label, averaged over workers.
+/// of the two fits' joint distributions of class and label, averaged over workers. Where both
+/// have [names](Parameters::named), workers and labels are matched by those.
 ///
 /// # Errors
 /// If the two differ in shape.
 pub fn align(parameters: &Parameters, reference: &Parameters) -> Result<Matching> {
+    let [parameters, reference] = &parameters.matched(reference);
     super::check_same_shape(parameters, reference)?;
     let n_classes = parameters.n_classes();
     let mut agreement = vec![0.0; n_classes * n_classes];

@@ -25,17 +25,7 @@ pub use permutation::Permutation;
 
 use crate::Parameters;
 use crate::error::{Error, Result};
-
-/// A way to choose the order of the classes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// See [`assignment`].
-    #[default]
-    Assignment,
-    /// See [`algorithm2`].
-    Algorithm2,
-}
+pub use crate::settings::Method;
 
 fn check_same_shape(a: &Parameters, b: &Parameters) -> Result<()> {
     let shape = |p: &Parameters| (p.n_matrices(), p.n_classes(), p.n_answers);

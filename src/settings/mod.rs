@@ -1,23 +1,20 @@
-//! The settings that models share.
+//! The settings that models share, as plain data that a fit keeps.
 
-mod init;
 mod prior;
 
-use std::borrow::Cow;
-
-pub use init::Init;
-pub(crate) use init::Start;
 pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
 
+use crate::Annotations;
 use crate::error::{Error, Result, at_least_one, non_negative};
-use crate::lbfgs::Lbfgs;
-use crate::numeric::simplex;
-use crate::{Annotations, relabel};
+use crate::numeric::lbfgs::Lbfgs;
+use crate::numeric::{random, simplex};
 
 /// How to climb to an optimum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Optimizer {
     /// [L-BFGS](crate::lbfgs).
     Lbfgs,
@@ -25,89 +22,72 @@ pub enum Optimizer {
     Em,
 }
 
+/// A way to choose the order of the classes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Method {
+    /// See [`assignment`](crate::relabel::assignment).
+    #[default]
+    Assignment,
+    /// See [`algorithm2`](crate::relabel::algorithm2).
+    Algorithm2,
+}
+
+/// What to do about label switching.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub(crate) enum Repair {
+    None,
+    #[cfg_attr(feature = "serde", serde(untagged))]
+    By(Method),
+}
+
 /// How strongly minimax entropy pulls its scores towards zero. The default is γ = ¼.
 ///
 /// Workers' scores get the precision γ × classes², and items' that times items / workers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Penalty(pub(crate) Option<f64>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Penalty(pub(crate) Gamma);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub(crate) enum Gamma {
+    Fixed(f64),
+    CrossValidated,
+}
 
 impl Penalty {
     /// This γ.
     pub fn fixed(gamma: f64) -> Self {
-        Self(Some(gamma))
+        Self(Gamma::Fixed(gamma))
     }
 
     /// The γ among ¼, ½, 1, 2 and 4 that best predicts held-out labels. It takes 25 more fits.
     pub fn cross_validated() -> Self {
-        Self(None)
+        Self(Gamma::CrossValidated)
     }
 }
 
-/// Declares each setting once: a field of [`Options`], and an arm of `setter!` that gives any
-/// model the setter and its documentation.
-macro_rules! settings {
-    ($($(#[$doc:meta])* $name:ident($argument:ty) -> $stored:ty,)*) => {
-        /// Settings for a model that is chosen [by name](crate::models::by_name).
-        ///
-        /// A model's own type has setters for just the settings that it honours.
-        #[derive(Clone, Debug, Default)]
-        #[must_use]
-        pub struct Options {
-            $(pub(crate) $name: Option<$stored>,)*
-        }
-
-        impl Options {
-            $(
-                $(#[$doc])*
-                pub fn $name(mut self, $name: $argument) -> Self {
-                    self.$name = Some(Into::<$stored>::into($name));
-                    self
-                }
-            )*
-
-            /// The names of the settings that have been given a value.
-            pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
-                [$(self.$name.is_some().then_some(stringify!($name)),)*].into_iter().flatten()
-            }
-        }
-
-        macro_rules! setter {
-            $(($name) => {
-                $(#[$doc])*
-                pub fn $name(self, $name: $argument) -> Self {
-                    Self(self.0.$name($name))
-                }
-            };)*
-        }
-        pub(crate) use setter;
-    };
-}
-
-settings! {
-    /// How to climb to the optimum.
-    optimizer(crate::models::Optimizer) -> Optimizer,
-    /// Where fitting starts.
-    init(crate::models::Init) -> Init,
-    /// The prior on prevalence and confusion.
-    prior(crate::models::Prior) -> Prior,
-    /// Holds the prevalence at these shares, in class order, instead of estimating it.
-    prevalence(impl Into<Vec<f64>>) -> Vec<f64>,
-    /// How to repair label switching; `None` leaves it. The default is assignment.
-    relabel(impl Into<Option<crate::relabel::Method>>) -> Option<relabel::Method>,
-    /// How many more fits to run from random starts, keeping the best.
-    restarts(usize) -> usize,
-    /// How strongly scores are pulled towards zero.
-    penalty(crate::models::Penalty) -> Penalty,
-    /// How many accuracies each worker has: 1, or 2 (the default) for one on each class.
-    coins(usize) -> usize,
-    /// How many hidden subtypes each class has. The default is 10.
-    subtypes(usize) -> usize,
-    /// Seeds whatever is random. The default is 0.
-    seed(u64) -> u64,
-    /// Gives up, with a warning, after this many iterations.
-    max_iterations(usize) -> usize,
-    /// Stops once an iteration changes the fit by less than this.
-    tolerance(f64) -> f64,
+/// Every setting that was given, but for the start. Saved fits hold these under the same names.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+pub(crate) struct Settings {
+    pub optimizer: Option<Optimizer>,
+    pub prior: Option<Prior>,
+    pub prevalence: Option<Vec<f64>>,
+    pub relabel: Option<Repair>,
+    pub restarts: Option<usize>,
+    pub penalty: Option<Penalty>,
+    pub coins: Option<usize>,
+    pub subtypes: Option<usize>,
+    pub seed: Option<u64>,
+    pub max_iterations: Option<usize>,
+    pub tolerance: Option<f64>,
 }
 
 /// When an iterative fit stops.
@@ -128,36 +108,64 @@ impl Limits {
     }
 }
 
-impl Options {
-    /// No settings, which leaves a model its defaults.
-    pub fn new() -> Self {
-        Self::default()
+impl Settings {
+    /// The names of the settings that have a value.
+    pub fn given(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let settings = [
+            ("optimizer", self.optimizer.is_some()),
+            ("prior", self.prior.is_some()),
+            ("prevalence", self.prevalence.is_some()),
+            ("relabel", self.relabel.is_some()),
+            ("restarts", self.restarts.is_some()),
+            ("penalty", self.penalty.is_some()),
+            ("coins", self.coins.is_some()),
+            ("subtypes", self.subtypes.is_some()),
+            ("seed", self.seed.is_some()),
+            ("max_iterations", self.max_iterations.is_some()),
+            ("tolerance", self.tolerance.is_some()),
+        ];
+        settings.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    pub(crate) fn limits(&self, defaults: Limits) -> Result<Limits> {
+    /// These settings, with those of `earlier` where they have none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            optimizer: self.optimizer.or(earlier.optimizer),
+            prior: self.prior.or(earlier.prior),
+            prevalence: self.prevalence.or(earlier.prevalence),
+            relabel: self.relabel.or(earlier.relabel),
+            restarts: self.restarts.or(earlier.restarts),
+            penalty: self.penalty.or(earlier.penalty),
+            coins: self.coins.or(earlier.coins),
+            subtypes: self.subtypes.or(earlier.subtypes),
+            seed: self.seed.or(earlier.seed),
+            max_iterations: self.max_iterations.or(earlier.max_iterations),
+            tolerance: self.tolerance.or(earlier.tolerance),
+        }
+    }
+
+    pub fn limits(&self, defaults: Limits) -> Result<Limits> {
+        let max_iterations = self.max_iterations.unwrap_or(defaults.max_iterations);
         Ok(Limits {
-            max_iterations: at_least_one(
-                "max_iterations",
-                self.max_iterations.unwrap_or(defaults.max_iterations),
-            )?,
+            max_iterations: at_least_one("max_iterations", max_iterations)?,
             tolerance: non_negative("tolerance", self.tolerance.unwrap_or(defaults.tolerance))?,
         })
     }
 
-    pub(crate) fn start(&self, data: &Annotations) -> Result<Cow<'_, Start>> {
-        self.init.as_ref().map_or(&Start::Vote, |init| &init.0).resolve(data)
+    pub fn stream(&self, index: usize) -> random::Stream {
+        random::stream(self.seed.unwrap_or(0), index as u64)
     }
 
-    pub(crate) fn stream(&self, index: usize) -> crate::numeric::random::Stream {
-        crate::numeric::random::stream(self.seed.unwrap_or(0), index as u64)
-    }
-
-    pub(crate) fn relabel_method(&self) -> Option<relabel::Method> {
-        self.relabel.unwrap_or(Some(relabel::Method::default()))
+    pub fn relabel_method(&self) -> Option<Method> {
+        match self.relabel {
+            None => Some(Method::default()),
+            Some(Repair::By(method)) => Some(method),
+            Some(Repair::None) => None,
+        }
     }
 
     /// The number of starts, the first included.
-    pub(crate) fn n_starts(&self, default_restarts: usize) -> Result<usize> {
+    pub fn n_starts(&self, default_restarts: usize) -> Result<usize> {
         const MAX_RESTARTS: usize = 100_000;
         match self.restarts.unwrap_or(default_restarts) {
             restarts @ ..=MAX_RESTARTS => Ok(restarts + 1),
@@ -165,7 +173,7 @@ impl Options {
         }
     }
 
-    pub(crate) fn fixed_prevalence(&self, data: &Annotations) -> Result<Option<Vec<f64>>> {
+    pub fn fixed_prevalence(&self, data: &Annotations) -> Result<Option<Vec<f64>>> {
         let Some(mut shares) = self.prevalence.clone() else { return Ok(None) };
         if shares.len() != data.n_classes() {
             let (found, classes) = (shares.len(), data.classes());

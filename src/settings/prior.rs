@@ -16,13 +16,16 @@ const MAX_COUNT: f64 = 1e12;
 /// over rows, so that a worker with one parameter gets the weight of one row.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Prior {
-    form: Form,
+    counts: Counts,
     strength: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Form {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+enum Counts {
     Default,
     Diagonal { every: f64, diagonal: f64 },
     Given { prevalence: Vec<f64>, confusion: Matrix<'static> },
@@ -38,7 +41,7 @@ pub(crate) struct AddedCounts {
 
 impl Default for Prior {
     fn default() -> Self {
-        Self { form: Form::Default, strength: 1.0 }
+        Self { counts: Counts::Default, strength: 1.0 }
     }
 }
 
@@ -50,18 +53,23 @@ impl Prior {
 
     /// Adds `every` to each count, prevalence included, and `diagonal` more to correct labels.
     pub fn diagonal(every: f64, diagonal: f64) -> Self {
-        Self { form: Form::Diagonal { every, diagonal }, strength: 1.0 }
+        Self { counts: Counts::Diagonal { every, diagonal }, strength: 1.0 }
     }
 
     /// Adds a count for each class, and a classes × labels matrix of counts for each worker.
     pub fn counts<'a>(prevalence: impl Into<Vec<f64>>, confusion: impl Into<Matrix<'a>>) -> Self {
         let (prevalence, confusion) = (prevalence.into(), confusion.into().into_owned());
-        Self { form: Form::Given { prevalence, confusion }, strength: 1.0 }
+        Self { counts: Counts::Given { prevalence, confusion }, strength: 1.0 }
     }
 
     /// Multiplies the added counts by `strength`.
     pub fn scaled(self, strength: f64) -> Self {
         Self { strength: self.strength * strength, ..self }
+    }
+
+    /// Whether it has numbers for particular classes.
+    pub(crate) fn is_by_class(&self) -> bool {
+        matches!(self.counts, Counts::Given { .. })
     }
 
     pub(crate) fn added_counts(&self, data: &Annotations) -> Result<AddedCounts> {
@@ -71,10 +79,10 @@ impl Prior {
             confusion.iter_mut().step_by(n_answers + 1).for_each(|count| *count += diagonal);
             AddedCounts { prevalence: vec![every; n_classes], confusion }
         };
-        let mut added = match &self.form {
-            Form::Default => with_diagonal(3.0 / n_answers.max(10) as f64, 1.0),
-            Form::Diagonal { every, diagonal } => with_diagonal(*every, *diagonal),
-            Form::Given { prevalence, confusion } => {
+        let mut added = match &self.counts {
+            Counts::Default => with_diagonal(3.0 / n_answers.max(10) as f64, 1.0),
+            Counts::Diagonal { every, diagonal } => with_diagonal(*every, *diagonal),
+            Counts::Given { prevalence, confusion } => {
                 if (prevalence.len(), confusion.shape()) != (n_classes, (n_classes, n_answers)) {
                     return Err(Error::setting(format!(
                         "`prior` needs {n_classes} counts for prevalence and {n_classes} × {n_answers} for confusion"

@@ -9,7 +9,6 @@ use crowdlabel::{Annotations, Fit, relabel};
 
 use super::{Given, InitArg, ReadArgs};
 use crate::console::Console;
-use crate::results;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fitting")]
@@ -44,16 +43,14 @@ impl ModelArgs {
         Ok(console.watch(|monitor| model.fit_monitored(data, monitor))?)
     }
 
-    pub fn update(&self, earlier: &Fit, batch: &Annotations, console: &Console) -> Result<Fit> {
-        Ok(console.watch(|monitor| {
-            models::update_monitored(earlier, batch, self.tuning.options(), monitor)
-        })?)
+    pub fn refit(&self, earlier: &Fit, data: &Annotations, console: &Console) -> Result<Fit> {
+        Ok(console.watch(|monitor| models::refit(earlier, data, self.tuning.options(), monitor))?)
     }
 
     pub fn read_and_fit(&self, input: &ReadArgs, console: &Console) -> Result<Fit> {
         self.check(None)?;
         let fit = self.fit(&input.read(console)?, console)?;
-        results::announce(&fit, console);
+        console.announce(&fit);
         Ok(fit)
     }
 }

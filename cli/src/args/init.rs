@@ -3,12 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use crowdlabel::Annotations;
 use crowdlabel::io::Reader;
 use crowdlabel::models::Init;
-use crowdlabel::{Annotations, Parameters};
-
-use crate::foreign::stan::{StanFile, Variables};
 
 #[derive(Clone)]
 pub enum InitArg {
@@ -40,40 +37,10 @@ impl InitArg {
     }
 
     /// A file is CmdStan output, or a class for each item.
-    pub fn resolve(&self, data: &Annotations) -> Result<Init> {
-        let path = match self {
-            Self::Named(init) => return Ok(init.clone()),
-            Self::File(path) => path,
-        };
-        let bytes = std::fs::read(path).with_context(|| path.display().to_string())?;
-        if bytes.starts_with(b"# stan_version") || bytes.starts_with(b"lp__") {
-            let text = String::from_utf8_lossy(&bytes);
-            return from_stan(&text, data).with_context(|| path.display().to_string());
+    pub fn resolve(&self, data: &Annotations) -> crowdlabel::Result<Init> {
+        match self {
+            Self::Named(init) => Ok(init.clone()),
+            Self::File(path) => Reader::new().read_init(path, data),
         }
-        Ok(Init::classes(Reader::new().read_truth(path)?))
     }
-}
-
-/// Stan numbers the workers, which we take to be in the sorted order of their names.
-fn from_stan(text: &str, data: &Annotations) -> Result<Init> {
-    let fitted = StanFile::parse(text, &Variables::default())?.last_draw()?;
-    let matrices: Vec<_> = fitted.confusion().collect();
-    if matrices.len() == 1 {
-        return Ok(Init::parameters(fitted.clone()));
-    }
-    let n_workers = data.workers().len();
-    ensure!(
-        matrices.len() == n_workers,
-        "it has {} workers, but the labels have {n_workers}",
-        matrices.len()
-    );
-    let mut sorted: Vec<_> = data.workers().iter().enumerate().collect();
-    let is_numeric = sorted.iter().all(|(_, name)| name.parse::<i64>().is_ok());
-    sorted.sort_by_key(|&(_, name)| (name.parse::<i64>().ok().filter(|_| is_numeric), name));
-    let mut ours: Vec<_> = sorted.into_iter().zip(matrices).collect();
-    ours.sort_by_key(|&((position, _), _)| position);
-    Ok(Init::parameters(Parameters::new(
-        fitted.prevalence(),
-        ours.into_iter().map(|(_, matrix)| matrix),
-    )?))
 }

@@ -6,7 +6,7 @@ mod reading;
 
 pub use fitting::{ModelArgs, prior};
 pub use init::InitArg;
-pub use reading::{ReadArgs, source, trimmed};
+pub use reading::{ReadArgs, read_text, source, trimmed};
 
 pub fn probability(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|p| (0.0..=1.0).contains(p)).ok_or("give a number from 0 to 1")

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crowdlabel::io::{Format, Reader, Source};
 use crowdlabel::{Annotations, Repeats, Scheme};
@@ -105,25 +105,28 @@ impl ReadArgs {
     }
 
     pub fn read(&self, console: &Console) -> Result<Annotations> {
-        self.read_under(Scheme::new(), console)
+        self.read_with(Reader::new().scheme(self.scheme()), console)
     }
 
-    /// Reads with our options laid over `scheme`.
-    pub fn read_under(&self, scheme: Scheme, console: &Console) -> Result<Annotations> {
-        let details = &self.details;
+    /// What our options say the labels mean.
+    pub fn scheme(&self) -> Scheme {
         let repeats = self.repeats.map(|repeats| match repeats {
             RepeatsArg::All => Repeats::All,
             RepeatsArg::First => Repeats::First,
             RepeatsArg::Last => Repeats::Last,
         });
-        let scheme = scheme
+        Scheme::new()
             .with(self.classes.as_deref().map(trimmed), Scheme::classes)
             .with((!self.external.is_empty()).then(|| trimmed(&self.external)), Scheme::external)
             .with(self.ordinal.then_some(true), Scheme::ordinal)
             .with(repeats, Scheme::repeats)
-            .with(details.merge_spellings, Scheme::merge_spellings);
-        let reader = Reader::new()
-            .scheme(scheme)
+            .with(self.details.merge_spellings, Scheme::merge_spellings)
+    }
+
+    /// Adds our other options to a reader that has its scheme, and reads.
+    pub fn read_with(&self, reader: Reader, console: &Console) -> Result<Annotations> {
+        let details = &self.details;
+        let reader = reader
             .with(self.format, Reader::format)
             .with(self.item.as_ref(), Reader::item)
             .with(self.worker.as_ref(), Reader::worker)
@@ -151,6 +154,15 @@ pub fn source<'a>(path: &Path) -> Source<'a> {
         Some("-") => Source::stream("standard input", std::io::stdin()),
         _ => Source::path(path),
     }
+}
+
+/// All of a text file, or of standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = match path.to_str() {
+        Some("-") => std::io::read_to_string(std::io::stdin()),
+        _ => std::fs::read_to_string(path),
+    };
+    text.with_context(|| path.display().to_string())
 }
 
 pub fn trimmed(names: &[String]) -> Vec<&str> {

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use crowdlabel::Fit;
+use crowdlabel::io::Reader;
+use crowdlabel::{Fit, FitLock, output};
 
-use crate::args::{ModelArgs, ReadArgs};
-use crate::console::Console;
+use crate::args::{Given, ModelArgs, ReadArgs};
+use crate::console::{self, Console};
 use crate::output::{OutputArgs, Outputs};
-use crate::results::{self, Seconds};
 
 /// Find each item's class and its probabilities
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Aggregate {
     #[command(flatten)]
     model: ModelArgs,
 
-    /// Add the labels to those of a saved fit, and refit its model starting from it
+    /// Add the labels to those of a saved fit, and refit its model with its settings
     #[arg(long, value_name = "FIT", conflicts_with_all = ["model", "init"])]
     update: Option<PathBuf>,
 
@@ -36,14 +36,22 @@ pub struct Aggregate {
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
 
-    /// Save the fit, with its labels, for "predict" and --update
+    /// Save the fit, with its labels and settings, for "predict" and --update
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 }
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
-        let earlier = self.update.as_ref().map(Fit::load).transpose()?;
+        // The turn lasts until the new fit is in place.
+        let (earlier, _turn) = match (&self.update, &self.save) {
+            (None, _) => (None, None),
+            (Some(path), None) => (Some(Fit::load(path)?), None),
+            (Some(path), Some(_)) => {
+                let (fit, turn) = console.wait_for(path, |monitor| FitLock::load(path, monitor))?;
+                (Some(fit), Some(turn))
+            }
+        };
         self.model.check(earlier.as_ref())?;
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         // Only the new fit, which holds all that the old one did, may replace it.
@@ -53,18 +61,20 @@ impl Aggregate {
         let summary = outputs.open_if(self.summary.as_deref())?;
 
         let began = Instant::now();
-        let data = self.input.read(console)?;
-        let read = began.elapsed();
+        let reader = Reader::new().scheme(self.input.scheme());
+        let reader = reader.with(earlier.as_ref().map(Fit::data), Reader::after);
+        let data = self.input.read_with(reader, console)?;
+        let reading = began.elapsed();
         let fit = match &earlier {
-            Some(earlier) => self.model.update(earlier, &data, console)?,
+            Some(earlier) => self.model.refit(earlier, &data, console)?,
             None => self.model.fit(&data, console)?,
         };
-        let seconds = Seconds { read, fit: began.elapsed() - read };
+        let durations = [reading, began.elapsed() - reading];
 
-        results::announce(&fit, console);
-        sheet.write(&results::items(&fit), console)?;
+        console.announce(&fit);
+        sheet.write(&output::items(&fit), console)?;
         if let Some(summary) = summary {
-            summary.write_json(&results::summary(&fit, seconds))?;
+            summary.write_text(&output::summary(&fit, durations, console::flag))?;
         }
         if let Some(mut save) = save {
             save.write_with(|out| Ok(fit.write_to(out)?))?;

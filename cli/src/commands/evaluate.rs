@@ -1,18 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use crowdlabel::Scheme;
 use crowdlabel::io::Reader;
-use crowdlabel::metrics::{self, Scores};
-use serde_json::json;
+use crowdlabel::output::Presentation;
+use crowdlabel::{Scheme, metrics};
 
 use crate::args::{self, Given};
 use crate::console::Console;
-use crate::output::{self, Cell, Outputs, Records, ShowArgs};
-use crate::results;
-
-/// A larger confusion table fits no terminal, and no JSON reader's patience.
-const MAX_SHOWN_CLASSES: (usize, usize) = (20, 1000);
+use crate::output::{Outputs, ShowArgs};
 
 /// Score a result against known classes
 #[derive(clap::Args)]
@@ -49,52 +44,11 @@ impl Evaluate {
             .ordinal(self.ordinal)
             .with(self.classes.as_deref().map(args::trimmed), Scheme::classes);
         let result = Reader::new().scheme(scheme).read_result(args::source(&self.result))?;
-        let scores =
-            metrics::evaluate(&result, &Reader::new().read_truth(args::source(&self.truth))?)?;
+        let truth = Reader::new().read_truth(args::source(&self.truth))?;
+        let scores = metrics::evaluate(&result, &truth)?;
         result.notes().iter().for_each(|note| console.note(note));
         console.warn(scores.warnings());
-
-        let mut measures = vec![("n_items", scores.n_items().into())];
-        measures.extend(
-            results::measures(&scores, result.notes().is_empty())
-                .map(|(name, value)| (name, Cell::from(value))),
-        );
-        let records = Records::from_pairs(&measures);
-        let text = || match scores.classes().len() <= MAX_SHOWN_CLASSES.0 {
-            true => {
-                format!("{}\n{}", output::listed(&measures), output::aligned(&confusion(&scores)))
-            }
-            false => output::listed(&measures),
-        };
-        let json = || {
-            let (mut json, classes) =
-                (output::objects(&records)[0].take(), 0..scores.classes().len());
-            let rows = classes.clone().map(|truth| {
-                classes.clone().map(|given| scores.count(truth, given)).collect::<Vec<_>>()
-            });
-            json["classes"] = json!(scores.classes());
-            json["confusion"] =
-                json!((classes.len() <= MAX_SHOWN_CLASSES.1).then(|| rows.collect::<Vec<_>>()));
-            json
-        };
-        view.show(&records, text, json, console)?;
+        view.show(Presentation::scores(&scores, result.notes().is_empty()), console)?;
         outputs.commit()
     }
-}
-
-fn confusion(scores: &Scores) -> Records<'_> {
-    let classes = scores.classes();
-    let columns = std::iter::once("truth \\ result").chain(classes.iter().map(String::as_str));
-    Records::new(columns, classes.len(), move |truth, row| {
-        // Ties share an item out, so a count need not be whole.
-        let cell = |count: f64| {
-            if (count - count.round()).abs() < 1e-9 {
-                Cell::Count(count.round() as u64)
-            } else {
-                count.into()
-            }
-        };
-        row.push(classes[truth].as_str().into());
-        row.extend((0..classes.len()).map(|given| cell(scores.count(truth, given))));
-    })
 }

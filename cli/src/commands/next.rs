@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use crowdlabel::allocate::{AllocatorBuilder, Policy};
 use crowdlabel::io::Reader;
+use crowdlabel::output;
 
 use crate::args::{self, Given, ReadArgs};
 use crate::console::{Console, count};
-use crate::output::{Cell, OutputArgs, Outputs, Records};
+use crate::output::{OutputArgs, Outputs};
 
 /// Far more than anyone buys at once, and few enough to hold.
 const MAX_BUDGET: usize = 100_000_000;
@@ -64,15 +65,16 @@ impl Next {
         let sheet = self.output.open(&mut outputs)?;
         let data = self.input.read(console)?;
         console.warn(data.warnings());
-        let listed = self
+        let mut new_items = self
             .items
             .as_deref()
             .map(|path| Reader::new().read_items(args::source(path)))
             .transpose()?
             .unwrap_or_default();
-        let workers: Vec<&str> = data.workers().iter().collect();
+        let mut seen = HashSet::new();
+        new_items.retain(|item| data.items().id(item).is_none() && seen.insert(item.clone()));
         ensure!(
-            !self.assign || !workers.is_empty(),
+            !self.assign || !data.workers().is_empty(),
             "--assign needs labels that name their workers"
         );
         ensure!(
@@ -88,17 +90,9 @@ impl Next {
         let builder = AllocatorBuilder::new()
             .policy(policy)
             .seed(self.seed)
-            .with(self.assign.then_some(workers.len()), AllocatorBuilder::workers);
+            .with(self.assign.then_some(data.workers().len()), AllocatorBuilder::workers);
         let mut allocator = builder.resume(&data)?;
-        let mut items: Vec<(&str, usize)> =
-            data.items().ids().map(|id| (&data.items()[id], data.labels_on(id).len())).collect();
-        let mut added = HashSet::new();
-        for item in
-            listed.iter().filter(|item| data.items().id(item).is_none() && added.insert(*item))
-        {
-            allocator.add_item();
-            items.push((item, 0));
-        }
+        new_items.iter().for_each(|_| _ = allocator.add_item());
 
         let requests = allocator.batch(self.budget);
         let n_chosen = requests.iter().map(|request| request.item()).collect::<HashSet<_>>().len();
@@ -106,21 +100,14 @@ impl Next {
             "buy {} on {} of {}",
             count(requests.len(), "label"),
             n_chosen,
-            count(items.len(), "item")
+            count(data.items().len() + new_items.len(), "item")
         ));
-        console.warn((requests.len() < self.budget).then_some(
-            "the budget is not used up: every item has gold, or a label from every worker",
-        ));
-        let columns = ["item", "worker", "n_labels", "gain"]
-            .into_iter()
-            .filter(|&column| self.assign || column != "worker");
-        let records = Records::new(columns, requests.len(), |index, row| {
-            let (request, (item, n_labels)) = (requests[index], items[requests[index].item()]);
-            row.push(item.into());
-            row.extend(request.worker().map(|worker| Cell::from(workers[worker])));
-            row.extend([n_labels.into(), request.gain().into()]);
-        });
-        sheet.write(&records, console)?;
+        if requests.len() < self.budget {
+            console.caution(
+                "the budget is not used up: every item has gold, or a label from every worker",
+            );
+        }
+        sheet.write(&output::requests(&data, &new_items, &requests, self.assign), console)?;
         outputs.commit()
     }
 }

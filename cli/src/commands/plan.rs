@@ -1,10 +1,10 @@
 use anyhow::Result;
+use crowdlabel::output;
 use crowdlabel::plan::{self, ErrorBounds};
-use crowdlabel::quality;
 
 use crate::args::{ModelArgs, ReadArgs};
 use crate::console::Console;
-use crate::output::{Outputs, Records, ShowArgs};
+use crate::output::{Outputs, ShowArgs};
 
 /// Forecast the accuracy that these workers reach with more or fewer labels on each item
 #[derive(clap::Args)]
@@ -33,23 +33,15 @@ impl Plan {
         let view = self.show.open(&mut outputs)?;
         let fit = self.model.read_and_fit(&self.input, console)?;
         let accuracy = plan::expected_accuracy(&fit, &self.labels_per_item, self.model.seed())?;
-        if fit.data().classes().len() == 2 && !fit.data().is_anonymous() {
-            let accuracies: Vec<f64> = quality::workers(&fit)?
-                .iter()
-                .filter_map(|worker| worker.accuracy())
-                .map(|p| p.min(1.0))
-                .collect();
-            if let Ok(bounds) = ErrorBounds::new(&accuracies) {
-                let (slowest, fastest) = bounds.exponents();
-                console.note(format!("by the Gao-Zhou bounds, each further independent worker lowers ln(error) by {slowest:.3} to {fastest:.3}"));
-                console.warn(bounds.warning());
-            }
+        if let Some(bounds) = ErrorBounds::of(&fit)? {
+            let (slowest, fastest) = bounds.exponents();
+            console.note(format!(
+                "by the Gao-Zhou bounds, each further independent worker lowers ln(error) by \
+                 {slowest:.3} to {fastest:.3}"
+            ));
+            console.warn(bounds.warning());
         }
-        let records =
-            Records::new(["labels_per_item", "accuracy"], accuracy.len(), |index, row| {
-                row.extend([self.labels_per_item[index].into(), accuracy[index].into()]);
-            });
-        view.show_table(&records, console)?;
+        view.show(output::forecast(&self.labels_per_item, &accuracy), console)?;
         outputs.commit()
     }
 }

@@ -1,15 +1,12 @@
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use crowdlabel::io::Reader;
-use crowdlabel::{Fit, KnownWorkers, models};
+use crowdlabel::output;
 
 use crate::args::ReadArgs;
 use crate::console::Console;
 use crate::output::{OutputArgs, Outputs};
-use crate::{failure, results};
 
 /// Score new labels with a saved fit, or with confusion matrices that you know
 #[derive(clap::Args)]
@@ -38,45 +35,12 @@ impl Predict {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.input.inputs().chain([self.fit.as_path()]));
         let sheet = self.output.open(&mut outputs)?;
-        let fit = self.load()?;
-        let data = self
-            .input
-            .read_under(fit.data().scheme().merge_spellings(true), console)
-            .map_err(|error| {
-                // The reader's own remedy, to declare the label, cannot teach it to the fit.
-                match error.to_string().split_once("; add it to") {
-                    Some((fault, _)) => {
-                        anyhow!("{fault} that the fit knows; learn it with aggregate --update")
-                    }
-                    None => error,
-                }
-            })?;
-        let prediction = models::predict(&fit, &data)?;
-        results::announce(&prediction, console);
-        sheet.write(&results::items(&prediction), console)?;
+        let predictor = Reader::new().read_predictor(&self.fit, self.prevalence.as_deref())?;
+        let predictor = predictor.under(&self.input.scheme())?;
+        let batch = self.input.read_with(Reader::new().scheme(predictor.scheme()), console)?;
+        let prediction = predictor.predict(&batch)?;
+        console.announce(&prediction);
+        sheet.write(&output::items(&prediction), console)?;
         outputs.commit()
-    }
-
-    fn load(&self) -> Result<Fit> {
-        let name = || self.fit.display().to_string();
-        let mut head = Vec::new();
-        File::open(&self.fit)
-            .and_then(|file| file.take(256).read_to_end(&mut head))
-            .with_context(name)?;
-        let head = String::from_utf8_lossy(&head).to_lowercase();
-        let is_saved = head.is_empty()
-            || head.contains("crowdlabel-fit")
-            || (head.starts_with('{') && !head.contains("\"worker\""));
-        if !is_saved {
-            let known: KnownWorkers = Reader::new()
-                .read_known_workers(&self.fit)
-                .context("FIT is no saved fit, nor a table of matrices")?;
-            return known.to_fit(self.prevalence.as_deref()).with_context(name);
-        } else if self.prevalence.is_some() {
-            return Err(failure::usage(
-                "--prevalence goes with a table of matrices; a saved fit has its own",
-            ));
-        }
-        Ok(Fit::load(&self.fit)?)
     }
 }

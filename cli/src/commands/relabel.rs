@@ -1,13 +1,13 @@
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use crowdlabel::{Warning, relabel};
+use anyhow::{Context, Result};
+use crowdlabel::io::{Stan, StanRepair};
+use crowdlabel::relabel;
 
-use crate::console::{Console, count};
-use crate::foreign::stan::{Line, StanFile, Variables};
+use crate::args::{self, Given};
+use crate::console::{self, Console, count};
+use crate::failure;
 use crate::output::Outputs;
-use crate::{failure, foreign};
 
 /// Repair label switching in CmdStan optima and chains
 ///
@@ -44,7 +44,24 @@ pub struct Relabel {
     variables: Variables,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+/// What the Stan program calls things.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Variables")]
+struct Variables {
+    /// The prevalence, indexed by class
+    #[arg(long, value_name = "NAME", default_value = "tau")]
+    tau: String,
+
+    /// The confusion matrices, indexed by worker, class and label, or by class and label
+    #[arg(long, value_name = "NAME", default_value = "pi")]
+    pi: String,
+
+    /// Other variables to reorder, whose last index is the class
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    also: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Method {
     Assignment,
     Algorithm2,
@@ -55,71 +72,45 @@ impl Relabel {
         if self.files.len() > 1 && self.output_dir.is_none() {
             return Err(failure::usage("several files need --output-dir"));
         }
-        if self.workloads.is_some() && self.method == Method::Algorithm2 {
-            return Err(failure::usage("algorithm2 does not take --workloads"));
-        }
         if let Some(directory) = &self.output_dir {
             std::fs::create_dir_all(directory)
                 .with_context(|| format!("cannot make {}", directory.display()))?;
         }
+        let method = match self.method {
+            Method::Assignment => relabel::Method::Assignment,
+            Method::Algorithm2 => relabel::Method::Algorithm2,
+        };
+        let Variables { tau, pi, also } = self.variables;
+        let stan = Stan::new()
+            .tau(tau)
+            .pi(pi)
+            .also(also)
+            .method(method)
+            .with(self.workloads, Stan::workloads);
+
         let mut outputs = Outputs::beside(&self.files);
         for path in &self.files {
             let beside =
                 self.output_dir.as_ref().zip(path.file_name()).map(|(dir, name)| dir.join(name));
             let destination =
                 outputs.open_or_stdout(beside.as_deref().or(self.output.as_deref()))?;
-            let text = foreign::read_text(path)?;
-            let repaired =
-                self.repair(&text, path, console).with_context(|| path.display().to_string())?;
-            destination.write_text(&repaired)?;
+            let repair =
+                stan.repair(&args::read_text(path)?).with_context(|| path.display().to_string())?;
+            announce(&repair, path, console);
+            destination.write_text(repair.text())?;
         }
         outputs.commit()
     }
+}
 
-    fn repair(&self, text: &str, path: &Path, console: &Console) -> Result<String> {
-        let file = StanFile::parse(text, &self.variables)?;
-        let mut repaired = String::with_capacity(text.len());
-        let (mut uses, mut doubts) = (BTreeMap::<String, usize>::new(), Vec::<Warning>::new());
-        let mut has_moved = false;
-        for line in file.lines() {
-            match line? {
-                Line::Other(line) => repaired += line,
-                Line::Draw { fields, ending, parameters } => {
-                    let permutation = match self.method {
-                        Method::Algorithm2 => relabel::algorithm2(&parameters),
-                        Method::Assignment => {
-                            let matching =
-                                relabel::assignment(&parameters, self.workloads.as_deref())?;
-                            doubts.extend(matching.warning());
-                            matching.permutation().clone()
-                        }
-                    };
-                    repaired += &file.permute(&fields, &permutation).join(",");
-                    repaired += ending;
-                    has_moved |= !permutation.is_identity();
-                    *uses.entry(permutation.to_string()).or_default() += 1;
-                }
-            }
-        }
-        ensure!(!uses.is_empty(), "there is no row below the header");
-
-        let mut uses: Vec<_> = uses.into_iter().collect();
-        uses.sort_by_key(|&(_, n_rows)| std::cmp::Reverse(n_rows));
-        let shown = uses
-            .iter()
-            .take(3)
-            .map(|(permutation, n)| format!("σ = {permutation} in {}", count(*n, "row")));
-        let (path, more) = (path.display(), if uses.len() > 3 { ", and others" } else { "" });
-        console.note(format!("{path}: {}{more}", shown.collect::<Vec<_>>().join(", ")));
-        console.warn(
-            doubts
-                .first()
-                .map(|doubt| format!("{path}: in {}, {doubt}", count(doubts.len(), "row"))),
-        );
-        console.warn((has_moved && !file.suspects.is_empty()).then(|| {
-            let suspects = file.suspects.join(", ");
-            format!("{path}: left in the old order, though they may be indexed by class: {suspects}; see --also")
-        }));
-        Ok(repaired)
+fn announce(repair: &StanRepair, path: &Path, console: &Console) {
+    const SHOWN: usize = 3;
+    let (path, uses) = (path.display(), repair.permutations());
+    let shown =
+        uses.iter().take(SHOWN).map(|(sigma, n)| format!("σ = {sigma} in {}", count(*n, "row")));
+    let more = if uses.len() > SHOWN { ", and others" } else { "" };
+    console.note(format!("{path}: {}{more}", shown.collect::<Vec<_>>().join(", ")));
+    for warning in repair.warnings() {
+        console.caution(format!("{path}: {}", warning.describe(console::flag)));
     }
 }

@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use askama::Template;
+use crowdlabel::output;
 
 use crate::args::{self, ModelArgs, ReadArgs};
 use crate::console::Console;
 use crate::output::Outputs;
-use crate::report::Page;
 
 /// Write one HTML page on the items, the workers and their agreement
 ///
@@ -41,9 +40,8 @@ impl Report {
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         let destination = outputs.open_or_stdout(self.output.as_deref())?;
         let fit = self.model.read_and_fit(&self.input, console)?;
-        destination.write_text(
-            &Page::new(&fit, &self.title, self.confidence, self.model.seed())?.render()?,
-        )?;
+        let report = output::Report::new().title(self.title).confidence(self.confidence);
+        destination.write_text(&report.seed(self.model.seed()).to_html(&fit)?)?;
         outputs.commit()
     }
 }

@@ -1,9 +1,9 @@
 use anyhow::Result;
+use crowdlabel::output;
 
 use crate::args::{self, ModelArgs, ReadArgs};
 use crate::console::{Console, count};
-use crate::output::{Outputs, Records, ShowArgs};
-use crate::results;
+use crate::output::{Outputs, ShowArgs};
 
 /// List the items that are not settled, most doubtful first, with their votes
 #[derive(clap::Args)]
@@ -45,24 +45,7 @@ impl Review {
         ));
 
         items.truncate(self.limit.unwrap_or(usize::MAX));
-        let records = Records::new(
-            ["item", "label", "confidence", "n_labels", "votes"],
-            items.len(),
-            |index, row| {
-                let item = items[index];
-                let votes = results::votes(fit.data(), item.id())
-                    .into_iter()
-                    .map(|(label, count)| format!("{label} ×{count}"));
-                row.extend([
-                    item.name().into(),
-                    item.class().into(),
-                    item.confidence().into(),
-                    item.n_labels().into(),
-                ]);
-                row.push(votes.collect::<Vec<_>>().join(", ").into());
-            },
-        );
-        view.show_table(&records, console)?;
+        view.show(output::review(&fit, &items), console)?;
         outputs.commit()
     }
 }

@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use crowdlabel::Annotations;
 use crowdlabel::models::Prior;
-use crowdlabel::sample::{Posterior, Sampler};
+use crowdlabel::output;
+use crowdlabel::sample::Sampler;
 
 use crate::args::{self, Given, InitArg, ReadArgs};
 use crate::console::{Console, count};
-use crate::output::{Cell, OutputArgs, Outputs, Records};
-use crate::results;
+use crate::output::{OutputArgs, Outputs};
 
 /// Give posterior means and intervals for prevalence and confusion, by Gibbs sampling
 #[derive(clap::Args)]
@@ -101,53 +100,16 @@ impl Sample {
         console.note(format!(
             "{}: {}; {}, R-hat at most {:.3}, effective size at least {:.0}",
             sampling.model,
-            results::size(&data),
+            output::size(&data),
             count(posterior.draws().len(), "draw"),
             estimates().map(|estimate| estimate.r_hat()).fold(0.0, f64::max),
             estimates().map(|estimate| estimate.effective_size()).fold(f64::INFINITY, f64::min),
         ));
         console.warn(posterior.warnings());
-        sheet.write(&records(&data, &posterior), console)?;
+        sheet.write(&output::posterior(&posterior), console)?;
         if let Some(sheet) = probabilities {
-            sheet.write(&results::items(&posterior.to_fit()?), console)?;
+            sheet.write(&output::items(&posterior.to_fit()?), console)?;
         }
         outputs.commit()
     }
-}
-
-fn records<'a>(data: &'a Annotations, posterior: &'a Posterior) -> Records<'a> {
-    let mut rows = Vec::new();
-    for (class, estimate) in data.classes().iter().zip(posterior.prevalence()) {
-        rows.push(([Some("prevalence"), None, Some(class), None], estimate));
-    }
-    let mut workers =
-        data.workers().iter().filter(|_| posterior.confusion().len() == data.workers().len());
-    for matrix in posterior.confusion() {
-        let worker = workers.next();
-        let cells = data
-            .classes()
-            .iter()
-            .flat_map(|class| data.label_names().iter().map(move |label| (class, label)));
-        rows.extend(cells.zip(matrix).map(|((class, label), estimate)| {
-            ([Some("confusion"), worker, Some(class), Some(label)], estimate)
-        }));
-    }
-    let columns =
-        ["parameter", "worker", "class", "label", "mean", "sd", "lower", "upper", "r_hat", "ess"];
-    Records::new(columns, rows.len(), move |index, row| {
-        let (names, estimate) = rows[index];
-        let (lower, upper) = estimate.interval();
-        row.extend(names.map(Cell::from));
-        row.extend(
-            [
-                estimate.mean(),
-                estimate.deviation(),
-                lower,
-                upper,
-                estimate.r_hat(),
-                estimate.effective_size(),
-            ]
-            .map(Cell::from),
-        );
-    })
 }

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use crowdlabel::output::{self, Cell, Records};
 use crowdlabel::simulate::{DrawnItem, Simulation};
 
-use crate::args::Given;
+use crate::args::{self, Given};
 use crate::console::{Console, count};
-use crate::foreign;
-use crate::output::{Cell, OutputArgs, Outputs, Records};
+
+use crate::output::{OutputArgs, Outputs};
 
 /// About this many labels are held at a time.
 const BATCH_LABELS: usize = 1 << 18;
@@ -68,7 +69,11 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self, console: &Console) -> Result<()> {
-        let given = self.parameters.as_deref().map(foreign::summary::read).transpose()?;
+        let read = |path: &PathBuf| {
+            output::read_summary(&args::read_text(path)?)
+                .with_context(|| path.display().to_string())
+        };
+        let given = self.parameters.as_ref().map(read).transpose()?;
         let crowd = Simulation::new()
             .with(self.items, Simulation::items)
             .with(self.workers, Simulation::workers)
@@ -76,18 +81,17 @@ impl Simulate {
             .with(self.labels_per_item, Simulation::labels_per_item)
             .with(self.accuracy, Simulation::accuracy)
             .with(self.unsure, Simulation::unsure)
-            .with(given.as_ref().map(|given| given.parameters.clone()), Simulation::parameters)
+            .with(given.clone(), Simulation::parameters)
             .spammers(self.spammers)
             .skew(self.skew)
             .seed(self.seed)
             .crowd()?;
-        let n_workers = crowd.parameters().confusion().len();
-        let (workers, labels) =
-            given.map_or((Vec::new(), crowd.label_names()), |given| (given.workers, given.labels));
-        let workers = match workers.len() == n_workers {
-            true => workers,
-            false => (1..=n_workers).map(|number| format!("w{number}")).collect(),
-        };
+        // One matrix that all share names no worker.
+        let (drawn, named) = (crowd.parameters(), given.as_ref().unwrap_or(crowd.parameters()));
+        let has_own_workers = named.confusion().len() == drawn.confusion().len();
+        let workers = if has_own_workers { named.worker_names() } else { drawn.worker_names() };
+        let workers: Vec<&str> = workers.into_iter().flatten().collect();
+        let labels: Vec<&str> = named.label_names().into_iter().flatten().collect();
 
         let mut outputs = Outputs::beside(&self.parameters);
         let mut sheet = self.output.open(&mut outputs)?;
@@ -107,13 +111,13 @@ impl Simulate {
                     |index, row| {
                         let (worker, label) = batch[index / per_item].labels()[index % per_item];
                         row.extend(
-                            [&*names[index / per_item], &workers[worker], &labels[label]]
+                            [&*names[index / per_item], workers[worker], labels[label]]
                                 .map(Cell::from),
                         );
                     },
                 ))?;
                 let classes = Records::new(["item", "truth"], batch.len(), |index, row| {
-                    row.extend([&*names[index], &labels[batch[index].class()]].map(Cell::from));
+                    row.extend([&*names[index], labels[batch[index].class()]].map(Cell::from));
                 });
                 truth.iter_mut().try_for_each(|truth| truth.append(&classes))
             })

@@ -6,27 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use crowdlabel::output::Replacement;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::TempPath;
 
 use crate::failure;
 
-/// The files being written, each with the path that it will replace. They are global so that an
-/// interrupt can remove them.
-static STAGED: Mutex<Vec<(TempPath, PathBuf)>> = Mutex::new(Vec::new());
+const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
-fn staged() -> MutexGuard<'static, Vec<(TempPath, PathBuf)>> {
+/// The files being written. They are global so that an interrupt can remove them.
+static STAGED: Mutex<Vec<Replacement>> = Mutex::new(Vec::new());
+
+pub(super) fn staged() -> MutexGuard<'static, Vec<Replacement>> {
     STAGED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn discard_on_interrupt() {
-    // Without a handler an interrupt only leaves a hidden temporary file behind.
-    let _ = ctrlc::set_handler(|| {
-        let mut files = staged();
-        files.clear();
-        std::process::exit(130);
-    });
 }
 
 /// A command's output files. They appear together on [`commit`](Self::commit), or not at all.
@@ -61,12 +53,12 @@ impl Outputs {
 
     /// `-` is standard output.
     pub fn open(&mut self, path: &Path) -> Result<Destination> {
-        let sink = if path != Path::new("-") {
+        let sink = if !STANDARD_OUTPUT.iter().any(|name| path == Path::new(name)) {
             self.open_file(path).with_context(|| format!("cannot write {}", path.display()))?
-        } else if std::mem::replace(&mut self.uses_stdout, true) {
+        } else if path == Path::new("-") && std::mem::replace(&mut self.uses_stdout, true) {
             return Err(failure::usage("two outputs would both go to standard output"));
         } else {
-            Sink::Stdout { is_closed: false }
+            Sink::Stream { out: Box::new(io::stdout()), is_closed: false }
         };
         let is_gzip =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
@@ -79,43 +71,34 @@ impl Outputs {
     }
 
     fn open_file(&self, path: &Path) -> Result<Sink> {
-        let existing = fs::metadata(path).ok();
-        match &existing {
-            Some(found) if found.is_dir() => bail!("it is a directory"),
-            Some(found) if !found.is_file() => {
-                return Ok(Sink::Device(File::options().write(true).open(path)?));
-            }
-            Some(found) if found.permissions().readonly() => bail!("it is read-only"),
-            _ => {}
+        let existing = fs::metadata(path).ok().filter(fs::Metadata::is_file);
+        if existing.as_ref().is_some_and(|found| found.permissions().readonly()) {
+            bail!("it is read-only");
         }
-        let target = resolve(path)?;
+        let mut files = staged();
+        let (file, replacement) = Replacement::begin(path)?;
+        let Some(replacement) = replacement else {
+            return Ok(Sink::Stream { out: Box::new(file), is_closed: false });
+        };
+        let target = replacement.target();
         let is_input = |input: &PathBuf| {
-            *input == target || (existing.is_some() && target.parent() == Some(input))
+            input == target || (existing.is_some() && target.parent() == Some(input))
         };
         if self.inputs.iter().any(is_input) {
             return Err(failure::usage("it is also an input, which would be lost"));
         }
-        let mut files = staged();
-        if files.iter().any(|(_, other)| *other == target) {
+        if files.iter().any(|other| other.target() == target) {
             return Err(failure::usage("it is named for two outputs"));
         }
-        // Creating the file ourselves gives it the usual permissions, not a temporary file's.
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".crowdlabel-")
-            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
-            .into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        files.push((temporary, target));
+        files.push(replacement);
         Ok(Sink::Staged(file))
     }
 
     /// Puts every file in place. Each [`Destination`] must be finished.
     pub fn commit(self) -> Result<()> {
-        staged().drain(..).try_for_each(|(temporary, target)| {
-            let persisted = temporary.persist(&target).map_err(|failure| failure.error);
-            persisted.with_context(|| format!("cannot write {}", target.display()))
+        staged().drain(..).try_for_each(|replacement| {
+            let failure = format!("cannot write {}", replacement.target().display());
+            replacement.commit().context(failure)
         })
     }
 }
@@ -124,15 +107,6 @@ impl Drop for Outputs {
     fn drop(&mut self) {
         staged().clear();
     }
-}
-
-/// Follows links, so that the file is replaced and not a link to it.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|missing| {
-        let directory = path.parent().filter(|parent| *parent != Path::new(""));
-        let name = path.file_name().ok_or(missing)?;
-        Ok(directory.unwrap_or(Path::new(".")).canonicalize()?.join(name))
-    })
 }
 
 /// One open output.
@@ -166,10 +140,6 @@ impl Destination {
         self.finish()
     }
 
-    pub fn write_json(self, value: &serde_json::Value) -> Result<()> {
-        self.write_text(&format!("{value:#}\n"))
-    }
-
     pub fn finish(mut self) -> Result<()> {
         if let Some(gzip) = self.gzip.take() {
             self.write_with(|out| Ok(out.write_all(&gzip.finish()?)?))?;
@@ -182,33 +152,33 @@ impl Destination {
     }
 
     fn failure(&self) -> String {
-        match self.writer.get_ref() {
-            Sink::Stdout { .. } => "cannot write to standard output".to_owned(),
+        match self.path.to_str() {
+            Some("-") => "cannot write to standard output".to_owned(),
             _ => format!("cannot write {}", self.path.display()),
         }
     }
 }
 
 enum Sink {
-    Stdout {
+    Staged(File),
+    /// Standard output, a pipe or a device, which cannot be replaced.
+    Stream {
+        out: Box<dyn Write>,
         is_closed: bool,
     },
-    Staged(File),
-    /// A pipe or device, which cannot be replaced.
-    Device(File),
 }
 
 impl Sink {
-    /// Once the reader of standard output has left, we go on only if there are files to finish.
+    /// Once the reader of a stream has left, we go on only if there are files to finish.
     fn with<T>(
         &mut self,
         skipped: T,
         act: impl Fn(&mut dyn Write) -> io::Result<T>,
     ) -> io::Result<T> {
         match self {
-            Self::Staged(file) | Self::Device(file) => act(file),
-            Self::Stdout { is_closed: true } => Ok(skipped),
-            Self::Stdout { is_closed } => match act(&mut io::stdout().lock()) {
+            Self::Staged(file) => act(file),
+            Self::Stream { is_closed: true, .. } => Ok(skipped),
+            Self::Stream { out, is_closed } => match act(out) {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe && !staged().is_empty() => {
                     *is_closed = true;
                     Ok(skipped)

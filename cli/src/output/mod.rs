@@ -1,21 +1,15 @@
 //! Everything that goes to standard output or to a file.
 
-mod delimited;
 mod destination;
-mod display;
-mod json;
-mod parquet;
-mod records;
+mod interrupt;
 mod sheet;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use destination::{Destination, Outputs, discard_on_interrupt};
-pub use display::{aligned, listed};
-pub use json::objects;
-pub use records::{Cell, Records};
-use serde_json::Value;
+use crowdlabel::output::Presentation;
+pub use destination::{Destination, Outputs};
+pub use interrupt::discard_on_interrupt;
 pub use sheet::Sheet;
 
 use crate::console::Console;
@@ -76,22 +70,12 @@ pub enum View {
 }
 
 impl View {
-    /// Shows something that is one table in every form.
-    pub fn show_table(self, records: &Records<'_>, console: &Console) -> Result<()> {
-        self.show(records, || aligned(records), || objects(records), console)
-    }
-
-    pub fn show(
-        self,
-        records: &Records<'_>,
-        text: impl FnOnce() -> String,
-        json: impl FnOnce() -> Value,
-        console: &Console,
-    ) -> Result<()> {
+    pub fn show<'a>(self, result: impl Into<Presentation<'a>>, console: &Console) -> Result<()> {
+        let result = result.into();
         match self {
-            Self::Text(destination) => destination.write_text(&text()),
-            Self::Json(destination) => destination.write_json(&json()),
-            Self::Sheet(sheet) => sheet.write(records, console),
+            Self::Text(destination) => destination.write_text(&result.to_text()),
+            Self::Json(destination) => destination.write_text(&result.to_json()),
+            Self::Sheet(sheet) => sheet.write(result.table(), console),
         }
     }
 }

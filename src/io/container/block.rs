@@ -6,7 +6,7 @@
 
 use fearless_simd::{Level, Simd, SimdBase, SimdMask, dispatch, u8x64};
 
-use crate::data::strings::{Excerpt, Span};
+use crate::intern::{Excerpt, Span};
 use crate::numeric::vectorized;
 
 pub(super) const BLOCK_BYTES: usize = 1 << 17;

@@ -186,7 +186,9 @@ impl<R: Read> Delimited<R> {
         for (column, &end) in self.ends[..n_fields].iter().enumerate() {
             let cell = str::from_utf8(&self.bytes[start..end]);
             row.push(cell.map_err(|_| {
-                Error::input("the text is not valid UTF-8; name its `encoding`").in_column(column)
+                Error::input("the text is not valid UTF-8")
+                    .with_remedy("name its `encoding`")
+                    .in_column(column)
             })?);
             start = end;
         }

@@ -17,16 +17,14 @@ pub(super) fn decode<'a>(
 ) -> Result<Box<dyn Read + 'a>> {
     let named = |name: &str| {
         let unknown = || {
-            Error::setting(format!(
-                "`encoding` {} is not known; try windows-1252 or utf-16",
-                text::quote(name)
-            ))
+            Error::setting(format!("`encoding` {} is not known", text::quote(name)))
+                .with_remedy("try windows-1252 or utf-16")
         };
         Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(unknown)
     };
     let declared = match (given.map(named).transpose()?, head) {
         (_, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => {
-            return Err(Error::unsupported("the text is UTF-32; save it as UTF-8"));
+            return Err(Error::unsupported("the text is UTF-32").with_remedy("save it as UTF-8"));
         }
         (given, _) if Encoding::for_bom(head).is_some() || given.is_some() => {
             Encoding::for_bom(head).map(|(marked, _)| marked).or(given)

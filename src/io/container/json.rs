@@ -86,10 +86,11 @@ pub(super) fn syntax_error(error: &serde_json::Error, first_line: u64) -> Error 
     };
     match cause {
         "recursion limit exceeded" => Error::too_large("the JSON is nested more than 128 deep"),
-        _ if error.is_eof() => Error::input("the JSON ends early; is the file cut off?"),
-        "expected value" => Error::input(
-            "the JSON is not valid: a value must start here; write null for NaN, Infinity or None",
-        ),
+        _ if error.is_eof() => {
+            Error::input("the JSON ends early").with_remedy("is the file cut off?")
+        }
+        "expected value" => Error::input("the JSON is not valid: a value must start here")
+            .with_remedy("write null for NaN, Infinity or None"),
         _ => Error::input(format!("the JSON is not valid: {cause}")),
     }
     .at(place)

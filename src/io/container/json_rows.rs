@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::json::Json;
 use super::records::{Record, Records};
-use crate::data::interner::Interner;
+use crate::intern::Interner;
 use crate::io::columns::LABEL;
 use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
 use crate::io::table::{Row, Rows};
@@ -134,10 +134,8 @@ impl Rows for JsonRows<'_> {
 
     fn late_column(&self) -> Option<Error> {
         let (name, row) = self.late.as_ref()?;
-        let message = format!(
-            "the key {} is not in the first {SAMPLE_ROWS} records; add it to the first, as null",
-            text::quote(name)
-        );
-        Some(Error::input(message).at(row.start()))
+        let message =
+            format!("the key {} is not in the first {SAMPLE_ROWS} records", text::quote(name));
+        Some(Error::input(message).with_remedy("add it to the first, as null").at(row.start()))
     }
 }

@@ -23,7 +23,7 @@ use std::cell::RefCell;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use super::table::{Rows, Table};
+use super::table::{InputTable, Rows};
 use super::{Reader, Source};
 use crate::{Error, ErrorKind, Monitor, Result, Warning, WarningKind};
 
@@ -39,11 +39,13 @@ pub(super) enum Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    pub fn into_table(self, reader: &Reader) -> Result<Table<'a>> {
+    pub fn into_table(self, reader: &Reader) -> Result<InputTable<'a>> {
         match self {
-            Self::Rows(rows) => Table::new(rows, reader),
+            Self::Rows(rows) => InputTable::new(rows, reader),
             #[cfg(feature = "json")]
-            Self::Json(records) => Table::new(Box::new(json_rows::JsonRows::new(records)?), reader),
+            Self::Json(records) => {
+                InputTable::new(Box::new(json_rows::JsonRows::new(records)?), reader)
+            }
         }
     }
 }
@@ -102,31 +104,33 @@ impl Opener<'_> {
             )));
         }
         let (head, stream) = peek(stream)?;
-        let unreadable = |what: &str| Err(Error::unsupported(format!("this is {what}")));
+        let unreadable = |what: &str, remedy: &str| {
+            Err(Error::unsupported(format!("this is {what}")).with_remedy(remedy))
+        };
         match head[..] {
             #[cfg(feature = "compression")]
             [0x1f, 0x8b, ..] => self.unwrap(&mut archive::gunzip(stream), file, layer + 1, take),
             #[cfg(feature = "compression")]
             [b'P', b'K', 3 | 5, 4 | 6, ..] => self.unzip(read_whole(stream)?, file, layer, take),
             #[cfg(not(feature = "compression"))]
-            [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => unreadable(
-                "gzip, zip or xlsx, which needs crowdlabel's feature compression or xlsx",
-            ),
+            [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => {
+                unreadable("gzip, zip or xlsx", "it needs crowdlabel's feature compression or xlsx")
+            }
             #[cfg(feature = "parquet")]
             [b'P', b'A', b'R', b'1', ..] => {
                 take(Content::Rows(Box::new(parquet::open(read_whole(stream)?)?)), file)
             }
             #[cfg(not(feature = "parquet"))]
             [b'P', b'A', b'R', b'1', ..] => {
-                unreadable("Parquet, which needs crowdlabel's feature parquet")
+                unreadable("Parquet", "it needs crowdlabel's feature parquet")
             }
             [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                unreadable("an old or encrypted Office file; save it as xlsx or CSV")
+                unreadable("an old or encrypted Office file", "save it as xlsx or CSV")
             }
             [0x28, 0xb5, 0x2f, 0xfd, ..]
             | [0xfd, b'7', b'z', ..]
             | [b'B', b'Z', b'h', _, b'1', b'A', ..] => {
-                unreadable("compressed with zstd, xz or bzip2; decompress it first")
+                unreadable("compressed with zstd, xz or bzip2", "decompress it first")
             }
             _ if self.reader.sheet.is_some() && file.name.extension().is_some() => {
                 Err(Error::input("`sheet` is given, but this is no workbook"))
@@ -146,9 +150,8 @@ impl Opener<'_> {
         let stream = encoding::decode(head, stream, self.reader.encoding.as_deref(), |guess| {
             self.mention(
                 file,
-                format!(
-                    "the text is not UTF-8, so it is read as {guess}; `encoding` overrides that"
-                ),
+                format!("the text is not UTF-8, so it is read as {guess}"),
+                "`encoding` overrides that",
             );
         })?;
         #[cfg(not(feature = "encodings"))]
@@ -198,7 +201,7 @@ impl Opener<'_> {
             return xlsx::open(
                 &bytes,
                 self.reader.sheet.as_deref(),
-                |notice| self.mention(file, notice),
+                |notice| self.mention(file, notice, "`sheet` chooses"),
                 |rows| take(Content::Rows(rows), file),
             );
             #[cfg(not(feature = "xlsx"))]
@@ -208,9 +211,8 @@ impl Opener<'_> {
         }
         let mut names = zip.names();
         if names.iter().any(|name| name == "mimetype" || name == "[Content_Types].xml") {
-            return Err(Error::unsupported(
-                "this is an office document but no xlsx workbook; save it as xlsx or CSV",
-            ));
+            return Err(Error::unsupported("this is an office document but no xlsx workbook")
+                .with_remedy("save it as xlsx or CSV"));
         }
         names
             .retain(|name| !name.ends_with('/') && super::source::may_hold_labels(Path::new(name)));
@@ -226,11 +228,11 @@ impl Opener<'_> {
     }
 
     #[cfg_attr(not(any(feature = "encodings", feature = "xlsx")), allow(dead_code))]
-    fn mention(&self, file: File<'_>, message: String) {
-        self.warnings.borrow_mut().push(Warning::new(
-            WarningKind::SuspectInput,
-            format!("{}: {message}", file.name.display()),
-        ));
+    fn mention(&self, file: File<'_>, message: String, remedy: &str) {
+        self.warnings.borrow_mut().push(
+            Warning::new(WarningKind::SuspectInput, format!("{}: {message}", file.name.display()))
+                .with_remedy(remedy),
+        );
     }
 }
 

@@ -38,9 +38,10 @@ impl QuoteCheck {
                     State::CellStart
                 }
                 _ if self.spans_lines && !byte.is_ascii_whitespace() => {
-                    let message = "a quote opens here and closes in the middle of a cell on a later \
-                                   line; if it is part of the text, quote the cell and double it";
-                    return Err(Error::input(message).in_column(self.column));
+                    let problem =
+                        "a quote opens here and closes in the middle of a cell on a later line";
+                    let remedy = "if it is part of the text, quote the cell and double it";
+                    return Err(Error::input(problem).with_remedy(remedy).in_column(self.column));
                 }
                 _ => State::Plain,
             };

@@ -150,7 +150,7 @@ impl<'a> Records<'a> {
 
 /// Columns that are lists, or objects keyed by row as pandas writes them, turned into rows.
 fn transpose(columns: &[(String, Json)]) -> Vec<(String, Vec<(String, Json)>)> {
-    let (mut rows, mut keys) = (Vec::new(), crate::data::interner::Interner::default());
+    let (mut rows, mut keys) = (Vec::new(), crate::intern::Interner::default());
     for (name, column) in columns {
         let listed =
             column.elements().iter().enumerate().map(|(index, value)| (index.to_string(), value));

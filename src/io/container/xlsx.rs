@@ -23,10 +23,8 @@ pub(super) fn open(
             .find(|name| name.to_lowercase() == given.to_lowercase())
             .ok_or_else(|| {
                 let names = text::list(all.iter().map(|sheet| &sheet.name));
-                Error::input(format!(
-                    "there is no sheet {}; give `sheet` one of {names}",
-                    text::quote(given)
-                ))
+                Error::input(format!("there is no sheet {}", text::quote(given)))
+                    .with_remedy(format!("give `sheet` one of {names}"))
             })?,
         None => {
             let visible = all
@@ -43,7 +41,7 @@ pub(super) fn open(
                 used.split_first().ok_or_else(|| Error::input("the workbook is empty"))?;
             if !others.is_empty() {
                 notify(format!(
-                    "read the sheet {} and not {}; `sheet` chooses",
+                    "read the sheet {} and not {}",
                     text::quote(first),
                     text::list(others)
                 ));

@@ -6,12 +6,12 @@
 use super::long::{Author, Columns};
 use crate::Result;
 use crate::data::batch::Batch;
-use crate::data::interner::UNKNOWN;
-use crate::data::strings::{Span, Spans};
+use crate::intern::UNKNOWN;
+use crate::intern::{Span, Spans};
 use crate::io::collector::{Collector, Passed};
 use crate::io::columns::{is_trimmed, trim};
 use crate::io::container::block::{Block, Cells, Extent};
-use crate::io::table::Table;
+use crate::io::table::InputTable;
 use crate::numeric::parallel;
 
 const BLOCKS_PER_THREAD: usize = 8;
@@ -36,7 +36,7 @@ impl Bulk {
     pub fn read(
         &mut self,
         columns: &Columns,
-        table: &mut Table<'_>,
+        table: &mut InputTable<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<bool> {
         let header = table.header.clone();

@@ -6,7 +6,7 @@ use super::count;
 use crate::data::spelling;
 use crate::io::collector::Collector;
 use crate::io::columns::{self, COUNT, ITEM, REMARK, TRUTH, WORKER};
-use crate::io::table::Table;
+use crate::io::table::InputTable;
 use crate::io::{Format, Reader};
 use crate::{Error, Result, text};
 
@@ -23,7 +23,7 @@ pub(super) struct Grid {
 impl Grid {
     pub fn plan(
         reader: &Reader,
-        table: &Table<'_>,
+        table: &InputTable<'_>,
         named_item: Option<usize>,
         collector: &Collector<'_>,
     ) -> Result<Self> {
@@ -34,9 +34,7 @@ impl Grid {
             } else {
                 format!("the columns ({}) are not recognised", text::list(header))
             };
-            Error::input(format!(
-                "{names}; give `item`, `worker` and `label` by name or position, or set `format` to wide or counts"
-            ))
+            Error::input(format!("{names}")).with_remedy("give `item`, `worker` and `label` by name or position, or set `format` to wide or counts")
         };
         let is_counted = |column: &usize| {
             table.column(*column).all(|cell| count(cell).is_ok() || collector.is_missing(cell))
@@ -53,9 +51,8 @@ impl Grid {
         if let Some(name) = item.filter(|_| named_item.is_none()).map(|column| &header[column])
             && (WORKER.tier(name).is_some_and(|tier| tier < 2) || columns::key(name) == "timestamp")
         {
-            return Err(Error::input(
-                "each row seems to be a worker's; transpose the table, or name its column of items with `item`",
-            ));
+            return Err(Error::input("each row seems to be a worker's")
+                .with_remedy("transpose the table, or name its column of items with `item`"));
         }
         let is_beside = |column: usize| {
             let name = &header[column];
@@ -97,8 +94,9 @@ impl Grid {
                 let (first, outsider) =
                     (text::quote(&header[columns[0]]), text::quote(&header[outsider]));
                 return Err(Error::input(format!(
-                    "the columns {first} and {outsider} hold different kinds of value; list the workers' columns with `worker`"
-                )));
+                    "the columns {first} and {outsider} hold different kinds of value"
+                ))
+                .with_remedy("list the workers' columns with `worker`"));
             }
         }
         let mut names = HashSet::default();
@@ -116,16 +114,15 @@ impl Grid {
         Ok(Self { format, item, weight, columns, ignored })
     }
 
-    pub fn read(self, table: &mut Table<'_>, collector: &mut Collector<'_>) -> Result<Format> {
+    pub fn read(self, table: &mut InputTable<'_>, collector: &mut Collector<'_>) -> Result<Format> {
         let header = table.header.clone();
         if !self.ignored.is_empty() {
             let names = text::list(self.ignored.iter().map(|&column| &header[column]));
-            collector.mention(format_args!(
-                "left out the columns {names}; `worker` lists the ones to read"
-            ));
+            collector.mention(
+                format_args!("left out the columns {names}"),
+                Some("`worker` lists the ones to read"),
+            );
         }
-        // Rows of different files are different items, unless a column says otherwise.
-        let prefix = collector.file_worker().map(|file| file + ":").unwrap_or_default();
         let mut n_rows = 0;
         table.for_each_row(collector, |row, collector| {
             n_rows += 1;
@@ -134,10 +131,10 @@ impl Grid {
                 collector.skip(crate::io::collector::UNANSWERED);
                 return Ok(());
             }
-            let item = self.item.map_or_else(
-                || Ok(format!("{prefix}{n_rows}")),
-                |column| row.name(column, "item").map(str::to_owned),
-            )?;
+            let item = match self.item {
+                Some(column) => row.name(column, "item")?.to_owned(),
+                None => collector.row_item(n_rows).map_err(|error| error.at(row.start()))?,
+            };
             if self.format == Format::Counts && item.eq_ignore_ascii_case("total") {
                 collector.skip("giving totals");
                 return Ok(());
@@ -152,6 +149,9 @@ impl Grid {
                 .map_err(|error| error.at(row.start()))?;
             for copy in 1..=n_copies {
                 let item = if self.weight.is_some() { &format!("{item}.{copy}") } else { &item };
+                if self.item.is_none() && self.weight.is_some() {
+                    collector.check_row_item(item).map_err(|error| error.at(row.start()))?;
+                }
                 for &column in self.columns.iter().filter(|&&column| !row.cell(column).is_empty()) {
                     let label = row.label(column, collector.keeps_spaces());
                     match self.format {
@@ -171,7 +171,7 @@ impl Grid {
 }
 
 /// Whether the first column holds no labels: nearly all its values occur once, and only there.
-fn first_column_names_items(table: &Table<'_>) -> bool {
+fn first_column_names_items(table: &InputTable<'_>) -> bool {
     let values: HashSet<&str> = table.column(0).collect();
     let elsewhere: HashSet<&str> =
         (1..table.header.len()).flat_map(|column| table.column(column)).collect();
@@ -184,13 +184,17 @@ fn first_column_names_items(table: &Table<'_>) -> bool {
 }
 
 /// Items that keep recurring mark a table with a row for each label.
-fn repeats_often(table: &Table<'_>, item: usize) -> bool {
+fn repeats_often(table: &InputTable<'_>, item: usize) -> bool {
     4 * table.column(item).collect::<HashSet<_>>().len() < 3 * table.column(item).count()
 }
 
 /// The columns that mostly hold labels which another also holds, and any that are empty so far.
 /// None, if no two share any.
-fn sharing_labels(table: &Table<'_>, columns: &[usize], collector: &Collector<'_>) -> Vec<usize> {
+fn sharing_labels(
+    table: &InputTable<'_>,
+    columns: &[usize],
+    collector: &Collector<'_>,
+) -> Vec<usize> {
     let mut keys: HashMap<&str, String> = HashMap::default();
     let cells = |column: usize| table.column(column).filter(|cell| !collector.is_missing(cell));
     columns
@@ -217,7 +221,7 @@ fn sharing_labels(table: &Table<'_>, columns: &[usize], collector: &Collector<'_
 }
 
 /// A column that no chain of shared values links to the first.
-fn outsider(table: &Table<'_>, columns: &[usize]) -> Option<usize> {
+fn outsider(table: &InputTable<'_>, columns: &[usize]) -> Option<usize> {
     let values = |&column: &usize| {
         (
             column,
@@ -244,13 +248,13 @@ fn outsider(table: &Table<'_>, columns: &[usize]) -> Option<usize> {
 }
 
 /// A stray word among counts must be reported, not turn them all into labels.
-fn is_mostly_numbers(table: &Table<'_>, columns: &[usize]) -> bool {
+fn is_mostly_numbers(table: &InputTable<'_>, columns: &[usize]) -> bool {
     let cells = columns.iter().flat_map(|&column| table.column(column));
     4 * cells.clone().filter(|cell| spelling::number(cell).is_some()).count() >= 3 * cells.count()
 }
 
 /// Whole numbers may be labels or counts of labels.
-fn counts_or_wide(reader: &Reader, table: &Table<'_>, columns: &[usize]) -> Result<Format> {
+fn counts_or_wide(reader: &Reader, table: &InputTable<'_>, columns: &[usize]) -> Result<Format> {
     let names = || columns.iter().map(|&column| table.header[column].as_str());
     let stem = |name: &str| {
         columns::key(name.trim_end_matches(|c: char| c.is_numeric() || c.is_uppercase()))
@@ -287,8 +291,9 @@ fn counts_or_wide(reader: &Reader, table: &Table<'_>, columns: &[usize]) -> Resu
         Ok(Format::Counts)
     } else {
         Err(Error::input(format!(
-            "the numbers under {} could be workers' labels or counts of labels; set `format` to wide or counts",
+            "the numbers under {} could be workers' labels or counts of labels",
             text::list(names())
-        )))
+        ))
+        .with_remedy("set `format` to wide or counts"))
     }
 }

@@ -3,7 +3,7 @@
 use super::bulk::Bulk;
 use crate::io::collector::Collector;
 use crate::io::columns::{self, ITEM, LABEL};
-use crate::io::table::{Row, Table};
+use crate::io::table::{InputTable, Row};
 use crate::io::{Format, Reader};
 use crate::{Result, text};
 
@@ -53,14 +53,15 @@ impl Columns {
                 && columns::key(&header[chosen]) != ITEM.setting
             {
                 let (chosen, setting) = (text::quote(&header[chosen]), role.setting);
-                collector.mention(format_args!(
-                    "took {chosen} as the {setting}, and not {rivals}; `{setting}` chooses"
-                ));
+                collector.mention(
+                    format_args!("took {chosen} as the {setting}, and not {rivals}"),
+                    Some(&format!("`{setting}` chooses")),
+                );
             }
         }
     }
 
-    pub fn read(self, table: &mut Table<'_>, collector: &mut Collector<'_>) -> Result<Format> {
+    pub fn read(self, table: &mut InputTable<'_>, collector: &mut Collector<'_>) -> Result<Format> {
         let (mut bulk, mut pause) = (Bulk::default(), FIRST_PAUSE);
         while table.for_next_rows(pause, collector, |row, collector| self.take(row, collector))? {
             let has_read = bulk.read(&self, table, collector)?;

@@ -6,21 +6,23 @@ mod long;
 
 use super::collector::Collector;
 use super::columns::{self, COUNT, ITEM, LABEL, TRUTH, WORKER};
-use super::table::Table;
+use super::table::InputTable;
 use super::{Format, Reader, platform};
 use crate::{Error, Result};
 
 pub(super) fn read(
     reader: &Reader,
-    mut table: Table<'_>,
+    mut table: InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<Format> {
     if let Some(format) = platform::read_table(reader, &mut table, collector)? {
         return Ok(format);
     }
     if collector.file_worker().is_some_and(|name| holds_no_votes(&name, &table.header)) {
-        collector
-            .mention("left out, since it holds known classes or a result, and no worker's labels");
+        collector.mention(
+            "left out, since it holds known classes or a result, and no worker's labels",
+            None,
+        );
         return Ok(Format::Long);
     }
     match plan(reader, &table, collector).map_err(|error| table.blame_header(error))? {
@@ -44,7 +46,7 @@ enum Plan {
     Grid(grid::Grid),
 }
 
-fn plan(reader: &Reader, table: &Table<'_>, collector: &Collector<'_>) -> Result<Plan> {
+fn plan(reader: &Reader, table: &InputTable<'_>, collector: &Collector<'_>) -> Result<Plan> {
     let header = &table.header;
     let given = [(ITEM, &reader.item), (WORKER, &reader.worker), (LABEL, &reader.label)];
     if matches!(reader.format, Some(Format::Wide | Format::Patterns)) {

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::io::collector::{Collector, UNANSWERED};
 #[cfg(feature = "json")]
 use crate::io::container::{json::Json, records::Record};
-use crate::io::table::Table;
+use crate::io::table::InputTable;
 use crate::io::{Reader, columns};
 
 const OWN_COLUMNS: [&str; 7] =
@@ -19,7 +19,7 @@ pub(super) fn matches_table(header: &[String]) -> bool {
 
 pub(super) fn read_table(
     reader: &Reader,
-    table: &mut Table<'_>,
+    table: &mut InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<()> {
     let item = required(table, reader.item.as_deref(), "item", "id")?;
@@ -62,7 +62,7 @@ pub(super) fn read_table(
 
 /// The table does not say which columns are answers. A task's own data is the same in all its
 /// rows, and differs between most tasks.
-fn is_task_data(table: &Table<'_>, item: usize, column: usize) -> bool {
+fn is_task_data(table: &InputTable<'_>, item: usize, column: usize) -> bool {
     let mut of_item = HashMap::default();
     let is_constant = table
         .sample

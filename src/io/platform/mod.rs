@@ -20,13 +20,13 @@ use super::container::{
     json::Json,
     records::{Record, Records},
 };
-use super::table::{Row, Table};
+use super::table::{InputTable, Row};
 use super::{Format, Reader, columns};
 use crate::{Error, Result, text};
 
 /// A format, how to recognise it, and how to read it.
 type Export<Seen, Read> = (Format, fn(&Seen) -> bool, Read);
-type ReadTable = fn(&Reader, &mut Table<'_>, &mut Collector<'_>) -> Result<()>;
+type ReadTable = fn(&Reader, &mut InputTable<'_>, &mut Collector<'_>) -> Result<()>;
 
 const TABLES: &[Export<[String], ReadTable>] = &[
     (Format::Mturk, mturk::matches, mturk::read),
@@ -39,7 +39,7 @@ const TABLES: &[Export<[String], ReadTable>] = &[
 /// Reads the table if it is a platform's export.
 pub(super) fn read_table(
     reader: &Reader,
-    table: &mut Table<'_>,
+    table: &mut InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<Option<Format>> {
     let found = TABLES.iter().find(|(format, matches, _)| {
@@ -101,10 +101,8 @@ fn item_of(reader: &Reader, record: &Json, usual: &str) -> Result<String> {
         .map(|object| object.get(name).text())
         .find(|text| !text.is_empty());
     found.map(Into::into).ok_or_else(|| {
-        Error::input(format!(
-            "the record has no {}; name the field of items with `item`",
-            text::quote(name)
-        ))
+        Error::input(format!("the record has no {}", text::quote(name)))
+            .with_remedy("name the field of items with `item`")
     })
 }
 
@@ -117,12 +115,15 @@ fn parse_cell(row: &Row, column: usize) -> Result<Json> {
 }
 
 /// A column that the export must have, unless a setting gives another.
-fn required(table: &Table<'_>, given: Option<&str>, setting: &str, usual: &str) -> Result<usize> {
+fn required(
+    table: &InputTable<'_>,
+    given: Option<&str>,
+    setting: &str,
+    usual: &str,
+) -> Result<usize> {
     let missing = || {
-        Error::input(format!(
-            "the export has no column {}; download it with that column",
-            text::quote(usual)
-        ))
+        Error::input(format!("the export has no column {}", text::quote(usual)))
+            .with_remedy("download it with that column")
     };
     match given {
         Some(given) => columns::position(&table.header, given, setting),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{joined, prefixed, required};
 use crate::Result;
 use crate::io::collector::{Collector, UNANSWERED};
-use crate::io::table::{Row, Table};
+use crate::io::table::{InputTable, Row};
 use crate::io::{Reader, columns};
 
 pub(super) fn matches(header: &[String]) -> bool {
@@ -18,7 +18,7 @@ type Field = (String, String, usize);
 
 pub(super) fn read(
     reader: &Reader,
-    table: &mut Table<'_>,
+    table: &mut InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<()> {
     let worker = required(table, reader.worker.as_deref(), "worker", "WorkerId")?;
@@ -110,7 +110,7 @@ struct Items {
 }
 
 impl Items {
-    fn find(reader: &Reader, table: &Table<'_>) -> Result<Self> {
+    fn find(reader: &Reader, table: &InputTable<'_>) -> Result<Self> {
         let inputs = prefixed(&table.header, "Input.");
         let is_wanted = |name: &str| {
             reader.item.as_ref().is_none_or(|given| {

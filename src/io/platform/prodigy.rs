@@ -19,9 +19,8 @@ pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'
         .filter(|worker| !worker.is_empty())
         .or_else(|| collector.file_worker());
     let worker = worker.ok_or_else(|| {
-        Error::input(
-            "the example has no annotator; name the field with `worker`, or give one file for each",
-        )
+        Error::input("the example has no annotator")
+            .with_remedy("name the field with `worker`, or give one file for each")
     })?;
 
     let answer = example.get("answer").text();

@@ -3,7 +3,7 @@
 use super::{joined, prefixed, required};
 use crate::Result;
 use crate::io::collector::Collector;
-use crate::io::table::Table;
+use crate::io::table::InputTable;
 use crate::io::{Reader, columns};
 
 pub(super) fn matches(header: &[String]) -> bool {
@@ -12,7 +12,7 @@ pub(super) fn matches(header: &[String]) -> bool {
 
 pub(super) fn read(
     reader: &Reader,
-    table: &mut Table<'_>,
+    table: &mut InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<()> {
     let worker = required(table, reader.worker.as_deref(), "worker", "ASSIGNMENT:worker_id")?;

@@ -3,7 +3,7 @@
 use super::{parse_cell, required};
 use crate::io::collector::Collector;
 use crate::io::container::json::Json;
-use crate::io::table::Table;
+use crate::io::table::InputTable;
 use crate::io::{Reader, columns};
 use crate::{Repeats, Result};
 
@@ -13,7 +13,7 @@ pub(super) fn matches(header: &[String]) -> bool {
 
 pub(super) fn read(
     reader: &Reader,
-    table: &mut Table<'_>,
+    table: &mut InputTable<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<()> {
     let item = required(table, reader.item.as_deref(), "item", "subject_ids")?;

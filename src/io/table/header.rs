@@ -1,6 +1,6 @@
 //! Finds a table's header among its first rows.
 
-use super::{Row, Table};
+use super::{InputTable, Row};
 use crate::io::Reader;
 use crate::io::columns::{COUNT, ITEM, LABEL, TRUTH, WORKER};
 use crate::{Error, Result};
@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// A title and notes above the header may take this many rows.
 const MAX_PREAMBLE: usize = 30;
 
-impl Table<'_> {
+impl InputTable<'_> {
     /// Where the table starts: at a row of known names, or else at the first that is no title.
     pub(super) fn first_row(&self, reader: &Reader) -> Result<usize> {
         match reader.header_row {

@@ -11,7 +11,7 @@ use super::collector::Collector;
 use super::limits::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::{Error, Result, text};
 
-pub(super) struct Table<'a> {
+pub(super) struct InputTable<'a> {
     pub header: Vec<String>,
     /// The row that the header came from, if one did.
     header_row: Option<Row>,
@@ -25,7 +25,7 @@ pub(super) struct Table<'a> {
     rest: Box<dyn Rows + 'a>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> InputTable<'a> {
     pub fn new(mut rest: Box<dyn Rows + 'a>, reader: &Reader) -> Result<Self> {
         let (mut sample, mut row, mut n_bytes) = (Vec::new(), Row::default(), 0);
         while sample.len() < SAMPLE_ROWS && n_bytes < SAMPLE_BYTES && rest.next(&mut row)? {
@@ -99,10 +99,13 @@ impl<'a> Table<'a> {
         mut take: impl FnMut(&Row, &mut Collector<'_>) -> Result<()>,
     ) -> Result<bool> {
         if self.n_above > 0 {
-            collector.mention(format_args!(
-                "skipped {} above the table; `header_row` overrides that",
-                text::count(std::mem::take(&mut self.n_above), "row")
-            ));
+            collector.mention(
+                format_args!(
+                    "skipped {} above the table",
+                    text::count(std::mem::take(&mut self.n_above), "row")
+                ),
+                Some("`header_row` overrides that"),
+            );
         }
         self.visit(n, |row, skipped| {
             collector.begin_row();
@@ -171,10 +174,10 @@ impl<'a> Table<'a> {
         };
         let others = if self.is_unnamed { "the first row" } else { "the header" };
         let message = format!(
-            "the row has {}, but {others} has {}; {doubt}",
+            "the row has {}, but {others} has {}",
             text::count(n_fields, "field"),
             self.header.len()
         );
-        Err(Error::input(message).at(row.place(column)))
+        Err(Error::input(message).with_remedy(doubt).at(row.place(column)))
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Annotations;
-use crate::kernel::{Shape, Table};
+use crate::kernel::{Shape, StateTable};
 use crate::numeric::log_product::SMALLEST_FACTOR;
 use crate::numeric::{elementary, simplex, vector, vectorized};
 
@@ -13,7 +13,7 @@ const SAFE_FACTORS: usize = 24;
 /// One chunk's share of a pass.
 pub(super) struct Part {
     pub items: Range<usize>,
-    pub counts: Table,
+    pub counts: StateTable,
     pub change: f64,
 }
 
@@ -45,7 +45,7 @@ pub(super) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     #[inline(always)]
-    pub fn new(data: &'a Annotations, weights: &'a Table, totals: &'a Table) -> Self {
+    pub fn new(data: &'a Annotations, weights: &'a StateTable, totals: &'a StateTable) -> Self {
         let (shape, weights) = (weights.shape, &weights.values[..]);
         Self {
             data,
@@ -96,13 +96,10 @@ impl<'a> Evidence<'a> {
         let n_subtypes = self.shape.n_subtypes;
         let mut product = vec![0.0; own.len()];
         vectorized!(self.log_joint(item, own, posterior, &mut product));
-        let allowed = self
-            .data
-            .gold_at(item)
-            .map_or(0..self.shape.n_states(), |class| class * n_subtypes..(class + 1) * n_subtypes);
-        simplex::softmax(&mut posterior[allowed.clone()]);
-        posterior[..allowed.start].fill(0.0);
-        posterior[allowed.end..].fill(0.0);
+        let (states, padding) = posterior.split_at_mut(self.shape.n_states());
+        self.data.prior(item).weigh_logs(states, n_subtypes);
+        simplex::softmax(states);
+        padding.fill(0.0);
     }
 
     #[inline(always)]
@@ -118,7 +115,7 @@ impl<'a> Evidence<'a> {
                 self.multiply(vote, own, posterior);
             }
             let total = vector::sum(posterior);
-            if total >= SMALLEST_FACTOR && self.data.gold_at(item).is_none() {
+            if total >= SMALLEST_FACTOR && !self.data.prior(item).is_known() {
                 vector::scale(posterior, total.recip());
             } else {
                 let mut exact = vec![0.0; stride];

@@ -6,38 +6,39 @@ mod verdict;
 use panel::{Leash, Panel};
 use verdict::{Opinions, Verdict};
 
-use crate::dependence::{Consensus, Copies, Correlation, Discount};
+use super::settings;
+use crate::fitting::Options;
+use crate::fitting::Start;
+use crate::fitting::dependence::{Consensus, Copies, Correlation, Discount};
 use crate::kernel::Layout;
 use crate::numeric::{memory, simplex, vector};
-use crate::settings::{Limits, Start};
+use crate::settings::Limits;
 use crate::{
-    AnnotationModel, Annotations, Error, Fit, FitBuilder, Matrix, Monitor, Result, Scope,
-    StopReason, text,
+    AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Result, Scope, StopReason, text,
 };
 
-model! {
-    /// The model to use unless you have a reason for another. It needs no truth and no tuning,
-    /// and its confidence allows for workers who err together.
-    ///
-    /// 1. Copies of a worker, and a worker's repeats of a label, count once.
-    /// 2. Each worker gets a confusion matrix, with a prior learned from the crowd; or one weight,
-    ///    if there are too many classes for that.
-    /// 3. It measures how errors correlate. If they do, it adds a model in which hard items are a
-    ///    subtype of their class, and discounts each item's labels to what they are worth.
-    /// 4. With gold, it rescales confidence to suit leave-one-out predictions of that gold.
-    ///
-    /// The fit's [notes](Fit::notes) say what it found. Each model stops when the items'
-    /// probabilities move by less than `tolerance` (0.0005) on average, or after 500 rounds.
-    ///
-    /// The table `worth` gives how many independent labels 1, 2 … 100 labels are worth.
-    /// `original` gives, for each worker, the position of the one that they count as. Other tables
-    /// serve prediction, and may change between releases.
-    Auto, "auto", [init, max_iterations, tolerance]
-}
+/// The model to use unless you have a reason for another. It needs no truth and no tuning,
+/// and its confidence allows for workers who err together.
+///
+/// 1. Copies of a worker, and a worker's repeats of a label, count once.
+/// 2. Each worker gets a confusion matrix, with a prior learned from the crowd; or one weight,
+///    if there are too many classes for that.
+/// 3. It measures how errors correlate. If they do, it adds a model in which hard items are a
+///    subtype of their class, and discounts each item's labels to what they are worth.
+/// 4. With gold, it rescales confidence to suit leave-one-out predictions of that gold.
+///
+/// The fit's [notes](Fit::notes) say what it found. Each model stops when the items'
+/// probabilities move by less than `tolerance` (0.0005) on average, or after 500 rounds.
+///
+/// The table `worth` gives how many independent labels 1, 2 … 100 labels are worth.
+/// `original` gives, for each worker, the position of the one that they count as.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Auto(Options);
+
+settings!(Auto, "auto", [init, max_iterations, tolerance]);
 
 const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 5e-4 };
-/// The table that marks a fit which fell back on the vote.
-const VOTE_ONLY: &str = "vote_only";
 /// Beyond this a worker's matrix is mostly empty, and one weight does as well.
 const MAX_MATRIX_CLASSES: usize = 32;
 /// Beyond a few classes, a typical matrix learned from fewer labels than this is mostly noise.
@@ -53,7 +54,7 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let (limits, start) = (self.0.limits(LIMITS)?, self.0.start(data)?);
+        let (limits, start) = (self.0.settings.limits(LIMITS)?, self.0.start(data)?);
         start.require_item_level()?;
         data.require_labels()?;
         monitor.iteration(0)?;
@@ -65,16 +66,16 @@ impl AnnotationModel for Auto {
         )?;
         if data.n_classes() == 1 || !data.has_evidence() {
             let note = "used the vote, since there is nothing to compare";
-            return Fit::learned(Self::NAME, data, data.all_vote_shares()?)
+            return Fit::learned(Self::NAME, &self.0.settings, data, data.all_vote_shares()?)
                 .note(note)
-                .table(VOTE_ONLY, Scope::Fit, [[1.0]].into())
+                .predicts_by(crate::fit::Form::Vote, None)
                 .build();
         }
 
         let copies = (!data.is_anonymous()).then(|| Copies::find(data)).transpose()?;
         let counted =
             copies.as_ref().map_or_else(|| data.clone(), |copies| data.merged(&copies.originals));
-        let mut study = match has_room_for_matrices(&counted) {
+        let mut study = match has_room_for_matrices(&counted)? {
             true => Study::with_matrices(&counted, &start, limits, monitor)?,
             false => Study::with_weights(&counted, &start, limits, monitor)?,
         };
@@ -83,38 +84,16 @@ impl AnnotationModel for Auto {
         }
         let probabilities = study.verdict.probabilities(&counted)?;
         let originals = copies.as_ref().map_or(&[0][..], |copies| &copies.originals);
-        let fit = study.describe(data, originals, with_gold(data, probabilities));
+        let fit = study.describe(&self.0, data, originals, with_gold(data, probabilities));
         let notes = study.notes(data, &counted).into_iter();
         notes
             .fold(fit, FitBuilder::note)
             .warnings(copies.and_then(|copies| copies.warning(data)))
             .build()
     }
-
-    fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
-        let data = data.conformed(fit.data())?;
-        if fit.table(VOTE_ONLY).is_some() {
-            return super::Majority::new().predict(fit, &data);
-        }
-        let (groups, verdict) =
-            fit.table("original").zip(Verdict::restore(fit, &data)).ok_or_else(|| {
-                Error::unsupported(
-                    "auto predicts only from a fit of its own, and not from a prediction",
-                )
-            })?;
-        let mut firsts = foldhash::HashMap::default();
-        let original = |(worker, name): (usize, &str)| {
-            let group =
-                fit.data().workers().id(name).and_then(|id| groups.as_slice().get(id.index()));
-            group.map_or(worker, |group| *firsts.entry(group.to_bits()).or_insert(worker))
-        };
-        let originals: Vec<usize> = data.workers().iter().enumerate().map(original).collect();
-        let probabilities = verdict.probabilities(&data.merged(&originals))?;
-        fit.prediction(&data, with_gold(&data, probabilities)).build()
-    }
 }
 
-fn has_room_for_matrices(data: &Annotations) -> bool {
+fn has_room_for_matrices(data: &Annotations) -> Result<bool> {
     let shape = Leash::Anchored.shape(data);
     let is_proportionate =
         shape.size() <= SMALL_MATRICES.max(VALUES_PER_LABEL * data.n_labels() as f64);
@@ -123,12 +102,19 @@ fn has_room_for_matrices(data: &Annotations) -> bool {
     let k = data.n_classes();
     let is_supported =
         k <= FEW_CLASSES || (k <= MAX_MATRIX_CLASSES && data.n_labels() >= LABELS_PER_CELL * k * k);
-    is_supported && is_proportionate && memory::fits(need)
+    if is_supported && is_proportionate {
+        memory::check(
+            need,
+            || format!("the auto model for {}", data.size()),
+            || "split the items".to_owned(),
+        )?;
+    }
+    Ok(is_supported && is_proportionate)
 }
 
 fn with_gold(data: &Annotations, mut probabilities: Vec<f64>) -> Vec<f64> {
     for (item, row) in probabilities.chunks_exact_mut(data.n_classes()).enumerate() {
-        data.gold_at(item).inspect(|&class| simplex::set_one_hot(row, class));
+        data.prior(item).impose(row);
     }
     probabilities
 }
@@ -187,6 +173,7 @@ impl Study {
 
     fn describe(
         &self,
+        options: &Options,
         data: &Annotations,
         originals: &[usize],
         probabilities: Vec<f64>,
@@ -200,7 +187,7 @@ impl Study {
         let (reason, rounds) = *unfinished.unwrap_or(&self.ends[self.ends.len() - 1]);
         let scope = if data.is_anonymous() { Scope::Fit } else { Scope::Worker };
         let column = |values: Vec<f64>| Matrix::with_columns(1, values);
-        let fit = Fit::learned(Auto::NAME, data, probabilities)
+        let fit = Fit::learned(Auto::NAME, &options.settings, data, probabilities)
             .prevalence(prevalence)
             .stopped(reason, rounds, self.ends.iter().map(|(_, rounds)| rounds + 2).sum())
             .table(
@@ -213,7 +200,7 @@ impl Study {
                 scope,
                 column(originals.iter().map(|&worker| worker as f64).collect()),
             );
-        self.verdict.record(fit, originals, scope)
+        self.verdict.record(fit, originals, data.n_classes())
     }
 
     fn notes(&self, data: &Annotations, counted: &Annotations) -> Vec<String> {

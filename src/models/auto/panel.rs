@@ -5,9 +5,10 @@
 
 use super::evidence::{Evidence, Part, tally};
 use super::population::Population;
-use crate::kernel::{Layout, Shape, Table};
+use crate::fitting::Start;
+use crate::kernel::{Layout, Shape, StateTable};
 use crate::numeric::{elementary, parallel, simplex, vector, vectorized};
-use crate::settings::{Limits, Start};
+use crate::settings::Limits;
 use crate::{Annotations, Monitor, Result, StopReason};
 
 /// Taking all of each update would let items that share workers oscillate.
@@ -32,9 +33,9 @@ impl Leash {
 
 pub(super) struct Panel {
     /// Expected plus prior counts, and the prevalence of the states.
-    weights: Table,
+    weights: StateTable,
     /// Each worker's weights, summed over the labels.
-    totals: Table,
+    totals: StateTable,
     /// Each item's share of those counts, one padded row an item; empty for new items.
     beliefs: Vec<f64>,
 }
@@ -55,9 +56,11 @@ impl Panel {
         monitor: Monitor<'_>,
     ) -> Result<(Self, (StopReason, usize))> {
         let shape = leash.shape(data);
-        let mut panel =
-            Self::with_weights(Table::zeros(shape), vec![0.0; data.n_items() * shape.stride()]);
-        let part = |items| Part { items, counts: Table::zeros(shape), change: 0.0 };
+        let mut panel = Self::with_weights(
+            StateTable::zeros(shape),
+            vec![0.0; data.n_items() * shape.stride()],
+        );
+        let part = |items| Part { items, counts: StateTable::zeros(shape), change: 0.0 };
         let mut parts: Vec<Part> =
             data.votes.split(Layout::n_chunks(data, shape)).into_iter().map(part).collect();
         panel.pass(data, &mut parts, Pass::From(&Start::Vote));
@@ -88,23 +91,14 @@ impl Panel {
         ))
     }
 
-    /// A panel for new items, from what [`matrices`](Self::matrices) and
-    /// [`states`](Self::states) gave.
-    pub fn restore(shape: Shape, matrices: &[f64], states: &[f64]) -> Self {
-        let mut weights = Table::zeros(shape);
-        weights.set_matrices(matrices);
-        weights.states_mut().copy_from_slice(states);
-        Self::with_weights(weights, Vec::new())
-    }
-
-    fn with_weights(weights: Table, beliefs: Vec<f64>) -> Self {
-        let totals = Table::zeros(Shape { n_answers: 1, ..weights.shape });
+    fn with_weights(weights: StateTable, beliefs: Vec<f64>) -> Self {
+        let totals = StateTable::zeros(Shape { n_answers: 1, ..weights.shape });
         let mut panel = Self { weights, totals, beliefs };
         panel.add_up();
         panel
     }
 
-    fn finish<T>(mut self, population: &mut Population, counts: &Table, end: T) -> (Self, T) {
+    fn finish<T>(mut self, population: &mut Population, counts: &StateTable, end: T) -> (Self, T) {
         population.update(counts, &mut self.weights);
         self.add_up();
         (self, end)

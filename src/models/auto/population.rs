@@ -5,7 +5,7 @@
 
 use super::panel::Leash;
 use crate::Annotations;
-use crate::kernel::{Shape, Table};
+use crate::kernel::{Shape, StateTable};
 use crate::numeric::{dirichlet, elementary, simplex, vector, vectorized};
 
 /// The labels' worth of belief in each row of a worker's prior, unless it is learned.
@@ -37,7 +37,7 @@ pub(super) struct Population {
 
 impl Population {
     /// From the counts under the vote.
-    pub fn new(data: &Annotations, vote: &Table, leash: Leash) -> Self {
+    pub fn new(data: &Annotations, vote: &StateTable, leash: Leash) -> Self {
         let shape = vote.shape;
         let n_cells = shape.n_states() * shape.n_answers;
         let mut population = Self {
@@ -63,7 +63,7 @@ impl Population {
     }
 
     /// Learns from `counts`, and fills `weights` with them plus each worker's prior.
-    pub fn update(&mut self, counts: &Table, weights: &mut Table) {
+    pub fn update(&mut self, counts: &StateTable, weights: &mut StateTable) {
         let Shape { n_answers, n_subtypes, .. } = self.shape;
         self.take_counts(counts);
         self.improve_skills();
@@ -93,7 +93,7 @@ impl Population {
         simplex::normalize(states);
     }
 
-    fn take_counts(&mut self, counts: &Table) {
+    fn take_counts(&mut self, counts: &StateTable) {
         self.counts = counts.to_matrices();
         self.totals.clear();
         self.totals.extend(

@@ -1,9 +1,10 @@
 //! Turns the opinions of the fitted models into calibrated probabilities.
 
-use super::panel::{Leash, Panel};
-use crate::dependence::{Consensus, Discount};
+use super::panel::Panel;
+use crate::fit::{Form, Matrices};
+use crate::fitting::dependence::{Consensus, Discount};
 use crate::numeric::{elementary, simplex, vector};
-use crate::{Annotations, Fit, FitBuilder, Matrix, Result, Scope};
+use crate::{Annotations, FitBuilder, Result};
 
 /// With dependent workers, the anchored panel has this share of the say and the free one the rest.
 const ANCHORED_SHARE: f64 = 0.7;
@@ -38,7 +39,12 @@ impl Verdict {
             |item, row, (other, scratch): &mut (Vec<f64>, Vec<f64>)| {
                 other.resize(row.len(), 0.0);
                 match &self.opinions {
-                    Opinions::Weighted(consensus) => consensus.log_scores(data.votes.of(item), row),
+                    Opinions::Weighted(consensus) => crate::kernel::log_joint(
+                        &consensus.prevalence,
+                        data.votes.of(item),
+                        &consensus.source,
+                        row,
+                    ),
                     Opinions::Panels { free, anchored } => {
                         free.log_scores(data, item, row, scratch);
                         if let Some(anchored) = anchored {
@@ -49,7 +55,7 @@ impl Verdict {
                         }
                     }
                 }
-                self.discount.apply(row, data.votes.span(item).len());
+                self.discount.for_classes(row.len()).apply(row, data.votes.span(item).len());
                 if vote_share > 0.0 {
                     data.label_shares(item, other);
                     vector::zip_with(row, other, |p, share| p + vote_share * (share - p));
@@ -75,8 +81,9 @@ impl Verdict {
     pub fn scale_to_gold(&mut self, data: &Annotations) -> Result<()> {
         let probabilities = self.probabilities(data)?;
         let rows = probabilities.chunks_exact(data.n_classes()).enumerate();
-        let gold: Vec<(&[f64], usize)> =
-            rows.filter_map(|(item, row)| Some((row, data.gold_at(item)?))).collect();
+        let gold: Vec<(&[f64], usize)> = rows
+            .filter_map(|(item, row)| Some((row, data.gold(crate::ItemId(item as u32))?.index())))
+            .collect();
         let mut scaled = data.uniform();
         let loss = |log_scale: f64| {
             let item = |&(row, class): &(&[f64], usize)| {
@@ -98,79 +105,48 @@ impl Verdict {
         Ok(())
     }
 
-    /// Adds what [`restore`](Self::restore) needs. A copy takes the rows of its original.
-    pub fn record(&self, mut fit: FitBuilder, originals: &[usize], scope: Scope) -> FitBuilder {
-        let by_worker = |rows: &[f64]| {
+    /// Adds the predictor and the matrices. A copy takes the rows of its original.
+    pub fn record(&self, mut fit: FitBuilder, originals: &[usize], n_classes: usize) -> FitBuilder {
+        let by_worker = |rows: &[f64]| -> Vec<f64> {
             let len = rows.len() / originals.len();
-            Matrix::with_columns(
-                len,
-                originals
-                    .iter()
-                    .flat_map(|&worker| &rows[worker * len..][..len])
-                    .copied()
-                    .collect::<Vec<_>>(),
-            )
+            originals.iter().flat_map(|&worker| &rows[worker * len..][..len]).copied().collect()
         };
-        let mut keep = |name: &str, workers: &[f64], states: &[f64]| {
-            fit.add_table(name, scope, by_worker(workers));
-            fit.add_table(
-                format!("{name}_states"),
-                Scope::Fit,
-                Matrix::with_columns(states.len(), states),
-            );
+        let matrices = |panel: &Panel| {
+            Form::Matrices(Matrices {
+                n_subtypes: panel.states().len() / n_classes,
+                prevalence: panel.states().to_vec(),
+                confusion: by_worker(&panel.matrices()).into(),
+            })
         };
-        match &self.opinions {
+        let opinion = match &self.opinions {
             Opinions::Weighted(consensus) => {
-                keep("weight", &consensus.weights, &consensus.log_prevalence)
+                let mut form = consensus.to_form();
+                if let Form::Weights { weights, .. } = &mut form {
+                    *weights = by_worker(weights);
+                }
+                form
             }
             Opinions::Panels { free, anchored } => {
-                keep("free", &free.matrices(), free.states());
-                anchored
-                    .iter()
-                    .for_each(|panel| keep("anchored", &panel.matrices(), panel.states()));
-                let leading =
-                    anchored.as_ref().filter(|_| self.anchored_share() >= 0.5).unwrap_or(free);
-                fit = fit.confusion(by_worker(&leading.confusion()).into_vec());
+                let share = self.anchored_share();
+                let leading = anchored.as_ref().filter(|_| share >= 0.5).unwrap_or(free);
+                fit = fit.confusion(by_worker(&leading.confusion()));
+                match anchored {
+                    Some(anchored) => Form::Product(vec![
+                        (1.0 - share, matrices(free)),
+                        (share, matrices(anchored)),
+                    ]),
+                    None => matrices(free),
+                }
             }
-        }
-        fit.table(Discount::TABLE, Scope::Fit, self.discount.to_table()).table(
-            "scale",
-            Scope::Fit,
-            [[self.scale]].into(),
-        )
-    }
-
-    /// The verdict of `fit`, for the workers of new data.
-    pub fn restore(fit: &Fit, data: &Annotations) -> Option<Self> {
-        let part = |name: &str, worker_len: usize, n_states: usize| {
-            let workers = fit
-                .table(name)
-                .filter(|table| table.shape() == (fit.data().n_workers(), worker_len))?;
-            let states = fit
-                .table(&format!("{name}_states"))
-                .filter(|table| table.shape() == (1, n_states))?;
-            Some((fit.worker_rows_for(data, workers.as_slice(), worker_len), states.as_slice()))
         };
-        let panel = |name: &str, leash: Leash| {
-            let shape = leash.shape(data);
-            let (matrices, states) =
-                part(name, shape.n_states() * shape.n_answers, shape.n_states())?;
-            Some(Panel::restore(shape, &matrices, states))
-        };
-        let opinions = match part("weight", 1, data.n_classes()) {
-            Some((weights, states)) => {
-                Opinions::Weighted(Consensus::new(data, weights, states.to_vec()))
-            }
-            None => Opinions::Panels {
-                free: panel("free", Leash::Free)?,
-                anchored: panel("anchored", Leash::Anchored),
-            },
-        };
-        Some(Self {
-            opinions,
-            discount: Discount::of(fit),
-            scale: *fit.table("scale")?.as_slice().first()?,
-        })
+        let discounted = Form::Discounted(self.discount.for_classes(n_classes), opinion.into());
+        let mixture = Form::Mixture(vec![
+            (1.0 - self.vote_share(), discounted),
+            (self.vote_share(), Form::Vote),
+        ]);
+        let form =
+            if self.scale == 1.0 { mixture } else { Form::Power(self.scale, mixture.into()) };
+        fit.predicts_by(form, Some(originals.to_vec()))
     }
 }
 

@@ -4,37 +4,47 @@ mod scores;
 use penalty::Folds;
 use scores::Scores;
 
-use crate::drivers::effects::{self, Solution};
+use super::settings;
 use crate::error::positive;
+use crate::fitting::Options;
+use crate::fitting::effects::{self, Solution};
 use crate::numeric::{simplex, vector};
-use crate::settings::{Optimizer, Options, Penalty};
+use crate::settings::{Gamma, Optimizer, Penalty};
 use crate::{
     AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Result, Scope, StopReason,
     Warning, WarningKind,
 };
 
-model! {
-    /// Regularised minimax conditional entropy (Zhou and colleagues 2012, 2015).
-    ///
-    /// Workers and items each have a matrix of scores, and a label's probability follows the
-    /// exponential of their sum. Prevalence is uniform. L-BFGS stops when an iteration gains less
-    /// than `tolerance` (10⁻¹¹) relative to the objective, or after 1,000 iterations.
-    ///
-    /// Too strong a [penalty](Penalty) collapses the fit towards uniform probabilities. Unless you
-    /// fixed the penalty, a weaker one is then found. Either way the fit carries a warning.
-    ///
-    /// Tables: `worker_scores` and `item_scores` (each row a classes × labels matrix), `difficulty`
-    /// (the chance that a typical worker gets the item wrong) and `penalty`. The confusion
-    /// matrices are those on an item whose scores are zero.
-    Minimax, "minimax", [penalty, optimizer, init, seed, max_iterations, tolerance]
-}
+/// Regularised minimax conditional entropy (Zhou and colleagues 2012, 2015).
+///
+/// Workers and items each have a matrix of scores, and a label's probability follows the
+/// exponential of their sum. Prevalence is uniform. L-BFGS stops when an iteration gains less
+/// than `tolerance` (10⁻¹¹) relative to the objective, or after 1,000 iterations.
+///
+/// Too strong a [penalty](Penalty) collapses the fit towards uniform probabilities. Unless you
+/// fixed the penalty, a weaker one is then found. Either way the fit carries a warning.
+///
+/// Tables: `worker_scores` and `item_scores` (each row a classes × labels matrix), `difficulty`
+/// (the chance that a typical worker gets the item wrong) and `penalty`. The confusion
+/// matrices are those on an item whose scores are zero.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Minimax(Options);
 
-model! {
-    /// [`Minimax`] for ordered classes (Zhou and colleagues 2014).
-    ///
-    /// Scores are tied across each cut between classes, so near misses are likelier than far ones.
-    MinimaxOrdinal, "minimax-ordinal", [penalty, optimizer, init, seed, max_iterations, tolerance]
-}
+settings!(Minimax, "minimax", [penalty, optimizer, init, seed, max_iterations, tolerance]);
+
+/// [`Minimax`] for ordered classes (Zhou and colleagues 2014).
+///
+/// Scores are tied across each cut between classes, so near misses are likelier than far ones.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct MinimaxOrdinal(Options);
+
+settings!(
+    MinimaxOrdinal,
+    "minimax-ordinal",
+    [penalty, optimizer, init, seed, max_iterations, tolerance]
+);
 
 const DEFAULT_PENALTY: f64 = 0.25;
 const CANDIDATES: [f64; 5] = [4.0, 2.0, 1.0, 0.5, 0.25];
@@ -75,32 +85,30 @@ impl Solver<'_> {
     fn fit(&self) -> Result<Fit> {
         let n_cells = self.data.n_classes() as f64 * self.data.n_answers() as f64;
         effects::check(self.model, self.data, n_cells, n_cells)?;
-        let (penalty, note) = match self.options.penalty {
+        let (penalty, note) = match self.options.settings.penalty {
             None => (DEFAULT_PENALTY, None),
-            Some(Penalty(Some(penalty))) => (positive("penalty", penalty)?, None),
-            Some(Penalty(None)) => {
+            Some(Penalty(Gamma::Fixed(penalty))) => (positive("penalty", penalty)?, None),
+            Some(Penalty(Gamma::CrossValidated)) => {
                 let penalty = Folds::new(self).best(&CANDIDATES)?;
                 (penalty, Some(format!("cross-validation chose the penalty {penalty}")))
             }
         };
         let solution = self.solve(penalty)?;
-        let collapse = |remedy: String| {
-            Warning::new(
-                WarningKind::Collapsed,
-                format!("the fit collapsed at the penalty {penalty}; {remedy}"),
-            )
+        let collapse = |sequel: &str| {
+            let problem = format!("the fit collapsed at the penalty {penalty}{sequel}");
+            Warning::new(WarningKind::Collapsed, problem)
         };
         let fit = if !penalty::has_collapsed(self.data, &solution)? {
             self.describe(penalty, &solution)
-        } else if let Some(Penalty(Some(_))) = self.options.penalty {
+        } else if let Some(Penalty(Gamma::Fixed(_))) = self.options.settings.penalty {
             self.describe(penalty, &solution)
-                .warnings([collapse("lower `penalty` or leave it out".into())])
+                .warnings([collapse("").with_remedy("lower `penalty` or leave it out")])
         } else if let Some((weaker, solution)) = self.recover(penalty)? {
             self.describe(weaker, &solution)
-                .warnings([collapse(format!("this one uses 1/{}", weaker.recip()))])
+                .warnings([collapse(&format!("; this one uses 1/{}", weaker.recip()))])
         } else {
-            let remedy = "no weaker one helps, so this is one round from the vote".into();
-            self.describe(penalty, &self.one_round(penalty)?).warnings([collapse(remedy)])
+            let sequel = "; no weaker one helps, so this is one round from the vote";
+            self.describe(penalty, &self.one_round(penalty)?).warnings([collapse(sequel)])
         };
         note.into_iter().fold(fit, FitBuilder::note).build()
     }
@@ -143,7 +151,7 @@ impl Solver<'_> {
             (scores.matrices(&solution.workers), scores.matrices(&solution.items));
         let n_cells = data.n_classes() * data.n_answers();
         solution
-            .to_fit(self.model, data)
+            .to_fit(self.model, self.options, data)
             .confusion(scores::to_confusion(workers.clone(), data.n_answers()))
             .table(
                 "difficulty",

@@ -3,9 +3,9 @@
 use rand::seq::SliceRandom;
 
 use super::Solver;
-use crate::drivers::effects::{self, Solution, Surface};
+use crate::fitting::Options;
+use crate::fitting::effects::{self, Solution, Surface};
 use crate::numeric::{parallel, simplex, vector};
-use crate::settings::Options;
 use crate::{Annotations, Result};
 
 const N_FOLDS: usize = 5;
@@ -41,7 +41,7 @@ pub(super) struct Folds<'a> {
 
 impl<'a> Folds<'a> {
     pub fn new(solver: &'a Solver<'a>) -> Self {
-        let (votes, stream) = (&solver.data.votes, &mut solver.options.stream(0));
+        let (votes, stream) = (&solver.data.votes, &mut solver.options.settings.stream(0));
         let mut order: Vec<usize> = (0..votes.len()).collect();
         order.shuffle(stream);
         order.sort_by_key(|&position| votes.workers[position]);

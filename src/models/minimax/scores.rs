@@ -4,7 +4,7 @@
 //! Exponentials are taken once for each worker and item, and labels only multiply them.
 
 use crate::Annotations;
-use crate::drivers::effects::{Block, Effects, ItemWork};
+use crate::fitting::effects::{Block, Effects, ItemWork};
 use crate::numeric::{elementary, simplex, unrolled, vector};
 
 /// This many probabilities can be multiplied before the product nears underflow.

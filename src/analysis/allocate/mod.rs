@@ -1,0 +1,114 @@
+//! Decides which label to buy next (Chen, Lin and Zhou 2013).
+//!
+//! Items, workers and classes are positions, counting from 0.
+//!
+//! ```
+//! use crowdlabel::allocate::AllocatorBuilder;
+//!
+//! let mut allocator = AllocatorBuilder::new().start(100, 2)?;
+//! for _ in 0..250 {
+//!     let Some(request) = allocator.ask() else { break };
+//!     let label = request.item() % 2; // Ask a person or a model here.
+//!     allocator.record(request.item(), request.worker(), label)?;
+//! }
+//! assert!(allocator.probabilities(7)?[1] > 0.8);
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+
+mod allocator;
+mod belief;
+mod queue;
+
+pub use allocator::{Allocator, Request};
+
+use crate::error::at_least_one;
+use crate::numeric::memory;
+use crate::{Annotations, Result};
+
+/// How to value one more label on an item.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Policy {
+    /// The optimistic knowledge gradient, Opt-KG: the most that the label could add to confidence.
+    #[default]
+    Optimistic,
+    /// The knowledge gradient, KG: what the label adds on average. That is often nothing.
+    Expected,
+    /// The item with the fewest labels comes first.
+    Uniform,
+}
+
+/// The settings of an [`Allocator`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct AllocatorBuilder {
+    policy: Policy,
+    workers: Option<usize>,
+    seed: u64,
+}
+
+impl AllocatorBuilder {
+    /// Opt-KG with interchangeable workers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How to value a label.
+    pub fn policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Learns the reliability of this many workers, and names one in each request.
+    ///
+    /// An answer then changes the worth of other items too, so a step after one takes time in
+    /// proportion to the items, where interchangeable workers take its logarithm.
+    pub fn workers(self, workers: usize) -> Self {
+        Self { workers: Some(workers), ..self }
+    }
+
+    /// Seeds the breaking of ties. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// An allocator for items that have no label yet.
+    ///
+    /// # Errors
+    /// If there is no class or no worker, or the items do not fit in memory.
+    pub fn start(&self, n_items: usize, n_classes: usize) -> Result<Allocator> {
+        at_least_one("n_classes", n_classes)?;
+        let n_workers = self.workers.map_or(Ok(0), |n| at_least_one("workers", n))?;
+        memory::check(
+            (n_items as f64 + 1.0) * (n_classes as f64 + 24.0) + 4.0 * n_workers as f64,
+            || format!("allocating among {n_items} items and {n_classes} classes"),
+            || "split the items".to_owned(),
+        )?;
+        Ok(Allocator::new(self, n_items, n_classes))
+    }
+
+    /// An allocator that has recorded `data`, whose ids give the positions. Items with gold are
+    /// retired, and an external label only keeps its worker from seeing the item again.
+    ///
+    /// # Errors
+    /// As [`start`](Self::start), or if `data` has more workers than [`workers`](Self::workers).
+    pub fn resume(&self, data: &Annotations) -> Result<Allocator> {
+        let mut allocator = self.start(data.n_items(), data.n_classes())?;
+        for item in data.items().ids() {
+            for (worker, label) in data.labels_on(item) {
+                match (data.class_of(label), worker.map(|worker| worker.index())) {
+                    (Some(class), worker) => {
+                        allocator.record(item.index(), worker, class.index())?
+                    }
+                    (None, Some(worker)) => allocator.exclude(item.index(), worker)?,
+                    (None, None) => {}
+                }
+            }
+            if data.prior(item.index()).is_known() {
+                allocator.retire(item.index())?;
+            }
+        }
+        Ok(allocator)
+    }
+}

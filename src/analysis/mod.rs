@@ -1,0 +1,10 @@
+//! What can be learned from labels and fits. `lib.rs` exports each module under its own name.
+
+pub mod agreement;
+pub mod allocate;
+pub mod compare;
+pub mod metrics;
+pub mod plan;
+pub mod quality;
+pub mod sample;
+pub mod simulate;

@@ -1,0 +1,90 @@
+use crate::numeric::statistics::mean;
+use crate::{Error, Fit, Result, Warning, WarningKind, quality};
+
+/// The rates at which error falls with more workers (Gao and Zhou 2013).
+///
+/// They assume two classes and independent workers who each label every item. They hold up to
+/// constant factors, so they are no guarantee; to plan, use
+/// [`expected_accuracy`](super::expected_accuracy).
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ErrorBounds {
+    n_workers: usize,
+    wisdom: f64,
+    mean_accuracy: f64,
+}
+
+impl ErrorBounds {
+    /// From each worker's accuracy.
+    ///
+    /// # Errors
+    /// If there is none, or one is not between 0 and 1.
+    pub fn new(accuracies: &[f64]) -> Result<Self> {
+        if let Some(index) = accuracies.iter().position(|p| !(0.0..=1.0).contains(p)) {
+            return Err(Error::input(format!(
+                "accuracy {} is {}, which is not a probability",
+                index + 1,
+                accuracies[index]
+            )));
+        } else if accuracies.is_empty() {
+            return Err(Error::input("there are no accuracies"));
+        }
+        let edges: Vec<f64> = accuracies.iter().map(|p| (2.0 * p - 1.0).powi(2)).collect();
+        Ok(Self {
+            n_workers: accuracies.len(),
+            wisdom: mean(&edges),
+            mean_accuracy: mean(accuracies),
+        })
+    }
+
+    /// From the accuracies that a fit gives its workers; `None` unless it has two classes, and
+    /// workers who named them.
+    ///
+    /// # Errors
+    /// As [`quality::workers`].
+    pub fn of(fit: &Fit) -> Result<Option<Self>> {
+        if fit.data().n_classes() != 2 || fit.data().is_anonymous() {
+            return Ok(None);
+        }
+        let accuracy = |worker: &quality::WorkerQuality| Some(worker.accuracy()?.min(1.0));
+        Ok(Self::new(&quality::workers(fit)?.iter().filter_map(accuracy).collect::<Vec<_>>()).ok())
+    }
+
+    /// q, the crowd's collective wisdom: the mean of (2p − 1)².
+    pub fn wisdom(&self) -> f64 {
+        self.wisdom
+    }
+
+    /// μ, the mean accuracy.
+    pub fn mean_accuracy(&self) -> f64 {
+        self.mean_accuracy
+    }
+
+    /// D = (2μ − 1) ln(μ / (1 − μ)), which is infinite if μ is 0 or 1.
+    pub fn divergence(&self) -> f64 {
+        (2.0 * self.mean_accuracy - 1.0) * (self.mean_accuracy / (1.0 - self.mean_accuracy)).ln()
+    }
+
+    /// The slowest and the fastest fall in ln(error) for each worker: E/4 and 8E, where
+    /// E = max(2q, D/2).
+    pub fn exponents(&self) -> (f64, f64) {
+        let rate = f64::max(2.0 * self.wisdom, self.divergence() / 2.0);
+        (rate / 4.0, 8.0 * rate)
+    }
+
+    /// The error that one-coin Dawid-Skene stays under.
+    pub fn upper(&self) -> f64 {
+        (-self.exponents().0 * self.n_workers as f64).exp()
+    }
+
+    /// The error that no method beats on the hardest crowd with this q and μ.
+    pub fn lower(&self) -> f64 {
+        (-self.exponents().1 * self.n_workers as f64).exp()
+    }
+
+    /// A warning if the crowd is no better than chance on average.
+    pub fn warning(&self) -> Option<Warning> {
+        let message = "the mean accuracy is at most ½, so the classes may come out swapped";
+        (self.mean_accuracy <= 0.5).then(|| Warning::new(WarningKind::DoubtfulRelabelling, message))
+    }
+}

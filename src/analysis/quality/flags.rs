@@ -1,0 +1,120 @@
+//! Judgements on a worker, each with its evidence.
+
+use std::fmt;
+
+use super::record::Record;
+use crate::fitting::dependence::Copies;
+use crate::numeric::statistics::binomial_surprise;
+use crate::{Annotations, text};
+
+/// Nobody is judged on fewer checked labels.
+const MIN_LABELS: usize = 20;
+const CONSTANT_SHARE: f64 = 0.95;
+/// In nats: chance gives this about once in ten thousand workers.
+const CONSTANT_SURPRISE: f64 = 9.0;
+/// With very many labels, a skill can be certain and still be worth nothing.
+const NEGLIGIBLE_SKILL: f64 = 0.08;
+/// In standard errors.
+const RANDOM_MARGIN: f64 = 1.9;
+const ADVERSARIAL_MARGIN: f64 = 3.3;
+
+/// A judgement on a worker. It prints as its evidence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Flag {
+    kind: FlagKind,
+    evidence: String,
+}
+
+/// What a [`Flag`] says. It prints as one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum FlagKind {
+    /// They give one label nearly always, where others do not.
+    Constant,
+    /// They are no better than chance, and clearly worse than the crowd's sound workers.
+    Random,
+    /// They are clearly worse than chance, as if they had the classes mixed up.
+    Adversarial,
+    /// They share their errors with another worker. The labels cannot say who copied whom.
+    Copying,
+}
+
+impl Flag {
+    /// What the flag says.
+    pub fn kind(&self) -> FlagKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.evidence)
+    }
+}
+
+impl fmt::Display for FlagKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Constant => "constant",
+            Self::Random => "random",
+            Self::Adversarial => "adversarial",
+            Self::Copying => "copying",
+        })
+    }
+}
+
+pub(super) fn for_record(record: &Record, typical: f64, data: &Annotations) -> Option<Flag> {
+    let (n, (label, count, usual)) = (record.n_checked, record.favourite);
+    if n < MIN_LABELS {
+        return None;
+    }
+    let share = count as f64 / n as f64;
+    if share >= CONSTANT_SHARE
+        && share > usual + 0.1
+        && binomial_surprise(n as f64, share, usual) >= CONSTANT_SURPRISE
+    {
+        let (label, usual) = (text::quote(data.label_names().at(label)), 100.0 * usual);
+        let evidence = format!(
+            "said {label} in {count} of {n} labels, where the others said it in {usual:.0}%"
+        );
+        return Some(Flag { kind: FlagKind::Constant, evidence });
+    }
+    let (skill, error) = record.skill?;
+    let kind = if skill < -NEGLIGIBLE_SKILL.max(ADVERSARIAL_MARGIN * error) {
+        FlagKind::Adversarial
+    } else if skill < NEGLIGIBLE_SKILL.max(RANDOM_MARGIN * error)
+        && 2.0 * RANDOM_MARGIN * error < typical.max(0.0) + 0.05
+        && skill + RANDOM_MARGIN * error < typical
+    {
+        FlagKind::Random
+    } else {
+        return None;
+    };
+    let (agreement, chance) = (100.0 * record.agreement, 100.0 * record.chance);
+    let evidence = format!(
+        "matched the others in {agreement:.0}% of {n} labels, where chance gives {chance:.0}%"
+    );
+    Some(Flag { kind, evidence })
+}
+
+/// Flags every copy, and each original once.
+pub(super) fn add_copies(flags: &mut [Vec<Flag>], copies: &Copies, data: &Annotations) {
+    for pair in &copies.evidence {
+        let [original, copy] = pair.workers;
+        for (worker, other) in [(copy, original), (original, copy)] {
+            let evidence = format!(
+                "gave the same label as {} on {} of {} shared items, {} of them errors",
+                text::quote(data.workers().at(other)),
+                pair.n_shared - pair.n_different,
+                pair.n_shared,
+                pair.n_shared_errors
+            );
+            if flags[worker].iter().all(|flag| flag.kind != FlagKind::Copying) {
+                flags[worker].push(Flag { kind: FlagKind::Copying, evidence });
+            }
+        }
+    }
+}

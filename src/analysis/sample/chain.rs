@@ -1,0 +1,50 @@
+//! One Markov chain, which draws the items' classes and the parameters in turn.
+
+use super::Sampler;
+use crate::fitting::{Evaluator, Optimization, Problem, repair, start};
+use crate::monitor::Counter;
+use crate::numeric::{random, vector};
+use crate::relabel::Method;
+use crate::{Monitor, Parameters, Result};
+
+pub(super) fn run(
+    sampler: &Sampler,
+    problem: &Problem<'_>,
+    index: usize,
+    repairs: bool,
+    sweeps: &Counter<'_>,
+) -> Result<Vec<Parameters>> {
+    let Sampler { options, warmup, draws, .. } = sampler;
+    let stream = &mut options.settings.stream(index);
+    let mut evaluator = Evaluator::new(problem);
+    let optimization = Optimization::new(options, Monitor::default())?;
+    let mut point = start::starting_point(
+        &mut evaluator,
+        &*options.start(problem.data())?,
+        optimization,
+        stream,
+    )?;
+    let kernel = &mut evaluator.kernel;
+    problem.expand(&point, &mut kernel.table);
+
+    let mut kept = Vec::with_capacity(*draws);
+    for sweep in 0..warmup.saturating_add(*draws) {
+        sweeps.step()?;
+        kernel.draw(stream);
+        if repairs && sweep == warmup / 2 {
+            // A prior that favours the diagonal must not spend the draws on a switched copy.
+            let (permutation, _) =
+                repair::choose(Method::Assignment, kernel.counts(), || problem.parameters(&point));
+            problem.collect(&repair::permuted(kernel.counts(), &permutation), &mut point);
+        } else {
+            problem.collect(kernel.counts(), &mut point);
+        }
+        vector::zip_with(&mut point, &problem.added, |count, added| count + added + 1.0);
+        problem.split_mut(&mut point).for_each(|counts| random::dirichlet(counts, stream));
+        problem.expand(&point, &mut kernel.table);
+        if sweep >= *warmup {
+            kept.push(Parameters::from_table(&kernel.table));
+        }
+    }
+    Ok(kept)
+}

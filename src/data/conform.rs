@@ -1,0 +1,46 @@
+//! Puts one data set in the terms of another.
+
+use std::sync::Arc;
+
+use super::vocabulary::Matcher;
+use super::{Annotations, Catalog, ClassId};
+use crate::{Error, Result, text};
+
+impl Annotations {
+    /// The same votes, under the classes and labels of `known`.
+    pub(crate) fn conformed(&self, known: &Self) -> Result<Self> {
+        if (self.classes(), self.label_names(), self.is_ordinal())
+            == (known.classes(), known.label_names(), known.is_ordinal())
+        {
+            return Ok(self.clone());
+        }
+        let is_tolerant = self.catalog.merge_spellings || known.catalog.merge_spellings;
+        let matcher = Matcher::new(known.label_names().iter(), is_tolerant);
+        let theirs: Vec<_> = self.label_names().iter().map(|label| matcher.find(label)).collect();
+        let translate = |label: u32, n_allowed: usize| {
+            theirs[label as usize].filter(|&theirs| (theirs as usize) < n_allowed).ok_or_else(
+                || {
+                    let label = text::quote(self.label_names().at(label as usize));
+                    let known = text::list(known.label_names().iter().take(n_allowed));
+                    Error::input(format!("the fit does not know the label {label}, only {known}"))
+                },
+            )
+        };
+
+        let mut votes = (*self.votes).clone();
+        for label in &mut votes.labels {
+            *label = translate(*label, known.n_answers())?;
+        }
+        let priors =
+            self.priors.renumbered(|class| translate(class.0, known.n_classes()).map(ClassId))?;
+        let catalog = Catalog {
+            workers: self.workers().copy(),
+            classes: known.classes().copy(),
+            labels: known.label_names().copy(),
+            ordinal: known.is_ordinal(),
+            is_declared: true,
+            ..*self.catalog
+        };
+        Ok(Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() })
+    }
+}

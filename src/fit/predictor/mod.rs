@@ -1,0 +1,113 @@
+//! What a fit keeps in order to score new labels.
+
+mod discount;
+mod form;
+mod roster;
+mod scorer;
+mod terms;
+
+use std::fmt;
+
+pub(crate) use discount::Discount;
+pub(crate) use form::{Form, Matrices};
+pub(crate) use roster::Roster;
+
+use crate::{Annotations, Error, Fit, Result, Scheme};
+
+/// Scores new labels with what a [`Fit`] learned. It holds neither the fit's items nor its labels,
+/// so it is quick to load and to clone.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, Annotations, models::DawidSkene, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().crowd()?.annotations()?;
+/// let predictor = DawidSkene::new().fit(&data)?.predictor().clone();
+/// let batch = Annotations::from_triples([("new", "w1", "2"), ("new", "w2", "2")])?;
+/// assert_eq!(predictor.predict(&batch)?.item("new").map(|item| item.class()), Some("2"));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Predictor {
+    pub(crate) model: String,
+    /// The fit's workers, classes and labels, with no item.
+    pub(crate) terms: Annotations,
+    /// `None` if the model cannot predict.
+    pub(crate) form: Option<Form>,
+    /// For each worker, the one that they count as. With it, repeats also count once.
+    pub(crate) originals: Option<Vec<usize>>,
+    /// The classes and labels of batches and their results, if they are not the fit's own.
+    restated: Option<Annotations>,
+}
+
+impl Predictor {
+    pub(crate) fn new(model: String, data: &Annotations) -> Self {
+        Self { model, terms: data.without_items(), form: None, originals: None, restated: None }
+    }
+
+    /// The name of the model.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// A scheme that gives a batch the classes and labels that this predictor takes.
+    pub fn scheme(&self) -> Scheme {
+        Scheme { is_for_prediction: true, ..self.restated.as_ref().unwrap_or(&self.terms).scheme() }
+    }
+
+    /// Scores a batch, and learns nothing from it. Workers are matched by name, and new ones are
+    /// taken to be average.
+    ///
+    /// # Errors
+    /// If the model cannot predict, or the batch has a label that the fit does not know.
+    pub fn predict(&self, batch: &Annotations) -> Result<Fit> {
+        match &self.restated {
+            Some(restated) => self.predict_restated(&batch.conformed(restated)?),
+            None => self.predict_conformed(&batch.conformed(&self.terms)?),
+        }
+    }
+
+    fn predict_conformed(&self, batch: &Annotations) -> Result<Fit> {
+        let form = self.form.as_ref().ok_or_else(|| {
+            Error::unsupported(format!("the {} model cannot predict", self.model))
+                .with_remedy("update it with the new labels, or use auto")
+        })?;
+        let roster = Roster::new(&self.terms, batch);
+        let warning = roster.warning(batch).filter(|_| !matches!(form, Form::Vote));
+        let form = form.for_roster(&roster)?;
+        let originals = self.originals.as_ref().map(|originals| roster.originals(originals));
+        let counted = originals.as_ref().map_or_else(|| batch.clone(), |ones| batch.merged(ones));
+
+        let mut result = Fit::builder(&self.model, batch, form.probabilities(&counted)?);
+        if let Form::Matrices(matrices) = &form
+            && matrices.n_subtypes == 1
+        {
+            result.0.prevalence = Some(matrices.prevalence.clone());
+            result.0.confusion = Some(matrices.confusion.clone());
+        }
+        result.predicts_by(form, originals).warnings(warning).build()
+    }
+
+    /// Checks the numbers against the workers, classes and labels.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let n_workers = self.terms.n_workers();
+        let is_sound = |originals: &Vec<usize>| {
+            originals.len() == n_workers && originals.iter().all(|&worker| worker < n_workers)
+        };
+        if self.originals.iter().all(is_sound)
+            && self.form.iter().all(|form| form.suits(&self.terms))
+        {
+            return Ok(());
+        }
+        Err(Error::input("the predictor does not suit its workers and classes"))
+    }
+}
+
+impl fmt::Debug for Predictor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Predictor")
+            .field("model", &self.model)
+            .field("workers", self.terms.workers())
+            .field("classes", self.terms.classes())
+            .finish_non_exhaustive()
+    }
+}

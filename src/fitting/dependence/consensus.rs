@@ -1,0 +1,100 @@
+//! A weighted vote with one number for each worker, whose cost does not grow with classes².
+//!
+//! A label's probability falls by a constant factor with each step of its distance from the
+//! class. Distance is 0 or 1, which makes this one-coin Dawid-Skene, or for ordered classes the
+//! number of steps between them.
+
+use crate::fit::Form;
+use crate::fitting::Start;
+use crate::kernel::{self, Weighted};
+use crate::numeric::{simplex, vector};
+use crate::settings::Limits;
+use crate::{Annotations, Monitor, Result, StopReason};
+
+/// The labels' worth of belief that a worker is like the rest.
+const PRIOR_LABELS: f64 = 5.0;
+
+pub(crate) struct Consensus {
+    pub prevalence: Vec<f64>,
+    pub source: Weighted,
+    is_ordinal: bool,
+}
+
+impl Consensus {
+    /// Returns the items' probabilities too, with the reason for stopping and the rounds taken.
+    pub fn fit(
+        data: &Annotations,
+        start: &Start,
+        limits: Limits,
+        monitor: Monitor<'_>,
+    ) -> Result<(Self, Vec<f64>, (StopReason, usize))> {
+        let k = data.n_classes();
+        let mut probabilities = data.map_items(|item, row| start.posterior(data, item, row))?;
+        let mut prevalence = vec![1.0; k];
+        probabilities.chunks_exact(k).for_each(|shares| vector::add(&mut prevalence, shares));
+        simplex::normalize(&mut prevalence);
+        let is_ordinal = data.is_ordinal() && k > 2;
+        let mut model =
+            Self { prevalence, source: Weighted::new(Vec::new(), is_ordinal), is_ordinal };
+
+        for round in 1..=limits.max_iterations {
+            monitor.iteration(round - 1)?;
+            model.weigh(data, &probabilities);
+            let next = data.map_items(|item, row| {
+                kernel::score(&model.prevalence, data.votes.of(item), &model.source, row);
+                data.prior(item).impose(row);
+            })?;
+            let change = vector::sum_pairs(&next, &probabilities, |new, old| (new - old).abs());
+            probabilities = next;
+            if change <= limits.tolerance * data.n_items() as f64 {
+                return Ok((model, probabilities, (StopReason::Parameters, round)));
+            }
+        }
+        Ok((model, probabilities, (StopReason::IterationLimit, limits.max_iterations)))
+    }
+
+    pub fn to_form(&self) -> Form {
+        let (prevalence, weights) = (self.prevalence.clone(), self.source.weights().to_vec());
+        Form::Weights { prevalence, weights, is_ordinal: self.is_ordinal }
+    }
+
+    /// A worker's chance of a right label.
+    pub fn accuracy(&self, worker: usize) -> f64 {
+        let fall = (-self.source.weights()[worker]).exp();
+        match self.is_ordinal {
+            true => (1.0 - fall) / (1.0 + fall),
+            false => (1.0 + (self.prevalence.len() - 1) as f64 * fall).recip(),
+        }
+    }
+
+    fn weigh(&mut self, data: &Annotations, probabilities: &[f64]) {
+        let k = data.n_classes();
+        let mut workers = vec![(0.0, 0.0); data.n_workers()];
+        for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
+            // A label that stands alone always agrees with itself, which shows nothing.
+            let is_checked = data.votes.span(item).len() > 1 || data.prior(item).is_known();
+            for (worker, label) in data.votes.of(item).filter(|&(_, label)| is_checked && label < k)
+            {
+                workers[worker].0 += 1.0;
+                workers[worker].1 += match self.is_ordinal {
+                    true => posterior
+                        .iter()
+                        .enumerate()
+                        .map(|(class, p)| p * class.abs_diff(label) as f64)
+                        .sum(),
+                    false => 1.0 - posterior[label],
+                };
+            }
+        }
+        let (n_labels, distance) =
+            workers.iter().fold((4.0, 1.0), |(n, d), worker| (n + worker.0, d + worker.1));
+        let weight = |&(load, own): &(f64, f64)| {
+            let mean: f64 = (own + PRIOR_LABELS * distance / n_labels) / (load + PRIOR_LABELS);
+            match self.is_ordinal {
+                true => mean.recip().asinh(),
+                false => ((k - 1).max(1) as f64 * (1.0 - mean) / mean).ln(),
+            }
+        };
+        self.source = Weighted::new(workers.iter().map(weight).collect(), self.is_ordinal);
+    }
+}

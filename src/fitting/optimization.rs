@@ -1,0 +1,111 @@
+//! Takes one starting point to an optimum with its classes in order.
+
+use super::{Evaluator, em, repair, restarts, roots};
+use crate::fitting::Options;
+use crate::relabel::Method;
+use crate::settings::{Limits, Optimizer};
+use crate::{Monitor, Result, StopReason, Warning, lbfgs};
+
+const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-13 };
+
+/// Where an optimiser ended.
+pub(crate) struct Climb {
+    pub point: Vec<f64>,
+    pub objective: f64,
+    pub stop_reason: StopReason,
+    pub iterations: usize,
+}
+
+/// A climb with its classes in order.
+pub(crate) struct Repaired {
+    pub climb: Climb,
+    pub log_likelihood: f64,
+    pub doubt: Option<Warning>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Optimization<'a> {
+    pub options: &'a Options,
+    optimizer: Optimizer,
+    limits: Limits,
+    monitor: Monitor<'a>,
+}
+
+impl<'a> Optimization<'a> {
+    pub fn new(options: &'a Options, monitor: Monitor<'a>) -> Result<Self> {
+        let optimizer = options.settings.optimizer.unwrap_or(Optimizer::Lbfgs);
+        Ok(Self { options, optimizer, limits: options.settings.limits(LIMITS)?, monitor })
+    }
+
+    /// How many vectors as long as a point a run holds.
+    pub fn n_points(self) -> usize {
+        match self.optimizer {
+            Optimizer::Lbfgs => 13 + 2 * (lbfgs::DEFAULT_HISTORY + 1),
+            Optimizer::Em => 5,
+        }
+    }
+
+    pub fn run(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Repaired> {
+        let problem = evaluator.problem;
+        let climb = self.climb(evaluator, point)?;
+        let mut run = Repaired { climb, log_likelihood: evaluator.log_likelihood, doubt: None };
+        let Some(method) = self.options.settings.relabel_method() else { return Ok(run) };
+        if method == Method::Assignment {
+            run = self.repair_groups(evaluator, run)?;
+        }
+        let choose = |evaluator: &Evaluator<'_>, point: &[f64]| {
+            repair::choose(method, evaluator.kernel.counts(), || problem.parameters(point))
+        };
+
+        let (permutation, doubt) = choose(evaluator, &run.climb.point);
+        if permutation.is_identity() {
+            run.doubt = doubt;
+        } else if problem.is_symmetric {
+            let (prevalence, rows) = run.climb.point.split_at_mut(problem.shape().n_classes);
+            permutation.move_rows(prevalence, 1);
+            permutation.move_rows(rows, problem.shape().n_answers);
+            run.doubt = doubt;
+        } else {
+            // The permuted point is no copy here, only a new start that has to prove itself.
+            let point =
+                problem.maximize(&repair::permuted(evaluator.kernel.counts(), &permutation));
+            let refit = self.climb(evaluator, point)?;
+            if refit.objective > run.climb.objective
+                || restarts::equally_good(refit.objective, run.climb.objective)
+            {
+                let doubt = choose(evaluator, &refit.point).1;
+                run = Repaired { climb: refit, log_likelihood: evaluator.log_likelihood, doubt };
+            }
+        }
+        // Gold anchors the classes, and labels that are no evidence have a warning of their own.
+        let data = problem.data();
+        run.doubt = run.doubt.filter(|_| data.n_gold() == 0 && data.has_evidence());
+        Ok(run)
+    }
+
+    /// Leaves the evaluator at the result.
+    fn repair_groups(self, evaluator: &mut Evaluator<'_>, run: Repaired) -> Result<Repaired> {
+        let problem = evaluator.problem;
+        let groups = (problem.shape().n_matrices > 1).then(|| problem.data().groups_without_gold());
+        let moved =
+            repair::permuted_by_group(evaluator.kernel.counts(), &groups.unwrap_or_default());
+        let Some(moved) = moved else { return Ok(run) };
+        let climb = self.climb(evaluator, problem.maximize(&moved))?;
+        // A switched group may suit a learned prevalence better by chance, so the objective has a
+        // say only under a fixed one.
+        if problem.fixed_prevalence.is_none() || climb.objective > run.climb.objective {
+            return Ok(Repaired { climb, log_likelihood: evaluator.log_likelihood, doubt: None });
+        }
+        evaluator.evaluate(&run.climb.point);
+        Ok(run)
+    }
+
+    fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
+        // With one class nothing is hidden, and one step of EM is exact.
+        match if evaluator.problem.shape().n_classes == 1 { Optimizer::Em } else { self.optimizer }
+        {
+            Optimizer::Lbfgs => roots::climb(evaluator, point, self.limits, self.monitor),
+            Optimizer::Em => em::climb(evaluator, point, self.limits, self.monitor),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds the order that a fit's classes should have.
+
+use crate::kernel::StateTable;
+use crate::relabel::{self, Matching, Method, Permutation};
+use crate::{Parameters, Warning};
+
+/// The permutation that `method` chooses, and a warning if the choice is doubtful.
+pub(crate) fn choose(
+    method: Method,
+    counts: &StateTable,
+    parameters: impl FnOnce() -> Parameters,
+) -> (Permutation, Option<Warning>) {
+    match method {
+        Method::Algorithm2 => (relabel::algorithm2(&parameters()), None),
+        Method::Assignment => {
+            let matching = matching(counts, 0..counts.shape.n_matrices);
+            (matching.permutation().clone(), matching.warning())
+        }
+    }
+}
+
+fn matching(counts: &StateTable, matrices: impl Iterator<Item = usize>) -> Matching {
+    let (shape, n_classes) = (counts.shape, counts.shape.n_classes);
+    let mut totals = vec![0.0; n_classes * n_classes];
+    for matrix in matrices {
+        for label in 0..n_classes {
+            let by_class = totals[label..].iter_mut().step_by(n_classes);
+            by_class.zip(counts.row(shape.row(matrix, label))).for_each(|(total, n)| *total += n);
+        }
+    }
+    Matching::from_counts(totals, n_classes)
+}
+
+/// A table of counts with its classes moved.
+pub(crate) fn permuted(counts: &StateTable, permutation: &Permutation) -> StateTable {
+    let mut moved = counts.clone();
+    (0..=counts.shape.n_rows()).for_each(|row| permutation.move_rows(moved.row_mut(row), 1));
+    moved
+}
+
+/// The counts with each group's classes in order, unless they all are.
+///
+/// Workers who share no item can each have the classes switched in their own way.
+pub(crate) fn permuted_by_group(counts: &StateTable, groups: &[Vec<usize>]) -> Option<StateTable> {
+    let (shape, mut moved) = (counts.shape, None);
+    for group in groups {
+        let matching = matching(counts, group.iter().copied());
+        if !matching.permutation().is_identity() && matching.warning().is_none() {
+            let moved = moved.get_or_insert_with(|| counts.clone());
+            for (&worker, label) in
+                group.iter().flat_map(|w| (0..shape.n_answers).map(move |l| (w, l)))
+            {
+                matching.permutation().move_rows(moved.row_mut(shape.row(worker, label)), 1);
+            }
+        }
+    }
+    // The old prevalence mixed the groups' orders.
+    moved.as_mut()?.states_mut().fill(1.0);
+    moved
+}

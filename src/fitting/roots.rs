@@ -1,0 +1,85 @@
+//! L-BFGS on the square roots of a point's probabilities.
+//!
+//! On sparse data many probabilities are best at or near zero. Their logits would have to run off
+//! to infinity, but their roots have an ordinary minimum there, and need no `exp`.
+
+use super::{Climb, Evaluator};
+use crate::numeric::lbfgs::Objective;
+use crate::numeric::vectorized;
+use crate::settings::Limits;
+use crate::{Monitor, Result};
+
+/// A probability of zero has no gradient, so starts stay above this.
+const SMALLEST_START: f64 = 1e-6;
+/// Added to each square, so that dividing by one is safe.
+const SMALLEST_SQUARE: f64 = 1e-60;
+/// Keeps steps bounded where a flat prior leaves a distribution with no count at all.
+const SMALLEST_CURVATURE: f64 = 1e-4;
+const MAX_STEP: f64 = 0.5;
+
+/// Climbs from `point`, leaving the evaluator at the result.
+pub(super) fn climb(
+    evaluator: &mut Evaluator<'_>,
+    point: Vec<f64>,
+    limits: Limits,
+    monitor: Monitor<'_>,
+) -> Result<Climb> {
+    let mut roots: Vec<f64> = point.iter().map(|p| p.max(SMALLEST_START).sqrt()).collect();
+    let mut objective = Roots::new(evaluator, point);
+    let lbfgs = limits.lbfgs().max_step(MAX_STEP);
+    let minimum = lbfgs.minimize_monitored(&mut objective, &mut roots, monitor)?;
+    if objective.value != minimum.value() {
+        objective.visit(&roots);
+    }
+    let (stop_reason, iterations) = (minimum.stop_reason(), minimum.n_iterations());
+    Ok(Climb { point: objective.point, objective: -minimum.value(), stop_reason, iterations })
+}
+
+/// The negated objective, as a function of numbers whose squares, normalised, are the point.
+pub(super) struct Roots<'a, 'p> {
+    evaluator: &'a mut Evaluator<'p>,
+    /// These three are for the roots last visited.
+    point: Vec<f64>,
+    value: f64,
+    curvature: Vec<f64>,
+}
+
+impl<'a, 'p> Roots<'a, 'p> {
+    pub fn new(evaluator: &'a mut Evaluator<'p>, point: Vec<f64>) -> Self {
+        Self { evaluator, curvature: vec![0.0; point.len()], point, value: f64::NAN }
+    }
+
+    fn visit(&mut self, roots: &[f64]) {
+        self.point.iter_mut().zip(roots).for_each(|(p, &root)| *p = square(root));
+        self.evaluator.problem.normalize(&mut self.point);
+        self.value = -self.evaluator.evaluate(&self.point);
+    }
+}
+
+impl Objective for Roots<'_, '_> {
+    fn evaluate(&mut self, roots: &[f64], gradient: &mut [f64]) -> f64 {
+        self.visit(roots);
+        let Evaluator { problem, counts, .. } = &*self.evaluator;
+        problem.spread_totals(counts, gradient);
+        let inputs = roots.iter().zip(counts).zip(&self.point);
+        let outputs = gradient.iter_mut().zip(&mut self.curvature);
+        vectorized!(for ((slope, curvature), ((&root, count), p)) in outputs.zip(inputs) {
+            let (predicted, scale) = (*slope * p, 2.0 / square(root));
+            *slope = scale * root * (predicted - count);
+            *curvature = scale * (predicted + count) + SMALLEST_CURVATURE;
+        });
+        self.value
+    }
+
+    /// Where EM would multiply a probability by r, dividing the gradient by this multiplies its
+    /// root by 2r/(r + 1), which is about √r. So L-BFGS starts out as EM, wherever it is, and its
+    /// history only adds to that.
+    fn curvature(&self, diagonal: &mut [f64]) {
+        diagonal.copy_from_slice(&self.curvature);
+    }
+}
+
+#[inline(always)]
+fn square(root: f64) -> f64 {
+    root * root + SMALLEST_SQUARE
+}

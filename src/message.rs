@@ -1,0 +1,83 @@
+//! What errors and warnings say: a problem, and what to do about it.
+
+use std::fmt;
+
+/// What to do about an [`Error`](crate::Error) or a [`Warning`](crate::Warning).
+///
+/// It prints as advice, such as ``raise `max_iterations` ``.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct Remedy(String);
+
+impl Remedy {
+    /// The settings that the advice is to change, by the names of their setters.
+    pub fn settings(&self) -> impl Iterator<Item = &str> {
+        pieces(&self.0).filter_map(|(_, setting)| setting)
+    }
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Both parts mark a setting with backticks, and have users' text only in double quotes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Message {
+    pub problem: String,
+    pub remedy: Option<Remedy>,
+}
+
+impl Message {
+    pub fn new(problem: impl Into<String>) -> Self {
+        Self { problem: problem.into(), remedy: None }
+    }
+
+    pub fn set_remedy(&mut self, advice: impl Into<String>) {
+        self.remedy = Some(Remedy(advice.into()));
+    }
+
+    /// The whole message, with each setting that `spell` knows in its spelling.
+    pub fn describe(&self, spell: impl Fn(&str) -> Option<String>) -> String {
+        let mut described = String::new();
+        for (text, setting) in pieces(&self.to_string()) {
+            described += text;
+            if let Some(setting) = setting {
+                described += &spell(setting).unwrap_or_else(|| format!("`{setting}`"));
+            }
+        }
+        described
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problem)?;
+        self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
+    }
+}
+
+/// Each stretch of plain text, with the setting that follows it.
+fn pieces(mut rest: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    std::iter::from_fn(move || {
+        let (text, after) = rest.split_at(unquoted_backtick(rest).unwrap_or(rest.len()));
+        match after.strip_prefix('`').and_then(|after| after.split_once('`')) {
+            Some((setting, after)) => {
+                rest = after;
+                Some((text, Some(setting)))
+            }
+            None => (!rest.is_empty()).then(|| (std::mem::take(&mut rest), None)),
+        }
+    })
+}
+
+fn unquoted_backtick(text: &str) -> Option<usize> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    text.bytes().position(|byte| {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && is_quoted && !is_escaped;
+        byte == b'`' && !is_quoted
+    })
+}

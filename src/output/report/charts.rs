@@ -1,0 +1,129 @@
+//! The numbers behind the report's charts.
+
+use crate::quality::WorkerQuality;
+use crate::{Fit, WorkerId};
+
+use super::Percent;
+use crate::text::grouped_count as count;
+
+const MAX_BARS: usize = 20;
+const MAX_MAP_LABELS: usize = 16;
+const MAX_WORKER_MAPS: usize = 6;
+const CONFIDENCE_EDGES: [f64; 8] = [0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
+
+pub(super) struct Bar {
+    pub name: String,
+    pub value: String,
+    /// From 0 to 1.
+    pub size: f64,
+    pub is_muted: bool,
+}
+
+fn bars(counts: Vec<(String, usize, bool)>, total: usize) -> Vec<Bar> {
+    let largest = counts.iter().map(|&(_, n, _)| n).max().unwrap_or(0).max(1);
+    let bar = |(name, n, is_muted): (String, usize, bool)| {
+        let value = format!("{} · {}", crate::text::grouped(n), Percent(n as f64 / total as f64));
+        Bar { name, value, size: n as f64 / largest as f64, is_muted }
+    };
+    counts.into_iter().map(bar).collect()
+}
+
+pub(super) fn class_shares(fit: &Fit) -> Vec<Bar> {
+    let mut counts: Vec<_> =
+        fit.data().classes().iter().map(|class| (class.to_owned(), 0, false)).collect();
+    fit.items().for_each(|item| counts[item.class_id().index()].1 += 1);
+    if counts.len() > MAX_BARS {
+        counts.sort_by_key(|&(_, n, _)| std::cmp::Reverse(n));
+        let rest = counts.split_off(MAX_BARS - 1);
+        counts.push((
+            format!("{} others", rest.len()),
+            rest.iter().map(|&(_, n, _)| n).sum(),
+            true,
+        ));
+    }
+    bars(counts, fit.items().len())
+}
+
+/// The bins narrow towards 1, where decisions are made, and one ends at the threshold.
+pub(super) fn histogram(fit: &Fit, threshold: f64) -> Vec<Bar> {
+    let mut edges: Vec<f64> =
+        CONFIDENCE_EDGES.into_iter().chain([threshold]).filter(|&edge| edge < 1.0).collect();
+    edges.sort_by(f64::total_cmp);
+    edges.dedup();
+    let ends = edges.iter().skip(1).chain(&[1.0]);
+    let name = |low: f64, high: f64| format!("{}–{}%", (100.0 * low) as f32, (100.0 * high) as f32);
+    let mut counts: Vec<_> =
+        edges.iter().zip(ends).map(|(&low, &high)| (name(low, high), 0, low < threshold)).collect();
+    fit.items()
+        .for_each(|item| counts[edges.partition_point(|&edge| item.is_settled(edge)) - 1].1 += 1);
+    counts.reverse();
+    if counts.last().is_some_and(|&(_, n, _)| n == 0) {
+        counts.pop();
+    }
+    bars(counts, fit.items().len())
+}
+
+pub(super) struct HeatMap<'a> {
+    pub title: &'a str,
+    pub detail: String,
+    pub labels: Vec<&'a str>,
+    /// Each class that has labels, with the share that each label has of them.
+    pub rows: Vec<(&'a str, Vec<Tile>)>,
+}
+
+pub(super) struct Tile {
+    pub share: f64,
+    pub style: &'static str,
+}
+
+/// One map for the whole crowd, then the busiest flagged workers' and the busiest others'.
+pub(super) fn heat_maps<'a>(fit: &'a Fit, workers: &[WorkerQuality]) -> Vec<HeatMap<'a>> {
+    let data = fit.data();
+    if data.label_names().len() > MAX_MAP_LABELS {
+        return Vec::new();
+    }
+    let mut busiest: Vec<&WorkerQuality> = workers.iter().collect();
+    busiest.sort_by_key(|worker| std::cmp::Reverse(worker.n_labels()));
+    let (flagged, others): (Vec<_>, Vec<_>) =
+        busiest.into_iter().partition(|worker| !worker.flags().is_empty());
+    let chosen =
+        flagged.into_iter().take(MAX_WORKER_MAPS / 2).chain(others).take(MAX_WORKER_MAPS - 1);
+    let of_worker = |worker: &WorkerQuality| {
+        let flags: String =
+            worker.flags().iter().map(|flag| format!(", {}", flag.kind())).collect();
+        heat_map(
+            fit,
+            Some(worker.id()),
+            &data.workers()[worker.id()],
+            count(worker.n_labels(), "label") + &flags,
+        )
+    };
+    std::iter::once(heat_map(fit, None, "All workers", count(data.n_labels(), "label")))
+        .chain(chosen.map(of_worker))
+        .collect()
+}
+
+fn heat_map<'a>(
+    fit: &'a Fit,
+    only: Option<WorkerId>,
+    title: &'a str,
+    detail: String,
+) -> HeatMap<'a> {
+    let data = fit.data();
+    let mut counts = vec![vec![0_u32; data.label_names().len()]; data.classes().len()];
+    for item in fit.items() {
+        let votes =
+            data.labels_on(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
+        votes.for_each(|(_, label)| counts[item.class_id().index()][label.index()] += 1);
+    }
+    let row = |(index, (class, row)): (usize, (&'a str, Vec<u32>))| {
+        let total: u32 = row.iter().sum();
+        let tile = |(label, n): (usize, u32)| match f64::from(n) / f64::from(total) {
+            share if label != index => Tile { share, style: "wrong" },
+            share => Tile { share, style: if share > 0.6 { "right dark" } else { "right" } },
+        };
+        (total > 0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
+    };
+    let rows = data.classes().iter().zip(counts).enumerate().filter_map(row).collect();
+    HeatMap { title, detail, labels: data.label_names().iter().collect(), rows }
+}

@@ -1,0 +1,157 @@
+//! What the report says first, in plain words.
+
+use std::collections::BTreeMap;
+
+use crate::{Warning, WarningKind};
+
+use super::{Page, Percent, sentence};
+use crate::text::grouped_count as count;
+
+/// Krippendorff's own thresholds, for firm and for tentative conclusions.
+const RELIABLE_ALPHA: (f64, f64) = (0.8, 0.667);
+
+pub(super) struct Finding {
+    pub headline: String,
+    pub detail: String,
+    pub needs_action: bool,
+}
+
+pub(super) fn of(page: &Page<'_>) -> Vec<Finding> {
+    let warnings =
+        page.fit.warnings().iter().filter(|warning| warning.kind() != WarningKind::Copies).map(
+            |warning| Finding {
+                headline: "Check the data.".to_owned(),
+                detail: sentence(&for_a_reader(warning)),
+                needs_action: true,
+            },
+        );
+    [Some(settled(page)), workers(page), Some(agreement(page)), confusion(page), more_labels(page)]
+        .into_iter()
+        .flatten()
+        .chain(warnings)
+        .collect()
+}
+
+/// The page's reader cannot change a setting, so advice on those is left out.
+fn for_a_reader(warning: &Warning) -> String {
+    match warning.remedy() {
+        Some(remedy) if remedy.settings().next().is_some() => warning.problem().to_owned(),
+        _ => warning.to_string(),
+    }
+}
+
+fn settled(page: &Page<'_>) -> Finding {
+    let (share, threshold) = (page.fit.settled_share(page.threshold), Percent(page.threshold));
+    let rest = match page.n_open {
+        0 => "None needs a second look.".to_owned(),
+        n => format!("That leaves {} for a second look.", count(n, "item")),
+    };
+    Finding {
+        headline: format!("{} of the items are settled.", Percent(share)),
+        detail: format!("Their class is at least {threshold} certain. {rest}"),
+        needs_action: share < 0.8,
+    }
+}
+
+fn workers(page: &Page<'_>) -> Option<Finding> {
+    let (flagged, mut kinds) = (page.flagged(), BTreeMap::<String, usize>::new());
+    if flagged.is_empty() {
+        let detail = "None is clearly constant, random, adversarial or copying. Those with few labels are not judged.".to_owned();
+        return (!page.workers.is_empty()).then(|| Finding {
+            headline: "No worker stands out.".to_owned(),
+            detail,
+            needs_action: false,
+        });
+    }
+    flagged
+        .iter()
+        .flat_map(|worker| worker.flags())
+        .for_each(|flag| *kinds.entry(flag.kind().to_string()).or_default() += 1);
+    let kinds: Vec<String> = kinds.into_iter().map(|(kind, n)| format!("{n} {kind}")).collect();
+    let share = flagged.iter().map(|worker| worker.n_labels()).sum::<usize>() as f64
+        / page.fit.data().n_labels() as f64;
+    Some(Finding {
+        headline: format!(
+            "{} of {} {} a closer look.",
+            flagged.len(),
+            count(page.workers.len(), "worker"),
+            if flagged.len() == 1 { "needs" } else { "need" }
+        ),
+        detail: format!("They gave {} of the labels. Flags: {}.", Percent(share), kinds.join(", ")),
+        needs_action: true,
+    })
+}
+
+fn agreement(page: &Page<'_>) -> Finding {
+    let found = &page.agreement;
+    let Some((alpha, raw)) = found.alpha().zip(found.pairwise()) else {
+        let detail = sentence(found.why_undefined().unwrap_or_default());
+        return Finding {
+            headline: "Agreement cannot be measured.".to_owned(),
+            detail,
+            needs_action: false,
+        };
+    };
+    let (headline, advice) = match alpha {
+        _ if alpha >= RELIABLE_ALPHA.0 => ("Workers agree well.", ""),
+        _ if alpha >= RELIABLE_ALPHA.1 => ("Workers agree fairly well.", ""),
+        _ if raw > 0.8 => (
+            "Workers agree mostly on the commonest class.",
+            " They agree much less on the rare ones.",
+        ),
+        _ => (
+            "Workers often disagree.",
+            " A single label is not reliable, and clearer guidelines may help.",
+        ),
+    };
+    let detail = format!(
+        "Two labels on one item match {} of the time (Krippendorff's alpha {alpha:.2}).{advice}",
+        Percent(raw)
+    );
+    Finding { headline: headline.to_owned(), detail, needs_action: alpha < RELIABLE_ALPHA.1 }
+}
+
+fn confusion(page: &Page<'_>) -> Option<Finding> {
+    let (data, mut counts) = (page.fit.data(), BTreeMap::<_, usize>::new());
+    for item in page.fit.items() {
+        let wrong = data
+            .labels_on(item.id())
+            .filter_map(|(_, label)| data.class_of(label))
+            .filter(|&given| given != item.class_id());
+        wrong.for_each(|given| {
+            *counts.entry([given.min(item.class_id()), given.max(item.class_id())]).or_default() +=
+                1
+        });
+    }
+    let (&[a, b], &n) =
+        counts.iter().max_by_key(|&(_, n)| n).filter(|_| data.classes().len() > 2)?;
+    Some(Finding {
+        headline: format!(
+            "“{}” and “{}” are confused most.",
+            &data.classes()[a],
+            &data.classes()[b]
+        ),
+        detail: format!(
+            "That pair accounts for {} of the labels that go against the result.",
+            Percent(n as f64 / counts.values().sum::<usize>() as f64)
+        ),
+        needs_action: false,
+    })
+}
+
+fn more_labels(page: &Page<'_>) -> Option<Finding> {
+    let gap = |&&(n, _): &&(usize, f64)| (100.0 * (n as f64 - page.labels_per_item()).abs()) as u64;
+    let &(now, before) = page.forecast.iter().min_by_key(gap)?;
+    let &(more, after) = page.forecast.iter().find(|&&(n, _)| n >= now + 2)?;
+    let headline = if after - before >= 0.02 {
+        "More labels would help."
+    } else {
+        "More labels on every item would add little."
+    };
+    let detail = format!(
+        "Going from {now} to {more} an item would take the expected accuracy from {:.1} to {:.1}.",
+        Percent(before),
+        Percent(after)
+    );
+    Some(Finding { headline: headline.to_owned(), detail, needs_action: false })
+}

@@ -1,0 +1,209 @@
+//! The HTML report. This module gathers the numbers, and the templates lay them out.
+
+mod charts;
+mod findings;
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use crate::agreement::{self, Agreement, Level};
+use crate::quality::{self, WorkerQuality};
+use crate::{Error, Fit, Item, Result, plan};
+use askama::Template;
+use charts::{Bar, HeatMap};
+use findings::Finding;
+
+use super::tables;
+use crate::text::grouped_count as count;
+
+/// The page stays small and quick however large the data.
+const MAX_WORKERS: usize = 2000;
+const MAX_ITEMS: usize = 100;
+const FORECAST_LABELS: [usize; 6] = [1, 3, 5, 7, 10, 15];
+
+/// One HTML page on a fit's items, its workers and their agreement. It needs no network and no
+/// other file.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Report {
+    title: String,
+    confidence: f64,
+    seed: u64,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self { title: "Labelling report".to_owned(), confidence: 0.9, seed: 0 }
+    }
+}
+
+impl Report {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The page's heading.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// An item with at least this confidence is settled. The default is 0.9.
+    pub fn confidence(self, confidence: f64) -> Self {
+        Self { confidence, ..self }
+    }
+
+    /// Seeds the forecast and the bootstrap. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The page.
+    ///
+    /// # Errors
+    /// If the confidence is not between 0 and 1, or the fit has no labels.
+    pub fn to_html(&self, fit: &Fit) -> Result<String> {
+        if !(0.0..=1.0).contains(&self.confidence) {
+            let given = self.confidence;
+            return Err(Error::setting(format!(
+                "`confidence` must be between 0 and 1, not {given}"
+            )));
+        }
+        fit.data().require_labels()?;
+        let page = Page::new(fit, &self.title, self.confidence, self.seed)?;
+        page.render().map_err(|error| error.into_io_error().into())
+    }
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    title: &'a str,
+    fit: &'a Fit,
+    threshold: f64,
+    n_open: usize,
+    /// The mean confidence, which is the accuracy to expect if it is calibrated.
+    accuracy: f64,
+    /// Those of most concern first.
+    workers: Vec<WorkerQuality>,
+    doubtful: Vec<Item<'a>>,
+    agreement: Agreement,
+    forecast: Vec<(usize, f64)>,
+}
+
+impl<'a> Page<'a> {
+    fn new(fit: &'a Fit, title: &'a str, threshold: f64, seed: u64) -> Result<Self> {
+        let data = fit.data();
+        let mut workers = if data.is_anonymous() { Vec::new() } else { quality::workers(fit)? };
+        tables::sort_by_concern(&mut workers);
+        let mut doubtful = fit.items_by_doubt();
+        doubtful.retain(|item| !item.is_settled(threshold));
+        let n_open = doubtful.len();
+        doubtful.truncate(MAX_ITEMS);
+        let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
+        let now = (data.n_labels() as f64 / data.items().len() as f64).round().min(500.0) as usize;
+        let counts =
+            Vec::from_iter(BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain([now, now + 2])));
+        let forecast = plan::expected_accuracy(fit, &counts, seed).unwrap_or_default();
+        Ok(Self {
+            title,
+            fit,
+            threshold,
+            n_open,
+            accuracy: fit.mean_confidence(),
+            workers,
+            doubtful,
+            agreement: agreement::measure(data, level, seed)?,
+            forecast: counts.into_iter().zip(forecast).collect(),
+        })
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        findings::of(self)
+    }
+
+    fn size(&self) -> String {
+        tables::size(self.fit.data())
+    }
+
+    fn labels_per_item(&self) -> f64 {
+        self.fit.data().n_labels() as f64 / self.fit.items().len() as f64
+    }
+
+    fn flagged(&self) -> &[WorkerQuality] {
+        &self.workers[..self.workers.partition_point(|worker| !worker.flags().is_empty())]
+    }
+
+    fn shown_workers(&self) -> &[WorkerQuality] {
+        &self.workers[..self.workers.len().min(MAX_WORKERS)]
+    }
+
+    fn name_of(&self, worker: &WorkerQuality) -> &str {
+        &self.fit.data().workers()[worker.id()]
+    }
+
+    fn confusion_of(&self, worker: &WorkerQuality) -> String {
+        let data = self.fit.data();
+        let describe = |(class, label, n)| {
+            format!("{} as {} ×{n}", &data.classes()[class], &data.label_names()[label])
+        };
+        worker.commonest_confusion().map(describe).unwrap_or_default()
+    }
+
+    fn votes_on(&self, item: &Item<'_>) -> Vec<(&str, usize)> {
+        tables::votes(self.fit.data(), item.id())
+    }
+
+    fn class_shares(&self) -> Vec<Bar> {
+        charts::class_shares(self.fit)
+    }
+
+    fn histogram(&self) -> Vec<Bar> {
+        charts::histogram(self.fit, self.threshold)
+    }
+
+    fn forecast_bars(&self) -> Vec<Bar> {
+        let bar = |&(n_labels, accuracy): &(usize, f64)| Bar {
+            name: count(n_labels, "label"),
+            value: format!("{:.1}", Percent(accuracy)),
+            size: accuracy,
+            is_muted: false,
+        };
+        self.forecast.iter().map(bar).collect()
+    }
+
+    fn heat_maps(&self) -> Vec<HeatMap<'_>> {
+        charts::heat_maps(self.fit, &self.workers)
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        self.fit.notes().iter().map(|note| sentence(note)).collect()
+    }
+}
+
+/// A share, shown as a percentage.
+struct Percent(f64);
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Nearly all must not read as all, nor a few as none.
+        let decimals = f.precision().unwrap_or(0);
+        let step = 0.1_f64.powi(decimals as i32);
+        match 100.0 * self.0 {
+            x if x > 100.0 - step / 2.0 && x < 100.0 - 1e-9 => {
+                write!(f, ">{:.decimals$}%", 100.0 - step)
+            }
+            x if x < step / 2.0 && x > 1e-9 => write!(f, "<{step:.decimals$}%"),
+            x => write!(f, "{x:.decimals$}%"),
+        }
+    }
+}
+
+fn percent(share: f64) -> Percent {
+    Percent(share)
+}
+
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}

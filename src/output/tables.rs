@@ -1,0 +1,231 @@
+//! Each result's columns. Scripts depend on them, so new ones go last.
+
+use std::cmp::Reverse;
+
+use super::{Cell, Records};
+use crate::agreement::{self, Agreement, Pair};
+use crate::allocate::Request;
+use crate::compare::Comparison;
+use crate::metrics::Scores;
+use crate::quality::WorkerQuality;
+use crate::sample::Posterior;
+use crate::{Annotations, Fit, Item, ItemId, text};
+
+/// `18 labels on 6 items from 3 workers, 3 classes`.
+pub fn size(data: &Annotations) -> String {
+    let count = text::grouped_count;
+    let mut size =
+        format!("{} on {}", count(data.n_labels(), "label"), count(data.n_items(), "item"));
+    if !data.is_anonymous() {
+        size += &format!(" from {}", count(data.workers().len(), "worker"));
+    }
+    format!("{size}, {}", count(data.n_classes(), "class"))
+}
+
+/// Each item's class, and the probability of every class.
+pub fn items(fit: &Fit) -> Records<'_> {
+    let fixed = ["item", "label", "confidence", "tied", "n_labels"].map(String::from);
+    let classes = fit.data().classes().iter().map(|class| format!("p_{class}"));
+    Records::new(fixed.into_iter().chain(classes), fit.items().len(), |index, row| {
+        let item = fit.item_at(index).expect("there is one row for each item");
+        row.extend([
+            item.name().into(),
+            item.class().into(),
+            item.confidence().into(),
+            item.is_tied().into(),
+            item.n_labels().into(),
+        ]);
+        row.extend(item.probabilities().iter().copied().map(Cell::Number));
+    })
+}
+
+/// Some of a fit's items, such as its [doubtful](Fit::items_by_doubt) ones, with their votes.
+pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
+    Records::new(["item", "label", "confidence", "n_labels", "votes"], items.len(), |index, row| {
+        let item = items[index];
+        let votes =
+            votes(fit.data(), item.id()).into_iter().map(|(label, n)| format!("{label} ×{n}"));
+        row.extend([
+            item.name().into(),
+            item.class().into(),
+            item.confidence().into(),
+            item.n_labels().into(),
+            votes.collect::<Vec<_>>().join(", ").into(),
+        ]);
+    })
+}
+
+/// Each worker's [quality](crate::quality::workers): flagged workers first, then those who are most
+/// surely inaccurate.
+pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'_> {
+    sort_by_concern(&mut workers);
+    let columns = [
+        "worker",
+        "n_labels",
+        "accuracy",
+        "lower",
+        "upper",
+        "spammer_score",
+        "confuses",
+        "with",
+        "flags",
+        "evidence",
+    ];
+    Records::new(columns, workers.len(), move |index, row| {
+        let worker = &workers[index];
+        let (lower, upper) = worker.accuracy_interval();
+        let confusion = worker.commonest_confusion();
+        let kinds: Vec<_> = worker.flags().iter().map(|flag| flag.kind().to_string()).collect();
+        let evidence: Vec<_> = worker.flags().iter().map(ToString::to_string).collect();
+        row.extend([
+            data.workers()[worker.id()].into(),
+            worker.n_labels().into(),
+            worker.accuracy().into(),
+            lower.into(),
+            upper.into(),
+            worker.spammer_score().into(),
+            confusion.map(|(class, ..)| &data.classes()[class]).into(),
+            confusion.map(|(_, label, _)| &data.label_names()[label]).into(),
+            kinds.join(" ").into(),
+            evidence.join("; ").into(),
+        ]);
+    })
+}
+
+/// One row of agreement statistics.
+pub fn agreement<'a>(found: &'a Agreement, pairs: &[Pair]) -> Records<'a> {
+    let (lower, upper) = found.alpha_interval().unzip();
+    Records::one_row(vec![
+        ("n_items", found.n_items().into()),
+        ("level", found.level().to_string().into()),
+        ("alpha", found.alpha().into()),
+        ("alpha_lower", lower.into()),
+        ("alpha_upper", upper.into()),
+        ("pairwise", found.pairwise().into()),
+        ("unanimous", found.unanimous().into()),
+        ("fleiss_kappa", found.fleiss_kappa().into()),
+        ("mean_cohen_kappa", agreement::mean_kappa(pairs).into()),
+        ("why_undefined", found.why_undefined().into()),
+    ])
+}
+
+/// Cohen's kappa for each pair of workers.
+pub fn pairs<'a>(data: &'a Annotations, pairs: &'a [Pair]) -> Records<'a> {
+    let columns = ["worker_a", "worker_b", "n_items", "agreement", "cohen_kappa"];
+    Records::new(columns, pairs.len(), |index, row| {
+        let pair = &pairs[index];
+        row.extend(pair.workers().map(|worker| Cell::from(&data.workers()[worker])));
+        row.extend([pair.n_items().into(), pair.agreement().into(), pair.kappa().into()]);
+    })
+}
+
+/// The [accuracy to expect](crate::plan::expected_accuracy) at each number of labels an item.
+pub fn forecast<'a>(labels_per_item: &'a [usize], accuracy: &'a [f64]) -> Records<'a> {
+    let n_rows = labels_per_item.len().min(accuracy.len());
+    Records::new(["labels_per_item", "accuracy"], n_rows, |index, row| {
+        row.extend([labels_per_item[index].into(), accuracy[index].into()]);
+    })
+}
+
+/// The labels to buy. Positions past the items of `data` are those of `new_items`, and the column
+/// `worker` is there if `names_workers`.
+pub fn requests<'a>(
+    data: &'a Annotations,
+    new_items: &'a [String],
+    requests: &'a [Request],
+    names_workers: bool,
+) -> Records<'a> {
+    let columns = ["item", "worker", "n_labels", "gain"];
+    let columns = columns.into_iter().filter(|&column| names_workers || column != "worker");
+    Records::new(columns, requests.len(), move |index, row| {
+        let request = requests[index];
+        let (item, n_labels) = match request.item().checked_sub(data.n_items()) {
+            None => (Some(data.items().at(request.item())), data.votes.span(request.item()).len()),
+            Some(new) => (new_items.get(new).map(String::as_str), 0),
+        };
+        let worker = request.worker().and_then(|worker| data.workers().id_at(worker));
+        row.push(item.into());
+        row.extend(names_workers.then(|| worker.map(|worker| &data.workers()[worker]).into()));
+        row.extend([n_labels.into(), request.gain().into()]);
+    })
+}
+
+/// One row of scores. A result without probabilities has no log loss or calibration error.
+pub fn scores(scores: &Scores, has_probabilities: bool) -> Records<'_> {
+    let measures = measures(scores, has_probabilities).map(|(name, value)| (name, value.into()));
+    Records::one_row([("n_items", scores.n_items().into())].into_iter().chain(measures).collect())
+}
+
+/// A row for each model.
+pub fn comparison(comparison: &Comparison) -> Records<'_> {
+    let cells = |index: usize| {
+        let entry = &comparison.entries[index];
+        let mut cells = vec![
+            ("model", Cell::from(entry.fit.model())),
+            ("held_out", entry.held_out.into()),
+            ("confidence", entry.fit.mean_confidence().into()),
+        ];
+        let measures = entry.scores.iter().flat_map(|scores| measures(scores, true));
+        cells.extend(measures.filter_map(|(name, value)| Some((name, value?.into()))));
+        cells.push(("converged", entry.fit.is_converged().into()));
+        cells.push(("seconds", entry.duration.as_secs_f64().into()));
+        cells
+    };
+    let columns = cells(0).into_iter().map(|(name, _)| name);
+    Records::new(columns, comparison.entries.len(), move |index, row| {
+        row.extend(cells(index).into_iter().map(|(_, cell)| cell));
+    })
+}
+
+/// A row for each parameter that was sampled.
+pub fn posterior(posterior: &Posterior) -> Records<'_> {
+    let data = posterior.data();
+    let mut rows = Vec::new();
+    for (class, estimate) in data.classes().iter().zip(posterior.prevalence()) {
+        rows.push(([Some("prevalence"), None, Some(class), None], estimate));
+    }
+    let has_own_matrices = posterior.confusion().len() == data.workers().len();
+    for (worker, matrix) in posterior.confusion().enumerate() {
+        let worker = has_own_matrices.then(|| data.workers().at(worker));
+        for (class, estimates) in data.classes().iter().zip(matrix.chunks_exact(data.n_answers())) {
+            for (label, estimate) in data.label_names().iter().zip(estimates) {
+                rows.push(([Some("confusion"), worker, Some(class), Some(label)], estimate));
+            }
+        }
+    }
+    let columns =
+        ["parameter", "worker", "class", "label", "mean", "sd", "lower", "upper", "r_hat", "ess"];
+    Records::new(columns, rows.len(), move |index, row| {
+        let (names, estimate) = rows[index];
+        let (lower, upper) = estimate.interval();
+        row.extend(names.map(Cell::from));
+        row.extend([estimate.mean(), estimate.deviation(), lower, upper].map(Cell::from));
+        row.extend([estimate.r_hat(), estimate.effective_size()].map(Cell::from));
+    })
+}
+
+fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Option<f64>); 6] {
+    [
+        ("accuracy", Some(scores.accuracy())),
+        ("macro_f1", Some(scores.macro_f1())),
+        ("l1", scores.l1()),
+        ("l2", scores.l2()),
+        ("log_loss", has_probabilities.then(|| scores.log_loss())),
+        ("calibration_error", has_probabilities.then(|| scores.calibration_error())),
+    ]
+}
+
+/// An item's labels with their counts, commonest first.
+pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
+    let mut labels: Vec<_> = data.labels_on(item).map(|(_, label)| label).collect();
+    labels.sort_unstable();
+    let count = |alike: &[_]| (&data.label_names()[alike[0]], alike.len());
+    let mut counts: Vec<_> = labels.chunk_by(PartialEq::eq).map(count).collect();
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}
+
+pub(super) fn sort_by_concern(workers: &mut [WorkerQuality]) {
+    workers
+        .sort_by_key(|worker| (worker.flags().is_empty(), worker.accuracy_interval().1.to_bits()));
+}

@@ -1,0 +1,150 @@
+//! Results that people read, and that have more to say than one table.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::json::objects;
+use super::text::{aligned, listed};
+use crate::Annotations;
+use crate::agreement::{Agreement, Pair};
+use crate::compare::Comparison;
+use crate::metrics::Scores;
+use crate::output::{self, Cell, Records};
+
+/// Text shows every pair of workers only if there are this few.
+const FEW_PAIRS: usize = 15;
+/// A larger confusion table fits no terminal.
+const MAX_TEXT_CLASSES: usize = 20;
+const MAX_JSON_CLASSES: usize = 1000;
+
+/// A result as a table for programs, as aligned text, or as JSON.
+pub struct Presentation<'a> {
+    table: Records<'a>,
+    extra: Extra<'a>,
+}
+
+/// What the text and the JSON have beyond the table.
+enum Extra<'a> {
+    Nothing,
+    Pairs(&'a Agreement, Records<'a>),
+    Confusion(&'a Scores),
+    SameClass(&'a Comparison),
+}
+
+impl<'a> From<Records<'a>> for Presentation<'a> {
+    fn from(table: Records<'a>) -> Self {
+        Self { table, extra: Extra::Nothing }
+    }
+}
+
+impl<'a> Presentation<'a> {
+    /// [Agreement](output::agreement), with the pairs of workers.
+    pub fn agreement(data: &'a Annotations, found: &'a Agreement, pairs: &'a [Pair]) -> Self {
+        Self {
+            table: output::agreement(found, pairs),
+            extra: Extra::Pairs(found, output::pairs(data, pairs)),
+        }
+    }
+
+    /// [Scores](output::scores), with the table of true against found classes.
+    pub fn scores(scores: &'a Scores, has_probabilities: bool) -> Self {
+        Self { table: output::scores(scores, has_probabilities), extra: Extra::Confusion(scores) }
+    }
+
+    /// A [comparison](output::comparison), with how often each pair of models agree.
+    pub fn comparison(comparison: &'a Comparison) -> Self {
+        Self { table: output::comparison(comparison), extra: Extra::SameClass(comparison) }
+    }
+
+    /// The main table.
+    pub fn table(&self) -> &Records<'a> {
+        &self.table
+    }
+
+    /// Text for a terminal, in which no name can move the cursor.
+    pub fn to_text(&self) -> String {
+        let (main, more) = match &self.extra {
+            Extra::Nothing => (aligned(&self.table), None),
+            Extra::Pairs(found, pairs) => {
+                let mut measures = self.table.first_row();
+                if let Some(reason) = found.why_undefined() {
+                    measures.retain(|&(name, _)| name != "why_undefined");
+                    for (_, cell) in measures.iter_mut().filter(|(name, _)| *name == "alpha") {
+                        *cell = format!("undefined: {reason}").into();
+                    }
+                }
+                (
+                    listed(&measures),
+                    (1..=FEW_PAIRS).contains(&pairs.n_rows()).then(|| aligned(pairs)),
+                )
+            }
+            Extra::Confusion(scores) => {
+                let is_small = scores.classes().len() <= MAX_TEXT_CLASSES;
+                (listed(&self.table.first_row()), is_small.then(|| aligned(&confusion(scores))))
+            }
+            Extra::SameClass(comparison) => {
+                (aligned(&self.table), Some(aligned(&same_class(comparison))))
+            }
+        };
+        more.into_iter().fold(main, |main, more| format!("{main}\n{more}"))
+    }
+
+    /// Indented JSON.
+    pub fn to_json(&self) -> String {
+        let mut rows = objects(&self.table);
+        let json = match &self.extra {
+            Extra::Nothing => rows,
+            Extra::Pairs(_, pairs) => {
+                rows[0]["pairs"] = objects(pairs);
+                rows[0].take()
+            }
+            Extra::Confusion(scores) => {
+                let classes = 0..scores.classes().len();
+                let row = |truth| {
+                    classes.clone().map(|found| scores.count(truth, found)).collect::<Value>()
+                };
+                let counts = (classes.len() <= MAX_JSON_CLASSES)
+                    .then(|| classes.clone().map(row).collect::<Value>());
+                rows[0]["classes"] = json!(scores.classes());
+                rows[0]["confusion"] = json!(counts);
+                rows[0].take()
+            }
+            Extra::SameClass(comparison) => {
+                json!({"models": rows, "agreement": comparison.same_class})
+            }
+        };
+        format!("{json:#}\n")
+    }
+}
+
+impl fmt::Debug for Presentation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Presentation").field("table", &self.table).finish_non_exhaustive()
+    }
+}
+
+fn confusion(scores: &Scores) -> Records<'_> {
+    let classes = scores.classes();
+    let columns = std::iter::once("truth \\ result").chain(classes.iter().map(String::as_str));
+    // Ties share an item out, so a count need not be whole.
+    let cell = |count: f64| match (count - count.round()).abs() < 1e-9 {
+        true => Cell::Count(count.round() as u64),
+        false => count.into(),
+    };
+    Records::new(columns, classes.len(), move |truth, row| {
+        row.push(classes[truth].as_str().into());
+        row.extend((0..classes.len()).map(|found| cell(scores.count(truth, found))));
+    })
+}
+
+fn same_class(Comparison { entries, same_class, .. }: &Comparison) -> Records<'_> {
+    let numbers = (1..=entries.len()).map(|number| number.to_string());
+    let columns = std::iter::once("same class, %".to_owned()).chain(numbers);
+    Records::new(columns, entries.len(), |index, row| {
+        row.push(format!("{:>2} {}", index + 1, entries[index].fit.model()).into());
+        row.extend(
+            same_class[index].iter().map(|share| Cell::Count((100.0 * share).round() as u64)),
+        );
+    })
+}

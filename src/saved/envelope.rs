@@ -1,0 +1,168 @@
+//! What is around a saved fit's content: its version, its kind, and checksums.
+//!
+//! A file is one JSON object, so that any release can name its version. From format 2 on, each
+//! section has a line of its own, so that the first can be read without the others.
+
+use std::fmt::Display;
+use std::io::{self, BufRead, Read, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::format1;
+use crate::{Error, Result, text};
+
+pub(super) const FORMAT: &str = "crowdlabel-fit";
+const VERSION: u64 = 2;
+/// What a fit is of: one class for each item.
+const KIND: &str = "classes";
+const SECTIONS: &str = r#","sections":["#;
+pub(super) const END: &str = "]}";
+/// A saved fit names its format within this many bytes.
+pub(super) const HEAD_LEN: u64 = 256;
+
+#[derive(Deserialize)]
+struct Head<'a> {
+    version: u64,
+    kind: Option<&'a str>,
+    /// Format 1 has these in place of sections.
+    checksum: Option<&'a str>,
+    #[serde(borrow)]
+    fit: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Section<'a> {
+    name: &'a str,
+    checksum: &'a str,
+    #[serde(borrow)]
+    content: &'a RawValue,
+}
+
+pub(super) struct SectionWriter<W> {
+    writer: W,
+    separator: &'static str,
+}
+
+impl<W: Write> SectionWriter<W> {
+    pub fn begin(mut writer: W) -> Result<Self> {
+        write!(writer, r#"{{"format":"{FORMAT}","version":{VERSION},"kind":"{KIND}"{SECTIONS}"#)?;
+        Ok(Self { writer, separator: "\n" })
+    }
+
+    pub fn write(&mut self, name: &str, content: &impl Serialize) -> Result<()> {
+        let content = serde_json::to_vec(content).map_err(io::Error::from)?;
+        let (separator, checksum) =
+            (std::mem::replace(&mut self.separator, ",\n"), checksum(&content));
+        write!(self.writer, r#"{separator}{{"name":"{name}","checksum":"{checksum}","content":"#)?;
+        self.writer.write_all(&content)?;
+        Ok(self.writer.write_all(b"}")?)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        writeln!(self.writer, "\n{END}")?;
+        Ok(self.writer.flush()?)
+    }
+}
+
+pub(super) enum Opened<R> {
+    Format1(Box<format1::Fit>),
+    Format2(SectionReader<R>),
+}
+
+pub(super) fn open<R: BufRead>(mut reader: R) -> Result<Opened<R>> {
+    let mut head = Vec::new();
+    reader.by_ref().take(HEAD_LEN).read_until(b'\n', &mut head)?;
+    let has_sections = head.trim_ascii_end().ends_with(SECTIONS.as_bytes());
+    if has_sections {
+        head.extend(END.as_bytes());
+    } else {
+        reader.by_ref().take(HEAD_LEN).read_to_end(&mut head)?;
+    }
+    if !String::from_utf8_lossy(&head).contains(FORMAT) {
+        return Err(Error::input("this is not a saved fit, or too little is left of it"));
+    }
+    if !has_sections {
+        reader.read_to_end(&mut head)?;
+    }
+
+    match parse(head.trim_ascii_end())? {
+        Head { version, .. } if version > VERSION => {
+            Err(newer(format_args!("in format {version}")))
+        }
+        Head { version: 1, checksum: Some(checksum), fit: Some(content), .. } => {
+            verified(content, checksum).map(Opened::Format1)
+        }
+        Head { version: VERSION, kind: Some(KIND), .. } if has_sections => {
+            Ok(Opened::Format2(SectionReader(reader)))
+        }
+        Head { kind: Some(kind), .. } if kind != KIND => {
+            Err(newer(format_args!("as a fit of {}", text::quote(kind))))
+        }
+        _ => Err(edited()),
+    }
+}
+
+pub(super) struct SectionReader<R>(R);
+
+impl<R: BufRead> SectionReader<R> {
+    /// Reads the next section, which must have this name.
+    pub fn read<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
+        let mut line = Vec::new();
+        self.0.read_until(b'\n', &mut line)?;
+        let line = line.trim_ascii_end();
+        let section: Section<'_> = parse(line.strip_suffix(b",").unwrap_or(line))?;
+        if section.name != name {
+            return Err(edited());
+        }
+        verified(section.content, section.checksum)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let mut rest = Vec::new();
+        self.0.take(HEAD_LEN).read_to_end(&mut rest)?;
+        match rest.trim_ascii() {
+            end if end == END.as_bytes() => Ok(()),
+            end if END.as_bytes().starts_with(end) => Err(cut_off()),
+            _ => Err(edited()),
+        }
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    serde_json::from_slice(bytes)
+        .map_err(|error| if error.is_eof() { cut_off() } else { damaged(error) })
+}
+
+fn verified<T: DeserializeOwned>(content: &RawValue, expected: &str) -> Result<T> {
+    if checksum(content.get().as_bytes()) != expected {
+        return Err(edited());
+    }
+    serde_json::from_str(content.get()).map_err(damaged)
+}
+
+/// 64-bit FNV-1a. It is part of the format, so it must not follow a crate's changes.
+fn checksum(bytes: &[u8]) -> String {
+    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
+
+pub(super) fn damaged(cause: impl Display) -> Error {
+    Error::input(format!("the saved fit is damaged: {cause}"))
+}
+
+pub(super) fn cut_off() -> Error {
+    Error::input("the saved fit is cut off")
+}
+
+fn edited() -> Error {
+    Error::input("the saved fit has been edited or damaged: its checksum does not match")
+}
+
+fn newer(how: impl Display) -> Error {
+    Error::unsupported(format!("the fit was saved {how} by a newer crowdlabel"))
+        .with_remedy(format!("this one reads up to format {VERSION}, so upgrade it"))
+}
