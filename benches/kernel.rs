@@ -4,6 +4,7 @@
 //! plus EM's update of the matrices, so it bounds the pass from above.
 //!
 //! Criterion times the iteration. For the ratio the two take turns, so that both meet the same noise.
+//! The model of `examples/own_model.rs`, on the public pass, takes its turns too.
 
 use std::hint::black_box;
 use std::ops::ControlFlow;
@@ -15,6 +16,10 @@ use crowdlabel::models::{DawidSkene, Optimizer};
 use crowdlabel::simulate::Simulation;
 use crowdlabel::{AnnotationModel, Annotations, Monitor, Progress};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x2, f64x4};
+
+#[allow(dead_code, reason = "its main function")]
+#[path = "../examples/own_model.rs"]
+mod own_model;
 
 const LABELS_PER_ITEM: usize = 5;
 const N_WORKERS: usize = 1000;
@@ -47,8 +52,12 @@ fn gather_and_scatter<S: Simd, V: SimdBase<S, Element = f64>, const K: usize>(
 }
 
 /// The times of `n` iterations, each with that of `other`, which runs after it.
-fn take_turns(data: &Annotations, n: u64, other: impl FnMut() + Send) -> Vec<[Duration; 2]> {
-    let model = DawidSkene::new().optimizer(Optimizer::Em).tolerance(0.0);
+fn take_turns(
+    model: &dyn AnnotationModel,
+    data: &Annotations,
+    n: u64,
+    other: impl FnMut() + Send,
+) -> Vec<[Duration; 2]> {
     let state = Mutex::new((other, Instant::now(), Vec::new()));
     let between_iterations = |progress: Progress<'_>| {
         let (other, began, turns) = &mut *state.lock().unwrap();
@@ -78,6 +87,7 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
+    let model = DawidSkene::new().optimizer(Optimizer::Em).tolerance(0.0);
     for n_classes in [2, 4] {
         let crowd =
             Simulation::new().items(200_000).workers(N_WORKERS).classes(n_classes).crowd().unwrap();
@@ -89,7 +99,7 @@ fn main() {
             .collect();
         let (table, mut counts) =
             (Box::new(Rows([0.25; 16 * N_WORKERS])), Box::new(Rows([0.0; 16 * N_WORKERS])));
-        let bare = || {
+        let mut bare = || {
             let (per_item, counts) = (black_box(LABELS_PER_ITEM), black_box(&mut *counts));
             dispatch!(Level::new(), simd => match n_classes {
                 2 => gather_and_scatter::<_, f64x2<_>, 2>(simd, &votes, per_item, &table, counts),
@@ -103,14 +113,21 @@ fn main() {
         for (pool, name) in [(pool(1), "one thread"), (pool(2), "two threads")] {
             group.bench_function(name, |bencher| {
                 bencher.iter_custom(|n| {
-                    pool.install(|| take_turns(&data, n, || ())).iter().map(|turn| turn[0]).sum()
+                    pool.install(|| take_turns(&model, &data, n, || ()))
+                        .iter()
+                        .map(|turn| turn[0])
+                        .sum()
                 });
             });
         }
         group.finish();
 
-        let mut turns = pool(1).install(|| take_turns(&data, N_TURNS, bare));
-        let [iteration, bare] = median_seconds(&mut turns);
-        println!("in turns, {n_classes} classes: iteration {iteration:.6} s, bare {bare:.6} s\n");
+        for model in [&model as &dyn AnnotationModel, &own_model::Shrunk(5.0)] {
+            let mut turns = pool(1).install(|| take_turns(model, &data, N_TURNS, &mut bare));
+            let ([iteration, bare], name) = (median_seconds(&mut turns), model.name());
+            println!(
+                "in turns, {n_classes} classes, {name}: iteration {iteration:.6} s, bare {bare:.6} s"
+            );
+        }
     }
 }

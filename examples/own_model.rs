@@ -1,65 +1,55 @@
-//! A model of your own, which then works wherever the crate's do.
+//! A confusion model of your own, on the crate's pass: EM for workers whose matrices are pulled
+//! towards the crowd's. It then predicts, saves and compares as the crate's models do.
 
-use crowdlabel::compare::Holdout;
-use crowdlabel::models::{Auto, Majority};
-use crowdlabel::simulate::Simulation;
-use crowdlabel::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope, metrics};
+use crowdlabel::{AnnotationModel, Annotations, Fit, Monitor, Pass, Result, metrics, simulate};
 
-/// A vote in which each worker counts by the square of their agreement with the plain vote.
+const ROUNDS: u64 = 50;
+
+/// How many labels' worth of the crowd's matrix each row of a worker's own is given.
 #[derive(Debug)]
-struct WeightedVote;
+pub struct Shrunk(pub f64);
 
-impl AnnotationModel for WeightedVote {
+impl AnnotationModel for Shrunk {
     fn name(&self) -> &str {
-        "my/weighted"
+        "my/shrunk"
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let vote = Majority::new().fit_monitored(data, monitor)?;
-        let votes = |item| {
-            data.labels_on(item).filter_map(|(worker, label)| {
-                Some((worker?.index(), data.class_of(label)?.index()))
-            })
-        };
-
-        let mut records = vec![(0.5, 1.0); data.workers().len()];
-        for item in vote.items() {
-            for (worker, class) in votes(item.id()) {
-                records[worker] =
-                    (records[worker].0 + item.probabilities()[class], records[worker].1 + 1.0);
+        let (n_classes, n_answers) = (data.classes().len(), data.label_names().len());
+        let mostly_right = |cell| if cell / n_answers == cell % n_answers { 3.0 } else { 1.0 };
+        let guess: Vec<f64> = (0..n_classes * n_answers).map(mostly_right).collect();
+        let mut prevalence = shares(vec![1.0; n_classes], n_classes);
+        let mut confusion = shares(guess.repeat(data.workers().len()), n_answers);
+        let logs = |values: &[f64]| values.iter().map(|p| p.ln()).collect::<Vec<_>>();
+        let mut pass = Pass::per_worker(data)?;
+        for round in 0..ROUNDS {
+            monitor.report("fitting", round, Some(ROUNDS))?;
+            pass.run(&logs(&prevalence), &logs(&confusion))?;
+            let (counts, mut crowd) = (pass.label_counts(), guess.clone());
+            for matrix in counts.chunks(guess.len()) {
+                crowd.iter_mut().zip(matrix).for_each(|(total, count)| *total += count);
             }
+            let crowd = shares(crowd, n_answers);
+            let pulled = counts.iter().zip(crowd.iter().cycle()).map(|(own, p)| own + self.0 * p);
+            confusion = shares(pulled.collect(), n_answers);
+            prevalence = shares(pass.class_counts().to_vec(), n_classes);
         }
-        let weights: Vec<f64> =
-            records.iter().map(|(agreed, given): &(f64, f64)| (agreed / given).powi(2)).collect();
-
-        let mut probabilities = Vec::new();
-        for item in data.items().ids() {
-            let mut scores = vec![0.01; data.classes().len()];
-            votes(item).for_each(|(worker, class)| scores[class] += weights[worker]);
-            probabilities.extend(scores.iter().map(|score| score / scores.iter().sum::<f64>()));
-        }
-        Fit::builder(self.name(), data, probabilities)
-            .table("weight", Scope::Worker, Matrix::new(weights.len(), 1, weights)?)
-            .build()
+        let log_likelihood = pass.run(&logs(&prevalence), &logs(&confusion))?;
+        let fit = Fit::builder(self.name(), data, pass.posteriors()).log_likelihood(log_likelihood);
+        fit.prevalence(prevalence).confusion(confusion).build()
     }
+}
+
+fn shares(mut counts: Vec<f64>, row_len: usize) -> Vec<f64> {
+    for row in counts.chunks_mut(row_len) {
+        let total: f64 = row.iter().sum();
+        row.iter_mut().for_each(|count| *count /= total);
+    }
+    counts
 }
 
 fn main() -> Result<()> {
-    let (data, truth) = Simulation::new().spammers(0.3).crowd()?.annotations()?;
-    let holdout = Holdout::new(&data, 0)?;
-    let models: [&dyn AnnotationModel; 3] = [&Majority::new(), &WeightedVote, &Auto::new()];
-    for model in models {
-        let accuracy = metrics::evaluate(&model.fit(&data)?, &truth)?.accuracy();
-        println!(
-            "{:<14} accuracy {accuracy:.3}, held-out {:.3}",
-            model.name(),
-            holdout.score(model)?
-        );
-    }
+    let (data, truth) = simulate::Simulation::new().spammers(0.3).crowd()?.annotations()?;
+    println!("accuracy {:.3}", metrics::evaluate(&Shrunk(5.0).fit(&data)?, &truth)?.accuracy());
     Ok(())
-}
-
-#[test]
-fn runs() -> Result<()> {
-    main()
 }

@@ -111,6 +111,9 @@ impl<R: BufRead> SectionReader<R> {
     pub fn read<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         let mut line = Vec::new();
         self.0.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            return Err(cut_off());
+        }
         let line = line.trim_ascii_end();
         let section: Section<'_> = parse(line.strip_suffix(b",").unwrap_or(line))?;
         if section.name != name {

@@ -157,7 +157,7 @@ fn many_ordered_classes_meet_in_the_middle() {
     });
     let data = AnnotationsBuilder::new(Scheme::new().ordinal(true)).triples(rows).unwrap();
     let fit = fit("auto", &data);
-    assert!(fit.items().all(|item| item.class_id().index() == item.id().index() + 1));
+    assert!(fit.items().map(|item| item.class_id().index()).eq(1..=60));
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn ties_are_shown_whatever_the_row_order() {
     {
         for data in [&data, &reversed] {
             let fit = fit(model, data);
-            assert!(fit.items().all(|item| item.is_tied() && item.class() == "cat"), "{model}");
+            let found: Vec<_> = fit.items().map(|item| (item.class(), item.is_tied())).collect();
+            assert_eq!(found, [("cat", true); 2], "{model}");
         }
     }
 }

@@ -94,7 +94,7 @@ fn every_model_survives_degenerate_data() {
             assert_eq!(&classes(&fit(model, data)), expected, "{model} on input {index}");
         }
         let silent = fit(model, &ordered(grid(&|_, _| "unsure")));
-        assert!(silent.items().all(|item| item.is_tied()), "{model}");
+        assert_eq!(silent.items().filter(|item| item.is_tied()).count(), 10, "{model}");
         assert!(model == "majority" || warns(&silent, WarningKind::Unidentifiable), "{model}");
         assert!(!warns(&silent, WarningKind::DoubtfulRelabelling), "{model}");
     }
@@ -139,6 +139,7 @@ fn running_out_of_iterations_gives_a_fit_with_a_warning() {
     let (data, _) = crowd(Simulation::new().items(300));
     let limited = models::names()
         .filter_map(|model| models::by_name(model, Options::new().max_iterations(1)).ok());
+    assert_eq!(limited.clone().count(), models::names().len() - 1);
     for model in limited {
         let fit = model.fit(&data).unwrap();
         assert!(
@@ -194,6 +195,7 @@ fn results_cross_threads_and_panics() {
         Annotations,
         Fit,
         Parameters,
+        Predictor,
         Truth,
         Error,
         Options,

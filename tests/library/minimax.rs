@@ -36,7 +36,8 @@ fn one_round_gives_the_worked_values() {
 fn a_collapse_is_reported_and_unless_the_penalty_is_fixed_mended() {
     let fixed = fit_with("minimax", Options::new().penalty(Penalty::fixed(0.25)), &small_example());
     assert!(
-        warns(&fixed, WarningKind::Collapsed) && fixed.items().all(|item| item.confidence() < 0.4)
+        warns(&fixed, WarningKind::Collapsed)
+            && mean(fixed.items().map(|item| f64::from(item.confidence() < 0.4))) == 1.0
     );
     let mended = fit("minimax", &small_example());
     assert!(warns(&mended, WarningKind::Collapsed));

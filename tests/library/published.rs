@@ -163,6 +163,7 @@ fn assignment_nearly_matches_the_best_permutation_on_web() {
 fn the_sampler_agrees_with_stan() {
     let posterior = Sampler::new().prior(Prior::flat()).sample(&multinomial()).unwrap();
     let stan = [(0.1134, 0.0107), (0.2966, 0.0150), (0.5900, 0.0156)];
+    assert_eq!(posterior.prevalence().len(), stan.len());
     for (estimate, (mean, deviation)) in posterior.prevalence().iter().zip(stan) {
         // Three standard errors of Stan's 400 draws.
         println!("{estimate:?}");

@@ -85,8 +85,8 @@ fn a_damaged_or_newer_file_gets_a_clear_error() {
     assert_refused(load(&text[..text.len() / 2]), &["cut off"]);
     assert_refused(load(&text.replacen("w1", "w9", 1)), &["edited"]);
     assert_refused(
-        load(&text.replacen("\"version\":1", "\"version\":2", 1)),
-        &["format 2", "upgrade"],
+        load(&text.replacen("\"version\":2", "\"version\":3", 1)),
+        &["format 3", "upgrade"],
     );
     assert_refused(load("item,worker,label\n"), &["not a saved fit"]);
 }
@@ -193,4 +193,56 @@ fn format_1_predicts_what_its_release_did() {
         n_pinned += 1;
     }
     assert_eq!(n_pinned, 22);
+}
+
+#[test]
+fn every_model_keeps_its_settings() {
+    let (data, _) = simulated(Simulation::new().items(30).classes(2));
+    let data =
+        AnnotationsBuilder::new(data.scheme().ordinal(true)).triples(triples(&data)).unwrap();
+    for model in models::names() {
+        let loaded =
+            Fit::read_from(saved(&fit_with(model, Options::new().seed(7), &data)).as_bytes());
+        assert_eq!(serde_json::to_value(loaded.unwrap().options()).unwrap()["seed"], 7, "{model}");
+    }
+}
+
+#[test]
+fn a_predictor_loads_without_the_labels() {
+    let data = case("cloned-judges");
+    let original = fit("auto", &data);
+    let text = saved(&original);
+    let start: String = text.split_inclusive('\n').take(2).collect();
+    assert!(!start.contains("\"i1\""));
+    let predictor = Predictor::read_from(start.as_bytes()).unwrap();
+    let expected = models::predict(&original, &data).unwrap();
+    assert_eq!(predictor.predict(&data).unwrap().probabilities(), expected.probabilities());
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text.replace('\n', "\r\n")).unwrap();
+    assert_eq!(Predictor::load(&file).unwrap().model(), "auto");
+    assert_eq!(saved(&Fit::load(&file).unwrap()), text);
+    std::fs::write(&file, start).unwrap();
+    assert_refused(Predictor::load(&file), &["cut off"]);
+}
+
+#[test]
+fn a_file_cut_anywhere_is_refused() {
+    let text = saved(&fit("dawid-skene", &case("single-worker")));
+    for len in 30..text.len() - 1 {
+        assert_refused(Fit::read_from(&text.as_bytes()[..len]), &["cut off"]);
+    }
+}
+
+#[test]
+fn a_batch_brings_its_scheme_and_its_gold_for_earlier_items() {
+    let batch =
+        Reader::new().scheme(Scheme::new().repeats(Repeats::Last)).read(fixture("cases/r2.csv"));
+    let gold = Truth::from_pairs([("a", "dog"), ("b", "cat")]);
+    let earlier = fit("majority", &case("r1"));
+    let updated =
+        models::update(&earlier, &batch.unwrap().with_gold(&gold).unwrap(), Options::new())
+            .unwrap();
+    assert_eq!((classes(&updated), updated.data().n_labels()), (vec!["dog", "cat"], 4));
+    assert_refused(case("w1").extended(&case("w2")), &["column of items"]);
 }

@@ -34,7 +34,11 @@ fn the_summary_has_the_fit_and_null_for_what_a_model_lacks() {
     );
     assert_eq!(column(&table(&workspace.read("result.csv")), "label")[4..], ["cat", "dog"]);
     let vote = summary("--model majority");
-    assert!(["log_likelihood", "prevalence", "confusion"].iter().all(|key| vote[key].is_null()));
+    assert!(
+        ["log_likelihood", "prevalence", "confusion"]
+            .iter()
+            .all(|key| vote.get(key) == Some(&json!(null)))
+    );
 }
 
 #[test]
@@ -98,7 +102,7 @@ fn the_number_of_threads_changes_no_byte() {
     workspace.run("simulate --items 30000 --skew 0.5 -o labels.csv");
     let [one, three] = [1, 3]
         .map(|threads| workspace.run(&format!("aggregate labels.csv --threads {threads}")).stdout);
-    assert!(one == three);
+    assert!(one.lines().count() == 30_001 && one == three);
 }
 
 #[test]

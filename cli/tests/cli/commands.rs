@@ -82,7 +82,7 @@ fn agreement_explains_an_undefined_or_misleading_alpha() {
         workspace.run("agreement alpha-undefined.csv").stdout.contains("undefined: all labels")
     );
     let undefined = workspace.json("agreement alpha-undefined.csv --json");
-    assert_eq!((&undefined["alpha"], &undefined["pairwise"]), (&json!(null), &json!(1.0)));
+    assert_eq!((undefined.get("alpha"), &undefined["pairwise"]), (Some(&json!(null)), &json!(1.0)));
     let dissent = workspace.run("agreement alpha-one-dissent.csv");
     assert!(
         dissent.stdout.contains("0.8333") && dissent.stderr.contains("although most labels agree")
@@ -106,7 +106,7 @@ fn workers_review_and_plan_describe_a_project() {
     let review = workspace.json("review integer-labels.csv --model majority --json");
     assert_eq!((review.as_array().unwrap().len(), &review[1]["votes"]), (2, &json!("1 ×2, 0 ×1")));
     let plan = workspace.json("plan integer-labels.csv --labels-per-item 1,9 --json");
-    assert!(plan[0]["accuracy"].as_f64() < plan[1]["accuracy"].as_f64());
+    assert!(plan[0]["accuracy"].as_f64().unwrap() < plan[1]["accuracy"].as_f64().unwrap());
 }
 
 #[test]
@@ -150,7 +150,8 @@ fn every_command_copes_with_degenerate_labels() {
                 .shell(&format!("crowdlabel {command} labels.csv --classes x,y --external '?'"));
             let is_refused = outcome.code == Some(1) && outcome.stderr.contains("needs");
             assert!(
-                (outcome.code == Some(0) || is_refused) && !outcome.stdout.contains("NaN"),
+                ((outcome.code == Some(0) && !outcome.stdout.is_empty()) || is_refused)
+                    && !outcome.stdout.contains("NaN"),
                 "{command} on {input}: {}",
                 outcome.stderr
             );

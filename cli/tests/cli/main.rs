@@ -10,3 +10,4 @@ mod promises;
 mod relabel;
 mod report;
 mod support;
+mod updates;

@@ -93,3 +93,64 @@ fn an_interrupt_leaves_nothing_behind() {
             && !workspace.has_leftovers()
     );
 }
+
+#[test]
+fn a_descriptor_is_appended_to() {
+    let workspace = Workspace::new();
+    for output in ["/dev/stdout >>", "/dev/fd/3 3>>", "link >>"] {
+        workspace.write("log", "old\n");
+        workspace.shell("ln -s /dev/stdout link");
+        workspace.run(&format!("aggregate r1.csv -o {output} log"));
+        assert!(workspace.read("log").starts_with("old\nitem,label"), "{output}");
+    }
+}
+
+#[test]
+fn a_fit_is_saved_when_the_reader_of_a_named_pipe_leaves() {
+    let workspace = Workspace::new();
+    workspace.run("simulate --items 20000 -o labels.csv");
+    for (output, fit) in [("/dev/stdout", "a.fit"), ("/dev/fd/3 3>&1", "b.fit")] {
+        workspace.run(&format!(
+            "aggregate labels.csv --model majority -o {output} --save {fit} | head -1"
+        ));
+        assert_eq!(crowdlabel::Fit::load(workspace.path(fit)).unwrap().items().len(), 20_000);
+    }
+}
+
+#[test]
+fn a_dangling_link_is_written_through() {
+    let workspace = Workspace::new();
+    workspace.shell("mkdir runs; ln -s runs/today.csv latest.csv");
+    workspace.run("aggregate r1.csv -o latest.csv");
+    assert!(workspace.path("latest.csv").is_symlink());
+    assert_eq!(table(&workspace.read("runs/today.csv")).len(), 2);
+}
+
+#[test]
+fn a_hang_up_ends_a_run_unless_it_is_under_nohup() {
+    for (prefix, code) in [("nohup", 0), ("", 130)] {
+        let workspace = Workspace::new();
+        // Once the pipe is open at both ends, the run has set its handlers and waits for labels.
+        let outcome = workspace.shell(&format!(
+            "mkfifo pipe; {prefix} crowdlabel aggregate pipe -o result.csv & \
+             exec 3> pipe; kill -HUP $!; sleep 0.3; (cat r1.csv >&3); exec 3>&-; wait $!"
+        ));
+        assert_eq!(outcome.code, Some(code), "{}", outcome.stderr);
+        assert_eq!(workspace.path("result.csv").exists(), code == 0);
+        assert!(!workspace.has_leftovers());
+    }
+}
+
+#[test]
+fn little_memory_may_refuse_work_but_changes_no_answer() {
+    let workspace = Workspace::new();
+    workspace.run("simulate --items 20000 --workers 450 --num-classes 32 -o labels.csv");
+    let aggregate = "crowdlabel aggregate labels.csv --threads 1 --max-iterations 3";
+    let free = workspace.shell(aggregate).stdout;
+    assert_eq!(free.lines().count(), 20_001);
+    for kilobytes in [100_000, 130_000] {
+        let tight = workspace.shell(&format!("ulimit -v {kilobytes}; {aggregate}"));
+        let is_refused = tight.code == Some(1) && tight.stderr.contains("of memory");
+        assert!(is_refused || tight.stdout == free, "{kilobytes}: {}", tight.stderr);
+    }
+}

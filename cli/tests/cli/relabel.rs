@@ -55,12 +55,8 @@ fn cmdstans_optimum_and_chains_are_repaired() {
             .run(&format!("relabel chain-?.csv --output-dir repaired --method {method}"))
             .stderr;
         let permutations = ["(3, 2, 1)", "(1, 3, 2)", "(2, 3, 1)", "(2, 1, 3)"];
-        assert!(
-            said.lines()
-                .zip(permutations)
-                .all(|(line, permutation)| line.ends_with(&format!("{permutation} in 100 rows"))),
-            "{said}"
-        );
+        let line = |(sigma, chain)| format!("chain-{chain}.csv: σ = {sigma} in 100 rows\n");
+        assert_eq!(said, permutations.iter().zip(1..).map(line).collect::<String>());
         let draws: Table = (1..=4)
             .flat_map(|chain| table(&workspace.read(&format!("repaired/chain-{chain}.csv"))))
             .collect();

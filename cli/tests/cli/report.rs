@@ -48,6 +48,7 @@ fn the_page_works_in_a_browser_without_the_network() {
     let loads = |key: &str| {
         seen[key].as_array().unwrap().iter().map(|n| n.as_u64().unwrap()).collect::<Vec<_>>()
     };
+    assert!(["unsorted", "ascending", "descending"].iter().all(|key| loads(key).len() == 9));
     assert!(
         !loads("unsorted").is_sorted()
             && loads("ascending").is_sorted()
@@ -60,5 +61,6 @@ fn the_page_works_in_a_browser_without_the_network() {
 fn the_page_for_adult_is_under_three_megabytes() {
     let workspace = Workspace::new();
     workspace.copy(&public("adult/label.csv"));
-    assert!(workspace.run("report label.csv").stdout.len() < 3_000_000);
+    let page = workspace.run("report label.csv").stdout;
+    assert!(page.trim_end().ends_with("</html>") && page.len() < 3_000_000);
 }

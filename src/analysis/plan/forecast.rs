@@ -39,23 +39,28 @@ pub fn expected_accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Res
     let form =
         fit.predictor.form.as_ref().ok_or_else(|| Error::unsupported("the fit cannot predict"))?;
 
+    let n_drawn = most + 1;
     let batch = |index: usize| -> Result<Vec<f64>> {
         let stream = &mut random::stream(seed, index as u64);
         let (mut authors, mut labels) = (Vec::new(), Vec::new());
         for _ in 0..BATCH_ITEMS {
             let class = random::categorical(&parameters.prevalence, stream);
-            for _ in 0..most {
+            for _ in 0..n_drawn {
                 let worker = workers.sample(stream);
                 let row = matrices[worker % matrices.len()].row(class);
                 authors.push(worker as u32);
                 labels.push(random::categorical(row, stream) as u32);
             }
         }
-        let all =
-            pilot.with_votes(Votes::from_lengths(vec![most as u32; BATCH_ITEMS], authors, labels));
+        let all = pilot.with_votes(Votes::from_lengths(
+            vec![n_drawn as u32; BATCH_ITEMS],
+            authors,
+            labels,
+        ));
         // The winner's probability is its chance of being right, without the coin's noise.
         let n_right = |&n_labels: &usize| {
-            let probabilities = form.probabilities(&all.filtered(|vote| vote % most < n_labels))?;
+            let probabilities =
+                form.probabilities(&all.filtered(|vote| vote % n_drawn < n_labels))?;
             Ok(probabilities.chunks_exact(pilot.n_classes()).map(simplex::max).sum::<f64>())
         };
         labels_per_item.iter().map(n_right).collect()

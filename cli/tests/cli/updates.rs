@@ -1,0 +1,134 @@
+//! Saved work is safe: an update holds what reading all the files would.
+
+use crowdlabel::Fit;
+
+use crate::support::*;
+
+fn with_first_round(options: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.run(&format!("aggregate r1.csv --save r.fit {options}"));
+    workspace
+}
+
+/// The vote has no start, so the two must agree to the byte.
+#[track_caller]
+fn assert_as_if_read_together(
+    workspace: &Workspace,
+    batch: &str,
+    first: &str,
+    later: &str,
+) -> Table {
+    workspace.run(&format!("aggregate r1.csv --model majority --save r.fit {first}"));
+    let updated = workspace.run(&format!("aggregate {batch} --update r.fit {later}")).stdout;
+    let together = format!("aggregate r1.csv {batch} --model majority {first} {later}");
+    assert_eq!(updated, workspace.run(&together).stdout);
+    table(&updated)
+}
+
+#[test]
+fn corrections_replace_the_old_labels() {
+    let workspace = Workspace::new();
+    for (first, later) in [("", "--repeats last"), ("--repeats last", "")] {
+        let result = assert_as_if_read_together(&workspace, "r2.csv", first, later);
+        assert_eq!(
+            (column(&result, "label"), column(&result, "n_labels")),
+            (vec!["dog"; 2], vec!["2"; 2])
+        );
+    }
+    workspace.run("aggregate r1.csv r2.csv --repeats first --save r.fit");
+    workspace.fails(
+        "aggregate r2.csv --update r.fit --repeats last",
+        2,
+        &["--repeats", "dropped 2"],
+    );
+}
+
+#[test]
+fn gold_reaches_items_of_earlier_and_later_batches() {
+    let workspace = Workspace::new();
+    let result = assert_as_if_read_together(&workspace, "r2.csv", "", "--gold gold-both.csv");
+    assert_eq!(column(&result, "label"), ["dog", "cat"]);
+    workspace.write("ahead.csv", "item,truth\na,cat\nc,cat\n");
+    workspace.write("c.csv", "item,worker,label\nc,ann,dog\n");
+    let result = assert_as_if_read_together(&workspace, "c.csv", "--gold ahead.csv", "");
+    assert_eq!(column(&result, "label"), ["cat", "dog", "cat"]);
+}
+
+#[test]
+fn an_update_honours_what_labels_are_said_to_mean() {
+    let workspace = Workspace::new();
+    for first in ["", "--classes cat,dog"] {
+        let result =
+            assert_as_if_read_together(&workspace, "unsure.csv", first, "--external 'not sure'");
+        assert_eq!(column(&result, "tied"), ["false", "false", "true"]);
+    }
+    assert_as_if_read_together(&workspace, "r2.csv", "", "--classes dog,eel,cat");
+    assert_as_if_read_together(&workspace, "r2.csv", "", "--external cat");
+    workspace.run("aggregate r2.csv --update r.fit --classes dog,cat --ordinal --save o.fit");
+    assert!(Fit::load(workspace.path("o.fit")).unwrap().data().is_ordinal());
+    workspace.fails(
+        "aggregate r2.csv --update r.fit --classes dog",
+        1,
+        &["earlier data", "\"cat\""],
+    );
+    workspace.fails("aggregate r2.csv --update r.fit --ordinal", 1, &["no order", "--classes"]);
+}
+
+#[test]
+fn rows_without_names_are_new_items_or_refused() {
+    let workspace = Workspace::new();
+    workspace.run("aggregate w1.csv --save w.fit");
+    assert_eq!(workspace.table("aggregate w2.csv --update w.fit --save w.fit").len(), 4);
+    workspace.fails("aggregate w2.csv --update w.fit", 1, &["w2.csv, line 2", "column of items"]);
+}
+
+#[test]
+fn predict_honours_what_labels_are_said_to_mean() {
+    let workspace = with_first_round("");
+    let usual = workspace.table("predict r.fit r2.csv");
+    let reordered = workspace.run("predict r.fit r2.csv --classes dog,cat").stdout;
+    assert!(reordered.starts_with("item,label,confidence,tied,n_labels,p_dog,p_cat\n"));
+    assert_eq!(table(&reordered), usual);
+
+    workspace.write("mixed.csv", &(workspace.read("r2.csv") + "a,cy,not sure\n"));
+    let mixed = workspace.table("predict r.fit mixed.csv --external 'not sure'");
+    assert_eq!((&mixed[0]["p_dog"], &mixed[0]["n_labels"][..]), (&usual[0]["p_dog"], "3"));
+    workspace.fails("predict r.fit mixed.csv", 1, &["line 4", "--update", "--external"]);
+    workspace.fails("predict r.fit r2.csv --external cat", 2, &["--external", "as a class"]);
+    workspace.fails("predict r.fit r2.csv --classes dog,eel", 2, &["--classes", "\"cat\""]);
+    workspace.fails("predict r.fit r2.csv --ordinal", 2, &["--ordinal", "without an order"]);
+}
+
+#[test]
+fn an_update_keeps_the_settings() {
+    let workspace = with_first_round("--model dawid-skene --prevalence 0.9,0.1 --restarts 2");
+    let summary = |options| {
+        workspace.json(&format!("aggregate --update r.fit -o r.csv --summary - {options}"))
+    };
+    let kept = summary("r2.csv");
+    assert_eq!((&kept["starts"], &kept["prevalence"][0]), (&3.into(), &0.9.into()));
+    assert_eq!(summary("r2.csv --restarts 0")["starts"], 1);
+    assert_eq!(summary("r2.csv --classes dog,cat")["prevalence"][0], 0.1);
+    assert!(summary("unsure.csv")["warnings"].to_string().contains("give --prevalence again"));
+}
+
+#[test]
+fn updates_at_once_lose_no_batch() {
+    let workspace = with_first_round("");
+    // Each batch comes late, so that every update has begun before any can end.
+    let update = "(sleep 0.2; printf 'item,worker,label\\nnew%s,ann,cat\\n' $n) \
+                  | crowdlabel aggregate - --update r.fit --save r.fit";
+    let outcome = workspace.shell(&format!("for n in 1 2 3 4; do {update} & done; wait"));
+    assert!(!outcome.stderr.contains("error"), "{}", outcome.stderr);
+    assert_eq!(Fit::load(workspace.path("r.fit")).unwrap().items().len(), 6);
+    assert!(!workspace.has_leftovers());
+}
+
+#[test]
+fn a_compressed_fit_opens_again() {
+    let workspace = Workspace::new();
+    workspace.run("aggregate r1.csv --save r.fit.gz");
+    assert_eq!(column(&workspace.table("predict r.fit.gz r2.csv"), "label"), ["dog"]);
+    assert_eq!(workspace.table("aggregate r2.csv --update r.fit.gz --save r.fit.gz").len(), 2);
+    assert_eq!(workspace.shell("gzip -t r.fit.gz").code, Some(0));
+}
