@@ -41,6 +41,8 @@ pub enum WarningKind {
     Copies,
     /// A prediction met workers that the fit has not seen.
     NewWorkers,
+    /// The answer rests on the model more than on the labels, so a sample should be checked.
+    NeedsChecking,
     /// Anything else, such as a warning from your own model.
     #[cfg_attr(feature = "serde", serde(other))]
     Other,

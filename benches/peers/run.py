@@ -4,7 +4,8 @@
     benches/peers/run.py DATA [SECTION...]
 
 DATA is the directory of public data. Everything is installed under target/peers.
-The sections are kernel, columns, stan, sets, reading, files, scaling and threads; all by default.
+The sections are kernel, columns, stan, studies, sets, reading, files, default, scaling and threads;
+all by default.
 """
 
 import os

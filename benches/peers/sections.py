@@ -23,6 +23,7 @@ from measure import (
     versus,
 )
 from run import HERE, WORK
+from studies import studies
 
 SETS = "bluebird web dog rte CF MS ZenCrowd_in product trec adult llmjudge"
 MODELS = ("dawid-skene", "auto")
@@ -171,6 +172,15 @@ def files(_: Path) -> None:
             versus(f"`{model}`, {name}", mine.seconds, float(theirs.output[0]), memory, check)
 
 
+def default(_: Path) -> None:
+    header("File to file, 10⁷ labels", "`dawid-skene`", "`auto`", "ratio")
+    labels = simulate(10**7)
+    for name, path in [("grouped", labels), ("shuffled", shuffled(labels))]:
+        runs = [[aggregate(path, "--model", model)[0].seconds for model in MODELS] for _ in range(5)]
+        plain, auto = map(median, zip(*runs, strict=True))
+        versus(name, plain, auto)
+
+
 def scaling(_: Path) -> None:
     def both_models(name: str, labels: Path, repeats: int) -> None:
         runs = [aggregate(labels, "--model", model, repeats=repeats) for model in MODELS]
@@ -205,7 +215,7 @@ def threads(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    every = (kernel, columns, stan, sets, reading, files, scaling, threads)
+    every = (kernel, columns, stan, studies, sets, reading, files, default, scaling, threads)
     sections = {section.__name__: section for section in every}
     if unknown := set(sys.argv[2:]) - set(sections):
         sys.exit(f"there is no section {', '.join(unknown)}; choose from {', '.join(sections)}")

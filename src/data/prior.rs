@@ -123,6 +123,15 @@ impl Annotations {
         gold.iter().enumerate().filter_map(|(item, class)| Some((item, (*class)?)))
     }
 
+    /// The same data, with these items' classes no longer known.
+    pub(crate) fn without_gold_on(&self, items: &[usize]) -> Self {
+        let mut data = self.clone();
+        if let Some(gold) = data.priors.gold.as_mut().map(Arc::make_mut) {
+            items.iter().for_each(|&item| gold[item] = None);
+        }
+        data
+    }
+
     /// The gold of items that have no label yet.
     pub(crate) fn waiting_gold(&self) -> &[[String; 2]] {
         &self.priors.waiting

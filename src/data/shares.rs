@@ -13,6 +13,22 @@ impl Annotations {
         vec![(self.n_classes() as f64).recip(); self.n_classes()]
     }
 
+    /// How many of an item's labels name a class.
+    #[inline(always)]
+    pub(crate) fn n_class_labels(&self, item: usize) -> usize {
+        let (labels, n_classes) = (&self.votes.labels[self.votes.span(item)], self.n_classes());
+        match self.n_answers() == n_classes {
+            true => labels.len(),
+            false => labels.iter().filter(|&&label| (label as usize) < n_classes).count(),
+        }
+    }
+
+    /// Whether any does.
+    #[inline(always)]
+    pub(crate) fn is_classified(&self, item: usize) -> bool {
+        self.n_class_labels(item) > 0
+    }
+
     /// Writes an item's share of votes for each class, which is uniform if no label names one.
     #[inline(always)]
     pub(crate) fn label_shares(&self, item: usize, shares: &mut [f64]) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::votes::Votes;
-use super::{Annotations, Names};
+use super::{Annotations, Catalog, Names};
 
 impl Annotations {
     /// Other items, without names or gold, under our workers and labels.
@@ -37,6 +37,38 @@ impl Annotations {
         }
     }
 
+    /// As [`without_external`](Self::without_external), with those labels no longer declared.
+    pub(crate) fn classes_only(&self) -> Self {
+        if self.n_answers() == self.n_classes() {
+            return self.clone();
+        }
+        let catalog = Catalog {
+            workers: self.workers().copy(),
+            classes: self.classes().copy(),
+            labels: Names::new(self.classes().iter().collect()),
+            ..*self.catalog
+        };
+        Self { catalog: catalog.into(), ..self.without_external() }
+    }
+
+    /// Some items, in ascending order. Unless that is all of them, they lose their names.
+    pub(crate) fn selected(&self, items: &[usize]) -> Self {
+        if items.len() == self.n_items() {
+            return self.clone();
+        }
+        let items = items.iter().copied();
+        Self {
+            priors: self.priors.select(items.clone()),
+            ..self.with_votes(self.votes.select(items))
+        }
+    }
+
+    /// As [`thinned`](Self::thinned), without the names.
+    pub(crate) fn sampled(&self, n: usize) -> Self {
+        let n = n.min(self.n_items());
+        self.selected(&(0..n).map(|step| self.thinned_source(n, step)).collect::<Vec<_>>())
+    }
+
     /// Each worker's votes given to their original, who then has only their commonest label on
     /// an item, once; or each of those that tie.
     pub(crate) fn merged(&self, originals: &[usize]) -> Self {
@@ -49,7 +81,7 @@ impl Annotations {
 
     /// Which of our items is at `position` among the `n` that [`thinned`](Self::thinned) keeps.
     #[inline(always)]
-    pub(crate) fn thinned_source(&self, n: usize, position: usize) -> usize {
+    fn thinned_source(&self, n: usize, position: usize) -> usize {
         if n == self.n_items() {
             position
         } else {

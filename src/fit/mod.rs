@@ -17,7 +17,7 @@ pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
 pub use predictor::Predictor;
-pub(crate) use predictor::{Discount, Form, Matrices, Roster};
+pub(crate) use predictor::{Completion, Discount, Form, Matrices, Roster, Temper};
 pub use table::{Scope, Table};
 
 use crate::settings::Settings;

@@ -137,6 +137,18 @@ impl Start {
         }
     }
 
+    /// The same item-level start, for [some of the items](Annotations::selected).
+    pub fn selected(&self, data: &Annotations, items: &[usize]) -> Cow<'_, Self> {
+        if matches!(self, Self::Vote) || items.len() == data.n_items() {
+            return Cow::Borrowed(self);
+        }
+        let mut rows = vec![0.0; items.len() * data.n_classes()];
+        for (&item, row) in items.iter().zip(rows.chunks_exact_mut(data.n_classes())) {
+            self.posterior(data, item, row);
+        }
+        Cow::Owned(Self::Probabilities(Matrix::with_columns(data.n_classes(), rows)))
+    }
+
     /// Writes an item's starting class probabilities: its gold, what was given, or its vote.
     #[inline(always)]
     pub fn posterior(&self, data: &Annotations, item: usize, posterior: &mut [f64]) {

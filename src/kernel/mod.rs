@@ -16,7 +16,7 @@ mod tests;
 
 pub(crate) use layout::Layout;
 pub use pass::Pass;
-pub(crate) use score::{Source, log_joint, score};
+pub(crate) use score::{Source, log_joint, score, write_log_joints};
 pub(crate) use sources::{Dense, Weighted};
 pub(crate) use table::{Shape, StateTable};
 

@@ -4,8 +4,9 @@
 //! are trusted while whatever matters stays above [`SMALLEST_FACTOR`]. Other items, which have
 //! hundreds of labels, go through logarithms.
 
+use crate::Annotations;
 use crate::numeric::log_product::{LogProduct, SMALLEST_FACTOR};
-use crate::numeric::{elementary, simplex, vector};
+use crate::numeric::{elementary, simplex, unrolled, vector, vectorized};
 
 /// How likely each label is in each state, up to a factor that all states share.
 pub(crate) trait Source {
@@ -57,6 +58,36 @@ pub(crate) fn log_joint<S: Source>(
         logs.iter_mut().for_each(|joint| *joint = elementary::ln(*joint));
     } else {
         sum_logs(prior, labels, source, logs);
+    }
+}
+
+/// As [`log_joint`], for the items from `first` on, with the logarithms taken in one long loop.
+/// Each is right up to a constant, and `prior` may be padded.
+pub(crate) fn write_log_joints<S: Source, L: Iterator<Item = S::Label> + Clone>(
+    data: &Annotations,
+    prior: &[f64],
+    source: &S,
+    first: usize,
+    rows: &mut [f64],
+    labels: impl Fn(usize) -> L,
+) {
+    let (mut scratch, mut in_registers, mut hard) = (prior.to_vec(), [0.0; 4], Vec::new());
+    let n_classes = data.n_classes();
+    vectorized!(unrolled!(stride = prior.len(), [2, 3, 4], {
+        let joint = if stride <= 4 { &mut in_registers[..stride] } else { &mut scratch[..] };
+        for (item, row) in (first..).zip(rows.chunks_exact_mut(n_classes)) {
+            joint.copy_from_slice(&prior[..stride]);
+            let is_multiplied = source.multiply(labels(item), joint);
+            vector::zip_with(row, joint, |_, joint| joint);
+            if !is_multiplied || row.iter().any(|&joint| joint < SMALLEST_FACTOR) {
+                hard.push(item);
+            }
+        }
+    }));
+    elementary::ln_in_place(rows);
+    for item in hard {
+        log_joint(prior, labels(item), source, &mut scratch);
+        rows[(item - first) * n_classes..][..n_classes].copy_from_slice(&scratch[..n_classes]);
     }
 }
 

@@ -19,19 +19,6 @@ pub(crate) fn prior_draws(concentration: f64, counts: &[f64]) -> f64 {
         ))
 }
 
-/// As [`prior_draws`], where each count has its own share of the weight.
-pub(crate) fn prior_draws_by_share(weight: f64, shares: &[f64], counts: &[f64]) -> f64 {
-    vectorized!(vector::sum_pairs(
-        shares,
-        counts,
-        #[inline(always)]
-        |share, n| {
-            let concentration = weight * share + f64::EPSILON;
-            concentration * (digamma(concentration + n) - digamma(concentration))
-        }
-    ))
-}
-
 /// A Newton step on the logarithm of the total weight, along which Minka's fixed point crawls.
 ///
 /// `slope(weight)` is the prior draws of the cells less those of the rows' totals.

@@ -10,6 +10,7 @@ mod compare;
 mod conformance;
 mod data;
 mod dawid_skene;
+mod designs;
 mod interop;
 mod io;
 mod large_tables;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::fitting::dependence::pairs::{Meeting, fold};
+use crate::fitting::dependence::pairs::fold;
 use crate::{Annotations, Repeats, Result, WorkerId};
 
 /// Two workers, on the items that both labelled.
@@ -28,7 +28,7 @@ pub fn pairs(data: &Annotations, min_items: usize) -> Result<Vec<Pair>> {
         std::sync::Arc::make_mut(&mut data.votes).settle_repeats(n_workers, Repeats::First);
     }
     // For each label: how often the first worker gave it, the second, and both.
-    let meet = |counts: &mut BTreeMap<usize, [f64; 3]>, Meeting { labels: [a, b], .. }| {
+    let meet = |counts: &mut BTreeMap<usize, [f64; 3]>, [a, b]: [usize; 2]| {
         counts.entry(a).or_default()[0] += 1.0;
         let second = counts.entry(b).or_default();
         second[1] += 1.0;

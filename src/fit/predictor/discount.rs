@@ -1,4 +1,4 @@
-//! What dependent labels are worth.
+//! What dependent labels are worth, in fits from release 0.1.0.
 
 use crate::numeric::{elementary, simplex};
 

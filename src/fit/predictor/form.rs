@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Discount, Roster};
+use super::{Completion, Discount, Roster, Temper};
 use crate::kernel::{Shape, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
@@ -35,6 +35,8 @@ pub(crate) enum Form {
     Discounted(Discount, Box<Form>),
     /// A calibration that raises probabilities to a power.
     Power(f64, Box<Form>),
+    Tempered(Temper, Box<Form>),
+    Completed(Completion, Box<Form>),
 }
 
 /// A confusion matrix for each worker, or one that all share.
@@ -82,28 +84,56 @@ impl Form {
 
     /// The same form, for the workers of a batch.
     pub(super) fn for_roster(&self, roster: &Roster) -> Result<Self> {
-        let each = |members: &[(f64, Self)]| -> Result<Vec<_>> {
-            members.iter().map(|(share, form)| Ok((*share, form.for_roster(roster)?))).collect()
-        };
-        Ok(match self {
-            Self::Vote => Self::Vote,
-            Self::Matrices(shared) if roster.is_one_matrix(shared) => self.clone(),
-            Self::Matrices(own) => Self::Matrices(Matrices {
-                confusion: roster.rows(&own.confusion)?.into(),
-                ..own.clone()
-            }),
-            Self::Weights { prevalence, weights, is_ordinal } => Self::Weights {
-                prevalence: prevalence.clone(),
-                weights: roster.rows(weights)?,
-                is_ordinal: *is_ordinal,
-            },
-            Self::Mixture(members) => Self::Mixture(each(members)?),
-            Self::Product(members) => Self::Product(each(members)?),
-            Self::Discounted(discount, form) => {
-                Self::Discounted(*discount, form.for_roster(roster)?.into())
+        let mut form = self.clone();
+        for leaf in form.leaves() {
+            match leaf {
+                Self::Matrices(own) if !roster.is_one_matrix(own) => {
+                    own.confusion = roster.rows(&own.confusion)?.into();
+                }
+                Self::Weights { weights, .. } => *weights = roster.rows(weights)?,
+                _ => {}
             }
-            Self::Power(power, form) => Self::Power(*power, form.for_roster(roster)?.into()),
-        })
+        }
+        Ok(form)
+    }
+
+    /// The same form, with other rows wherever it has one for each worker.
+    pub fn with_rows(mut self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        for leaf in self.leaves() {
+            match leaf {
+                Self::Matrices(own) => own.confusion = change(&own.confusion).into(),
+                Self::Weights { weights, .. } => *weights = change(weights),
+                _ => {}
+            }
+        }
+        self
+    }
+
+    /// Widens a form that was fitted without the external labels of `terms`. They say nothing.
+    pub fn with_externals(mut self, terms: &Annotations) -> Self {
+        let silence = vec![1.0; terms.n_answers() - terms.n_classes()];
+        for leaf in self.leaves().into_iter().filter(|_| !silence.is_empty()) {
+            if let Self::Matrices(Matrices { confusion, .. }) = leaf {
+                let rows = confusion.chunks_exact(terms.n_classes());
+                *confusion =
+                    Arc::new(rows.flat_map(|row| row.iter().chain(&silence)).copied().collect());
+            }
+        }
+        self
+    }
+
+    /// The forms that read the labels.
+    fn leaves(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Vote | Self::Matrices(_) | Self::Weights { .. } => vec![self],
+            Self::Mixture(members) | Self::Product(members) => {
+                members.iter_mut().flat_map(|(_, form)| form.leaves()).collect()
+            }
+            Self::Discounted(_, form)
+            | Self::Power(_, form)
+            | Self::Tempered(_, form)
+            | Self::Completed(_, form) => form.leaves(),
+        }
     }
 
     /// Whether it has the sizes for these workers and labels, which a damaged file may not.
@@ -124,6 +154,12 @@ impl Form {
                 members.iter().all(|(_, form)| form.suits(terms))
             }
             Self::Discounted(_, form) | Self::Power(_, form) => form.suits(terms),
+            Self::Tempered(temper, form) => temper.offsets.len() == n_classes && form.suits(terms),
+            Self::Completed(Completion { prevalence, external_logs }, form) => {
+                prevalence.len() == n_classes
+                    && external_logs.len() == (terms.n_answers() - n_classes) * n_classes
+                    && form.suits(terms)
+            }
         }
     }
 }

@@ -1,16 +1,20 @@
 //! What a fit keeps in order to score new labels.
 
+mod completion;
 mod discount;
 mod form;
 mod roster;
 mod scorer;
+mod temper;
 mod terms;
 
 use std::fmt;
 
+pub(crate) use completion::Completion;
 pub(crate) use discount::Discount;
 pub(crate) use form::{Form, Matrices};
 pub(crate) use roster::Roster;
+pub(crate) use temper::Temper;
 
 use crate::{Annotations, Error, Fit, Result, Scheme};
 

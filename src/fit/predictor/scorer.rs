@@ -3,7 +3,7 @@
 //! Each part scores a whole batch of items before the next sees it, so that choosing among forms
 //! costs nothing for each item, and calibrations run over long slices.
 
-use super::{Discount, Form};
+use super::{Completion, Discount, Form, Temper};
 use crate::Annotations;
 use crate::kernel::{self, Dense, StateTable, Weighted};
 use crate::numeric::{elementary, simplex, vector};
@@ -16,6 +16,8 @@ pub(super) enum Scorer {
     Product(Vec<(f64, Scorer)>),
     Discounted(Discount, Box<Scorer>),
     Power(f64, Box<Scorer>),
+    Tempered(Temper, Box<Scorer>),
+    Completed(Completion, Box<Scorer>),
 }
 
 impl Scorer {
@@ -35,6 +37,12 @@ impl Scorer {
                 Self::Discounted(*discount, Self::new(form, terms).into())
             }
             Form::Power(power, form) => Self::Power(*power, Self::new(form, terms).into()),
+            Form::Tempered(temper, form) => {
+                Self::Tempered(temper.clone(), Self::new(form, terms).into())
+            }
+            Form::Completed(completion, form) => {
+                Self::Completed(completion.clone(), Self::new(form, terms).into())
+            }
         }
     }
 
@@ -58,7 +66,11 @@ impl Scorer {
                     member.probabilities(data, first, rows)
                 });
             }
-            Self::Product(_) | Self::Power(..) => {
+            Self::Completed(completion, member) => {
+                member.probabilities(data, first, rows);
+                completion.apply(data, first, rows);
+            }
+            Self::Product(_) | Self::Power(..) | Self::Tempered(..) => {
                 self.logs(data, first, rows);
                 simplex::softmax_rows(rows, n_classes);
             }
@@ -73,12 +85,21 @@ impl Scorer {
 
     /// As [`probabilities`](Self::probabilities), in logarithms, up to a constant for each item.
     fn logs(&self, data: &Annotations, first: usize, rows: &mut [f64]) {
-        let items = (first..).zip(rows.chunks_exact_mut(data.n_classes()));
         match self {
+            Self::Matrices(table) if table.shape.n_subtypes == 1 => {
+                kernel::write_log_joints(
+                    data,
+                    table.padded_states(),
+                    &Dense(&table.values),
+                    first,
+                    rows,
+                    |item| table.shape.rows_of(data, item),
+                );
+            }
             Self::Matrices(table) => {
                 let (shape, source) = (table.shape, Dense(&table.values));
                 let (prior, mut states) = (table.padded_states(), vec![0.0; shape.stride()]);
-                for (item, row) in items {
+                for (item, row) in (first..).zip(rows.chunks_exact_mut(data.n_classes())) {
                     kernel::log_joint(prior, shape.rows_of(data, item), &source, &mut states);
                     for (class, subtypes) in
                         row.iter_mut().zip(states.chunks_exact(shape.n_subtypes))
@@ -88,9 +109,9 @@ impl Scorer {
                 }
             }
             Self::Weights(prevalence, source) => {
-                for (item, row) in items {
-                    kernel::log_joint(prevalence, data.votes.of(item), source, row);
-                }
+                kernel::write_log_joints(data, prevalence, source, first, rows, |item| {
+                    data.votes.of(item)
+                });
             }
             Self::Product(members) => {
                 weighted_mean(members, rows, |member, rows| member.logs(data, first, rows));
@@ -99,7 +120,11 @@ impl Scorer {
                 member.logs(data, first, rows);
                 vector::scale(rows, *power);
             }
-            Self::Vote | Self::Mixture(_) | Self::Discounted(..) => {
+            Self::Tempered(temper, member) => {
+                member.logs(data, first, rows);
+                temper.apply(data, first, rows);
+            }
+            Self::Vote | Self::Mixture(_) | Self::Discounted(..) | Self::Completed(..) => {
                 self.probabilities(data, first, rows);
                 elementary::ln_in_place(rows);
             }

@@ -58,15 +58,6 @@ impl Consensus {
         Form::Weights { prevalence, weights, is_ordinal: self.is_ordinal }
     }
 
-    /// A worker's chance of a right label.
-    pub fn accuracy(&self, worker: usize) -> f64 {
-        let fall = (-self.source.weights()[worker]).exp();
-        match self.is_ordinal {
-            true => (1.0 - fall) / (1.0 + fall),
-            false => (1.0 + (self.prevalence.len() - 1) as f64 * fall).recip(),
-        }
-    }
-
     fn weigh(&mut self, data: &Annotations, probabilities: &[f64]) {
         let k = data.n_classes();
         let mut workers = vec![(0.0, 0.0); data.n_workers()];

@@ -4,86 +4,112 @@
 //! independent, the product of two residuals on one item has mean zero, even when the class is
 //! only known as a posterior.
 
-use super::pairs::{self, Meeting};
 use crate::Annotations;
+use crate::numeric::{unrolled, vector};
 
-/// A pair's weight stops growing in proportion at about this many shared items, so that a few
-/// busy pairs cannot speak for all.
-const BUSY_PAIR: f64 = 20.0;
+/// The labels' worth of belief that a worker is as accurate on a class as the crowd is.
+const PRIOR_LABELS: f64 = 2.0;
 
-#[derive(Clone, Copy, Debug, Default)]
+/// Between two labels on one item.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Correlation {
-    /// Between two labels on one item, on average: the mark of items that are hard for everyone.
     pub mean: f64,
     pub standard_error: f64,
-    /// How much the covariance differs from pair to pair: the mark of shared habits.
+    /// How far it differs between the classes, beyond noise. A fit can cancel the mean by moving
+    /// contested items from one class to another, which this shows.
     pub spread: f64,
 }
 
+/// Sums over the items, for one class or for all.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    products: f64,
+    squared_products: f64,
+    variances: f64,
+}
+
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, product: f64, variance: f64) {
+        self.products += product;
+        self.squared_products += product * product;
+        self.variances += variance;
+    }
+}
+
 impl Correlation {
-    /// From each item's class probabilities, and `accuracy(worker, class)`.
-    pub fn measure(
-        data: &Annotations,
-        probabilities: &[f64],
-        accuracy: impl Fn(usize, usize) -> f64,
-    ) -> Self {
-        let k = data.n_classes();
-        let sample = pairs::affordable(data, pairs::PAIR_BUDGET / k.div_ceil(4));
-        let posterior =
-            |item| &probabilities[data.thinned_source(sample.n_items(), item) * k..][..k];
-        let accuracies: Vec<f64> =
-            (0..data.n_workers() * k).map(|cell| accuracy(cell / k, cell % k)).collect();
-        let residual = |worker: usize, label: usize, class: usize| {
-            f64::from(label == class) - accuracies[worker * k + class]
-        };
-
-        // The sum over an item's pairs follows from the sums of its residuals and their squares.
-        let (mut products, mut squared_products, mut variances, mut n_pairs) = (0.0, 0.0, 0.0, 0.0);
-        for item in 0..sample.n_items() {
-            let others = sample.votes.span(item).len() as f64 - 1.0;
-            let mut product = 0.0;
-            for (class, weight) in
-                posterior(item).iter().enumerate().filter(|(_, weight)| **weight > 1e-12)
-            {
-                let residuals =
-                    sample.votes.of(item).map(|(worker, label)| residual(worker, label, class));
-                let (sum, squares) =
-                    residuals.fold((0.0, 0.0), |(sum, squares), r| (sum + r, squares + r * r));
-                product += weight * (sum * sum - squares) / 2.0;
-                variances += weight * squares * others / 2.0;
+    /// From each item's class probabilities. The data has no external label.
+    pub fn measure(data: &Annotations, probabilities: &[f64]) -> Self {
+        let (mut all, mut classes) = (Sums::default(), vec![Sums::default(); data.n_classes()]);
+        let (rows, accuracies) = accuracies(data, probabilities);
+        unrolled!(k = data.n_classes(), [2, 3, 4, 5], {
+            let (mut sums, mut squares) = (vec![0.0; k], vec![0.0; k]);
+            for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
+                // The sum over an item's pairs follows from those of its residuals and their squares.
+                let (sums, squares) = (&mut sums[..k], &mut squares[..k]);
+                sums.fill(0.0);
+                squares.fill(0.0);
+                for (worker, label) in data.votes.of(item) {
+                    for (class, accuracy) in accuracies[rows[worker] * k..][..k].iter().enumerate()
+                    {
+                        let residual = f64::from(label == class) - accuracy;
+                        sums[class] += residual;
+                        squares[class] += residual * residual;
+                    }
+                }
+                let n_others = data.votes.span(item).len() as f64 - 1.0;
+                let (mut item_product, mut item_variance) = (0.0, 0.0);
+                for (class, weight) in posterior.iter().enumerate() {
+                    let product = weight * (sums[class].powi(2) - squares[class]);
+                    let variance = weight * squares[class] * n_others;
+                    classes[class].add(product, variance);
+                    item_product += product;
+                    item_variance += variance;
+                }
+                all.add(item_product, item_variance);
             }
-            (products, squared_products) =
-                (products + product, squared_products + product * product);
-            n_pairs += others * (others + 1.0) / 2.0;
+        });
+        if all.variances <= 1e-9 {
+            return Self { mean: 0.0, standard_error: 1.0, spread: 0.0 };
         }
-        if variances <= 1e-9 {
-            return Self { standard_error: 1.0, ..Self::default() };
-        }
-
-        let meet = |[n, sum, squares]: &mut [f64; 3],
-                    Meeting { item, workers: [a, b], labels: [x, y] }| {
-            let classes = posterior(item).iter().enumerate();
-            let product: f64 = classes
-                .map(|(class, weight)| weight * residual(a, x, class) * residual(b, y, class))
-                .sum();
-            let excess = product - products / n_pairs;
-            (*n, *sum, *squares) = (*n + 1.0, *sum + excess, *squares + excess * excess);
+        let mean = all.products / all.variances;
+        // Only the part that stands clear of twice its own noise counts.
+        let excess = |class: &Sums| {
+            let square = (class.products - mean * class.variances).powi(2);
+            (square - 2.0 * class.squared_products) / (class.variances + 1e-9)
         };
-        // Products of a pair's excesses on different items estimate the square of its own mean.
-        let close = |[cross, count, noise]: &mut [f64; 3], _, [n, sum, squares]: [f64; 3]| {
-            *cross += (sum * sum - squares) / (n + BUSY_PAIR);
-            *count += n * (n - 1.0) / (n + BUSY_PAIR);
-            *noise += 2.0 * (1.0 - n.recip()) * (squares / (n + BUSY_PAIR)).powi(2);
-        };
-        let batches = pairs::fold(&sample, meet, close);
-        let [cross, count, noise] =
-            [0, 1, 2].map(|index| batches.iter().map(|batch| batch[index]).sum::<f64>());
-        // Only the part that stands clear of its own noise counts.
-        let cross = cross - 2.0 * noise.sqrt();
         Self {
-            mean: products / variances,
-            standard_error: squared_products.sqrt() / variances,
-            spread: (cross.max(0.0) / (count + BUSY_PAIR)).sqrt(),
+            mean,
+            standard_error: all.squared_products.sqrt() / all.variances,
+            spread: (classes.iter().map(excess).sum::<f64>().max(0.0) / all.variances).sqrt(),
         }
     }
+}
+
+/// Each worker's row, and the rows of accuracies on each class. Only workers with labels get one,
+/// so there are no more values than labels × classes.
+fn accuracies(data: &Annotations, probabilities: &[f64]) -> (Vec<usize>, Vec<f64>) {
+    let (k, mut n_rows) = (data.n_classes(), 0);
+    let row = |load: usize| {
+        n_rows += usize::from(load > 0);
+        n_rows.saturating_sub(1)
+    };
+    let rows: Vec<usize> = data.worker_loads().into_iter().map(row).collect();
+    let (mut right, mut all) = (vec![0.0; n_rows * k], vec![0.0; n_rows * k]);
+    unrolled!(k = k, [2, 3, 4, 5], {
+        for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
+            for (worker, label) in data.votes.of(item) {
+                right[rows[worker] * k + label] += posterior[label];
+                vector::add(&mut all[rows[worker] * k..][..k], posterior);
+            }
+        }
+    });
+    let (mut crowd, mut crowd_all) = (vec![1.0; k], vec![2.0; k]);
+    right.chunks_exact(k).for_each(|row| vector::add(&mut crowd, row));
+    all.chunks_exact(k).for_each(|row| vector::add(&mut crowd_all, row));
+    vector::zip_with(&mut crowd, &crowd_all, |right, all| right / all);
+    for ((right, all), crowd) in right.iter_mut().zip(&all).zip(crowd.iter().cycle()) {
+        *right = (*right + PRIOR_LABELS * crowd) / (all + PRIOR_LABELS);
+    }
+    (rows, right)
 }

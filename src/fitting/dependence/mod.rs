@@ -3,10 +3,9 @@
 mod consensus;
 mod copies;
 mod correlation;
-mod discount;
+
 pub(crate) mod pairs;
 
 pub(crate) use consensus::Consensus;
 pub(crate) use copies::Copies;
 pub(crate) use correlation::Correlation;
-pub(crate) use discount::Discount;
