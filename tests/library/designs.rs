@@ -32,11 +32,11 @@ fn label(rng: &mut ChaCha8Rng, class: usize, accuracy: f64, n_classes: usize) ->
     }
 }
 
-/// Seven of twenty workers give one shared answer, whatever the item.
+/// Eight of twenty workers give one shared answer, whatever the item.
 fn ring(rng: &mut ChaCha8Rng) -> Item {
     let (class, agreed) = (rng.random_range(0..3), rng.random_range(0..3));
     let workers = sample(rng, 20, 3);
-    let vote = |worker| (worker, if worker < 7 { agreed } else { label(rng, class, 0.8, 3) });
+    let vote = |worker| (worker, if worker < 8 { agreed } else { label(rng, class, 0.8, 3) });
     (class, workers.iter().map(vote).collect())
 }
 

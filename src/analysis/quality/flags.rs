@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::record::Record;
-use crate::fitting::dependence::Copies;
+use crate::fitting::dependence::{Copies, crowd};
 use crate::numeric::statistics::binomial_surprise;
 use crate::{Annotations, text};
 
@@ -32,7 +32,7 @@ pub struct Flag {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum FlagKind {
-    /// They give one label nearly always, where others do not.
+    /// They give one label nearly always, where others do not. Rules among rules are not flagged.
     Constant,
     /// They are no better than chance, and clearly worse than the crowd's sound workers.
     Random,
@@ -66,9 +66,19 @@ impl fmt::Display for FlagKind {
     }
 }
 
-pub(super) fn for_record(record: &Record, typical: f64, data: &Annotations) -> Option<Flag> {
+/// Whether the workers are mostly rules, whose job it is to be constant.
+pub(super) fn are_rules(data: &Annotations) -> bool {
+    crowd::rule_share(data) > 0.5
+}
+
+pub(super) fn for_record(
+    record: &Record,
+    typical: f64,
+    data: &Annotations,
+    are_rules: bool,
+) -> Option<Flag> {
     let (n, (label, count, usual)) = (record.n_checked, record.favourite);
-    if n < MIN_LABELS {
+    if n < MIN_LABELS || (are_rules && count == n) {
         return None;
     }
     let share = count as f64 / n as f64;

@@ -52,10 +52,10 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
     data.require_workers("judging workers")?;
     let copies = Copies::find(data)?;
     let records = record::of_workers(fit, &copies.originals)?;
-    let typical = record::typical_skill(&records);
+    let (typical, are_rules) = (record::typical_skill(&records), flags::are_rules(data));
     let mut flags: Vec<Vec<Flag>> = records
         .iter()
-        .map(|record| flags::for_record(record, typical, data).into_iter().collect())
+        .map(|record| flags::for_record(record, typical, data, are_rules).into_iter().collect())
         .collect();
     flags::add_copies(&mut flags, &copies, data);
 

@@ -6,8 +6,7 @@
 
 use foldhash::HashMap;
 
-use super::Consensus;
-use super::pairs;
+use super::{Consensus, crowd, pairs};
 use crate::fitting::Start;
 use crate::numeric::simplex;
 use crate::numeric::statistics::binomial_surprise;
@@ -24,9 +23,10 @@ const DISAGREEMENTS_PER_ERROR: f64 = 0.5;
 const SURPRISE: f64 = 5.0;
 /// A label is an error only if the consensus gives it less than this, which noise alone rarely does.
 const ERROR: f64 = 0.2;
-/// A crowd that gets less than this far from chance towards its consensus is too weak to prove
-/// its best workers wrong. A few experts on a hard quiz agree just as copies would.
+/// A crowd of less [strength](crowd::strength) proves nobody wrong, and a few experts on a hard quiz
+/// agree just as copies would. Only workers who never differ, on this many items, are then merged.
 const WEAK_CROWD: f64 = 0.3;
+const MIN_IDENTICAL_ITEMS: usize = 50;
 const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
 
 /// For each worker, the one that they count as: themselves unless they are a copy.
@@ -56,16 +56,19 @@ impl Copies {
                 .iter()
                 .filter(|&&(_, share)| share >= agreement)
                 .map(|&(workers, _)| workers);
-            let (trial, mut joined) = copies.grouped(close);
+            let (trial, joined) = copies.grouped(close);
             if joined.is_empty() {
                 continue;
             }
             let merged = sample.merged(&trial);
             let (_, consensus, _) =
                 Consensus::fit(&merged, &Start::Vote, CONSENSUS, Monitor::default())?;
-            let is_expert = experts(&merged, &consensus);
-            joined.retain(|&[original, _]| !is_expert[original]);
-            copies.confirm(compare(&sample, &consensus, &joined), n_pairs);
+            let mut candidates = compare(&sample, &consensus, &joined);
+            if crowd::strength(&merged, &consensus) < WEAK_CROWD {
+                candidates
+                    .retain(|pair| pair.n_different == 0 && pair.n_shared >= MIN_IDENTICAL_ITEMS);
+            }
+            copies.confirm(candidates, n_pairs);
         }
         Ok(copies)
     }
@@ -159,19 +162,6 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
         batches.into_iter().flat_map(|batch| batch.close).filter_map(rate).collect();
     rated.sort_by(|a, b| b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)));
     (rated.into_iter().map(|(workers, share, _)| (workers, share)).collect(), n_pairs)
-}
-
-/// Whether each worker stands above a crowd that is [weak](WEAK_CROWD).
-fn experts(data: &Annotations, consensus: &[f64]) -> Vec<bool> {
-    let k = data.n_classes();
-    let mut n_right = vec![0.0; data.n_workers()];
-    for (item, posterior) in consensus.chunks_exact(k).enumerate() {
-        data.votes.of(item).for_each(|(worker, label)| n_right[worker] += posterior[label]);
-    }
-    let typical = n_right.iter().sum::<f64>() / data.n_labels() as f64;
-    let is_weak = k as f64 * typical - 1.0 < WEAK_CROWD * (k - 1) as f64;
-    let workers = n_right.into_iter().zip(data.worker_loads());
-    workers.map(|(n_right, load)| is_weak && n_right > typical * load as f64).collect()
 }
 
 fn compare(data: &Annotations, consensus: &[f64], pairs: &[[usize; 2]]) -> Vec<Likeness> {

@@ -3,6 +3,7 @@
 mod consensus;
 mod copies;
 mod correlation;
+pub(crate) mod crowd;
 
 pub(crate) mod pairs;
 

@@ -77,11 +77,13 @@ pub(super) fn warning(
     probabilities: &[f64],
 ) -> Option<Warning> {
     let departure = Departure::measure(data, probabilities);
-    let disagreement = council.matrices.as_ref().map(|(_, opinions)| opinions.disagreement);
-    let disagreeing = disagreement.filter(|&share| share > DISAGREEING).map(|share| {
-        format!("the models that were tried differ on {} of the answer", percent(share))
-    });
     let trust = council.leading().map_or(0.0, |opinions| opinions.trust);
+    let disagreement = council.matrices.as_ref().map(|(_, opinions)| opinions.disagreement);
+    let disagreeing =
+        disagreement.filter(|share| (1.0 - trust) * share > DISAGREEING).map(|share| {
+            format!("the models that were tried differ on {} of the answer", percent(share))
+        });
+
     let from_vote = departure.shifted(data).or_else(|| departure.overruled(trust));
     let problems: Vec<String> =
         [departure.overruled_unanimous(), from_vote, disagreeing].into_iter().flatten().collect();

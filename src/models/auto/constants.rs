@@ -61,7 +61,10 @@ pub(super) const UNEVEN: Ramp = Ramp(0.015, 0.035);
 /// A free panel that gives this share of the probability to other classes than the rest do has
 /// explained the correlation away, by redefining the classes.
 pub(super) const STRAYING: Ramp = Ramp(0.14, 0.26);
-/// Even then its matrices are estimates, which makes it a little too sure.
+/// That is, unless the labels agree this well with its classes. A very rare class is one that the
+/// rest cannot find.
+pub(super) const STRONG_CROWD: Ramp = Ramp(0.2, 0.35);
+/// A believed panel's matrices are still estimates, which makes it a little too sure.
 pub(super) const FREE_POWER: f64 = 0.92;
 
 // How the members are weighed otherwise. These were fitted to public data, as `docs/accuracy.md`
@@ -139,7 +142,7 @@ pub(super) const OVERRULED_UNANIMOUS: f64 = 0.02;
 pub(super) const OVERRULED: f64 = 0.1;
 /// The share of the items by which the classes differ from those of the vote.
 pub(super) const SHIFTED: f64 = 0.15;
-/// The share of the probability on which two panels differ.
+/// The share of the probability on which two panels differ, likewise.
 pub(super) const DISAGREEING: f64 = 0.2;
 
 /// A change from 0 at the first value to 1 at the second, so that no one label can switch it.

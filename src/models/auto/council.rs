@@ -2,15 +2,15 @@
 
 use super::constants::{
     ANCHORED, CLASSES, FEW_LABELS, FREE, HALF_BREADTH, INDEPENDENCE, MISFIT, OVERFIT, RULES,
-    SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, UNEVEN, USUAL_CORRELATION, USUAL_DISAGREEMENT,
-    VALUES_PER_LABEL, anchor,
+    SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, STRONG_CROWD, UNEVEN, USUAL_CORRELATION,
+    USUAL_DISAGREEMENT, VALUES_PER_LABEL, anchor,
 };
 use super::panel::Panels;
 use super::rules;
 use super::work::Work;
 use crate::fit::Form;
 use crate::fitting::Start;
-use crate::fitting::dependence::{Consensus, Correlation};
+use crate::fitting::dependence::{Consensus, Correlation, crowd};
 use crate::kernel::Shape;
 use crate::numeric::{simplex, vector};
 use crate::{Annotations, Result};
@@ -46,7 +46,7 @@ pub(super) fn matrix_share(data: &Annotations) -> f64 {
 impl Council {
     /// Every item of the data has a label, and no label is external.
     pub fn fit(data: &Annotations, start: &Start, work: &mut Work<'_>) -> Result<Self> {
-        let of_rules = if data.is_anonymous() { 0.0 } else { RULES.at(rules::share(data)) };
+        let of_rules = RULES.at(crowd::rule_share(data));
         let of_matrices = (1.0 - of_rules) * matrix_share(data);
         let sample = data.sampled(SAMPLE_VALUES.div_ceil(data.n_classes()));
         Ok(Self {
@@ -93,13 +93,15 @@ impl Opinions {
             distance(&of_free, &of_simple),
             distance(&of_anchored, &of_simple),
         ];
+        let straying =
+            STRAYING.at(distances[0]) * (1.0 - STRONG_CROWD.at(crowd::strength(sample, &of_free)));
         Ok(Self {
             members: [free, anchored, simple],
             prevalence: prevalence(&of_anchored, data.n_classes()),
             correlation,
             breadth: breadth(data),
             disagreement: distances.iter().sum::<f64>() / 3.0,
-            trust: independence(correlation, sample) * (1.0 - STRAYING.at(distances[0])),
+            trust: independence(correlation, sample) * (1.0 - straying),
         })
     }
 

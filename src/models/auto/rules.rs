@@ -10,29 +10,6 @@ use crate::kernel::{self, Weighted};
 use crate::numeric::vector;
 use crate::{Annotations, Result, StopReason};
 
-/// The share of the labels that come from rules, among those of workers who gave several.
-///
-/// A worker counts only as far as giving one label every time is unlikely to be chance.
-pub(super) fn share(data: &Annotations) -> f64 {
-    let mut workers = vec![(0_u32, None, true); data.n_workers()];
-    let mut uses = vec![0.0; data.n_classes()];
-    for (worker, label) in data.votes.of_all(0..data.n_items()) {
-        let (load, first, is_constant) = &mut workers[worker];
-        *load += 1;
-        *is_constant &= *first.get_or_insert(label) == label;
-        uses[label] += 1.0;
-    }
-    let (mut of_rules, mut of_all) = (0.0, 0.0);
-    for (load, first, is_constant) in workers.into_iter().filter(|&(load, ..)| load > 1) {
-        let load = f64::from(load);
-        of_all += load;
-        if let Some(label) = first.filter(|_| is_constant) {
-            of_rules += load * (1.0 - (uses[label] / data.n_labels() as f64).powf(load - 1.0));
-        }
-    }
-    of_rules / f64::max(of_all, 1.0)
-}
-
 /// One weight for each worker. The data has no external label.
 pub(super) fn fit(data: &Annotations, work: &mut Work<'_>) -> Result<Form> {
     let (k, (expected, belief)) = (data.n_classes() as f64, RULE_PRECISION);
