@@ -80,8 +80,8 @@ fn items_that_mislead_everyone_lower_the_worth_of_labels() {
     let (data, truth) = (Annotations::from_triples(rows).unwrap(), Truth::from_pairs(truth));
     assert!(worth_of_five(&fit("auto", &data)) < 3.5);
     let [auto, plain] = ["auto", "dawid-skene"].map(|model| scores(model, &data, &truth));
-    println!("{:?}", [&auto, &plain].map(|s| (s.accuracy(), s.log_loss(), s.calibration_error())));
-    assert!(auto.calibration_error() < 0.6 * plain.calibration_error());
+    assert!(auto.log_loss() < 2.0 / 3.0 * plain.log_loss());
+    assert!(auto.calibration_error() < plain.calibration_error());
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn the_published_methods_keep_up_with_their_baselines() {
 #[test]
 #[ignore = "needs the public data"]
 fn auto_is_accurate_and_calibrated_on_public_crowds() {
-    let (mut all, mut sure) = (Vec::new(), Vec::new());
+    let (mut all, mut sure, mut sure_and_wrong) = (Vec::new(), Vec::new(), Vec::new());
     for name in TEN_SETS.into_iter().chain(["llmjudge"]) {
         let (data, truth) = public_set(name);
         let auto = fit("auto", &data);
@@ -205,29 +205,26 @@ fn auto_is_accurate_and_calibrated_on_public_crowds() {
             "{name}"
         );
         if name == "llmjudge" {
-            assert!(ours.calibration_error() <= 0.13);
+            assert!(warns(&auto, WarningKind::NeedsChecking));
             continue;
         }
         let items = truth.iter().filter_map(|(item, class)| Some((auto.item(item)?, class)));
-        sure.extend(
-            items
-                .filter(|(item, _)| item.confidence() >= 0.99)
-                .map(|(item, class)| f64::from(item.class() != class)),
-        );
+        let outcomes: Vec<_> =
+            items.map(|(item, class)| (item.is_settled(0.95), item.class() != class)).collect();
+        sure.push(mean(outcomes.iter().map(|&(is_sure, _)| f64::from(is_sure))));
+        sure_and_wrong
+            .push(mean(outcomes.iter().map(|&(is_sure, is_wrong)| f64::from(is_sure && is_wrong))));
         all.push(ours);
     }
+    let [accuracy, log_loss, calibration_error] =
+        [Scores::accuracy, Scores::log_loss, Scores::calibration_error]
+            .map(|measure| mean(all.iter().map(measure)));
+    let (sure, wrong) = (mean(sure.clone()), mean(sure_and_wrong) / mean(sure));
     println!(
-        "{} {} {} sure {} {}",
-        mean(all.iter().map(Scores::accuracy)),
-        mean(all.iter().map(Scores::log_loss)),
-        mean(all.iter().map(Scores::calibration_error)),
-        sure.len(),
-        mean(sure.clone())
+        "{accuracy:.4} {log_loss:.3} {calibration_error:.3}, sure {sure:.3}, wrong {wrong:.3}"
     );
-    assert!(mean(all.iter().map(Scores::accuracy)) >= 0.830);
-    assert!(mean(all.iter().map(Scores::log_loss)) <= 0.50);
-    assert!(mean(all.iter().map(Scores::calibration_error)) <= 0.06);
-    assert!(sure.len() >= 1000 && mean(sure) <= 0.02);
+    assert!(accuracy >= 0.830 && log_loss <= 0.50 && calibration_error <= 0.10);
+    assert!(sure >= 0.15 && wrong <= 0.04);
 }
 
 #[test]

@@ -94,9 +94,9 @@ fn quiz(rng: &mut ChaCha8Rng) -> Item {
     (class, (0..55).map(vote).collect())
 }
 
-/// How much more accurate `auto` is than `rival`, on average over some seeds.
+/// How much more accurate `auto` is than `rival`, on average over enough seeds for 6,000 items.
 fn gain(design: Design, scheme: &Scheme, n_items: usize, rival: &str) -> f64 {
-    mean((0..3).map(|seed| {
+    mean((0..6000_u64.div_ceil(n_items as u64)).map(|seed| {
         let (data, truth) = draw(design, scheme.clone(), n_items, seed);
         let auto = fit("auto", &data);
         assert!(auto.is_converged());

@@ -36,3 +36,23 @@ pub(crate) fn rule_share(data: &Annotations) -> f64 {
     }
     of_rules / f64::max(of_all, 1.0)
 }
+
+/// About the furthest from 0 that the workers' kappa could be: its size plus two standard errors.
+/// The data has no external label.
+pub(crate) fn largest_kappa(data: &Annotations) -> f64 {
+    let (mut uses, mut on_item) = (vec![0.0; data.n_classes()], vec![0.0; data.n_classes()]);
+    let (mut n_pairs, mut n_matches) = (0.0, 0.0);
+    for item in 0..data.n_items() {
+        let n_others = data.votes.span(item).len() as f64 - 1.0;
+        for (_, label) in data.votes.of(item) {
+            n_matches += on_item[label];
+            on_item[label] += 1.0;
+            uses[label] += n_others;
+            n_pairs += n_others / 2.0;
+        }
+        data.votes.of(item).for_each(|(_, label)| on_item[label] = 0.0);
+    }
+    let chance: f64 = uses.iter().map(|n| (n / (2.0 * n_pairs)).powi(2)).sum();
+    let kappa = (n_matches / n_pairs - chance) / (1.0 - chance);
+    if kappa.is_finite() { kappa.abs() + 2.0 / n_pairs.sqrt() } else { 1.0 }
+}

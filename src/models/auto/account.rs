@@ -1,6 +1,6 @@
 //! Says what `auto` did, and when its answer needs checking.
 
-use super::constants::{DISAGREEING, OVERRULED, OVERRULED_UNANIMOUS, SHIFTED};
+use super::constants::{DISAGREEING, OVERRULED, OVERRULED_UNANIMOUS, SHIFTED, USUAL_CORRELATION};
 use super::council::{Council, Opinions};
 use crate::numeric::{simplex, vector};
 use crate::{Annotations, Warning, WarningKind, text};
@@ -45,11 +45,16 @@ fn method(opinions: &Opinions, data: &Annotations) -> String {
         return "gave each worker a confusion matrix, with a prior learned from the crowd"
             .to_owned();
     }
-    let [free, anchored, simple, vote] = opinions.says().map(percent);
-    format!(
-        "averaged four opinions: a confusion matrix for each worker ({free}), the same held close \
-         to the vote ({anchored}), one skill for each worker ({simple}) and the vote ({vote})"
-    )
+    let names = [
+        "a confusion matrix for each worker",
+        "such matrices held close to the vote",
+        "one skill for each worker",
+        "the vote",
+    ];
+    let heard = names.into_iter().zip(opinions.says()).filter(|&(_, share)| share >= 0.005);
+    let opinions: Vec<String> =
+        heard.map(|(name, share)| format!("{name} ({})", percent(share))).collect();
+    format!("averaged these opinions: {}", opinions.join(", "))
 }
 
 fn dependence(council: &Council, opinions: &Opinions, data: &Annotations) -> String {
@@ -78,13 +83,15 @@ pub(super) fn warning(
 ) -> Option<Warning> {
     let departure = Departure::measure(data, probabilities);
     let trust = council.leading().map_or(0.0, |opinions| opinions.trust);
+    let correlation = council.leading().map_or(0.0, |opinions| opinions.correlation.mean);
+    let risk = (1.0 - trust) * (correlation / USUAL_CORRELATION.0).max(1.0);
     let disagreement = council.matrices.as_ref().map(|(_, opinions)| opinions.disagreement);
     let disagreeing =
         disagreement.filter(|share| (1.0 - trust) * share > DISAGREEING).map(|share| {
             format!("the models that were tried differ on {} of the answer", percent(share))
         });
 
-    let from_vote = departure.shifted(data).or_else(|| departure.overruled(trust));
+    let from_vote = departure.shifted(data).or_else(|| departure.overruled(risk));
     let problems: Vec<String> =
         [departure.overruled_unanimous(), from_vote, disagreeing].into_iter().flatten().collect();
     (!problems.is_empty()).then(|| {
@@ -140,9 +147,10 @@ impl Departure {
         })
     }
 
-    fn overruled(&self, trust: f64) -> Option<String> {
+    /// `risk` is 1 for a usual crowd, and grows with the errors that its workers share.
+    fn overruled(&self, risk: f64) -> Option<String> {
         let (n, all) = (self.n_overruled as f64, vector::sum(&self.found));
-        is_many((1.0 - trust) * n, OVERRULED * all)
+        is_many(n, OVERRULED * all / risk)
             .then(|| format!("the fit overrules the vote on {} of the items", percent(n / all)))
     }
 

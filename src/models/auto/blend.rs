@@ -37,7 +37,7 @@ impl Opinions {
     /// The same, in the part that is not taken on trust.
     fn shares(&self) -> [f64; 4] {
         let correlation = log_ratio(self.correlation.mean.abs(), USUAL_CORRELATION.0);
-        let measures = [1.0, correlation, self.log_breadth()];
+        let measures = [1.0, correlation, self.log_breadth(), self.scarcity];
         let mut shares = VOICES.map(|voice| vector::dot(&voice.share, &measures));
         simplex::softmax(&mut shares);
         shares
@@ -50,7 +50,8 @@ impl Opinions {
     fn form(&self, data: &Annotations) -> Form {
         let volume =
             PER_BREADTH * self.log_breadth() + PER_CLASSES * (0.5 - 2.0 / data.n_classes() as f64);
-        let offsets: Vec<f64> = self.prevalence.iter().map(|p| PREVALENCE_POWER * p.ln()).collect();
+        let of_prevalence = PREVALENCE_POWER * (1.0 - self.scarcity);
+        let offsets: Vec<f64> = self.prevalence.iter().map(|p| of_prevalence * p.ln()).collect();
         let vote = Form::Weights {
             prevalence: data.uniform(),
             weights: vec![1.0; data.n_workers()],

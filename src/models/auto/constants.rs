@@ -64,6 +64,9 @@ pub(super) const STRAYING: Ramp = Ramp(0.14, 0.26);
 /// That is, unless the labels agree this well with its classes. A very rare class is one that the
 /// rest cannot find.
 pub(super) const STRONG_CROWD: Ramp = Ramp(0.2, 0.35);
+/// A strong crowd whose kappa is this low agrees only by chance, so nearly all items have one class.
+/// The other members would take its errors for items of the rest.
+pub(super) const KAPPA: Ramp = Ramp(0.045, 0.09);
 /// A believed panel's matrices are still estimates, which makes it a little too sure.
 pub(super) const FREE_POWER: f64 = 0.92;
 
@@ -74,24 +77,26 @@ pub(super) const USUAL_DISAGREEMENT: f64 = 0.1;
 /// A pool's breadth is workers ÷ (workers + this), and usually [`USUAL_BREADTH`].
 pub(super) const HALF_BREADTH: f64 = 100.0;
 pub(super) const USUAL_BREADTH: f64 = 0.3;
+/// Scarcity is this ÷ (this + labels). Among few labels, what a model learns is mostly noise.
+pub(super) const HALF_SCARCITY: f64 = 400.0;
 /// Correlation and disagreement enter as logarithms, with this added since less is mostly noise.
 pub(super) const NOISE_FLOOR: f64 = 0.03;
 
 /// One member's part in the blend.
 pub(super) struct Voice {
-    /// The logarithm of its share, and the slopes of that on log correlation and log breadth.
-    pub share: [f64; 3],
+    /// The logarithm of its share, and the slopes of that on log correlation, log breadth and scarcity.
+    pub share: [f64; 4],
     /// The logarithm of what its log odds are multiplied by.
     pub volume: f64,
 }
 
-/// The free panel counts where errors hardly correlate, and the vote where they do. The anchored
-/// one leads, and yields to the simple one in a broad pool, where each worker has few labels.
+/// The free panel counts where errors hardly correlate, and the vote where they do or labels
+/// are scarce. The anchored one leads, and yields to the simple one in a broad pool, where each worker has few labels.
 pub(super) const VOICES: [Voice; 4] = [
-    Voice { share: [-1.45, -1.16, 0.18], volume: 1.45 },
-    Voice { share: [1.61, 0.09, -0.52], volume: -0.84 },
-    Voice { share: [-0.2, 0.28, 0.69], volume: 0.67 },
-    Voice { share: [0.03, 0.79, -0.35], volume: 0.29 },
+    Voice { share: [-1.45, -1.16, 0.18, 0.0], volume: 1.45 },
+    Voice { share: [1.61, 0.09, -0.52, 0.0], volume: -0.84 },
+    Voice { share: [-0.2, 0.28, 0.69, 0.0], volume: 0.67 },
+    Voice { share: [-0.47, 0.79, -0.35, 1.5], volume: 0.29 },
 ];
 /// n labels count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
 pub(super) const REDUNDANCY: f64 = 0.4;
@@ -101,6 +106,7 @@ pub(super) const PER_BREADTH: f64 = 0.13;
 /// The slope of the volume on ½ − 2 ÷ classes: with more classes, agreement is less often chance.
 pub(super) const PER_CLASSES: f64 = 0.87;
 /// The power of the prevalence that is put back, since discounting the labels discounts it too.
+/// Scarcity takes it away again.
 pub(super) const PREVALENCE_POWER: f64 = 0.3;
 /// See [`Temper`](crate::fit::Temper).
 pub(super) const SATURATION: f64 = 0.078;
@@ -138,7 +144,7 @@ pub(super) const REPORT_WEIGHT: f64 = 2.0;
 
 /// The share of unanimous items that are given another class.
 pub(super) const OVERRULED_UNANIMOUS: f64 = 0.02;
-/// The share of all items that are, against a clear vote, unless workers are shown independent.
+/// The share of all items that are, against a clear vote, where errors correlate as usual.
 pub(super) const OVERRULED: f64 = 0.1;
 /// The share of the items by which the classes differ from those of the vote.
 pub(super) const SHIFTED: f64 = 0.15;

@@ -1,9 +1,9 @@
 //! Fits the members, and measures how far each can be believed.
 
 use super::constants::{
-    ANCHORED, CLASSES, FEW_LABELS, FREE, HALF_BREADTH, INDEPENDENCE, MISFIT, OVERFIT, RULES,
-    SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, STRONG_CROWD, UNEVEN, USUAL_CORRELATION,
-    USUAL_DISAGREEMENT, VALUES_PER_LABEL, anchor,
+    ANCHORED, CLASSES, FEW_LABELS, FREE, HALF_BREADTH, HALF_SCARCITY, INDEPENDENCE, KAPPA, MISFIT,
+    OVERFIT, RULES, SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, STRONG_CROWD, UNEVEN,
+    USUAL_CORRELATION, USUAL_DISAGREEMENT, VALUES_PER_LABEL, anchor,
 };
 use super::panel::Panels;
 use super::rules;
@@ -31,6 +31,8 @@ pub(super) struct Opinions {
     pub correlation: Correlation,
     /// How far the workers are a large crowd, from 0 to 1.
     pub breadth: f64,
+    /// How far the labels are too few to measure workers by, from 0 to 1.
+    pub scarcity: f64,
     /// The share of the probability on which two members differ, on average.
     pub disagreement: f64,
     /// From 0 to 1, how far the labels show that the free member is right as it stands.
@@ -93,15 +95,17 @@ impl Opinions {
             distance(&of_free, &of_simple),
             distance(&of_anchored, &of_simple),
         ];
-        let straying =
-            STRAYING.at(distances[0]) * (1.0 - STRONG_CROWD.at(crowd::strength(sample, &of_free)));
+        let strength = STRONG_CROWD.at(crowd::strength(sample, &of_free));
+        let straying = STRAYING.at(distances[0]) * (1.0 - strength);
+        let all_one_class = strength * (1.0 - KAPPA.at(crowd::largest_kappa(sample)));
         Ok(Self {
             members: [free, anchored, simple],
             prevalence: prevalence(&of_anchored, data.n_classes()),
             correlation,
             breadth: breadth(data),
+            scarcity: scarcity(data),
             disagreement: distances.iter().sum::<f64>() / 3.0,
-            trust: independence(correlation, sample) * (1.0 - straying),
+            trust: all_one_class.max(independence(correlation, sample) * (1.0 - straying)),
         })
     }
 
@@ -121,6 +125,7 @@ impl Opinions {
             prevalence: consensus.prevalence,
             correlation,
             breadth: breadth(data),
+            scarcity: scarcity(data),
             disagreement: USUAL_DISAGREEMENT,
             trust: independence(correlation, sample),
         })
@@ -131,6 +136,10 @@ impl Opinions {
 fn breadth(data: &Annotations) -> f64 {
     let n_workers = data.worker_loads().into_iter().filter(|&load| load > 0).count() as f64;
     if data.is_anonymous() { 1.0 } else { n_workers / (n_workers + HALF_BREADTH) }
+}
+
+fn scarcity(data: &Annotations) -> f64 {
+    HALF_SCARCITY / (HALF_SCARCITY + data.n_labels() as f64)
 }
 
 /// With one item added to each class.
