@@ -176,7 +176,9 @@ def default(_: Path) -> None:
     header("File to file, 10⁷ labels", "`dawid-skene`", "`auto`", "ratio")
     labels = simulate(10**7)
     for name, path in [("grouped", labels), ("shuffled", shuffled(labels))]:
-        runs = [[aggregate(path, "--model", model)[0].seconds for model in MODELS] for _ in range(5)]
+        runs = [
+            [aggregate(path, "--model", model)[0].seconds for model in MODELS] for _ in range(5)
+        ]
         plain, auto = map(median, zip(*runs, strict=True))
         versus(name, plain, auto)
 

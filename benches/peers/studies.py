@@ -67,7 +67,9 @@ def trials(data: Path) -> Iterator[dict[str, object]]:
 
 
 def print_summary(by_study: pd.DataFrame) -> None:
-    header("", "Accuracy", *KINDS.values(), "Log loss", "Calibration error", "Sure", "of which wrong")
+    header(
+        "", "Accuracy", *KINDS.values(), "Log loss", "Calibration error", "Sure", "of which wrong"
+    )
     for method in METHODS:
         own = by_study.xs(method, level="method")
         mean, kinds = own.mean(), own["accuracy"].groupby("kind").mean()

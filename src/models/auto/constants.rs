@@ -66,7 +66,7 @@ pub(super) const STRAYING: Ramp = Ramp(0.14, 0.26);
 pub(super) const STRONG_CROWD: Ramp = Ramp(0.2, 0.35);
 /// A strong crowd whose kappa is this low agrees only by chance, so nearly all items have one class.
 /// The other members would take its errors for items of the rest.
-pub(super) const KAPPA: Ramp = Ramp(0.045, 0.09);
+pub(super) const KAPPA: Ramp = Ramp(0.035, 0.055);
 /// A believed panel's matrices are still estimates, which makes it a little too sure.
 pub(super) const FREE_POWER: f64 = 0.92;
 
