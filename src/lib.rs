@@ -64,10 +64,10 @@ mod interop;
 #[cfg(test)]
 mod testing;
 
-pub use analysis::{agreement, allocate, compare, metrics, plan, quality, sample, simulate};
+pub use analysis::{agreement, allocate, audit, compare, metrics, plan, quality, sample, simulate};
 pub use data::{
-    Annotations, AnnotationsBuilder, ClassId, ItemId, LabelId, Names, Repeats, Scheme, Truth,
-    WorkerId,
+    Annotations, AnnotationsBuilder, ClassId, ItemId, LabelId, Names, Probabilities, Repeats,
+    Scheme, Truth, WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table};

@@ -59,3 +59,10 @@ pub(crate) fn bytes(n: f64) -> String {
         None => format!("{n} bytes"),
     }
 }
+
+/// Undoes what keeps a spreadsheet from running text as a formula.
+pub(crate) fn without_apostrophe(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']))
+        .unwrap_or(cell)
+}

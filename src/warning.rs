@@ -43,6 +43,8 @@ pub enum WarningKind {
     NewWorkers,
     /// The answer rests on the model more than on the labels, so a sample should be checked.
     NeedsChecking,
+    /// The checked items may not be a random sample, so what they show may not hold for the rest.
+    BiasedSample,
     /// Anything else, such as a warning from your own model.
     #[cfg_attr(feature = "serde", serde(other))]
     Other,

@@ -2,6 +2,7 @@
 
 pub mod agreement;
 pub mod allocate;
+pub mod audit;
 pub mod compare;
 pub mod metrics;
 pub mod plan;

@@ -213,7 +213,10 @@ impl AnnotationsBuilder {
         };
         let mut data =
             Annotations::from_parts(Names::new(item_names), catalog, votes, self.warnings);
-        self.earlier.iter().try_for_each(|earlier| data.inherit_gold(earlier))?;
+        if let Some(earlier) = &self.earlier {
+            data.inherit_gold(earlier)?;
+            data.inherit_witnesses(earlier)?;
+        }
         Ok(data)
     }
 

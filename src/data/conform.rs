@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::vocabulary::Matcher;
-use super::{Annotations, Catalog, ClassId};
+use super::{Annotations, Catalog, ClassId, Witnesses};
 use crate::{Error, Result, text};
 
 impl Annotations {
@@ -41,6 +41,8 @@ impl Annotations {
             is_declared: true,
             ..*self.catalog
         };
-        Ok(Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() })
+        let data =
+            Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() };
+        Ok(Self { witnesses: Witnesses::carried(self, &data, |item| item)?, ..data })
     }
 }

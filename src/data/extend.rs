@@ -5,7 +5,7 @@ use crate::{Error, Result, WarningKind, text};
 
 impl Annotations {
     /// These labels followed by a batch of new ones. Items and workers are matched by name, and the
-    /// batch's gold wins over ours.
+    /// batch's gold, checked items and probabilities win over ours.
     ///
     /// What the batch's [`Scheme`] says holds for all the labels: external labels, an order, a
     /// choice among repeats, and declared classes if ours are among them.
@@ -21,6 +21,7 @@ impl Annotations {
         builder.push_all(batch)?;
         let mut data = builder.build()?;
         data.inherit_gold(batch)?;
+        data.inherit_witnesses(batch)?;
         for warning in &batch.warnings {
             if data.warnings.iter().all(|own| own.kind() != warning.kind()) {
                 data.warn(warning.clone());

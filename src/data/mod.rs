@@ -13,6 +13,7 @@ mod names;
 mod needs;
 mod overlap;
 mod prior;
+mod probabilities;
 mod scheme;
 mod shares;
 pub(crate) mod spelling;
@@ -21,6 +22,7 @@ mod subset;
 mod truth;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
+mod witnesses;
 
 use std::fmt::{self, Display};
 use std::hash::Hash;
@@ -33,14 +35,16 @@ pub use ids::{ClassId, ItemId, LabelId, WorkerId};
 pub use names::Names;
 pub(crate) use prior::ItemPrior;
 use prior::Priors;
+pub use probabilities::Probabilities;
 pub use scheme::{Repeats, Scheme};
 pub use truth::Truth;
 use votes::Votes;
+pub(crate) use witnesses::Witnesses;
 
 use crate::error::Result;
 use crate::{Warning, text};
 
-/// The labels that workers gave to items, with any gold answers.
+/// The labels that workers gave to items, with any gold, checked items and classifiers.
 ///
 /// It never changes, and clones share their memory. The constructors here take every label that
 /// occurs as a class; to declare classes, external labels or a policy for repeats, use an
@@ -51,6 +55,7 @@ pub struct Annotations {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) votes: Arc<Votes>,
     priors: Priors,
+    pub(crate) witnesses: Witnesses,
     warnings: Vec<Warning>,
 }
 
@@ -195,7 +200,14 @@ impl Annotations {
         warnings: Vec<Warning>,
     ) -> Self {
         let (items, catalog, votes) = (Arc::new(items), Arc::new(catalog), Arc::new(votes));
-        Self { items, catalog, votes, priors: Priors::default(), warnings }
+        Self {
+            items,
+            catalog,
+            votes,
+            priors: Priors::default(),
+            witnesses: Witnesses::default(),
+            warnings,
+        }
     }
 
     pub(crate) fn warn(&mut self, warning: Warning) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::truth::find_item;
 use super::vocabulary::Matcher;
 use super::{Annotations, ClassId, ItemId, Truth};
 use crate::numeric::simplex;
@@ -76,6 +77,9 @@ impl Priors {
 impl Annotations {
     /// The same labels with known classes for some items, in addition to any that it had.
     ///
+    /// Gold fixes its own items and teaches a model about the workers. However it was chosen, it does not
+    /// recalibrate the other items; a random sample belongs in [`with_checked`](Self::with_checked).
+    ///
     /// Gold for an item without labels draws a warning, and is not used until a
     /// [later batch](Self::extended) labels that item.
     ///
@@ -84,12 +88,13 @@ impl Annotations {
     pub fn with_gold(&self, gold: &Truth) -> Result<Self> {
         let resolved = gold.resolve(self, true)?;
         let known = resolved.classes.iter().enumerate();
-        let waiting = gold.iter().filter(|(item, _)| self.items().id(item).is_none());
+        let waiting = gold.iter().filter(|(item, _)| find_item(self, item).is_none());
         let mut data = self.clone();
         data.add_gold(
             known.filter_map(|(item, class)| Some((item, (*class)?))),
             waiting.map(|(item, class)| [item.to_owned(), class.to_owned()]),
         );
+        data.drop_checked_gold();
         if !resolved.unknown_items.is_empty() {
             let message = format!(
                 "gold is not used for {} without labels: {}",
@@ -123,13 +128,23 @@ impl Annotations {
         gold.iter().enumerate().filter_map(|(item, class)| Some((item, (*class)?)))
     }
 
-    /// The same data, with these items' classes no longer known.
-    pub(crate) fn without_gold_on(&self, items: &[usize]) -> Self {
-        let mut data = self.clone();
-        if let Some(gold) = data.priors.gold.as_mut().map(Arc::make_mut) {
-            items.iter().for_each(|&item| gold[item] = None);
-        }
-        data
+    pub(crate) fn without_gold(&self) -> Self {
+        Self { priors: Priors::default(), ..self.clone() }
+    }
+
+    /// A model that is told a checked item's class could not be scored on it.
+    pub(super) fn drop_checked_gold(&mut self) {
+        let items = self.checked_classes().map(|(item, _)| item);
+        let both: Vec<usize> = items.filter(|&item| self.prior(item).is_known()).collect();
+        let Some(gold) = self.priors.gold.as_mut().filter(|_| !both.is_empty()) else { return };
+        let gold = Arc::make_mut(gold);
+        both.iter().for_each(|&item| gold[item] = None);
+        let message = format!(
+            "gold is not used for {}: {}",
+            text::count(both.len(), "checked item"),
+            text::list(both.iter().map(|&item| self.items().at(item)))
+        );
+        self.warn(Warning::new(WarningKind::UnusedInput, message));
     }
 
     /// The gold of items that have no label yet.

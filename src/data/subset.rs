@@ -13,6 +13,7 @@ impl Annotations {
             catalog: Arc::clone(&self.catalog),
             votes: Arc::new(votes),
             priors: Default::default(),
+            witnesses: Default::default(),
             warnings: Vec::new(),
         }
     }
@@ -99,6 +100,7 @@ impl Annotations {
             items: Arc::new(Names::new(kept.clone().map(|item| self.items.at(item)).collect())),
             votes: Arc::new(self.votes.select(kept.clone())),
             priors: self.priors.select(kept),
+            witnesses: Default::default(),
             ..self.clone()
         }
     }

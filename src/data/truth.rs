@@ -19,6 +19,8 @@ pub struct Truth {
     /// Where each class was read, as a line and a column, for errors.
     cells: Vec<(Option<u64>, Option<u64>)>,
     file: Option<PathBuf>,
+    /// The items whose class was left empty.
+    unanswered: Strings,
 }
 
 impl Truth {
@@ -45,6 +47,35 @@ impl Truth {
         self.file = self.file.take().or(place.file);
     }
 
+    #[cfg(feature = "csv")]
+    pub(crate) fn push_unanswered(&mut self, item: &str) {
+        self.unanswered.push(item);
+    }
+
+    pub(super) fn unanswered(&self) -> impl Iterator<Item = &str> {
+        self.unanswered.iter()
+    }
+
+    /// Checks that there are items, and that `data` has them all.
+    pub(super) fn require_items_of(&self, data: &Annotations) -> Result<()> {
+        let mut unknown = self
+            .items
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| find_item(data, name).is_none())
+            .peekable();
+        match unknown.peek() {
+            Some(&(row, _)) => {
+                let names = text::list(unknown.map(|(_, name)| name));
+                Err(Error::input(format!("some checked items are not in the data: {names}"))
+                    .with_remedy("give the files that the sample was drawn from")
+                    .at(Place { column: None, ..self.place(row) }))
+            }
+            None if self.items.len() == 0 => Err(Error::input("there are no checked items")),
+            None => Ok(()),
+        }
+    }
+
     /// Matches the pairs to the items and classes of `data`.
     ///
     /// With `strict`, a class that `data` lacks is an error. Otherwise it gets a number past
@@ -57,7 +88,7 @@ impl Truth {
             unknown_items: Vec::new(),
         };
         for (row, (name, class_name)) in self.iter().enumerate() {
-            let Some(ItemId(item)) = data.items().id(name) else {
+            let Some(ItemId(item)) = find_item(data, name) else {
                 resolved.unknown_items.push(name.to_owned());
                 continue;
             };
@@ -98,6 +129,11 @@ impl Truth {
         .with_remedy("if no worker chose it, declare it with `classes`");
         error.at(self.place(row))
     }
+}
+
+/// A list that we wrote may have put an apostrophe before a name, for the sake of spreadsheets.
+pub(super) fn find_item(data: &Annotations, name: &str) -> Option<ItemId> {
+    data.items().id(name).or_else(|| data.items().id(text::without_apostrophe(name)))
 }
 
 impl fmt::Debug for Truth {

@@ -151,11 +151,19 @@ impl FitBuilder {
         self
     }
 
-    /// Checks the parts against the data.
+    /// Checks the parts against the data. If that has [classifiers](Annotations::with_probabilities) or
+    /// [checked items](Annotations::with_checked), it brings them in, so the probabilities that you gave
+    /// must not rest on those already.
     ///
     /// # Errors
     /// If a shape is wrong, a number is not finite, or probabilities are not a distribution.
     pub fn build(self) -> Result<Fit> {
+        let mut fit = self.assemble()?;
+        fit.hear_witnesses().map(|()| fit)
+    }
+
+    /// As [`build`](Self::build), for probabilities that are final.
+    pub(crate) fn assemble(self) -> Result<Fit> {
         let mut fit = self.0;
         check(&fit).map_err(|error| error.within(format_args!("the {} fit", fit.model())))?;
         if let (None, Some(prevalence), Some(confusion)) =

@@ -8,6 +8,7 @@ mod parameters;
 mod predictor;
 mod review;
 mod table;
+mod witnesses;
 
 use std::fmt;
 use std::sync::Arc;
@@ -17,7 +18,9 @@ pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
 pub use predictor::Predictor;
-pub(crate) use predictor::{Completion, Discount, Form, Matrices, Roster, Temper};
+pub(crate) use predictor::{
+    Adjustment, Completion, Discount, Form, Matrices, Roster, Temper, Term,
+};
 pub use table::{Scope, Table};
 
 use crate::settings::Settings;
@@ -83,7 +86,8 @@ impl Fit {
         Matrix::with_columns(self.data.n_classes(), &self.probabilities)
     }
 
-    /// The share of items in each class.
+    /// The share of items in each class, as the model finds it from the labels. An
+    /// [audit](crate::audit) gives shares that checked items bear out.
     pub fn prevalence(&self) -> Option<&[f64]> {
         self.prevalence.as_deref()
     }

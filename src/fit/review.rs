@@ -11,6 +11,19 @@ impl Fit {
         items
     }
 
+    /// What to look at again: the items on which the [classifiers](crate::Annotations::with_probabilities)
+    /// and the workers confidently differ, surest first, and then the others that are not settled at
+    /// `confidence`, most doubtful first.
+    pub fn items_to_review(&self, confidence: f64) -> Vec<Item<'_>> {
+        let dispute = |item: &Item<'_>| {
+            self.dispute(item.id().index()).map(|(strength, _)| strength.to_bits())
+        };
+        let mut items = self.items_by_doubt();
+        items.retain(|item| !item.is_settled(confidence) || dispute(item).is_some());
+        items.sort_by_cached_key(|item| std::cmp::Reverse(dispute(item)));
+        items
+    }
+
     /// The accuracy to expect, if the fit is calibrated.
     pub(crate) fn mean_confidence(&self) -> f64 {
         self.items().map(|item| item.confidence()).sum::<f64>() / self.items().len() as f64

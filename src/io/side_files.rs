@@ -1,4 +1,5 @@
-//! Files that go with the labels: known classes, lists of items, results and known matrices.
+//! Files that go with the labels: known classes, lists of items, probabilities, results and known
+//! matrices.
 //!
 //! They get the same recognition as labels do. The reader's settings for columns apply to them too,
 //! so use a new reader unless they have the labels' column names.
@@ -13,7 +14,8 @@ use crate::error::Place;
 use crate::models::Init;
 use crate::numeric::simplex;
 use crate::{
-    Annotations, AnnotationsBuilder, Error, Fit, KnownWorkers, Monitor, Result, Truth, text,
+    Annotations, AnnotationsBuilder, Error, Fit, KnownWorkers, Monitor, Probabilities, Result,
+    Truth, text,
 };
 
 impl Reader {
@@ -35,17 +37,17 @@ impl Reader {
                 ));
             }
             rows(table, |row| {
-                if !matches!(row.cell(class), "" | "NA" | "NaN" | "nan") {
-                    truth.push(
-                        row.name(item, "item")?,
-                        row.cell(class),
-                        Place { file: Some(file.to_owned()), ..row.place(class) },
-                    );
+                let place = Place { file: Some(file.to_owned()), ..row.place(class) };
+                match (row.cell(item), row.cell(class)) {
+                    ("", "" | "NA" | "NaN" | "nan") => {}
+                    (name, "" | "NA" | "NaN" | "nan") => truth.push_unanswered(name),
+                    (_, class) => truth.push(row.name(item, "item")?, class, place),
                 }
                 Ok(())
             })?;
             match truth.iter().len() {
-                0 => Err(Error::input("there are no known classes")),
+                0 => Err(Error::input("there are no known classes")
+                    .with_remedy("fill in the true class of each item")),
                 _ => Ok(()),
             }
         })?;
@@ -83,6 +85,45 @@ impl Reader {
             self.result_in(table).map(|found| fit = Some(found))
         })?;
         fit.ok_or_else(|| Error::input("there is no result"))
+    }
+
+    /// Reads a classifier's output for the classes of `data`: `item`, and a column `p_<class>` or
+    /// `<class>` for each class.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all) and [`Probabilities::push`].
+    pub fn read_probabilities<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        data: &Annotations,
+    ) -> Result<Probabilities> {
+        let mut found: Option<(Vec<String>, Probabilities)> = None;
+        self.with_table(source.into(), |table, file| {
+            let item = ITEM.find(&table.header, self.item.as_deref(), &[])?;
+            let item = item.ok_or_else(|| table.blame_header(ITEM.missing(&table.header)))?;
+            let (columns, classes): (Vec<_>, Vec<_>) =
+                class_columns(table, item, data)?.into_iter().unzip();
+            let (first, probabilities) =
+                found.get_or_insert_with(|| (classes.clone(), Probabilities::new(&classes)));
+            if *first != classes {
+                return Err(
+                    table.blame_header(Error::input("the classes differ from the first file's"))
+                );
+            }
+            probabilities.file.get_or_insert_with(|| file.to_owned());
+            rows(table, |row| {
+                let shares = columns
+                    .iter()
+                    .map(|&column| number(row, column))
+                    .collect::<Result<Vec<_>>>()?;
+                let name = row.name(item, "item")?;
+                let name = data.items().id(name).map_or(text::without_apostrophe(name), |_| name);
+                probabilities.push(name, &shares).map_err(|error| error.at(row.start()))
+            })
+        })?;
+        found
+            .map(|(_, probabilities)| probabilities)
+            .ok_or_else(|| Error::input("there are no probabilities"))
     }
 
     /// Reads known confusion matrices: a row for each `worker`, `truth` and `label`, with its `prob`.
@@ -207,12 +248,7 @@ impl Reader {
     }
 
     fn result_in(&self, table: &mut InputTable<'_>) -> Result<Fit> {
-        let shares: Vec<(usize, String)> = table
-            .header
-            .iter()
-            .enumerate()
-            .filter_map(|(column, name)| Some((column, name.strip_prefix("p_")?.to_owned())))
-            .collect();
+        let shares = share_columns(table);
         let mut scheme = self.scheme.clone();
         scheme.merge_spellings.get_or_insert(true);
         let (item, label) = match ITEM.find(&table.header, self.item.as_deref(), &[])? {
@@ -228,7 +264,7 @@ impl Reader {
         let (mut builder, mut seen, mut given) =
             (AnnotationsBuilder::new(scheme), crate::intern::Interner::default(), Vec::new());
         rows(table, |row| {
-            let name = without_apostrophe(row.name(item, "item")?);
+            let name = text::without_apostrophe(row.name(item, "item")?);
             if seen.strings().len() != seen.intern(name) as usize {
                 return Err(Error::input(format!("the item {} occurs twice", text::quote(name)))
                     .with_remedy("is this a result?")
@@ -236,7 +272,7 @@ impl Reader {
             }
             if let Some(label) = label {
                 return builder
-                    .push(name, "result", without_apostrophe(row.cell(label)))
+                    .push(name, "result", text::without_apostrophe(row.cell(label)))
                     .map_err(|error| error.at(row.place(label)));
             }
             builder.push_item(name).map_err(|error| error.at(row.place(item)))?;
@@ -272,6 +308,34 @@ impl Reader {
     }
 }
 
+/// The columns named `p_<class>`, with their classes.
+fn share_columns(table: &InputTable<'_>) -> Vec<(usize, String)> {
+    let names = table.header.iter().enumerate();
+    names.filter_map(|(column, name)| Some((column, name.strip_prefix("p_")?.to_owned()))).collect()
+}
+
+/// The columns named `p_<class>`, or else those named after a class of `data`.
+fn class_columns(
+    table: &InputTable<'_>,
+    item: usize,
+    data: &Annotations,
+) -> Result<Vec<(usize, String)>> {
+    let classes = Matcher::new(data.classes().iter(), data.catalog.merge_spellings);
+    let is_class =
+        |(column, name): &(usize, String)| *column != item && classes.find(name).is_some();
+    let plain: Vec<_> = table.header.iter().cloned().enumerate().filter(is_class).collect();
+    let prefixed = share_columns(table);
+    let columns = if prefixed.len() > plain.len() { prefixed } else { plain };
+    if columns.is_empty() {
+        return Err(table.blame_header(Error::input(format!(
+            "the columns are {}, where one is needed for each class: {}",
+            text::list(&table.header),
+            text::list(data.classes().iter())
+        ))));
+    }
+    Ok(columns)
+}
+
 fn rows(table: &mut InputTable<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
     let unless_skipped =
         |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
@@ -283,11 +347,4 @@ fn number(row: &Row, column: usize) -> Result<f64> {
     cell.replace(',', ".").parse().map_err(|_| {
         Error::input(format!("{} is not a number", text::quote(cell))).at(row.place(column))
     })
-}
-
-/// Undoes what keeps a spreadsheet from running text as a formula.
-fn without_apostrophe(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']))
-        .unwrap_or(cell)
 }

@@ -27,7 +27,10 @@ impl AnnotationModel for Majority {
     }
 
     fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
-        let data = data.conformed(fit.data())?;
+        if matches!(fit.predictor.form, Some(Form::Adjusted(..))) || data.n_classifiers() > 0 {
+            return fit.predictor().predict(data);
+        }
+        let data = data.checked_as_gold().conformed(fit.data())?;
         Fit::builder(fit.model(), &data, data.all_vote_shares()?)
             .predicts_by(Form::Vote, None)
             .build()

@@ -6,6 +6,7 @@ pub(crate) mod dirichlet;
 pub(crate) mod elementary;
 pub mod lbfgs;
 pub(crate) mod log_product;
+pub(crate) mod logistic;
 pub(crate) mod memory;
 pub(crate) mod parallel;
 pub(crate) mod quadrature;

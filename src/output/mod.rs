@@ -12,6 +12,10 @@
 //!
 //! The feature `writers` writes them as CSV, JSON, Parquet or text, and `report` adds the HTML page.
 
+#[cfg(any(feature = "report", feature = "writers"))]
+mod claims;
+#[cfg(any(feature = "report", feature = "writers"))]
+mod percent;
 mod records;
 #[cfg(feature = "report")]
 mod report;
@@ -23,8 +27,8 @@ pub use records::{Cell, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
-    agreement, comparison, forecast, items, pairs, posterior, requests, review, scores, size,
-    workers,
+    agreement, audit, comparison, draw, forecast, items, pairs, posterior, requests, review,
+    scores, size, workers,
 };
 #[cfg(feature = "writers")]
 pub use writers::{Presentation, TableWriter, read_summary, summary};

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::{Cell, Records};
 use crate::agreement::{self, Agreement, Pair};
 use crate::allocate::Request;
+use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
 use crate::metrics::Scores;
 use crate::quality::WorkerQuality;
@@ -39,9 +40,12 @@ pub fn items(fit: &Fit) -> Records<'_> {
     })
 }
 
-/// Some of a fit's items, such as its [doubtful](Fit::items_by_doubt) ones, with their votes.
+/// Some of a fit's items, such as those [to review](Fit::items_to_review), with their votes. If it has
+/// classifiers, the column `disputed` has their class where they and the workers confidently differ.
 pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
-    Records::new(["item", "label", "confidence", "n_labels", "votes"], items.len(), |index, row| {
+    let disputed = (fit.data().n_classifiers() > 0).then_some("disputed");
+    let columns = ["item", "label", "confidence", "n_labels", "votes"].into_iter().chain(disputed);
+    Records::new(columns, items.len(), move |index, row| {
         let item = items[index];
         let votes =
             votes(fit.data(), item.id()).into_iter().map(|(label, n)| format!("{label} ×{n}"));
@@ -52,6 +56,7 @@ pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
             item.n_labels().into(),
             votes.collect::<Vec<_>>().join(", ").into(),
         ]);
+        row.extend(disputed.map(|_| fit.dispute(item.id().index()).map(|(_, class)| class).into()));
     })
 }
 
@@ -90,6 +95,46 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
             evidence.join("; ").into(),
         ]);
     })
+}
+
+/// The items to check, with an empty column for their true classes.
+pub fn draw<'a>(data: &'a Annotations, draw: &'a Draw) -> Records<'a> {
+    Records::new(["item", "truth"], draw.items().len(), |index, row| {
+        row.extend([data.items()[draw.items()[index]].into(), Cell::Missing]);
+    })
+}
+
+/// A row for each of an audit's claims, and for each worker of a subset.
+pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
+    let (classes, workers) = (audit.data.classes(), audit.data.workers());
+    let ranged = |measure, name, interval: Interval| {
+        (measure, name, [interval.estimate(), interval.lower(), interval.upper()].map(Some))
+    };
+    let mut rows =
+        Vec::from_iter(audit.accuracy().map(|interval| ranged("accuracy", None, interval)));
+    let threshold = audit.threshold();
+    rows.push(("threshold_confidence", None, [threshold.map(|it| it.confidence()), None, None]));
+    rows.push(("threshold_share", None, [threshold.map(|it| it.share()), None, None]));
+    rows.extend(
+        classes
+            .iter()
+            .zip(audit.shares())
+            .map(|(class, &share)| ranged("share", Some(class), share)),
+    );
+    for (worker, interval) in workers.iter().zip(audit.workers()) {
+        rows.extend(interval.map(|interval| ranged("worker_accuracy", Some(worker), interval)));
+    }
+    let chosen = subset.into_iter().flat_map(Subset::workers);
+    rows.extend(chosen.map(|&worker| ("subset", Some(&workers[worker]), [None; 3])));
+    Records::new(
+        ["measure", "name", "estimate", "lower", "upper"],
+        rows.len(),
+        move |index, row| {
+            let (measure, name, values) = rows[index];
+            row.extend([measure.into(), name.into()]);
+            row.extend(values.map(Cell::from));
+        },
+    )
 }
 
 /// One row of agreement statistics.

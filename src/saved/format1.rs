@@ -100,6 +100,8 @@ impl Fit {
                 vote_labels: data.vote_labels.into(),
                 gold: data.gold,
                 waiting_gold: Cow::default(),
+                checked: Vec::new(),
+                classifiers: Vec::new(),
                 warnings: warnings.into(),
             },
             result: ResultSection {

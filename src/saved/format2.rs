@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::data::votes::{MAX_VOTES, Votes};
-use crate::data::{Catalog, Id};
+use crate::data::{Catalog, Id, Witnesses};
 use crate::fit::Form;
 use crate::intern::Interner;
 use crate::settings::Settings;
@@ -50,6 +50,10 @@ pub(crate) struct LabelsSection<'a> {
     pub gold: Vec<[usize; 2]>,
     /// The same by name, for items that have no label yet.
     pub waiting_gold: Cow<'a, [[String; 2]]>,
+    /// Pairs of item and class.
+    pub checked: Vec<[usize; 2]>,
+    /// Each is items × classes.
+    pub classifiers: Vec<Cow<'a, [f64]>>,
     pub warnings: Cow<'a, [Warning]>,
 }
 
@@ -169,6 +173,13 @@ impl<'a> LabelsSection<'a> {
             vote_labels: Cow::from(&data.votes.labels),
             gold: data.known_classes().map(|(item, class)| [item, class.index()]).collect(),
             waiting_gold: data.waiting_gold().into(),
+            checked: data.checked_classes().map(|(item, class)| [item, class.index()]).collect(),
+            classifiers: data
+                .witnesses
+                .classifiers
+                .iter()
+                .map(|rows| rows.as_slice().into())
+                .collect(),
             warnings: data.warnings().into(),
         }
     }
@@ -185,7 +196,12 @@ impl<'a> LabelsSection<'a> {
             && self
                 .gold
                 .iter()
-                .all(|&[item, class]| item < n_items && class < catalog.classes.len());
+                .chain(&self.checked)
+                .all(|&[item, class]| item < n_items && class < catalog.classes.len())
+            && self.classifiers.iter().all(|rows| {
+                rows.len() == n_items * catalog.classes.len()
+                    && rows.iter().all(|share| (0.0..=1.0).contains(share))
+            });
         if !is_consistent {
             return Err(contradiction());
         }
@@ -196,8 +212,16 @@ impl<'a> LabelsSection<'a> {
             Votes::from_lengths(self.votes_per_item, workers, labels),
             self.warnings.into_owned(),
         );
-        let gold = self.gold.iter().map(|&[item, class]| (item, ClassId(class as u32)));
-        data.add_gold(gold, self.waiting_gold.into_owned());
+        let known = |[item, class]: [usize; 2]| (item, ClassId(class as u32));
+        data.add_gold(self.gold.into_iter().map(known), self.waiting_gold.into_owned());
+        data.witnesses = Witnesses {
+            checked: Arc::new(self.checked.into_iter().map(known).collect()),
+            classifiers: self
+                .classifiers
+                .into_iter()
+                .map(|rows| rows.into_owned().into())
+                .collect(),
+        };
         Ok(data)
     }
 }
@@ -265,7 +289,7 @@ impl<'a> ResultSection<'a> {
             notes: self.notes.into_owned(),
             warnings: [data.warnings(), &self.warnings].concat(),
         };
-        FitBuilder(fit).build()
+        FitBuilder(fit).assemble()
     }
 }
 

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use crowdlabel::models::{self, Init, Optimizer, Options, Penalty, Prior};
 use crowdlabel::{Annotations, Fit, relabel};
 
-use super::{Given, InitArg, ReadArgs};
+use super::{Given, InitArg, ReadArgs, WitnessArgs};
 use crate::console::Console;
 
 #[derive(clap::Args)]
@@ -20,11 +20,14 @@ pub struct ModelArgs {
 
     #[command(flatten)]
     tuning: Tuning,
+
+    #[command(flatten)]
+    witnesses: WitnessArgs,
 }
 
 impl ModelArgs {
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.tuning.init.iter().filter_map(InitArg::file)
+        self.tuning.init.iter().filter_map(InitArg::file).chain(self.witnesses.inputs())
     }
 
     pub fn seed(&self) -> u64 {
@@ -35,6 +38,22 @@ impl ModelArgs {
     pub fn check(&self, earlier: Option<&Fit>) -> Result<()> {
         Ok(models::by_name(earlier.map_or(&self.model, Fit::model), self.tuning.options())
             .map(drop)?)
+    }
+
+    /// Adds what else is known of the items to their labels.
+    pub fn complete(
+        &self,
+        data: Annotations,
+        input: &ReadArgs,
+        console: &Console,
+    ) -> Result<Annotations> {
+        let data = self.witnesses.add_to(data, input)?;
+        if input.has_gold() && data.n_checked() == 0 {
+            console.note(
+                "gold does not recalibrate the other items; a random sample belongs in --checked",
+            );
+        }
+        Ok(data)
     }
 
     pub fn fit(&self, data: &Annotations, console: &Console) -> Result<Fit> {
@@ -49,7 +68,7 @@ impl ModelArgs {
 
     pub fn read_and_fit(&self, input: &ReadArgs, console: &Console) -> Result<Fit> {
         self.check(None)?;
-        let fit = self.fit(&input.read(console)?, console)?;
+        let fit = self.fit(&self.complete(input.read(console)?, input, console)?, console)?;
         console.announce(&fit);
         Ok(fit)
     }

@@ -46,7 +46,7 @@ pub struct ReadArgs {
     #[arg(long)]
     ordinal: bool,
 
-    /// Known classes that steer the fit, with the columns item and truth
+    /// Known classes of items that are no random sample, with the columns item and truth
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
 
@@ -141,10 +141,16 @@ impl ReadArgs {
         })?;
         console.note(account);
         let Some(gold) = &self.gold else { return Ok(data) };
-        let gold = Reader::new()
-            .with(details.encoding.as_ref(), Reader::encoding)
-            .read_truth(source(gold))?;
-        Ok(data.with_gold(&gold)?)
+        Ok(data.with_gold(&self.side_reader().read_truth(source(gold))?)?)
+    }
+
+    /// For the files that go with the labels.
+    pub fn side_reader(&self) -> Reader {
+        Reader::new().with(self.details.encoding.as_ref(), Reader::encoding)
+    }
+
+    pub fn has_gold(&self) -> bool {
+        self.gold.is_some()
     }
 }
 

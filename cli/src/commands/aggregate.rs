@@ -14,7 +14,8 @@ use crate::output::{OutputArgs, Outputs};
 #[command(after_help = "\
 Examples:
   crowdlabel aggregate labels.csv --output classes.csv
-  crowdlabel aggregate labels.csv --external 'not sure' --gold known.csv
+  crowdlabel aggregate labels.csv --external 'not sure' --checked sample.csv
+  crowdlabel aggregate labels.csv --gold reviewed.csv --probabilities classifier.csv
   crowdlabel aggregate judges/*.jsonl --ordinal --save judges.fit
   crowdlabel aggregate tuesday.csv --update project.fit --save project.fit
   crowdlabel aggregate labels.csv --model dawid-skene --prior flat --summary fit.json")]
@@ -64,6 +65,7 @@ impl Aggregate {
         let reader = Reader::new().scheme(self.input.scheme());
         let reader = reader.with(earlier.as_ref().map(Fit::data), Reader::after);
         let data = self.input.read_with(reader, console)?;
+        let data = self.model.complete(data, &self.input, console)?;
         let reading = began.elapsed();
         let fit = match &earlier {
             Some(earlier) => self.model.refit(earlier, &data, console)?,

@@ -7,7 +7,7 @@ use crowdlabel::io::Reader;
 use crowdlabel::models;
 use crowdlabel::output::Presentation;
 
-use crate::args::{self, ReadArgs};
+use crate::args::{self, ReadArgs, WitnessArgs};
 use crate::console::Console;
 use crate::output::{Outputs, ShowArgs};
 
@@ -38,14 +38,19 @@ pub struct Compare {
     input: ReadArgs,
 
     #[command(flatten)]
+    witnesses: WitnessArgs,
+
+    #[command(flatten)]
     show: ShowArgs,
 }
 
 impl Compare {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(self.input.inputs().chain(self.truth.as_deref()));
+        let mut outputs = Outputs::beside(
+            self.input.inputs().chain(self.witnesses.inputs()).chain(self.truth.as_deref()),
+        );
         let view = self.show.open(&mut outputs)?;
-        let data = self.input.read(console)?;
+        let data = self.witnesses.add_to(self.input.read(console)?, &self.input)?;
         let truth =
             self.truth.map(|path| Reader::new().read_truth(args::source(&path))).transpose()?;
         let models = args::trimmed(&self.models);

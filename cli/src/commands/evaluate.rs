@@ -1,15 +1,18 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use crowdlabel::audit::Auditor;
 use crowdlabel::io::Reader;
 use crowdlabel::output::Presentation;
 use crowdlabel::{Scheme, metrics};
 
 use crate::args::{self, Given};
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::output::{Outputs, ShowArgs};
 
 /// Score a result against known classes
+///
+/// If they cover only some of its items, it also says what they prove of the rest, as a random sample.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -48,7 +51,15 @@ impl Evaluate {
         let scores = metrics::evaluate(&result, &truth)?;
         result.notes().iter().for_each(|note| console.note(note));
         console.warn(scores.warnings());
-        view.show(Presentation::scores(&scores, result.notes().is_empty()), console)?;
+        let is_sample = scores.n_items() < result.items().len();
+        let audit = is_sample.then(|| Auditor::new().audit_against(&result, &truth));
+        let audit = audit.and_then(|audit| {
+            audit.inspect_err(|error| console.note(error.describe(console::flag))).ok()
+        });
+        view.show(
+            Presentation::scores(&scores, result.notes().is_empty(), audit.as_ref()),
+            console,
+        )?;
         outputs.commit()
     }
 }

@@ -23,6 +23,7 @@ macro_rules! commands {
 
 mod aggregate;
 mod agreement;
+mod audit;
 mod compare;
 mod completions;
 mod evaluate;
@@ -38,6 +39,7 @@ mod workers;
 
 commands! {
     aggregate::Aggregate,
+    audit::Audit,
     report::Report,
     workers::Workers,
     review::Review,

@@ -6,7 +6,7 @@ use crowdlabel::allocate::{AllocatorBuilder, Policy};
 use crowdlabel::io::Reader;
 use crowdlabel::output;
 
-use crate::args::{self, Given, ReadArgs};
+use crate::args::{self, CheckedArg, Given, ReadArgs};
 use crate::console::{Console, count};
 use crate::output::{OutputArgs, Outputs};
 
@@ -46,6 +46,9 @@ pub struct Next {
     input: ReadArgs,
 
     #[command(flatten)]
+    checked: CheckedArg,
+
+    #[command(flatten)]
     output: OutputArgs,
 }
 
@@ -61,9 +64,11 @@ enum PolicyArg {
 
 impl Next {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(self.input.inputs().chain(self.items.as_deref()));
+        let mut outputs = Outputs::beside(
+            self.input.inputs().chain(self.checked.inputs()).chain(self.items.as_deref()),
+        );
         let sheet = self.output.open(&mut outputs)?;
-        let data = self.input.read(console)?;
+        let data = self.checked.add_to(self.input.read(console)?, &self.input)?;
         console.warn(data.warnings());
         let mut new_items = self
             .items

@@ -4,7 +4,7 @@ use anyhow::Result;
 use crowdlabel::io::Reader;
 use crowdlabel::output;
 
-use crate::args::ReadArgs;
+use crate::args::{ReadArgs, WitnessArgs};
 use crate::console::Console;
 use crate::output::{OutputArgs, Outputs};
 
@@ -28,17 +28,22 @@ pub struct Predict {
     input: ReadArgs,
 
     #[command(flatten)]
+    witnesses: WitnessArgs,
+
+    #[command(flatten)]
     output: OutputArgs,
 }
 
 impl Predict {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(self.input.inputs().chain([self.fit.as_path()]));
+        let mut outputs = Outputs::beside(
+            self.input.inputs().chain(self.witnesses.inputs()).chain([self.fit.as_path()]),
+        );
         let sheet = self.output.open(&mut outputs)?;
         let predictor = Reader::new().read_predictor(&self.fit, self.prevalence.as_deref())?;
         let predictor = predictor.under(&self.input.scheme())?;
         let batch = self.input.read_with(Reader::new().scheme(predictor.scheme()), console)?;
-        let prediction = predictor.predict(&batch)?;
+        let prediction = predictor.predict(&self.witnesses.add_to(batch, &self.input)?)?;
         console.announce(&prediction);
         sheet.write(&output::items(&prediction), console)?;
         outputs.commit()

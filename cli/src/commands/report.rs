@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use crowdlabel::audit::Auditor;
 use crowdlabel::output;
 
-use crate::args::{self, ModelArgs, ReadArgs};
+use crate::args::{self, Given, ModelArgs, ReadArgs};
 use crate::console::Console;
 use crate::output::Outputs;
 
@@ -28,6 +29,14 @@ pub struct Report {
     #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = args::probability)]
     confidence: f64,
 
+    /// The probability that each claim from --checked holds [default: 0.95]
+    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "checked")]
+    level: Option<f64>,
+
+    /// With --checked, the share of wrong items that a threshold may accept [default: 0.05]
+    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "checked")]
+    max_error: Option<f64>,
+
     #[command(flatten)]
     input: ReadArgs,
 
@@ -40,7 +49,11 @@ impl Report {
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         let destination = outputs.open_or_stdout(self.output.as_deref())?;
         let fit = self.model.read_and_fit(&self.input, console)?;
-        let report = output::Report::new().title(self.title).confidence(self.confidence);
+        let auditor = Auditor::new()
+            .with(self.level, Auditor::level)
+            .with(self.max_error, Auditor::max_error);
+        let report =
+            output::Report::new().auditor(auditor).title(self.title).confidence(self.confidence);
         destination.write_text(&report.seed(self.model.seed()).to_html(&fit)?)?;
         outputs.commit()
     }

@@ -6,6 +6,8 @@ use crate::console::{Console, count};
 use crate::output::{Outputs, ShowArgs};
 
 /// List the items that are not settled, most doubtful first, with their votes
+///
+/// With --probabilities, the items on which the classifier and the workers confidently differ come first.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,11 +37,10 @@ impl Review {
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         let view = self.show.open(&mut outputs)?;
         let fit = self.model.read_and_fit(&self.input, console)?;
-        let mut items = fit.items_by_doubt();
-        items.retain(|item| !item.is_settled(self.confidence));
+        let mut items = fit.items_to_review(self.confidence);
         let settled = 100.0 * fit.settled_share(self.confidence);
         console.note(format!(
-            "{settled:.1}% of the items are settled at {}, which leaves {}",
+            "{settled:.1}% of the items are settled at {}, which leaves {} to review",
             self.confidence,
             count(items.len(), "item")
         ));

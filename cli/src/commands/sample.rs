@@ -5,7 +5,7 @@ use crowdlabel::models::Prior;
 use crowdlabel::output;
 use crowdlabel::sample::Sampler;
 
-use crate::args::{self, Given, InitArg, ReadArgs};
+use crate::args::{self, CheckedArg, Given, InitArg, ReadArgs};
 use crate::console::{Console, count};
 use crate::output::{OutputArgs, Outputs};
 
@@ -18,6 +18,9 @@ Examples:
 pub struct Sample {
     #[command(flatten)]
     input: ReadArgs,
+
+    #[command(flatten)]
+    checked: CheckedArg,
 
     #[command(flatten)]
     sampling: Sampling,
@@ -76,13 +79,20 @@ struct Sampling {
 
 impl Sample {
     pub fn run(self, console: &Console) -> Result<()> {
-        let Self { input, sampling, output, probabilities } = self;
-        let mut outputs =
-            Outputs::beside(input.inputs().chain(sampling.init.as_ref().and_then(InitArg::file)));
+        let Self { input, checked, sampling, output, probabilities } = self;
+        let mut outputs = Outputs::beside(
+            input
+                .inputs()
+                .chain(checked.inputs())
+                .chain(sampling.init.as_ref().and_then(InitArg::file)),
+        );
         let sheet = output.open(&mut outputs)?;
         let probabilities = output.open_other(probabilities.as_deref(), &mut outputs)?;
 
-        let data = input.read(console)?;
+        let data = checked.add_to(input.read(console)?, &input)?;
+        if data.n_checked() > 0 {
+            console.note("these intervals assume the model; those of \"audit\" do not");
+        }
         let sampler = Sampler::new()
             .model(&sampling.model)
             .with(sampling.prior, Sampler::prior)

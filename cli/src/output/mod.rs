@@ -52,6 +52,14 @@ pub struct ShowArgs {
 }
 
 impl ShowArgs {
+    /// For a table that is to be read back, and so is never text.
+    pub fn open_table(&self, outputs: &mut Outputs) -> Result<View> {
+        match self.json {
+            true => self.open(outputs),
+            false => Ok(View::Sheet(Box::new(self.output.open(outputs)?))),
+        }
+    }
+
     pub fn open(&self, outputs: &mut Outputs) -> Result<View> {
         let destination = outputs.open_or_stdout(self.output.output.as_deref())?;
         Ok(match destination.extension().as_deref() {

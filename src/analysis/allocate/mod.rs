@@ -105,7 +105,7 @@ impl AllocatorBuilder {
                     (None, None) => {}
                 }
             }
-            if data.prior(item.index()).is_known() {
+            if !data.is_open(item.index()) {
                 allocator.retire(item.index())?;
             }
         }

@@ -48,7 +48,7 @@ pub(super) fn typical_skill(records: &[Record]) -> f64 {
 
 /// A worker's copies are no check on them, so they are left out too.
 pub(super) fn of_workers(fit: &Fit, originals: &[usize]) -> Result<Vec<Record>> {
-    let data = fit.data().without_external();
+    let data = fit.data().checked_as_gold().without_external();
     let (merged, k) = (data.merged(originals), data.n_classes());
     let matrices = fit.parameters().map(|parameters| {
         let mut table = parameters.to_table();

@@ -126,6 +126,12 @@ impl Sampler {
         if self.draws < 8 {
             return Err(Error::setting("`draws` must be at least 8, to judge convergence"));
         }
+        if data.n_classifiers() > 0 {
+            return Err(Error::unsupported(
+                "the sampler cannot weigh a classifier's probabilities",
+            ));
+        }
+        let data = &data.checked_as_gold();
         let family = models::family(&self.model)?;
         let room = (self.chains.min(parallel::width()), 4);
         let problem = Problem::new(&self.model, family, data, &self.options, room)?;

@@ -5,13 +5,13 @@
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Completion, Discount, Roster, Temper};
+use super::{Adjustment, Completion, Discount, Roster, Temper};
 use crate::kernel::{Shape, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
 
 /// How many values one thread scores at a time.
-const BATCH: usize = 1 << 13;
+pub(super) const BATCH: usize = 1 << 13;
 
 /// A way from an item's labels to its class probabilities.
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub(crate) enum Form {
     Power(f64, Box<Form>),
     Tempered(Temper, Box<Form>),
     Completed(Completion, Box<Form>),
+    /// What classifiers or checked items add.
+    Adjusted(Adjustment, Box<Form>),
 }
 
 /// A confusion matrix for each worker, or one that all share.
@@ -85,6 +87,13 @@ impl Form {
     /// The same form, for the workers of a batch.
     pub(super) fn for_roster(&self, roster: &Roster) -> Result<Self> {
         let mut form = self.clone();
+        let mut outer = &mut form;
+        while let Self::Adjusted(adjustment, inner) = outer {
+            if !adjustment.workers.is_empty() {
+                adjustment.workers = roster.rows(&adjustment.workers)?;
+            }
+            outer = inner;
+        }
         for leaf in form.leaves() {
             match leaf {
                 Self::Matrices(own) if !roster.is_one_matrix(own) => {
@@ -95,6 +104,14 @@ impl Form {
             }
         }
         Ok(form)
+    }
+
+    /// How many classifiers it weighs.
+    pub(super) fn n_classifiers(&self) -> usize {
+        match self {
+            Self::Adjusted(adjustment, _) => adjustment.classifiers.len(),
+            _ => 0,
+        }
     }
 
     /// The same form, with other rows wherever it has one for each worker.
@@ -132,7 +149,8 @@ impl Form {
             Self::Discounted(_, form)
             | Self::Power(_, form)
             | Self::Tempered(_, form)
-            | Self::Completed(_, form) => form.leaves(),
+            | Self::Completed(_, form)
+            | Self::Adjusted(_, form) => form.leaves(),
         }
     }
 
@@ -155,6 +173,7 @@ impl Form {
             }
             Self::Discounted(_, form) | Self::Power(_, form) => form.suits(terms),
             Self::Tempered(temper, form) => temper.offsets.len() == n_classes && form.suits(terms),
+            Self::Adjusted(adjustment, form) => adjustment.suits(terms) && form.suits(terms),
             Self::Completed(Completion { prevalence, external_logs }, form) => {
                 prevalence.len() == n_classes
                     && external_logs.len() == (terms.n_answers() - n_classes) * n_classes

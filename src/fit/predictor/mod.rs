@@ -1,5 +1,6 @@
 //! What a fit keeps in order to score new labels.
 
+mod adjustment;
 mod completion;
 mod discount;
 mod form;
@@ -10,13 +11,14 @@ mod terms;
 
 use std::fmt;
 
+pub(crate) use adjustment::{Adjustment, Term};
 pub(crate) use completion::Completion;
 pub(crate) use discount::Discount;
 pub(crate) use form::{Form, Matrices};
 pub(crate) use roster::Roster;
 pub(crate) use temper::Temper;
 
-use crate::{Annotations, Error, Fit, Result, Scheme};
+use crate::{Annotations, Error, Fit, Result, Scheme, Warning, WarningKind, text};
 
 /// Scores new labels with what a [`Fit`] learned. It holds neither the fit's items nor its labels,
 /// so it is quick to load and to clone.
@@ -62,8 +64,10 @@ impl Predictor {
     /// taken to be average.
     ///
     /// # Errors
-    /// If the model cannot predict, or the batch has a label that the fit does not know.
+    /// If the model cannot predict, or the batch has a label that the fit does not know, or
+    /// [classifiers](Annotations::with_probabilities) other than the fit's.
     pub fn predict(&self, batch: &Annotations) -> Result<Fit> {
+        let batch = &batch.checked_as_gold();
         match &self.restated {
             Some(restated) => self.predict_restated(&batch.conformed(restated)?),
             None => self.predict_conformed(&batch.conformed(&self.terms)?),
@@ -75,6 +79,7 @@ impl Predictor {
             Error::unsupported(format!("the {} model cannot predict", self.model))
                 .with_remedy("update it with the new labels, or use auto")
         })?;
+        let lacks_classifiers = match_classifiers(form, batch)?;
         let roster = Roster::new(&self.terms, batch);
         let warning = roster.warning(batch).filter(|_| !matches!(form, Form::Vote));
         let form = form.for_roster(&roster)?;
@@ -88,7 +93,7 @@ impl Predictor {
             result.0.prevalence = Some(matrices.prevalence.clone());
             result.0.confusion = Some(matrices.confusion.clone());
         }
-        result.predicts_by(form, originals).warnings(warning).build()
+        result.predicts_by(form, originals).warnings(warning).warnings(lacks_classifiers).assemble()
     }
 
     /// Checks the numbers against the workers, classes and labels.
@@ -103,6 +108,24 @@ impl Predictor {
             return Ok(());
         }
         Err(Error::input("the predictor does not suit its workers and classes"))
+    }
+}
+
+/// A batch may come without the fit's classifiers, which draws a warning.
+fn match_classifiers(form: &Form, batch: &Annotations) -> Result<Option<Warning>> {
+    let (n_fitted, n_given) = (form.n_classifiers(), batch.n_classifiers());
+    let problem = format!(
+        "the fit weighs {}, and the batch has {n_given}",
+        text::count(n_fitted, "classifier")
+    );
+    match n_given {
+        _ if n_given == n_fitted => Ok(None),
+        0 => Ok(Some(
+            Warning::new(WarningKind::SuspectInput, problem)
+                .with_remedy("give the batch's `probabilities`"),
+        )),
+        _ => Err(Error::setting(problem)
+            .with_remedy("give the same `probabilities` as to the fit, or fit again")),
     }
 }
 

@@ -3,7 +3,7 @@
 //! Each part scores a whole batch of items before the next sees it, so that choosing among forms
 //! costs nothing for each item, and calibrations run over long slices.
 
-use super::{Completion, Discount, Form, Temper};
+use super::{Adjustment, Completion, Discount, Form, Temper};
 use crate::Annotations;
 use crate::kernel::{self, Dense, StateTable, Weighted};
 use crate::numeric::{elementary, simplex, vector};
@@ -18,6 +18,7 @@ pub(super) enum Scorer {
     Power(f64, Box<Scorer>),
     Tempered(Temper, Box<Scorer>),
     Completed(Completion, Box<Scorer>),
+    Adjusted(Adjustment, Box<Scorer>),
 }
 
 impl Scorer {
@@ -39,6 +40,9 @@ impl Scorer {
             Form::Power(power, form) => Self::Power(*power, Self::new(form, terms).into()),
             Form::Tempered(temper, form) => {
                 Self::Tempered(temper.clone(), Self::new(form, terms).into())
+            }
+            Form::Adjusted(adjustment, form) => {
+                Self::Adjusted(adjustment.clone(), Self::new(form, terms).into())
             }
             Form::Completed(completion, form) => {
                 Self::Completed(completion.clone(), Self::new(form, terms).into())
@@ -69,6 +73,10 @@ impl Scorer {
             Self::Completed(completion, member) => {
                 member.probabilities(data, first, rows);
                 completion.apply(data, first, rows);
+            }
+            Self::Adjusted(adjustment, member) => {
+                member.probabilities(data, first, rows);
+                adjustment.apply(data, first, rows);
             }
             Self::Product(_) | Self::Power(..) | Self::Tempered(..) => {
                 self.logs(data, first, rows);
@@ -124,7 +132,11 @@ impl Scorer {
                 member.logs(data, first, rows);
                 temper.apply(data, first, rows);
             }
-            Self::Vote | Self::Mixture(_) | Self::Discounted(..) | Self::Completed(..) => {
+            Self::Vote
+            | Self::Mixture(_)
+            | Self::Discounted(..)
+            | Self::Completed(..)
+            | Self::Adjusted(..) => {
                 self.probabilities(data, first, rows);
                 elementary::ln_in_place(rows);
             }

@@ -75,6 +75,6 @@ impl Predictor {
             }
         })?;
         let warnings = own.warnings()[batch.warnings().len()..].iter().cloned();
-        Fit::builder(&self.model, batch, probabilities).warnings(warnings).build()
+        Fit::builder(&self.model, batch, probabilities).warnings(warnings).assemble()
     }
 }

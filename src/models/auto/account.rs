@@ -96,7 +96,7 @@ pub(super) fn warning(
         [departure.overruled_unanimous(), from_vote, disagreeing].into_iter().flatten().collect();
     (!problems.is_empty()).then(|| {
         Warning::new(WarningKind::NeedsChecking, problems.join(", and "))
-            .with_remedy("check a random sample of the items, and give it as `gold`")
+            .with_remedy("check a random sample of the items, and give it as `checked`")
     })
 }
 

@@ -82,7 +82,7 @@ fn tempered(form: Form, scale: f64, offsets: Vec<f64>) -> Form {
     Form::Tempered(temper, form.into())
 }
 
-pub(super) fn power(exponent: f64, form: Form) -> Form {
+fn power(exponent: f64, form: Form) -> Form {
     if exponent == 1.0 { form } else { Form::Power(exponent, form.into()) }
 }
 

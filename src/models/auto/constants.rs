@@ -134,9 +134,6 @@ pub(super) const FEW_LABELS: f64 = 62_500.0;
 /// Correlation and disagreement are measured on at most this many probabilities.
 pub(super) const SAMPLE_VALUES: usize = 400_000;
 
-/// The standard deviation of the log power that gold may set. It keeps a little gold from moving
-/// confidence far.
-pub(super) const GOLD_DEVIATION: f64 = 0.5;
 /// The labels' worth of belief that a row of a worker's reported matrix is like the crowd's.
 pub(super) const REPORT_WEIGHT: f64 = 2.0;
 

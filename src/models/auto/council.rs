@@ -50,7 +50,8 @@ impl Council {
     pub fn fit(data: &Annotations, start: &Start, work: &mut Work<'_>) -> Result<Self> {
         let of_rules = RULES.at(crowd::rule_share(data));
         let of_matrices = (1.0 - of_rules) * matrix_share(data);
-        let sample = data.sampled(SAMPLE_VALUES.div_ceil(data.n_classes()));
+        // Gold is often the hardest items, whose errors would pass for those of all.
+        let sample = data.sampled(SAMPLE_VALUES.div_ceil(data.n_classes())).without_gold();
         Ok(Self {
             matrices: member(of_matrices, || Opinions::of_panels(data, &sample, start, work))?,
             weights: member(1.0 - of_rules - of_matrices, || {

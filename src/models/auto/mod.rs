@@ -2,7 +2,6 @@ mod account;
 mod blend;
 mod constants;
 mod council;
-mod gold;
 mod panel;
 mod population;
 mod rules;
@@ -29,7 +28,6 @@ use crate::{AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Resu
 /// 3. It measures how errors correlate. If they do not, the first model is the answer. Otherwise it
 ///    averages all three and the vote, and discounts each item's labels to what they are worth.
 /// 4. Workers who give one label or abstain are taken for rules, and weighed as such.
-/// 5. With gold, it rescales confidence to suit held-out predictions of that gold.
 ///
 /// The fit's [notes](Fit::notes) say what it found, and it warns with
 /// [`NeedsChecking`](crate::WarningKind::NeedsChecking) when the answer is far from the labels.
@@ -73,9 +71,7 @@ impl AnnotationModel for Auto {
 
         let mut work = Work::new(limits, monitor);
         let council = Council::fit(&classified, &start.selected(data, &items), &mut work)?;
-        let has_gold = classified.n_gold() > 0;
-        let power = if has_gold { gold::power(&classified, &mut work)? } else { 1.0 };
-        let form = blend::power(power, council.form(&classified));
+        let form = council.form(&classified);
         let answer = Answer::new(form.with_externals(data), &counted, &items)?;
 
         let mut notes = account::notes(&council, &classified);
@@ -83,12 +79,6 @@ impl AnnotationModel for Auto {
             let dropped = text::count(data.n_labels() - counted.n_labels(), "label");
             notes.push(format!(
                 "left out {dropped}, since this model counts repeats and copies once"
-            ));
-        }
-        if has_gold {
-            let gold = text::count(classified.n_gold(), "gold item");
-            notes.push(format!(
-                "scaled the log odds by {power:.2}, to suit held-out predictions of {gold}"
             ));
         }
         let warning = account::warning(&council, &counted, &answer.probabilities);

@@ -1,5 +1,7 @@
 //! The numbers behind the report's charts.
 
+use crate::audit::Audit;
+use crate::metrics::Bin;
 use crate::quality::WorkerQuality;
 use crate::{Fit, WorkerId};
 
@@ -61,6 +63,29 @@ pub(super) fn histogram(fit: &Fit, threshold: f64) -> Vec<Bar> {
         counts.pop();
     }
     bars(counts, fit.items().len())
+}
+
+/// On a square of side 100, from its top left.
+pub(super) struct Dot {
+    pub x: f64,
+    pub y: f64,
+    pub radius: f64,
+    pub title: String,
+}
+
+pub(super) fn reliability(audit: &Audit) -> Vec<Dot> {
+    let dot = |bin: Bin| Dot {
+        x: 100.0 * bin.confidence(),
+        y: 100.0 * (1.0 - bin.accuracy()),
+        radius: 0.8 + 5.0 * (bin.n_items() as f64 / audit.n_checked as f64).sqrt(),
+        title: format!(
+            "{}: {} sure, {} right",
+            count(bin.n_items(), "item"),
+            Percent(bin.confidence()),
+            Percent(bin.accuracy())
+        ),
+    };
+    audit.reliability().map(dot).collect()
 }
 
 pub(super) struct HeatMap<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{Warning, WarningKind};
 
-use super::{Page, Percent, sentence};
+use super::{Page, Percent, claims, sentence};
 use crate::text::grouped_count as count;
 
 /// Krippendorff's own thresholds, for firm and for tentative conclusions.
@@ -25,11 +25,19 @@ pub(super) fn of(page: &Page<'_>) -> Vec<Finding> {
                 needs_action: true,
             },
         );
-    [Some(settled(page)), workers(page), Some(agreement(page)), confusion(page), more_labels(page)]
-        .into_iter()
-        .flatten()
-        .chain(warnings)
-        .collect()
+    [
+        Some(proof(page)),
+        Some(settled(page)),
+        disputes(page),
+        workers(page),
+        Some(agreement(page)),
+        confusion(page),
+        more_labels(page),
+    ]
+    .into_iter()
+    .flatten()
+    .chain(warnings)
+    .collect()
 }
 
 /// The page's reader cannot change a setting, so advice on those is left out.
@@ -38,6 +46,32 @@ fn for_a_reader(warning: &Warning) -> String {
         Some(remedy) if remedy.settings().next().is_some() => warning.problem().to_owned(),
         _ => warning.to_string(),
     }
+}
+
+fn proof(page: &Page<'_>) -> Finding {
+    let Some(audit) = &page.audit else {
+        return Finding {
+headline: "These figures assume the model.".to_owned(),
+detail: "A mistake that all workers share cannot be seen in their labels. Checking about 100 \
+                     random items would give figures that hold however wrong the model is.".to_owned(),
+needs_action: false,
+};
+    };
+    let detail: Vec<_> =
+        claims::threshold(audit).into_iter().chain([claims::basis(audit)]).collect();
+    Finding { headline: claims::accuracy(audit), detail: detail.join(" "), needs_action: false }
+}
+
+fn disputes(page: &Page<'_>) -> Option<Finding> {
+    let n_disputed = page.fit.items().filter(|item| page.dispute_of(item).is_some()).count();
+    (n_disputed > 0).then(|| Finding {
+        headline: format!(
+            "The classifier and the workers confidently differ on {}.",
+            count(n_disputed, "item")
+        ),
+        detail: "They lead the items to review.".to_owned(),
+        needs_action: true,
+    })
 }
 
 fn settled(page: &Page<'_>) -> Finding {

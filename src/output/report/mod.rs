@@ -4,16 +4,17 @@ mod charts;
 mod findings;
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use crate::agreement::{self, Agreement, Level};
+use crate::audit::{Audit, Auditor, Interval, MIN_CHECKED};
 use crate::quality::{self, WorkerQuality};
 use crate::{Error, Fit, Item, Result, plan};
 use askama::Template;
 use charts::{Bar, HeatMap};
 use findings::Finding;
 
-use super::tables;
+use super::percent::Percent;
+use super::{claims, tables};
 use crate::text::grouped_count as count;
 
 /// The page stays small and quick however large the data.
@@ -29,11 +30,17 @@ pub struct Report {
     title: String,
     confidence: f64,
     seed: u64,
+    auditor: Auditor,
 }
 
 impl Default for Report {
     fn default() -> Self {
-        Self { title: "Labelling report".to_owned(), confidence: 0.9, seed: 0 }
+        Self {
+            title: "Labelling report".to_owned(),
+            confidence: 0.9,
+            seed: 0,
+            auditor: Auditor::new(),
+        }
     }
 }
 
@@ -58,10 +65,15 @@ impl Report {
         Self { seed, ..self }
     }
 
+    /// How to audit a fit that has [checked items](crate::Annotations::with_checked).
+    pub fn auditor(self, auditor: Auditor) -> Self {
+        Self { auditor, ..self }
+    }
+
     /// The page.
     ///
     /// # Errors
-    /// If the confidence is not between 0 and 1, or the fit has no labels.
+    /// If the confidence or a setting of the auditor is not between 0 and 1, or the fit has no labels.
     pub fn to_html(&self, fit: &Fit) -> Result<String> {
         if !(0.0..=1.0).contains(&self.confidence) {
             let given = self.confidence;
@@ -70,7 +82,7 @@ impl Report {
             )));
         }
         fit.data().require_labels()?;
-        let page = Page::new(fit, &self.title, self.confidence, self.seed)?;
+        let page = Page::new(fit, self)?;
         page.render().map_err(|error| error.into_io_error().into())
     }
 }
@@ -88,16 +100,16 @@ struct Page<'a> {
     workers: Vec<WorkerQuality>,
     doubtful: Vec<Item<'a>>,
     agreement: Agreement,
+    audit: Option<Audit>,
     forecast: Vec<(usize, f64)>,
 }
 
 impl<'a> Page<'a> {
-    fn new(fit: &'a Fit, title: &'a str, threshold: f64, seed: u64) -> Result<Self> {
-        let data = fit.data();
+    fn new(fit: &'a Fit, report: &'a Report) -> Result<Self> {
+        let (data, threshold, seed) = (fit.data(), report.confidence, report.seed);
         let mut workers = if data.is_anonymous() { Vec::new() } else { quality::workers(fit)? };
         tables::sort_by_concern(&mut workers);
-        let mut doubtful = fit.items_by_doubt();
-        doubtful.retain(|item| !item.is_settled(threshold));
+        let mut doubtful = fit.items_to_review(threshold);
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
         let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
@@ -106,7 +118,10 @@ impl<'a> Page<'a> {
             Vec::from_iter(BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain([now, now + 2])));
         let forecast = plan::expected_accuracy(fit, &counts, seed).unwrap_or_default();
         Ok(Self {
-            title,
+            title: &report.title,
+            audit: (data.n_checked() >= MIN_CHECKED)
+                .then(|| report.auditor.audit(fit))
+                .transpose()?,
             fit,
             threshold,
             n_open,
@@ -150,6 +165,15 @@ impl<'a> Page<'a> {
         worker.commonest_confusion().map(describe).unwrap_or_default()
     }
 
+    /// The interval that the checked items give for a worker's accuracy.
+    fn checked_accuracy_of(&self, worker: &WorkerQuality) -> Option<Interval> {
+        self.audit.as_ref()?.workers()[worker.id().index()]
+    }
+
+    fn dispute_of(&self, item: &Item<'_>) -> Option<&str> {
+        self.fit.dispute(item.id().index()).map(|(_, class)| class)
+    }
+
     fn votes_on(&self, item: &Item<'_>) -> Vec<(&str, usize)> {
         tables::votes(self.fit.data(), item.id())
     }
@@ -178,24 +202,6 @@ impl<'a> Page<'a> {
 
     fn remarks(&self) -> Vec<String> {
         self.fit.notes().iter().map(|note| sentence(note)).collect()
-    }
-}
-
-/// A share, shown as a percentage.
-struct Percent(f64);
-
-impl fmt::Display for Percent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Nearly all must not read as all, nor a few as none.
-        let decimals = f.precision().unwrap_or(0);
-        let step = 0.1_f64.powi(decimals as i32);
-        match 100.0 * self.0 {
-            x if x > 100.0 - step / 2.0 && x < 100.0 - 1e-9 => {
-                write!(f, ">{:.decimals$}%", 100.0 - step)
-            }
-            x if x < step / 2.0 && x > 1e-9 => write!(f, "<{step:.decimals$}%"),
-            x => write!(f, "{x:.decimals$}%"),
-        }
     }
 }
 

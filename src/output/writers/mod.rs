@@ -1,5 +1,6 @@
 //! Tables as bytes and as text.
 
+mod audit;
 mod delimited;
 mod json;
 #[cfg(feature = "parquet")]

@@ -4,10 +4,12 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::audit;
 use super::json::objects;
 use super::text::{aligned, listed};
 use crate::Annotations;
 use crate::agreement::{Agreement, Pair};
+use crate::audit::{Audit, Subset};
 use crate::compare::Comparison;
 use crate::metrics::Scores;
 use crate::output::{self, Cell, Records};
@@ -28,7 +30,8 @@ pub struct Presentation<'a> {
 enum Extra<'a> {
     Nothing,
     Pairs(&'a Agreement, Records<'a>),
-    Confusion(&'a Scores),
+    Scores { scores: &'a Scores, has_probabilities: bool, audit: Option<&'a Audit> },
+    Audit(&'a Audit, Option<&'a Subset>),
     SameClass(&'a Comparison),
 }
 
@@ -47,9 +50,18 @@ impl<'a> Presentation<'a> {
         }
     }
 
-    /// [Scores](output::scores), with the table of true against found classes.
-    pub fn scores(scores: &'a Scores, has_probabilities: bool) -> Self {
-        Self { table: output::scores(scores, has_probabilities), extra: Extra::Confusion(scores) }
+    /// [Scores](output::scores), with the table of true against found classes, a reliability plot, and
+    /// what an audit makes of the items that have no truth.
+    pub fn scores(scores: &'a Scores, has_probabilities: bool, audit: Option<&'a Audit>) -> Self {
+        Self {
+            table: output::scores(scores, has_probabilities),
+            extra: Extra::Scores { scores, has_probabilities, audit },
+        }
+    }
+
+    /// An [audit](output::audit) in plain words, with a reliability plot.
+    pub fn audit(audit: &'a Audit, subset: Option<&'a Subset>) -> Self {
+        Self { table: output::audit(audit, subset), extra: Extra::Audit(audit, subset) }
     }
 
     /// A [comparison](output::comparison), with how often each pair of models agree.
@@ -79,10 +91,18 @@ impl<'a> Presentation<'a> {
                     (1..=FEW_PAIRS).contains(&pairs.n_rows()).then(|| aligned(pairs)),
                 )
             }
-            Extra::Confusion(scores) => {
+            Extra::Scores { scores, has_probabilities, audit } => {
                 let is_small = scores.classes().len() <= MAX_TEXT_CLASSES;
-                (listed(&self.table.first_row()), is_small.then(|| aligned(&confusion(scores))))
+                let more = [
+                    is_small.then(|| aligned(&confusion(scores))),
+                    has_probabilities.then(|| audit::plot(scores.reliability())),
+                    audit.map(audit::claims_text),
+                ];
+                let more =
+                    more.into_iter().flatten().reduce(|above, below| format!("{above}\n{below}"));
+                (listed(&self.table.first_row()), more)
             }
+            Extra::Audit(found, subset) => (audit::text(found, *subset), None),
             Extra::SameClass(comparison) => {
                 (aligned(&self.table), Some(aligned(&same_class(comparison))))
             }
@@ -99,7 +119,8 @@ impl<'a> Presentation<'a> {
                 rows[0]["pairs"] = objects(pairs);
                 rows[0].take()
             }
-            Extra::Confusion(scores) => {
+            Extra::Audit(found, subset) => audit::json(found, *subset),
+            Extra::Scores { scores, has_probabilities, audit } => {
                 let classes = 0..scores.classes().len();
                 let row = |truth| {
                     classes.clone().map(|found| scores.count(truth, found)).collect::<Value>()
@@ -108,6 +129,9 @@ impl<'a> Presentation<'a> {
                     .then(|| classes.clone().map(row).collect::<Value>());
                 rows[0]["classes"] = json!(scores.classes());
                 rows[0]["confusion"] = json!(counts);
+                rows[0]["reliability"] =
+                    has_probabilities.then(|| audit::bins(scores.reliability())).into();
+                rows[0]["audit"] = audit.map(audit::claims_json).into();
                 rows[0].take()
             }
             Extra::SameClass(comparison) => {

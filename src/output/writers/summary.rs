@@ -47,6 +47,7 @@ pub fn summary(
         "n_labels": data.n_labels(),
         "n_repeats": data.n_repeats(),
         "n_gold": data.n_gold(),
+        "n_checked": data.n_checked(),
         "converged": fit.is_converged(),
         "iterations": fit.n_iterations(),
         "passes": fit.n_passes(),

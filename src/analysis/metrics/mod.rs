@@ -9,14 +9,18 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod reliability;
+
 use std::collections::BTreeMap;
+
+pub use reliability::Bin;
+pub(crate) use reliability::Reliability;
 
 use crate::numeric::simplex;
 use crate::{Error, Fit, Result, Truth, Warning, WarningKind, text};
 
 /// Log loss counts smaller probabilities as this, so that one sure mistake is not infinite.
 const SMALLEST_PROBABILITY: f64 = 1e-6;
-const N_BINS: usize = 10;
 
 /// How well a result matches the truth.
 ///
@@ -30,12 +34,12 @@ pub struct Scores {
     is_ordinal: bool,
     n_items: usize,
     total_log_loss: f64,
-    /// Confidence less credit, summed in each bin of confidence.
-    overconfidence: [f64; N_BINS],
+    reliability: Reliability,
     warnings: Vec<Warning>,
 }
 
-/// Scores the items that have both a result and a truth. Items that had gold are left out.
+/// Scores the items that have both a result and a truth. Items that had gold, or were checked,
+/// are left out.
 ///
 /// # Errors
 /// If there is no such item, or the truth gives an item two classes.
@@ -49,16 +53,18 @@ pub fn evaluate(fit: &Fit, truth: &Truth) -> Result<Scores> {
         is_ordinal: data.is_ordinal() && others.len() == 0,
         n_items: 0,
         total_log_loss: 0.0,
-        overconfidence: [0.0; N_BINS],
+        reliability: Reliability::default(),
         warnings: Vec::new(),
     };
     for (item, class) in known.classes.iter().enumerate() {
-        if let Some(class) = class.filter(|_| !data.prior(item).is_known()) {
+        if let Some(class) = class.filter(|_| data.is_open(item)) {
             scores.add(fit.posterior(item), class.index());
         }
     }
     if scores.n_items == 0 {
-        return Err(Error::input("every item with a truth was also `gold`, so none can be scored"));
+        return Err(Error::input(
+            "every item with a truth was also `gold` or `checked`, so none can be scored",
+        ));
     }
     if !known.unknown_items.is_empty() {
         let items = text::count(known.unknown_items.len(), "item");
@@ -84,10 +90,7 @@ impl Scores {
         let row = self.confusion.entry(truth).or_default();
         winners.for_each(|class| *row.entry(class).or_default() += share);
 
-        let confidence = simplex::max(probabilities);
-        // Vote shares such as 7/10 lie on an edge, and rounding must not pick their bin.
-        let bin = (confidence * N_BINS as f64 + simplex::TIE) as usize;
-        self.overconfidence[bin.min(N_BINS - 1)] += confidence - credit;
+        self.reliability.add(simplex::max(probabilities), credit);
         self.total_log_loss -=
             probabilities.get(truth).map_or(0.0, |&p| p).max(SMALLEST_PROBABILITY).ln();
         self.n_items += 1;
@@ -142,7 +145,13 @@ impl Scores {
 
     /// The mean gap between confidence and accuracy, over ten equal-width bins of confidence.
     pub fn calibration_error(&self) -> f64 {
-        self.overconfidence.iter().map(|gap| gap.abs()).sum::<f64>() / self.n_items as f64
+        let gap = |bin: Bin| bin.n_items() as f64 * (bin.confidence() - bin.accuracy()).abs();
+        self.reliability().map(gap).sum::<f64>() / self.n_items as f64
+    }
+
+    /// Those of the ten bins that have items, least confident first: the points of a reliability plot.
+    pub fn reliability(&self) -> impl Iterator<Item = Bin> + use<> {
+        self.reliability.bins()
     }
 
     /// The result's classes, then any that only the truth has.

@@ -1,0 +1,224 @@
+//! What a random sample of checked items proves, however wrong the model is.
+//!
+//! ```
+//! use crowdlabel::{AnnotationModel, Truth, audit::Auditor, models::Auto, simulate::Simulation};
+//!
+//! let (data, truth) = Simulation::new().crowd()?.annotations()?;
+//! let draw = Auditor::new().draw(&Auto::new().fit(&data)?, 100, 0)?;
+//!
+//! // Someone finds the true class of each item that was drawn.
+//! let is_drawn = |name| draw.items().iter().any(|&item| &data.items()[item] == name);
+//! let checked = Truth::from_pairs(truth.iter().filter(|&(item, _)| is_drawn(item)));
+//!
+//! let fit = Auto::new().fit(&data.with_checked(&checked)?)?;
+//! let audit = Auditor::new().max_error(0.1).audit(&fit)?;
+//! assert!(audit.accuracy().is_some_and(|accuracy| accuracy.lower() > 0.7));
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+//!
+//! Every claim is about the items of the data, not about a population that they came from.
+
+mod draw;
+mod interval;
+mod subset;
+mod tally;
+mod threshold;
+
+pub use draw::Draw;
+pub use interval::Interval;
+pub use subset::Subset;
+pub use threshold::Threshold;
+
+use tally::Tally;
+
+use crate::error::open_share;
+use crate::metrics::{Bin, Reliability};
+use crate::numeric::simplex;
+use crate::{Annotations, Error, Fit, Result, Truth, text};
+
+/// Fewer checked items than this prove next to nothing.
+pub(crate) const MIN_CHECKED: usize = 10;
+
+/// Draws a sample to check, and says what it proves.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Auditor {
+    level: f64,
+    max_error: f64,
+}
+
+impl Default for Auditor {
+    fn default() -> Self {
+        Self { level: 0.95, max_error: 0.05 }
+    }
+}
+
+/// What a sample proves. *Unchecked* items are those that are neither checked nor gold.
+#[derive(Clone, Debug)]
+pub struct Audit {
+    pub(crate) data: Annotations,
+    pub(crate) level: f64,
+    pub(crate) max_error: f64,
+    pub(crate) n_checked: usize,
+    pub(crate) n_unchecked: usize,
+    accuracy: Option<Interval>,
+    shares: Vec<Interval>,
+    workers: Vec<Option<Interval>>,
+    threshold: Option<Threshold>,
+    n_more_needed: Option<usize>,
+    reliability: Reliability,
+}
+
+/// An item as a fit sees it without knowing its class, and that class if it was checked.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    item: usize,
+    probabilities: &'a [f64],
+    class: Option<usize>,
+}
+
+impl Case<'_> {
+    fn confidence(&self) -> f64 {
+        simplex::max(self.probabilities)
+    }
+
+    fn is_right(&self) -> Option<bool> {
+        self.class.map(|class| class == simplex::winner(self.probabilities))
+    }
+}
+
+impl Auditor {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The probability that each claim holds. The default is 0.95.
+    pub fn level(self, level: f64) -> Self {
+        Self { level, ..self }
+    }
+
+    /// The largest share of wrong items that a [`Threshold`] may accept. The default is 0.05.
+    pub fn max_error(self, max_error: f64) -> Self {
+        Self { max_error, ..self }
+    }
+
+    /// Audits a fit by its data's [checked items](Annotations::with_checked).
+    ///
+    /// The fit has learned from them, so each is scored as it would be had its tenth of the sample
+    /// been left out. That makes the level approximate; `docs/accuracy.md` measures it.
+    ///
+    /// # Errors
+    /// If a setting is not between 0 and 1, or there are fewer than 10 checked items.
+    pub fn audit(&self, fit: &Fit) -> Result<Audit> {
+        let held_out = fit.held_out().into_iter().flat_map(|table| table.rows());
+        let checked =
+            fit.data().checked_classes().zip(held_out).map(|((item, class), probabilities)| Case {
+                item,
+                probabilities,
+                class: Some(class.index()),
+            });
+        self.audit_cases(fit, checked.chain(open_cases(fit)).collect())
+    }
+
+    /// Audits a result by a random sample that it has never seen, such as one from another tool.
+    ///
+    /// # Errors
+    /// As [`audit`](Self::audit), if no item of the sample has a result, or if the result has
+    /// plainly been told the sample.
+    pub fn audit_against(&self, result: &Fit, sample: &Truth) -> Result<Audit> {
+        let classes = sample.resolve(result.data(), false)?.classes;
+        let mut cases: Vec<Case<'_>> = open_cases(result).collect();
+        cases
+            .iter_mut()
+            .for_each(|case| case.class = classes[case.item].map(|class| class.index()));
+        let (checked, others): (Vec<Case<'_>>, Vec<_>) =
+            cases.iter().partition(|case| case.class.is_some());
+        let n_certain = others.iter().filter(|case| case.confidence() == 1.0).count();
+        if checked.len() >= MIN_CHECKED
+            && 2 * n_certain < others.len()
+            && checked.iter().all(|case| case.confidence() == 1.0 && case.is_right() == Some(true))
+        {
+            let problem = "the result is certain of every item with a truth, so it was told them, \
+                           and they prove nothing of the rest";
+            return Err(
+                Error::input(problem).with_remedy("audit the labels, with those as `checked`")
+            );
+        }
+        self.audit_cases(result, cases)
+    }
+
+    fn validate(&self) -> Result<()> {
+        open_share("level", self.level)?;
+        open_share("max_error", self.max_error).map(drop)
+    }
+
+    fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>) -> Result<Audit> {
+        self.validate()?;
+        let (data, n_checked) =
+            (fit.data(), cases.iter().filter(|case| case.class.is_some()).count());
+        if n_checked < MIN_CHECKED.min(cases.len()).max(1) {
+            let items = text::count(n_checked, "checked item");
+            return Err(Error::input(format!(
+                "{items} cannot support an audit, which needs {MIN_CHECKED}"
+            ))
+            .with_remedy("about 100 give useful intervals"));
+        }
+        let tally = Tally::new(fit, &cases);
+        let looks = threshold::Looks::new(&cases, self.level, self.max_error);
+        let threshold = looks.threshold();
+        Ok(Audit {
+            data: data.clone(),
+            level: self.level,
+            max_error: self.max_error,
+            n_checked,
+            n_unchecked: cases.len() - n_checked,
+            accuracy: tally.accuracy.of_unchecked(self.level),
+            shares: tally.shares.iter().filter_map(|share| share.of_all(self.level)).collect(),
+            workers: tally.workers.iter().map(|worker| worker.of_all(self.level)).collect(),
+            threshold,
+            n_more_needed: threshold.is_none().then(|| looks.n_more_needed()).flatten(),
+            reliability: tally.reliability,
+        })
+    }
+}
+
+fn open_cases(fit: &Fit) -> impl Iterator<Item = Case<'_>> {
+    let open = (0..fit.data().n_items()).filter(|&item| fit.data().is_open(item));
+    open.map(|item| Case { item, probabilities: fit.posterior(item), class: None })
+}
+
+impl Audit {
+    /// The share of the unchecked items that have their true class, unless there are none.
+    pub fn accuracy(&self) -> Option<Interval> {
+        self.accuracy
+    }
+
+    /// Each class's share of all the items, in order.
+    pub fn shares(&self) -> &[Interval] {
+        &self.shares
+    }
+
+    /// The share of each worker's labels that are right, in order. External labels are left out, so a
+    /// worker who gave no other has none.
+    pub fn workers(&self) -> &[Option<Interval>] {
+        &self.workers
+    }
+
+    /// The most unchecked items whose error can be guaranteed, if any can.
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.threshold
+    }
+
+    /// Without a threshold, about how many more items to check for one. `None` if the errors found
+    /// so far are too many for any number to do.
+    pub fn n_more_needed(&self) -> Option<usize> {
+        self.n_more_needed
+    }
+
+    /// Confidence against accuracy on the checked items, as in
+    /// [`Scores::reliability`](crate::metrics::Scores::reliability).
+    pub fn reliability(&self) -> impl Iterator<Item = Bin> + use<> {
+        self.reliability.bins()
+    }
+}

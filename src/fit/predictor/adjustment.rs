@@ -1,0 +1,141 @@
+//! A log-linear correction of a model's probabilities.
+
+use super::form::BATCH;
+use crate::Annotations;
+use crate::numeric::{parallel, simplex};
+
+/// This share of the model's probability is spread over all the classes, so that none is ruled out.
+const MODEL_FLOOR: f64 = 1e-3;
+/// The same for a classifier, whose zeros are seldom meant.
+const CLASSIFIER_FLOOR: f64 = 1e-2;
+
+/// An item's new log-probabilities are a weighted sum of [terms](Term). An empty list of weights
+/// leaves its terms out.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Adjustment {
+    /// What a classifier's probabilities replace.
+    pub prevalence: Vec<f64>,
+    pub floors: [f64; 2],
+    pub power: f64,
+    pub classifiers: Vec<f64>,
+    pub offsets: Vec<f64>,
+    pub workers: Vec<f64>,
+    /// Labels × classes.
+    pub confusion: Vec<f64>,
+}
+
+/// What one weight of an [`Adjustment`] multiplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Term {
+    /// The model's log-probability.
+    Power,
+    /// A classifier's log-probability, less the log-prevalence.
+    Classifier(usize),
+    /// 1 for this class.
+    Offset(usize),
+    /// For the class that this worker named, 1 ÷ √(the item's labels).
+    Worker(usize),
+    /// For one class, the share that one label has of the item's.
+    Confusion(usize),
+}
+
+impl Adjustment {
+    /// It changes nothing until its weights are set.
+    pub fn new(prevalence: Vec<f64>, n_classifiers: usize) -> Self {
+        Self {
+            prevalence,
+            floors: [MODEL_FLOOR, CLASSIFIER_FLOOR],
+            power: 1.0,
+            classifiers: vec![0.0; n_classifiers],
+            offsets: Vec::new(),
+            workers: Vec::new(),
+            confusion: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, term: Term) -> f64 {
+        match term {
+            Term::Power => self.power,
+            Term::Classifier(index) => self.classifiers[index],
+            Term::Offset(class) => self.offsets[class],
+            Term::Worker(worker) => self.workers[worker],
+            Term::Confusion(cell) => self.confusion[cell],
+        }
+    }
+
+    pub fn weight_mut(&mut self, term: Term) -> &mut f64 {
+        match term {
+            Term::Power => &mut self.power,
+            Term::Classifier(index) => &mut self.classifiers[index],
+            Term::Offset(class) => &mut self.offsets[class],
+            Term::Worker(worker) => &mut self.workers[worker],
+            Term::Confusion(cell) => &mut self.confusion[cell],
+        }
+    }
+
+    /// Hands `take` each term of an item, with its class and its value. Fitting and scoring both go
+    /// through here.
+    #[inline(always)]
+    pub fn terms(
+        &self,
+        data: &Annotations,
+        item: usize,
+        probabilities: &[f64],
+        mut take: impl FnMut(Term, usize, f64),
+    ) {
+        let (k, votes) = (self.prevalence.len(), data.votes.of(item));
+        let floored = |share: f64, floor: f64| (1.0 - floor) * share + floor / k as f64;
+        for (class, &share) in probabilities.iter().enumerate() {
+            take(Term::Power, class, floored(share, self.floors[0]).ln());
+        }
+        for classifier in 0..self.classifiers.len() {
+            let row = data.classifier_row(classifier, item).unwrap_or_default();
+            for (class, (&share, usual)) in row.iter().zip(&self.prevalence).enumerate() {
+                let ratio = floored(share, self.floors[1]) / floored(*usual, self.floors[1]);
+                take(Term::Classifier(classifier), class, ratio.ln());
+            }
+        }
+        (0..self.offsets.len()).for_each(|class| take(Term::Offset(class), class, 1.0));
+
+        let share = (votes.len() as f64).recip();
+        for (worker, label) in votes {
+            if label < k && !self.workers.is_empty() {
+                take(Term::Worker(worker), label, share.sqrt());
+            }
+            if !self.confusion.is_empty() {
+                (0..k).for_each(|class| take(Term::Confusion(label * k + class), class, share));
+            }
+        }
+    }
+
+    /// Changes the probabilities of the items from `first` on.
+    pub fn apply(&self, data: &Annotations, first: usize, rows: &mut [f64]) {
+        let mut logs = self.prevalence.clone();
+        for (item, row) in (first..).zip(rows.chunks_exact_mut(logs.len())) {
+            logs.fill(0.0);
+            self.terms(data, item, row, |term, class, value| {
+                logs[class] += self.weight(term) * value
+            });
+            row.copy_from_slice(&logs);
+        }
+        simplex::softmax_rows(rows, logs.len());
+    }
+
+    pub fn apply_to_all(&self, data: &Annotations, rows: &mut [f64]) {
+        let k = self.prevalence.len();
+        parallel::for_each_chunk(rows, BATCH.next_multiple_of(k), |start, rows| {
+            self.apply(data, start / k, rows)
+        });
+    }
+
+    /// Whether it has the sizes for these workers and labels.
+    pub fn suits(&self, terms: &Annotations) -> bool {
+        let k = terms.n_classes();
+        self.prevalence.len() == k
+            && [0, k].contains(&self.offsets.len())
+            && [0, terms.n_workers()].contains(&self.workers.len())
+            && [0, k * terms.n_answers()].contains(&self.confusion.len())
+    }
+}

@@ -1,0 +1,109 @@
+//! Corrects a fit by a regression of the checked items' classes on what it said of them.
+
+use foldhash::HashMap;
+
+use super::HELD_OUT;
+use crate::fit::{Adjustment, Fit, Scope, Term};
+use crate::numeric::logistic::{self, Example, Feature};
+use crate::numeric::{parallel, simplex, statistics};
+use crate::{Annotations, Result, Warning, WarningKind, text};
+
+const N_FOLDS: usize = 10;
+/// With more classes, no sample could show which are mistaken for which.
+const MAX_CONFUSED_CLASSES: usize = 64;
+/// A random sample's mean confidence is this many standard errors from the whole's about once in
+/// 15,000 times.
+const SUSPICIOUS_ERRORS: f64 = 4.0;
+
+/// How far each weight is expected to stray from no correction. On public data, halving or doubling
+/// any one of these costs at most 0.007 in log loss.
+fn deviation(term: Term) -> f64 {
+    match term {
+        Term::Power | Term::Classifier(_) | Term::Offset(_) => 0.4,
+        Term::Worker(_) | Term::Confusion(_) => 1.0,
+    }
+}
+
+/// `counted` is the fit's data as its predictor counts it.
+pub(super) fn correct(
+    fit: &mut Fit,
+    counted: &Annotations,
+    blank: Adjustment,
+) -> Result<Adjustment> {
+    let k = counted.n_classes();
+    let n_cells = if k <= MAX_CONFUSED_CLASSES { k * counted.n_answers() } else { 0 };
+    let mut adjustment = Adjustment {
+        offsets: vec![0.0; k],
+        workers: vec![0.0; counted.n_workers()],
+        confusion: vec![0.0; n_cells],
+        ..blank
+    };
+    let (examples, terms) = examples(fit, counted, &adjustment);
+
+    // The last run leaves no fold out.
+    let run = |fold: usize| {
+        let kept = examples.iter().enumerate().filter(|(index, _)| index % N_FOLDS != fold);
+        logistic::fit(kept.map(|(_, example)| example), terms.len())
+    };
+    let runs = parallel::map(N_FOLDS + 1, run).into_iter().collect::<Result<Vec<_>>>()?;
+    let mut held_out = vec![0.0; examples.len() * k];
+    for (index, (example, row)) in examples.iter().zip(held_out.chunks_exact_mut(k)).enumerate() {
+        example.predict(&runs[index % N_FOLDS], row);
+    }
+    for (&term, weight) in terms.iter().zip(&runs[N_FOLDS]) {
+        *adjustment.weight_mut(term) += deviation(term) * weight;
+    }
+    for (worker, &original) in fit.predictor.originals.iter().flatten().enumerate() {
+        adjustment.workers[worker] = adjustment.workers[original];
+    }
+
+    fit.warnings.retain(|warning| warning.kind() != WarningKind::NeedsChecking);
+    fit.warnings.extend(bias_warning(fit));
+    fit.add_table(HELD_OUT, Scope::Fit, k, held_out);
+    let checked = text::count(examples.len(), "checked item");
+    fit.notes.push(format!("corrected the probabilities by how the model does on {checked}"));
+    Ok(adjustment)
+}
+
+/// An example for each checked item, and the term of each weight that they have.
+fn examples(
+    fit: &Fit,
+    counted: &Annotations,
+    adjustment: &Adjustment,
+) -> (Vec<Example>, Vec<Term>) {
+    let (mut terms, mut positions) = (Vec::new(), HashMap::default());
+    let example = |(item, class): (usize, crate::ClassId)| {
+        let (mut offsets, mut features) = (vec![0.0; counted.n_classes()], Vec::new());
+        adjustment.terms(counted, item, fit.posterior(item), |term, class, value| {
+            let weight = *positions.entry(term).or_insert_with(|| {
+                terms.push(term);
+                terms.len() - 1
+            });
+            offsets[class] += adjustment.weight(term) * value;
+            features.push(Feature { weight, class, value: deviation(term) * value });
+        });
+        Example::new(offsets, features, class.index())
+    };
+    (counted.checked_classes().map(example).collect(), terms)
+}
+
+/// Such as a list of doubtful items, given as a sample.
+fn bias_warning(fit: &Fit) -> Option<Warning> {
+    let confidence = |item: usize| simplex::max(fit.posterior(item));
+    let eligible = (0..fit.data.n_items()).filter(|&item| !fit.data.prior(item).is_known());
+    let all: Vec<f64> = eligible.map(confidence).collect();
+    let sample: Vec<f64> = fit.data.checked_classes().map(|(item, _)| confidence(item)).collect();
+    let (own, whole) = (statistics::mean(&sample), statistics::mean(&all));
+    let variance =
+        statistics::variance(&all) * (1.0 / sample.len() as f64 - 1.0 / all.len() as f64);
+    // The second part keeps one odd item among many sure ones from counting.
+    let limit = SUSPICIOUS_ERRORS * variance.sqrt() + 1.0 / sample.len() as f64;
+    ((own - whole).abs() > limit).then(|| {
+        let problem = format!(
+            "the checked items do not look like a random sample: the model's confidence in them is \
+             {own:.2}, against {whole:.2} in all"
+        );
+        Warning::new(WarningKind::BiasedSample, problem)
+            .with_remedy("items that were chosen in any other way are `gold`")
+    })
+}

@@ -1,0 +1,163 @@
+//! Learns how far each classifier is to be believed, from how well it foretells the labels.
+//!
+//! An item's prior is prevalence × Π (classifier ÷ prevalence)^weight, so a weight of 1 takes a
+//! classifier at its word and 0 ignores it. The weights are those under which the labels are likeliest.
+
+use super::{DISPUTED, labelled};
+use crate::fit::{Adjustment, Fit, Scope, Term};
+use crate::numeric::lbfgs::Lbfgs;
+use crate::numeric::{simplex, vector};
+use crate::{Result, Warning, WarningKind};
+
+/// The weights are learned from at most this many probabilities of each classifier.
+const SAMPLE_VALUES: usize = 400_000;
+/// A classifier that foretells the labels may have learned their errors too. If it explained them
+/// wholly, the log odds would be divided by 1 + this.
+const REDUNDANCY: f64 = 0.75;
+/// A classifier and the workers dispute an item if both are at least this sure.
+const CONFIDENT: f64 = 0.7;
+/// A weight below this is no accident.
+const CONTRARY: f64 = -0.25;
+
+pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustment> {
+    let k = fit.data.n_classes();
+    let items = labelled(&fit.data);
+    let step = (items.clone().count() * k).div_ceil(SAMPLE_VALUES).max(1);
+    let sample: Vec<_> =
+        items.step_by(step).map(|item| Scores::new(fit, &adjustment, item)).collect();
+
+    let evidence =
+        Evidence { sample, prior: adjustment.prevalence.iter().map(|p| p.ln()).collect() };
+    let mut is_used = vec![true; adjustment.classifiers.len()];
+    let weights = loop {
+        let weights = evidence.best_weights(&is_used)?;
+        let Some(worst) = weights.iter().position(|&weight| weight < 0.0) else { break weights };
+        is_used[worst] = false;
+        if weights[worst] < CONTRARY {
+            let problem =
+                format!("{} goes against the labels, and is ignored", name(worst, &weights));
+            let warning = Warning::new(WarningKind::SuspectInput, problem);
+            fit.warnings.push(warning.with_remedy("check which class each of its columns is for"));
+        }
+    };
+    for (index, weight) in weights.iter().enumerate() {
+        let name = name(index, &weights);
+        fit.notes
+            .push(format!("gave {name} a weight of {weight:.2}, where 1 takes it at its word"));
+    }
+
+    let disputes = (0..fit.data.n_items()).flat_map(|item| {
+        let prior = Scores::new(fit, &adjustment, item).weighed(&evidence.prior, &weights);
+        dispute(fit, item, prior)
+    });
+    fit.add_table(DISPUTED, Scope::Item, 2, disputes.collect());
+    adjustment.power = (1.0 + REDUNDANCY * evidence.explained_share(&weights)).recip();
+    adjustment.classifiers = weights.iter().map(|weight| adjustment.power * weight).collect();
+    Ok(adjustment)
+}
+
+fn name(index: usize, weights: &[f64]) -> String {
+    if weights.len() == 1 {
+        "the classifier".to_owned()
+    } else {
+        format!("classifier {}", index + 1)
+    }
+}
+
+/// A row of [`DISPUTED`], from the item's log prior.
+fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> [f64; 2] {
+    simplex::softmax(&mut prior);
+    let (data, workers, class) = (&fit.data, fit.posterior(item), simplex::winner(&prior));
+    // A common class is likely before any classifier speaks.
+    let is_backed = |classifier| {
+        data.classifier_row(classifier, item).is_some_and(|row| row[class] >= CONFIDENT)
+    };
+    let strength = prior[class].min(simplex::max(workers));
+    let is_disputed = strength >= CONFIDENT
+        && class != simplex::winner(workers)
+        && data.is_classified(item)
+        && (0..data.n_classifiers()).any(is_backed);
+    [if is_disputed { strength } else { 0.0 }, class as f64]
+}
+
+/// One item's terms.
+struct Scores {
+    /// The model's log-probabilities.
+    posterior: Vec<f64>,
+    /// Classifiers × classes.
+    ratios: Vec<f64>,
+}
+
+impl Scores {
+    fn new(fit: &Fit, adjustment: &Adjustment, item: usize) -> Self {
+        let k = fit.data.n_classes();
+        let (mut posterior, mut ratios) =
+            (vec![0.0; k], vec![0.0; k * adjustment.classifiers.len()]);
+        adjustment.terms(&fit.data, item, fit.posterior(item), |term, class, value| match term {
+            Term::Classifier(index) => ratios[index * k + class] = value,
+            _ => posterior[class] = value,
+        });
+        Self { posterior, ratios }
+    }
+
+    /// `logs`, with what the classifiers add.
+    fn weighed(&self, logs: &[f64], weights: &[f64]) -> Vec<f64> {
+        let mut logs = logs.to_vec();
+        for (ratios, &weight) in self.ratios.chunks_exact(logs.len()).zip(weights) {
+            vector::add_scaled(&mut logs, weight, ratios);
+        }
+        logs
+    }
+}
+
+struct Evidence {
+    sample: Vec<Scores>,
+    /// The log-prevalence.
+    prior: Vec<f64>,
+}
+
+impl Evidence {
+    /// How many nats likelier the labels are than with no classifier. Adds its gradient to `slopes`.
+    fn gain(&self, weights: &[f64], slopes: &mut [f64]) -> f64 {
+        let gain = |scores: &Scores| {
+            let [mut after, mut before] =
+                [&scores.posterior, &self.prior].map(|logs| scores.weighed(logs, weights));
+            let gain = simplex::softmax(&mut after) - simplex::softmax(&mut before);
+            for (slope, ratios) in slopes.iter_mut().zip(scores.ratios.chunks_exact(after.len())) {
+                *slope += vector::dot(&after, ratios) - vector::dot(&before, ratios);
+            }
+            gain
+        };
+        self.sample.iter().map(gain).sum()
+    }
+
+    /// The weights are expected to sum to 1, give or take 1 each. Those not used stay 0.
+    fn best_weights(&self, is_used: &[bool]) -> Result<Vec<f64>> {
+        let expected = (is_used.iter().filter(|&&is| is).count() as f64).recip();
+        let centers: Vec<f64> = is_used.iter().map(|&is| if is { expected } else { 0.0 }).collect();
+        let mut loss = |weights: &[f64], gradient: &mut [f64]| {
+            gradient.fill(0.0);
+            let mut loss = -self.gain(weights, gradient);
+            for (index, slope) in gradient.iter_mut().enumerate() {
+                let excess = weights[index] - centers[index];
+                *slope = if is_used[index] { excess - *slope } else { 0.0 };
+                loss += excess * excess / 2.0;
+            }
+            loss
+        };
+        let mut weights = vec![0.0; is_used.len()];
+        Lbfgs::new().max_step(1.0).parameter_tolerance(1e-5).minimize(&mut loss, &mut weights)?;
+        Ok(weights)
+    }
+
+    /// The share of what the labels say about the classes that the classifiers foretell.
+    fn explained_share(&self, weights: &[f64]) -> f64 {
+        let information = |scores: &Scores| {
+            vector::sum_pairs(&scores.posterior, &self.prior, |log, prior| {
+                log.exp() * (log - prior)
+            })
+        };
+        let total: f64 = self.sample.iter().map(information).sum();
+        (self.gain(weights, &mut []) / (total + simplex::TIE)).clamp(0.0, 1.0)
+    }
+}

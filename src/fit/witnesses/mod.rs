@@ -1,0 +1,95 @@
+//! Brings a data set's classifiers and checked items into any model's fit.
+
+mod checked;
+mod classifiers;
+
+use super::{Adjustment, Completion, Fit, Form, Scope, Table};
+use crate::numeric::{simplex, vector};
+use crate::{Annotations, Matrix, Result};
+
+/// The checked items' probabilities, each from a correction that was fitted without it.
+const HELD_OUT: &str = "held_out";
+/// For each item, how sure both the classifiers and the workers are if they differ, or else 0; and
+/// the classifiers' class.
+const DISPUTED: &str = "disputed";
+
+impl Fit {
+    /// The model has seen neither.
+    pub(super) fn hear_witnesses(&mut self) -> Result<()> {
+        let data = &self.data;
+        if data.n_classifiers() + data.n_checked() == 0 {
+            return Ok(());
+        }
+        let originals = self.predictor.originals.as_ref();
+        let counted = originals.map_or_else(|| data.clone(), |originals| data.merged(originals));
+        let blank = Adjustment::new(self.mean_probabilities(), data.n_classifiers());
+        if counted.n_classifiers() > 0 {
+            self.complete(&blank.prevalence);
+            let adjustment = classifiers::weigh(self, blank.clone())?;
+            self.adjust(adjustment, &counted);
+        }
+        if counted.n_checked() > 0 {
+            let adjustment = checked::correct(self, &counted, blank)?;
+            self.adjust(adjustment, &counted);
+        }
+        let (k, known) = (counted.n_classes(), counted.known_classes());
+        for (item, class) in known.chain(counted.checked_classes()) {
+            simplex::set_one_hot(&mut self.probabilities[item * k..][..k], class.index());
+        }
+        Ok(())
+    }
+
+    /// Checked items × classes: what the fit would say of each, had it not been checked.
+    pub(crate) fn held_out(&self) -> Option<&Matrix<'static>> {
+        let shape = (self.data.n_checked(), self.data.n_classes());
+        self.table(HELD_OUT).filter(|table| table.shape() == shape)
+    }
+
+    /// How sure the classifiers and the workers both are of different classes, and the first's class.
+    pub(crate) fn dispute(&self, item: usize) -> Option<(f64, &str)> {
+        let table =
+            self.table(DISPUTED).filter(|table| table.shape() == (self.data.n_items(), 2))?;
+        let class = self.data.classes().id_at(table[(item, 1)] as usize)?;
+        let strength = table[(item, 0)];
+        (strength > 0.0 && self.data.is_open(item)).then(|| (strength, &self.data.classes()[class]))
+    }
+
+    /// Over the items that have labels and no gold, with one even item thrown in.
+    fn mean_probabilities(&self) -> Vec<f64> {
+        let mut mean = self.data.uniform();
+        labelled(&self.data).for_each(|item| vector::add(&mut mean, self.posterior(item)));
+        simplex::normalize(&mut mean);
+        mean
+    }
+
+    /// Starts the items without labels at `prevalence`. Some models know none, and call every class
+    /// of such an item equally likely.
+    fn complete(&mut self, prevalence: &[f64]) {
+        if self.prevalence.is_some() {
+            return;
+        }
+        let (data, k) = (&self.data, prevalence.len());
+        let external_logs = vec![0.0; (data.n_answers() - k) * k];
+        let completion = Completion { prevalence: prevalence.to_vec(), external_logs };
+        completion.apply(data, 0, &mut self.probabilities);
+        let form = self.predictor.form.take();
+        self.predictor.form = form.map(|form| Form::Completed(completion, form.into()));
+    }
+
+    fn adjust(&mut self, adjustment: Adjustment, counted: &Annotations) {
+        adjustment.apply_to_all(counted, &mut self.probabilities);
+        let form = self.predictor.form.take();
+        self.predictor.form = form.map(|form| Form::Adjusted(adjustment, form.into()));
+    }
+
+    fn add_table(&mut self, name: &str, scope: Scope, n_columns: usize, values: Vec<f64>) {
+        let values = Matrix::with_columns(n_columns, values);
+        self.tables.retain(|table| table.name != name);
+        self.tables.push(Table { name: name.to_owned(), scope, values });
+    }
+}
+
+/// Gold is no sample, so it has no say in how far anything else is believed.
+fn labelled(data: &Annotations) -> impl Iterator<Item = usize> + Clone {
+    (0..data.n_items()).filter(|&item| data.is_classified(item) && !data.prior(item).is_known())
+}
