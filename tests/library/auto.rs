@@ -282,20 +282,20 @@ fn copies_and_spammers_cost_at_most_a_point() {
 
 #[test]
 #[ignore = "needs the public data"]
-fn a_hundred_gold_items_calibrate_the_rest() {
+fn a_hundred_checked_items_calibrate_the_rest() {
     let sets = TEN_SETS.map(public_set).into_iter().filter(|(_, truth)| truth.iter().len() >= 500);
     let errors: Vec<f64> = sets
         .map(|(data, truth)| {
             mean((0..3).map(|seed| {
                 let mut pairs: Vec<_> = truth.iter().collect();
                 pairs.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-                let with_gold =
-                    data.with_gold(&Truth::from_pairs(pairs.into_iter().take(100))).unwrap();
-                scores("auto", &with_gold, &truth).calibration_error()
+                let checked =
+                    data.with_checked(&Truth::from_pairs(pairs.into_iter().take(100))).unwrap();
+                scores("auto", &checked, &truth).calibration_error()
             }))
         })
         .collect();
-    println!("calibration error with gold {:.4} {errors:.3?}", mean(errors.clone()));
+    println!("calibration error with checked items {:.4} {errors:.3?}", mean(errors.clone()));
     assert!(mean(errors) <= 0.05);
 }
 

@@ -4,8 +4,10 @@
 
 mod agreement;
 mod allocate;
+mod audit;
 mod auto;
 mod cases;
+mod classifiers;
 mod compare;
 mod conformance;
 mod data;
