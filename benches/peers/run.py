@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Installs crowd-kit, CmdStan and symplex, and times them beside crowdlabel.
+"""Installs crowd-kit, cleanlab, CmdStan and symplex, and times them beside crowdlabel.
 
     benches/peers/run.py DATA [SECTION...]
 
 DATA is the directory of public data. Everything is installed under target/peers.
-The sections are kernel, columns, stan, studies, sets, reading, files, default, scaling and threads;
-all by default.
+The sections are studies, classifier, kernel, columns, stan, sets, reading, files, default, scaling,
+threads and audit; all by default.
 """
 
 import os
@@ -27,7 +27,7 @@ def main() -> None:
     python = WORK / "venv" / "bin" / "python"
     if not python.exists():
         call(sys.executable, "-m", "venv", WORK / "venv")
-    call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "pyarrow")
+    call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "cleanlab", "pyarrow")
     if not (WORK / "cmdstan").exists():
         call(
             "micromamba",

@@ -24,6 +24,7 @@ from measure import (
 )
 from run import HERE, WORK
 from studies import studies
+from witnesses import audit, classifier
 
 SETS = "bluebird web dog rte CF MS ZenCrowd_in product trec adult llmjudge"
 MODELS = ("dawid-skene", "auto")
@@ -217,8 +218,8 @@ def threads(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    every = (kernel, columns, stan, studies, sets, reading, files, default, scaling, threads)
-    sections = {section.__name__: section for section in every}
+    timings = (kernel, columns, stan, sets, reading, files, default, scaling, threads, audit)
+    sections = {section.__name__: section for section in (studies, classifier, *timings)}
     if unknown := set(sys.argv[2:]) - set(sections):
         sys.exit(f"there is no section {', '.join(unknown)}; choose from {', '.join(sections)}")
     for chosen in sys.argv[2:] or sections:

@@ -213,7 +213,8 @@ fn random_probabilities(set: &Set) -> Result<[f64; 1]> {
 
 fn subset(set: &Set, seed: u64) -> Result<[f64; 3]> {
     let sample = set.sample(300, seed);
-    let (all, checked) = (checked_fit(set, &sample)?, set.truth_of(sample.clone()));
+    let checked = set.truth_of(sample.clone());
+    let all = Auto::new().fit(&set.data().with_checked(&checked)?)?;
     let subset = Subset::choose(all.data())?;
     let chosen: Vec<&str> =
         subset.workers().iter().map(|&worker| &set.data().workers()[worker]).collect();

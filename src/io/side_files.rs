@@ -100,7 +100,13 @@ impl Reader {
         let mut found: Option<(Vec<String>, Probabilities)> = None;
         self.with_table(source.into(), |table, file| {
             let item = ITEM.find(&table.header, self.item.as_deref(), &[])?;
-            let item = item.ok_or_else(|| table.blame_header(ITEM.missing(&table.header)))?;
+            let item = item.ok_or_else(|| {
+                let problem = format!(
+                    "none of the columns ({}) is recognised as the item",
+                    text::list(&table.header)
+                );
+                table.blame_header(Error::input(problem).with_remedy("call that column item"))
+            })?;
             let (columns, classes): (Vec<_>, Vec<_>) =
                 class_columns(table, item, data)?.into_iter().unzip();
             let (first, probabilities) =
@@ -111,6 +117,17 @@ impl Reader {
                 );
             }
             probabilities.file.get_or_insert_with(|| file.to_owned());
+            // A misspelled class shows as rows that do not sum to 1.
+            let others = table
+                .header
+                .iter()
+                .enumerate()
+                .filter(|(column, _)| *column != item && !columns.contains(column));
+            let others = text::list(others.map(|(_, name)| name));
+            let explain = |error: Error| match others.is_empty() {
+                true => error,
+                false => error.within(format_args!("leaving out {others}, which is no class")),
+            };
             rows(table, |row| {
                 let shares = columns
                     .iter()
@@ -118,7 +135,7 @@ impl Reader {
                     .collect::<Result<Vec<_>>>()?;
                 let name = row.name(item, "item")?;
                 let name = data.items().id(name).map_or(text::without_apostrophe(name), |_| name);
-                probabilities.push(name, &shares).map_err(|error| error.at(row.start()))
+                probabilities.push(name, &shares).map_err(|error| explain(error).at(row.start()))
             })
         })?;
         found

@@ -4,6 +4,7 @@
 //! Chromium.
 
 mod aggregate;
+mod audit;
 mod commands;
 mod output;
 mod promises;

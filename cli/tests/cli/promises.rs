@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Each command's output, with arguments that bring out all its columns or keys.
-const OUTPUTS: [(&str, &str); 13] = [
+const OUTPUTS: [(&str, &str); 16] = [
     ("aggregate", "cloned-judges.csv --save project.fit"),
     ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
     ("predict", "project.fit cloned-judges.csv"),
@@ -18,6 +18,9 @@ const OUTPUTS: [(&str, &str); 13] = [
     ("next --assign", "repeat-votes.csv --budget 1"),
     ("workers --json", "cloned-judges.csv"),
     ("review --json", "cloned-judges.csv --confidence 1"),
+    ("audit --draw", "5 cloned-judges.csv"),
+    ("audit --json", "crowd.csv --checked sample.csv --max-error 0.5 --subset"),
+    ("audit --output", "audit.csv crowd.csv --checked sample.csv && cat audit.csv"),
     ("plan --json", "cloned-judges.csv"),
     ("agreement --json", "cloned-judges.csv"),
     ("evaluate --json", "result.csv --truth cloned-judges.truth.csv"),
@@ -28,7 +31,7 @@ fn keys(json: &Value, path: &str, found: &mut BTreeSet<String>) {
     json.as_array().into_iter().flatten().for_each(|element| keys(element, path, found));
     for (key, value) in json.as_object().into_iter().flatten() {
         found.insert(format!("{path}.{key}"));
-        if !["confusion", "tables"].contains(&key.as_str()) {
+        if !["confusion", "tables", "shares", "workers"].contains(&key.as_str()) {
             keys(value, &format!("{path}.{key}"), found);
         }
     }
@@ -56,6 +59,9 @@ fn interface() -> BTreeSet<String> {
             found.insert(option);
         }
     }
+    workspace.run(
+        "simulate --workers 6 -o crowd.csv --truth truth.csv && head -61 truth.csv > sample.csv",
+    );
     for (command, arguments) in OUTPUTS {
         let output = workspace.run(&format!("{command} {arguments}")).stdout;
         match serde_json::from_str(&output) {

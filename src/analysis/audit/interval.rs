@@ -55,6 +55,8 @@ pub(super) struct Outcomes {
     /// Items whose outcome is known, but which are not of the sample.
     n_known: usize,
     n_known_hits: usize,
+    /// Added to the variance of the residuals.
+    pub extra_variance: f64,
 }
 
 impl Outcomes {
@@ -107,8 +109,8 @@ impl Outcomes {
         } else {
             let residual_squares = n * mean_outcome * (1.0 - mean_outcome) - 2.0 * slope * products
                 + slope * slope * guess_squares;
-            let margin =
-                margin(residual_squares / (n - 2.0), self.n_checked, self.n_unchecked, level);
+            let variance = residual_squares / (n - 2.0) + self.extra_variance;
+            let margin = margin(variance, self.n_checked, self.n_unchecked, level);
             let center = estimate.clamp(0.0, 1.0);
             ((center - margin).max(0.0), (center + margin).min(1.0))
         };

@@ -39,6 +39,10 @@ use crate::{Annotations, Error, Fit, Result, Truth, text};
 /// Fewer checked items than this prove next to nothing.
 pub(crate) const MIN_CHECKED: usize = 10;
 
+/// Cross-validation understates its own variance where leaving items out changes the answers. Each
+/// such item sways its own outcome, and about as much again of the others'.
+const VARIANCE_PER_SWAYED: f64 = 2.0;
+
 /// Draws a sample to check, and says what it proves.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -118,7 +122,7 @@ impl Auditor {
                 probabilities,
                 class: Some(class.index()),
             });
-        self.audit_cases(fit, checked.chain(open_cases(fit)).collect())
+        self.audit_cases(fit, checked.chain(open_cases(fit)).collect(), fit.swayed_share())
     }
 
     /// Audits a result by a random sample that it has never seen, such as one from another tool.
@@ -145,7 +149,7 @@ impl Auditor {
                 Error::input(problem).with_remedy("audit the labels, with those as `checked`")
             );
         }
-        self.audit_cases(result, cases)
+        self.audit_cases(result, cases, 0.0)
     }
 
     fn validate(&self) -> Result<()> {
@@ -153,18 +157,19 @@ impl Auditor {
         open_share("max_error", self.max_error).map(drop)
     }
 
-    fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>) -> Result<Audit> {
+    fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>, swayed_share: f64) -> Result<Audit> {
         self.validate()?;
         let (data, n_checked) =
             (fit.data(), cases.iter().filter(|case| case.class.is_some()).count());
-        if n_checked < MIN_CHECKED.min(cases.len()).max(1) {
+        if n_checked < cases.len().clamp(1, MIN_CHECKED) {
             let items = text::count(n_checked, "checked item");
             return Err(Error::input(format!(
                 "{items} cannot support an audit, which needs {MIN_CHECKED}"
             ))
             .with_remedy("about 100 give useful intervals"));
         }
-        let tally = Tally::new(fit, &cases);
+        let mut tally = Tally::new(fit, &cases);
+        tally.accuracy.extra_variance = VARIANCE_PER_SWAYED * swayed_share;
         let looks = threshold::Looks::new(&cases, self.level, self.max_error);
         let threshold = looks.threshold();
         Ok(Audit {

@@ -2,21 +2,23 @@
 
 use foldhash::HashMap;
 
-use super::HELD_OUT;
+use super::{HELD_OUT, SWAYED};
 use crate::fit::{Adjustment, Fit, Scope, Term};
 use crate::numeric::logistic::{self, Example, Feature};
 use crate::numeric::{parallel, simplex, statistics};
 use crate::{Annotations, Result, Warning, WarningKind, text};
 
 const N_FOLDS: usize = 10;
+/// From this many, a model's request for checked items is met.
+const ENOUGH_CHECKED: usize = 50;
 /// With more classes, no sample could show which are mistaken for which.
 const MAX_CONFUSED_CLASSES: usize = 64;
 /// A random sample's mean confidence is this many standard errors from the whole's about once in
 /// 15,000 times.
 const SUSPICIOUS_ERRORS: f64 = 4.0;
 
-/// How far each weight is expected to stray from no correction. On public data, halving or doubling
-/// any one of these costs at most 0.007 in log loss.
+/// How far each weight is expected to stray from no correction. On public data, the result hardly
+/// changes if any one of these is half as large again.
 fn deviation(term: Term) -> f64 {
     match term {
         Term::Power | Term::Classifier(_) | Term::Offset(_) => 0.4,
@@ -46,9 +48,12 @@ pub(super) fn correct(
         logistic::fit(kept.map(|(_, example)| example), terms.len())
     };
     let runs = parallel::map(N_FOLDS + 1, run).into_iter().collect::<Result<Vec<_>>>()?;
-    let mut held_out = vec![0.0; examples.len() * k];
+    let (mut held_out, mut n_swayed) = (vec![0.0; examples.len() * k], 0);
     for (index, (example, row)) in examples.iter().zip(held_out.chunks_exact_mut(k)).enumerate() {
+        example.predict(&runs[N_FOLDS], row);
+        let with_it = simplex::winner(row);
         example.predict(&runs[index % N_FOLDS], row);
+        n_swayed += usize::from(simplex::winner(row) != with_it);
     }
     for (&term, weight) in terms.iter().zip(&runs[N_FOLDS]) {
         *adjustment.weight_mut(term) += deviation(term) * weight;
@@ -57,9 +62,12 @@ pub(super) fn correct(
         adjustment.workers[worker] = adjustment.workers[original];
     }
 
-    fit.warnings.retain(|warning| warning.kind() != WarningKind::NeedsChecking);
+    if examples.len() >= ENOUGH_CHECKED {
+        fit.warnings.retain(|warning| warning.kind() != WarningKind::NeedsChecking);
+    }
     fit.warnings.extend(bias_warning(fit));
     fit.add_table(HELD_OUT, Scope::Fit, k, held_out);
+    fit.add_table(SWAYED, Scope::Fit, 1, vec![n_swayed as f64 / examples.len() as f64]);
     let checked = text::count(examples.len(), "checked item");
     fit.notes.push(format!("corrected the probabilities by how the model does on {checked}"));
     Ok(adjustment)

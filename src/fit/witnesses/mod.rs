@@ -9,6 +9,7 @@ use crate::{Annotations, Matrix, Result};
 
 /// The checked items' probabilities, each from a correction that was fitted without it.
 const HELD_OUT: &str = "held_out";
+const SWAYED: &str = "swayed";
 /// For each item, how sure both the classifiers and the workers are if they differ, or else 0; and
 /// the classifiers' class.
 const DISPUTED: &str = "disputed";
@@ -43,6 +44,11 @@ impl Fit {
     pub(crate) fn held_out(&self) -> Option<&Matrix<'static>> {
         let shape = (self.data.n_checked(), self.data.n_classes());
         self.table(HELD_OUT).filter(|table| table.shape() == shape)
+    }
+
+    /// The share of the checked items that the correction gives another class once it has seen them.
+    pub(crate) fn swayed_share(&self) -> f64 {
+        self.table(SWAYED).and_then(|table| table.as_slice().first().copied()).unwrap_or(0.0)
     }
 
     /// How sure the classifiers and the workers both are of different classes, and the first's class.

@@ -134,6 +134,9 @@ pub(super) const FEW_LABELS: f64 = 62_500.0;
 /// Correlation and disagreement are measured on at most this many probabilities.
 pub(super) const SAMPLE_VALUES: usize = 400_000;
 
+/// Gold that was chosen for being doubtful or wrong misleads about the workers. So a panel keeps this
+/// share of what it found without gold, unless the gold overturns that.
+pub(super) const GOLD_DOUBT: f64 = 0.4;
 /// The labels' worth of belief that a row of a worker's reported matrix is like the crowd's.
 pub(super) const REPORT_WEIGHT: f64 = 2.0;
 

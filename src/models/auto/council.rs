@@ -1,11 +1,11 @@
 //! Fits the members, and measures how far each can be believed.
 
 use super::constants::{
-    ANCHORED, CLASSES, FEW_LABELS, FREE, HALF_BREADTH, HALF_SCARCITY, INDEPENDENCE, KAPPA, MISFIT,
-    OVERFIT, RULES, SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, STRONG_CROWD, UNEVEN,
-    USUAL_CORRELATION, USUAL_DISAGREEMENT, VALUES_PER_LABEL, anchor,
+    ANCHORED, CLASSES, FEW_LABELS, FREE, GOLD_DOUBT, HALF_BREADTH, HALF_SCARCITY, INDEPENDENCE,
+    KAPPA, MISFIT, OVERFIT, RULES, SAMPLE_VALUES, SIMPLE, SIMPLE_ANCHOR, STRAYING, STRONG_CROWD,
+    UNEVEN, USUAL_CORRELATION, USUAL_DISAGREEMENT, VALUES_PER_LABEL, anchor,
 };
-use super::panel::Panels;
+use super::panel::{self, Panels};
 use super::rules;
 use super::work::Work;
 use crate::fit::Form;
@@ -50,7 +50,6 @@ impl Council {
     pub fn fit(data: &Annotations, start: &Start, work: &mut Work<'_>) -> Result<Self> {
         let of_rules = RULES.at(crowd::rule_share(data));
         let of_matrices = (1.0 - of_rules) * matrix_share(data);
-        // Gold is often the hardest items, whose errors would pass for those of all.
         let sample = data.sampled(SAMPLE_VALUES.div_ceil(data.n_classes())).without_gold();
         Ok(Self {
             matrices: member(of_matrices, || Opinions::of_panels(data, &sample, start, work))?,
@@ -73,13 +72,15 @@ fn member<T>(share: f64, fit: impl FnOnce() -> Result<T>) -> Result<Option<(f64,
 }
 
 impl Opinions {
+    /// Gold is often the hardest items. So it teaches the members, but how far they are believed is
+    /// measured without it.
     fn of_panels(
         data: &Annotations,
         sample: &Annotations,
         start: &Start,
         work: &mut Work<'_>,
     ) -> Result<Self> {
-        let mut panels = Panels::new(data, start);
+        let mut panels = Panels::new(&data.without_gold(), start);
         let free = panels.fit(FREE, 0.0, work)?;
         let of_free = free.probabilities(sample)?;
         let correlation = Correlation::measure(sample, &of_free);
@@ -99,8 +100,20 @@ impl Opinions {
         let strength = STRONG_CROWD.at(crowd::strength(sample, &of_free));
         let straying = STRAYING.at(distances[0]) * (1.0 - strength);
         let all_one_class = strength * (1.0 - KAPPA.at(crowd::largest_kappa(sample)));
+        let mut members = [free, anchored, simple];
+        if data.n_gold() > 0 {
+            let mut panels = Panels::new(data, start);
+            let recipes =
+                [(FREE, 0.0), (ANCHORED, anchor(correlation.mean)), (SIMPLE, SIMPLE_ANCHOR)];
+            let blind = members.iter_mut().zip([&of_free, &of_anchored, &of_simple]);
+            for ((member, before), (habits, anchor)) in blind.zip(recipes) {
+                let taught = panels.fit(habits, anchor, work)?;
+                let is_overturned = STRAYING.at(distance(before, &taught.probabilities(sample)?));
+                *member = panel::between(taught, member, GOLD_DOUBT * (1.0 - is_overturned));
+            }
+        }
         Ok(Self {
-            members: [free, anchored, simple],
+            members,
             prevalence: prevalence(&of_anchored, data.n_classes()),
             correlation,
             breadth: breadth(data),

@@ -1,5 +1,7 @@
 //! Fits a confusion matrix for each worker, by EM under a [`Population`]'s prior.
 
+use std::sync::Arc;
+
 use super::constants::SKILL_ROUNDS;
 use super::population::{Habits, Population};
 use super::work::Work;
@@ -116,4 +118,14 @@ impl Panels {
         vector::zip_with(prevalence, classes, |_, n| if learns_prevalence { n + 1.0 } else { 1.0 });
         simplex::normalize(prevalence);
     }
+}
+
+/// One panel, moved towards another of the same workers by `share`.
+pub(super) fn between(mut panel: Form, other: &Form, share: f64) -> Form {
+    if let (Form::Matrices(own), Form::Matrices(other)) = (&mut panel, other) {
+        let mix = |own, theirs| own + share * (theirs - own);
+        vector::zip_with(&mut own.prevalence, &other.prevalence, mix);
+        vector::zip_with(Arc::make_mut(&mut own.confusion).as_mut_slice(), &other.confusion, mix);
+    }
+    panel
 }

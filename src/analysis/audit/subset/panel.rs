@@ -1,0 +1,127 @@
+//! A growing set of workers, scored by confusion matrices from the checked items.
+
+use std::ops::Range;
+
+use crate::Annotations;
+use crate::numeric::{simplex, vector};
+
+/// The labels' worth of belief that a row of a worker's matrix is like all the workers'.
+const PRIOR_LABELS: f64 = 10.0;
+/// n labels count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
+const REDUNDANCY: f64 = 0.4;
+
+pub(super) struct Example {
+    pub class: usize,
+    /// Each worker's last label, if it names a class.
+    labels: Vec<Option<usize>>,
+}
+
+impl Example {
+    pub fn new(data: &Annotations, item: usize, class: usize) -> Self {
+        let mut labels = vec![None; data.n_workers()];
+        for (worker, label) in data.votes.of(item) {
+            labels[worker] = (label < data.n_classes()).then_some(label);
+        }
+        Self { class, labels }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Panel<'a> {
+    examples: &'a [Example],
+    log_prior: Vec<f64>,
+    /// Workers × labels × classes.
+    log_confusion: Vec<f64>,
+    /// What each worker's label tells, as a share of the best one's, so that a useless worker does
+    /// not dilute the others.
+    strengths: Vec<f64>,
+    /// For each example, the members' labels: their summed strength, and log-likelihood in each class.
+    evidence: Vec<(f64, Vec<f64>)>,
+}
+
+impl<'a> Panel<'a> {
+    /// Two empty panels that learn from `training`: one with full matrices, which find biases, and one
+    /// with an accuracy for each worker, which is steadier.
+    pub fn pair(
+        data: &Annotations,
+        examples: &'a [Example],
+        training: impl Iterator<Item = &'a Example>,
+    ) -> [Self; 2] {
+        let k = data.n_classes();
+        let (mut prevalence, mut matrices) = (vec![1.0; k], vec![0.0; data.n_workers() * k * k]);
+        for example in training {
+            prevalence[example.class] += 1.0;
+            for (matrix, label) in matrices.chunks_exact_mut(k * k).zip(&example.labels) {
+                label.iter().for_each(|label| matrix[example.class * k + label] += 1.0);
+            }
+        }
+        let mut usual = vec![(k as f64).recip(); k * k];
+        usual.iter_mut().step_by(k + 1).for_each(|right| *right += 1.0);
+        matrices.chunks_exact(k * k).for_each(|matrix| vector::add(&mut usual, matrix));
+        simplex::normalize_rows(&mut usual, k);
+        for matrix in matrices.chunks_exact_mut(k * k) {
+            vector::add_scaled(matrix, PRIOR_LABELS, &usual);
+        }
+        simplex::normalize_rows(&mut matrices, k);
+        simplex::normalize(&mut prevalence);
+
+        let one_coin = |matrix: &[f64]| {
+            let accuracy: f64 =
+                matrix.iter().step_by(k + 1).zip(&prevalence).map(|(a, b)| a * b).sum();
+            let error = (1.0 - accuracy) / (k - 1) as f64;
+            (0..k * k).map(move |cell| if cell % (k + 1) == 0 { accuracy } else { error })
+        };
+        let coins: Vec<f64> = matrices.chunks_exact(k * k).flat_map(one_coin).collect();
+        [Self::new(examples, &prevalence, &matrices), Self::new(examples, &data.uniform(), &coins)]
+    }
+
+    fn new(examples: &'a [Example], prior: &[f64], matrices: &[f64]) -> Self {
+        let k = prior.len();
+        let (mut log_confusion, mut strengths) = (Vec::new(), Vec::new());
+        for matrix in matrices.chunks_exact(k * k) {
+            let mut information = 0.0;
+            for label in 0..k {
+                let column = matrix[label..].iter().step_by(k).zip(prior);
+                let rate: f64 = column.clone().map(|(p, share)| p * share).sum();
+                information +=
+                    column.clone().map(|(p, share)| p * share * (p / rate).ln()).sum::<f64>();
+                log_confusion.extend(column.map(|(p, _)| p.ln()));
+            }
+            strengths.push(information);
+        }
+        let best = simplex::max(&strengths).max(simplex::TIE);
+        vector::scale(&mut strengths, best.recip());
+        let log_prior = prior.iter().map(|share| share.ln()).collect();
+        let evidence = vec![(0.0, vec![0.0; k]); examples.len()];
+        Self { examples, log_prior, log_confusion, strengths, evidence }
+    }
+
+    /// Where a worker's label on an example has its log-likelihoods.
+    fn cells(&self, worker: usize, example: usize) -> Option<Range<usize>> {
+        let k = self.log_prior.len();
+        let start = (worker * k + self.examples[example].labels[worker]?) * k;
+        Some(start..start + k)
+    }
+
+    pub fn add(&mut self, worker: usize) {
+        for example in 0..self.examples.len() {
+            if let Some(cells) = self.cells(worker, example) {
+                self.evidence[example].0 += self.strengths[worker];
+                vector::add(&mut self.evidence[example].1, &self.log_confusion[cells]);
+            }
+        }
+    }
+
+    /// Writes an example's class probabilities, from the members and perhaps one more worker.
+    pub fn predict(&self, example: usize, extra: Option<usize>, row: &mut [f64]) {
+        let (mut strength, ref logs) = self.evidence[example];
+        row.copy_from_slice(logs);
+        if let Some((worker, cells)) = extra.zip(extra.and_then(|it| self.cells(it, example))) {
+            strength += self.strengths[worker];
+            vector::add(row, &self.log_confusion[cells]);
+        }
+        let worth = (1.0 + (strength - 1.0).max(0.0) * REDUNDANCY).recip();
+        vector::zip_with(row, &self.log_prior, |log, prior| prior + worth * log);
+        simplex::softmax(row);
+    }
+}
