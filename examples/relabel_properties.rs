@@ -21,18 +21,19 @@ fn switched_crowds() -> impl Strategy<Value = (Parameters, Permutation)> {
 /// Whatever the order that a fit comes in, `repair` must bring back the true one.
 fn check(
     repair: impl Fn(&Parameters) -> crowdlabel::Result<Permutation>,
-) -> Result<(), TestError<(Parameters, Permutation)>> {
+) -> Result<(), Box<TestError<(Parameters, Permutation)>>> {
     let config = ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
     };
-    TestRunner::new(config).run(&switched_crowds(), |(truth, scramble)| {
+    let outcome = TestRunner::new(config).run(&switched_crowds(), |(truth, scramble)| {
         let switched = scramble.apply(&truth)?;
         let repaired = repair(&switched)?.apply(&switched)?;
         prop_assert!(abs_diff_eq!(repaired, truth, epsilon = 1e-12));
         Ok(())
-    })
+    });
+    outcome.map_err(Box::new)
 }
 
 fn main() {

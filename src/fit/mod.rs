@@ -17,10 +17,10 @@ pub use builder::FitBuilder;
 pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
+#[cfg(feature = "json")]
+pub(crate) use predictor::Discount;
 pub use predictor::Predictor;
-pub(crate) use predictor::{
-    Adjustment, Completion, Discount, Form, Matrices, Roster, Temper, Term,
-};
+pub(crate) use predictor::{Adjustment, Completion, Form, Matrices, Roster, Temper, Term};
 pub use table::{Scope, Table};
 
 use crate::settings::Settings;

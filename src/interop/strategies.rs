@@ -1,4 +1,4 @@
-//! [proptest] strategies, to test your own code on our types.
+//! [proptest](mod@proptest) strategies, to test your own code on our types.
 //!
 //! Each takes strategies for its sizes: a range such as `2..6_usize`, or `Just(3)`. Values shrink
 //! towards small sizes. `examples/relabel_properties.rs` tests a repair of label switching.

@@ -15,8 +15,8 @@ pub(super) fn basis(audit: &Audit) -> String {
     format!(
         "If the {} are a random sample, each claim holds with {} probability, however wrong the \
          model is.",
-        count(audit.n_checked, "checked item"),
-        exactly(audit.level)
+        count(audit.n_checked(), "checked item"),
+        exactly(audit.level())
     )
 }
 
@@ -25,7 +25,7 @@ pub(super) fn accuracy(audit: &Audit) -> String {
         Some(accuracy) => format!(
             "The result is right on {} of the {}, most likely {:.1}.",
             range(&accuracy),
-            count(audit.n_unchecked, "unchecked item"),
+            count(audit.n_unchecked(), "unchecked item"),
             Percent(accuracy.estimate())
         ),
         None => "Every item has a known class.".to_owned(),
@@ -34,9 +34,9 @@ pub(super) fn accuracy(audit: &Audit) -> String {
 
 /// Nothing, if no item is unchecked.
 pub(super) fn threshold(audit: &Audit) -> Option<String> {
-    let limit = exactly(audit.max_error);
+    let limit = exactly(audit.max_error());
     let failure = format!("No confidence guarantees an error of at most {limit}");
-    (audit.n_unchecked > 0).then(|| match (audit.threshold(), audit.n_more_needed()) {
+    (audit.n_unchecked() > 0).then(|| match (audit.threshold(), audit.n_more_needed()) {
         (Some(threshold), _) => format!(
             "A confidence of {} or more accepts {} ({}), of which at most {limit} are wrong.",
             threshold.confidence(),

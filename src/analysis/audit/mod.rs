@@ -61,10 +61,10 @@ impl Default for Auditor {
 #[derive(Clone, Debug)]
 pub struct Audit {
     pub(crate) data: Annotations,
-    pub(crate) level: f64,
-    pub(crate) max_error: f64,
-    pub(crate) n_checked: usize,
-    pub(crate) n_unchecked: usize,
+    level: f64,
+    max_error: f64,
+    n_checked: usize,
+    n_unchecked: usize,
     accuracy: Option<Interval>,
     shares: Vec<Interval>,
     workers: Vec<Option<Interval>>,
@@ -194,6 +194,26 @@ fn open_cases(fit: &Fit) -> impl Iterator<Item = Case<'_>> {
 }
 
 impl Audit {
+    /// The probability that each claim holds.
+    pub fn level(&self) -> f64 {
+        self.level
+    }
+
+    /// The largest share of wrong items that the threshold may accept.
+    pub fn max_error(&self) -> f64 {
+        self.max_error
+    }
+
+    /// How many items are checked.
+    pub fn n_checked(&self) -> usize {
+        self.n_checked
+    }
+
+    /// How many are unchecked.
+    pub fn n_unchecked(&self) -> usize {
+        self.n_unchecked
+    }
+
     /// The share of the unchecked items that have their true class, unless there are none.
     pub fn accuracy(&self) -> Option<Interval> {
         self.accuracy

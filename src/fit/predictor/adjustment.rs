@@ -131,6 +131,7 @@ impl Adjustment {
     }
 
     /// Whether it has the sizes for these workers and labels.
+    #[cfg(feature = "serde")]
     pub fn suits(&self, terms: &Annotations) -> bool {
         let k = terms.n_classes();
         self.prevalence.len() == k

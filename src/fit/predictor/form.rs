@@ -30,8 +30,16 @@ pub(crate) enum Form {
     /// A weighted mean of probabilities.
     Mixture(Vec<(f64, Form)>),
     /// A weighted mean of log-probabilities.
+    #[cfg_attr(
+        not(feature = "serde"),
+        expect(dead_code, reason = "only fits saved by 0.1.0 have it")
+    )]
     Product(Vec<(f64, Form)>),
     /// A calibration for labels that depend on each other.
+    #[cfg_attr(
+        not(feature = "serde"),
+        expect(dead_code, reason = "only fits saved by 0.1.0 have it")
+    )]
     Discounted(Discount, Box<Form>),
     /// A calibration that raises probabilities to a power.
     Power(f64, Box<Form>),
@@ -155,6 +163,7 @@ impl Form {
     }
 
     /// Whether it has the sizes for these workers and labels, which a damaged file may not.
+    #[cfg(feature = "serde")]
     pub(super) fn suits(&self, terms: &Annotations) -> bool {
         let (n_workers, n_classes) = (terms.n_workers(), terms.n_classes());
         match self {

@@ -97,6 +97,7 @@ impl Predictor {
     }
 
     /// Checks the numbers against the workers, classes and labels.
+    #[cfg(feature = "serde")]
     pub(crate) fn validate(&self) -> Result<()> {
         let n_workers = self.terms.n_workers();
         let is_sound = |originals: &Vec<usize>| {

@@ -34,7 +34,10 @@ impl Grid {
             } else {
                 format!("the columns ({}) are not recognised", text::list(header))
             };
-            Error::input(format!("{names}")).with_remedy("give `item`, `worker` and `label` by name or position, or set `format` to wide or counts")
+            Error::input(names).with_remedy(
+                "give `item`, `worker` and `label` by name or position, or set `format` to wide or \
+                 counts",
+            )
         };
         let is_counted = |column: &usize| {
             table.column(*column).all(|cell| count(cell).is_ok() || collector.is_missing(cell))

@@ -91,7 +91,8 @@ pub(super) struct Voice {
 }
 
 /// The free panel counts where errors hardly correlate, and the vote where they do or labels
-/// are scarce. The anchored one leads, and yields to the simple one in a broad pool, where each worker has few labels.
+/// are scarce. The anchored one leads, and yields to the simple one in a broad pool, where each
+/// worker has few labels.
 pub(super) const VOICES: [Voice; 4] = [
     Voice { share: [-1.45, -1.16, 0.18, 0.0], volume: 1.45 },
     Voice { share: [1.61, 0.09, -0.52, 0.0], volume: -0.84 },

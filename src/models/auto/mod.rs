@@ -113,7 +113,7 @@ impl Auto {
             .then(|| by_worker(&tallies::confusion(counted, &probabilities)));
         let fit = Fit::learned(Self::NAME, &self.0.settings, data, probabilities)
             .prevalence(prevalence)
-            .predicts_by(form.with_rows(&by_worker), Some(originals.to_vec()));
+            .predicts_by(form.with_rows(by_worker), Some(originals.to_vec()));
         confusion.into_iter().fold(fit, FitBuilder::confusion)
     }
 }

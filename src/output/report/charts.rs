@@ -77,7 +77,7 @@ pub(super) fn reliability(audit: &Audit) -> Vec<Dot> {
     let dot = |bin: Bin| Dot {
         x: 100.0 * bin.confidence(),
         y: 100.0 * (1.0 - bin.accuracy()),
-        radius: 0.8 + 5.0 * (bin.n_items() as f64 / audit.n_checked as f64).sqrt(),
+        radius: 0.8 + 5.0 * (bin.n_items() as f64 / audit.n_checked() as f64).sqrt(),
         title: format!(
             "{}: {} sure, {} right",
             count(bin.n_items(), "item"),

@@ -104,10 +104,10 @@ pub(super) fn claims_json(audit: &Audit) -> Value {
         })
     });
     json!({
-        "n_checked": audit.n_checked,
-        "n_unchecked": audit.n_unchecked,
-        "level": audit.level,
-        "max_error": audit.max_error,
+        "n_checked": audit.n_checked(),
+        "n_unchecked": audit.n_unchecked(),
+        "level": audit.level(),
+        "max_error": audit.max_error(),
         "accuracy": audit.accuracy().map(interval),
         "shares": by_name(shares(audit)),
         "threshold": threshold,
@@ -132,7 +132,13 @@ pub(super) fn json(audit: &Audit, subset: Option<&Subset>) -> Value {
 }
 
 pub(super) fn bins(bins: impl Iterator<Item = Bin>) -> Value {
-    let object = |bin: Bin| json!({"confidence": bin.confidence(), "accuracy": bin.accuracy(), "n_items": bin.n_items()});
+    let object = |bin: Bin| {
+        json!({
+            "confidence": bin.confidence(),
+            "accuracy": bin.accuracy(),
+            "n_items": bin.n_items(),
+        })
+    };
     bins.map(object).collect()
 }
 
