@@ -113,7 +113,7 @@ pub(super) const PREVALENCE_POWER: f64 = 0.3;
 pub(super) const SATURATION: f64 = 0.078;
 /// An average is less sure than its members, so a power sharpens it. This is its logarithm, and the
 /// slope of that on log disagreement.
-pub(super) const SHARPNESS: (f64, f64) = (0.52, -0.16);
+pub(super) const SHARPNESS: (f64, f64) = (0.54, -0.16);
 
 // Rules.
 
