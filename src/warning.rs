@@ -27,7 +27,7 @@ pub enum WarningKind {
     UnusedInput,
     /// The input looks like a mistake, such as swapped columns.
     SuspectInput,
-    /// The labels do not overlap enough to tell how reliable workers are.
+    /// The labels do not overlap enough to tell how reliable workers are, or to fix every parameter.
     Unidentifiable,
     /// Fitting stopped before it converged.
     NotConverged,
@@ -45,6 +45,8 @@ pub enum WarningKind {
     NeedsChecking = 12,
     /// The checked items may not be a random sample, so what they show may not hold for the rest.
     BiasedSample,
+    /// The labels are unlike those that the model would give, so its intervals may not hold.
+    Misfit,
     /// Anything else, such as a warning from your own model.
     // serde needs it last, and 0.1.0 gave it this number.
     #[cfg_attr(feature = "serde", serde(other))]

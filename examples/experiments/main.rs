@@ -14,7 +14,7 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use crowdlabel::models::{DawidSkene, Hierarchical, Optimizer, Prior};
+use crowdlabel::models::{DawidSkene, Hierarchical, Init, Optimizer, Prior};
 use crowdlabel::simulate::Simulation;
 use crowdlabel::{AnnotationModel, Annotations, Parameters, Result, relabel};
 use crowds::{EXPERIMENTS, Experiment};
@@ -43,7 +43,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for experiment in &EXPERIMENTS {
         let [before, after] = replicate(experiment, &reference, experiment.repeats / thinning)?;
-        let [flat, hierarchical] = improve(experiment, &reference, CROWD_DRAWS / thinning)?;
+        let [flat, ordered, informed, default, hierarchical] =
+            improve(experiment, &reference, CROWD_DRAWS / thinning)?;
         let [tau, pi, tau_after, pi_after, failed] = experiment.published;
         println!("\n{:<42}{:>10}{:>10}{:>9}", experiment.name, "KL τ", "KL π", "failed");
         print_row("published, before repair", [tau, pi], None);
@@ -51,8 +52,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         print_row("published, after Algorithm 2", [tau_after, pi_after], Some(failed));
         print_row("ours, after Algorithm 2", after.medians(|_| true), Some(after.failed()));
         print_row("  the runs that did not fail", after.medians(|kl| kl[0] <= FAILURE), None);
-        print_row("vote start and assignment", flat.medians(|_| true), Some(flat.failed()));
-        print_row("hierarchical", hierarchical.medians(|_| true), Some(hierarchical.failed()));
+        for (name, runs) in [
+            ("vote start and assignment", &flat),
+            ("  in the order closest to the truth", &ordered),
+            ("  started at the truth", &informed),
+            ("  with the default prior", &default),
+            ("hierarchical", &hierarchical),
+        ] {
+            print_row(name, runs.medians(|_| true), Some(runs.failed()));
+        }
 
         let panel = |measure: usize| plot::Panel {
             title: format!(
@@ -94,22 +102,29 @@ fn replicate(experiment: &Experiment, reference: &Parameters, repeats: u64) -> R
         experiment,
         repeats,
         |_| Ok(truth.clone()),
-        |data, seed| {
+        |data, _, seed| {
             let fitted = parameters(&model.clone().seed(seed), data)?;
             Ok([fitted.clone(), relabel::algorithm2(&fitted).apply(&fitted)?])
         },
     )
 }
 
-/// Our default start and repair, on many draws of the crowd: with flat priors, and hierarchical.
-fn improve(experiment: &Experiment, reference: &Parameters, draws: u64) -> Result<[Runs; 2]> {
+/// Our default start and repair with flat priors, on many draws of the crowd. Then the same fit in the
+/// order closest to the truth, a fit that starts at the truth, the default prior, and `hierarchical`.
+fn improve(experiment: &Experiment, reference: &Parameters, draws: u64) -> Result<[Runs; 5]> {
+    let model = DawidSkene::new().prior(Prior::flat());
     measure(
         experiment,
         draws,
         |draw| experiment.crowd(reference, draw),
-        |data, _| {
+        |data, truth, _| {
+            let flat = parameters(&model, data)?;
+            let ordered = relabel::align(&flat, truth)?.permutation().apply(&flat)?;
             Ok([
-                parameters(&DawidSkene::new().prior(Prior::flat()), data)?,
+                flat,
+                ordered,
+                parameters(&model.clone().init(Init::parameters(truth.clone())), data)?,
+                parameters(&DawidSkene::new(), data)?,
                 parameters(&Hierarchical::new(), data)?,
             ])
         },
@@ -120,13 +135,13 @@ fn parameters(model: &dyn AnnotationModel, data: &Annotations) -> Result<Paramet
     Ok(model.fit(data)?.parameters().expect("these models have parameters"))
 }
 
-fn measure(
+fn measure<const N: usize>(
     experiment: &Experiment,
     repeats: u64,
     crowd: impl Fn(u64) -> Result<Parameters> + Sync,
-    fit: impl Fn(&Annotations, u64) -> Result<[Parameters; 2]> + Sync,
-) -> Result<[Runs; 2]> {
-    let mut runs = [Runs(Vec::new()), Runs(Vec::new())];
+    fit: impl Fn(&Annotations, &Parameters, u64) -> Result<[Parameters; N]> + Sync,
+) -> Result<[Runs; N]> {
+    let mut runs = [const { Runs(Vec::new()) }; N];
     for n_labels in (experiment.fewest_labels..=experiment.most_labels).step_by(2) {
         let run = |repeat: u64| {
             let (truth, seed) = (crowd(repeat)?, 100 * repeat + n_labels as u64);
@@ -135,13 +150,13 @@ fn measure(
                 .items(experiment.n_items)
                 .labels_per_item(n_labels)
                 .seed(seed);
-            let [first, second] = fit(&simulation.crowd()?.annotations()?.0, seed)?;
-            Ok((divergences(&truth, &first)?, divergences(&truth, &second)?))
+            let fits = fit(&simulation.crowd()?.annotations()?.0, &truth, seed)?;
+            fits.iter().map(|fitted| divergences(&truth, fitted)).collect::<Result<Vec<_>>>()
         };
-        let (first, second) =
-            (0..repeats).into_par_iter().map(run).collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        runs[0].0.push((n_labels, first));
-        runs[1].0.push((n_labels, second));
+        let results = (0..repeats).into_par_iter().map(run).collect::<Result<Vec<_>>>()?;
+        for (method, runs) in runs.iter_mut().enumerate() {
+            runs.0.push((n_labels, results.iter().map(|result| result[method]).collect()));
+        }
     }
     Ok(runs)
 }
@@ -212,7 +227,8 @@ mod tests {
     fn our_defaults_rarely_fail() {
         let limits = [(0.005, 0.008), (0.35, 0.15), (0.005, 0.02), (0.005, 0.02)];
         for (experiment, (failed, confusion)) in EXPERIMENTS.iter().zip(limits) {
-            let [flat, hierarchical] = improve(experiment, &reference(), CROWD_DRAWS / 10).unwrap();
+            let [flat, .., hierarchical] =
+                improve(experiment, &reference(), CROWD_DRAWS / 10).unwrap();
             assert!(flat.failed() <= failed, "{}", experiment.name);
             assert!(hierarchical.medians(|_| true)[1] <= confusion, "{}", experiment.name);
         }

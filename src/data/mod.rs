@@ -244,6 +244,11 @@ impl Annotations {
         loads
     }
 
+    /// How many workers gave a label.
+    pub(crate) fn n_active_workers(&self) -> usize {
+        self.worker_loads().into_iter().filter(|&load| load > 0).count()
+    }
+
     /// `12 items, 3 workers and 2 classes`, for messages.
     pub(crate) fn size(&self) -> String {
         let (items, workers) =

@@ -17,6 +17,12 @@ impl Annotations {
         self.n_gold() > 0 || (self.has_overlap() && self.names_a_class())
     }
 
+    /// Whether a close call between orders of the classes is worth a warning. Gold anchors them, and
+    /// labels that are no evidence have a warning of their own.
+    pub(crate) fn can_doubt_order(&self) -> bool {
+        self.n_gold() == 0 && self.has_evidence() && !self.is_unanimous()
+    }
+
     fn names_a_class(&self) -> bool {
         self.votes.labels.iter().any(|&label| (label as usize) < self.n_classes())
     }

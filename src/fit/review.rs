@@ -24,6 +24,19 @@ impl Fit {
         items
     }
 
+    /// How many items each class wins. A tied item is shared equally among its classes.
+    #[cfg(feature = "report")]
+    pub(crate) fn class_sizes(&self) -> Vec<f64> {
+        let mut sizes = vec![0.0; self.data.n_classes()];
+        for winners in
+            self.items().map(|item| crate::numeric::simplex::winners(item.probabilities()))
+        {
+            let share = (winners.clone().count() as f64).recip();
+            winners.for_each(|class| sizes[class] += share);
+        }
+        sizes
+    }
+
     /// The accuracy to expect, if the fit is calibrated.
     pub(crate) fn mean_confidence(&self) -> f64 {
         self.items().map(|item| item.confidence()).sum::<f64>() / self.items().len() as f64

@@ -5,6 +5,7 @@ pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
 pub(crate) mod fixed_point;
+pub(crate) mod identification;
 mod init;
 mod optimization;
 mod options;
@@ -74,6 +75,7 @@ pub(crate) fn fit(
         .objective(best.objective)
         .stopped(climb.stop_reason, climb.iterations, best.n_passes)
         .starts(best.n_starts, best.n_agreeing)
+        .warnings(identification::of_family(model, &problem))
         .warnings(doubt.into_iter().chain(best.warning))
         .build()
 }

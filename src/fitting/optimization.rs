@@ -75,11 +75,11 @@ impl<'a> Optimization<'a> {
             {
                 let doubt = choose(evaluator, &refit.point).1;
                 run = Repaired { climb: refit, log_likelihood: evaluator.log_likelihood, doubt };
+            } else if method == Method::Assignment {
+                run.doubt = Some(repair::overruled(&permutation));
             }
         }
-        // Gold anchors the classes, and labels that are no evidence have a warning of their own.
-        let data = problem.data();
-        run.doubt = run.doubt.filter(|_| data.n_gold() == 0 && data.has_evidence());
+        run.doubt = run.doubt.filter(|_| problem.data().can_doubt_order());
         Ok(run)
     }
 

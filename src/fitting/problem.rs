@@ -6,7 +6,7 @@ use super::Family;
 use crate::fitting::Options;
 use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::{elementary, simplex, unrolled, vector, vectorized};
-use crate::{Annotations, Parameters, Result};
+use crate::{Annotations, Error, Parameters, Result};
 
 pub(crate) struct Problem<'a> {
     pub family: &'a dyn Family,
@@ -39,17 +39,31 @@ impl<'a> Problem<'a> {
         let point_len = shape.n_matrices as f64 * n_distributions as f64 * len as f64;
         kernel::check_memory(model, data, shape, n_runs, n_points as f64 * point_len)?;
 
-        let prior = options.settings.prior.clone().unwrap_or_default().added_counts(data)?;
-        let mut one_matrix = StateTable::zeros(Shape::shared(data));
-        one_matrix.set_matrices(&prior.confusion);
-        let mut per_matrix = vec![0.0; n_distributions * len];
-        family.collect(shape, &one_matrix.values, &mut per_matrix);
-        vector::scale(&mut per_matrix, n_distributions as f64 / shape.n_classes as f64);
+        let prior = options.settings.prior.clone().unwrap_or_default();
+        if family.is_shared() && prior.names_workers() {
+            return Err(Error::setting(format!(
+                "the {model} model has one matrix for all workers, so its prior cannot name any"
+            )));
+        }
+        let prior = prior.added_counts(data)?;
+        let tied = |confusion: &[f64]| {
+            let mut one_matrix = StateTable::zeros(Shape::shared(data));
+            one_matrix.set_matrices(confusion);
+            let mut counts = vec![0.0; n_distributions * len];
+            family.collect(shape, &one_matrix.values, &mut counts);
+            vector::scale(&mut counts, n_distributions as f64 / shape.n_classes as f64);
+            counts
+        };
+        let per_matrix = tied(&prior.confusion);
 
         let is_fixed = fixed_prevalence.is_some();
         let mut added =
             if is_fixed { vec![0.0; shape.n_classes] } else { prior.prevalence.clone() };
         (0..shape.n_matrices).for_each(|_| added.extend(&per_matrix));
+        for (worker, confusion) in prior.named() {
+            added[shape.n_classes + worker * per_matrix.len()..][..per_matrix.len()]
+                .copy_from_slice(&tied(confusion));
+        }
         let is_symmetric =
             family.is_symmetric() && prior.is_symmetric() && data.n_gold() == 0 && !is_fixed;
         let (layout, is_flat) = (Layout::new(data, shape), added.iter().all(|&count| count == 0.0));
@@ -66,6 +80,15 @@ impl<'a> Problem<'a> {
 
     pub fn dimension(&self) -> usize {
         self.added.len()
+    }
+
+    /// How many numbers are free to vary, among those that bear on the labels.
+    pub fn n_parameters(&self) -> usize {
+        let (shape, (n_distributions, len)) =
+            (self.shape(), self.family.distributions(self.shape()));
+        let n_matrices = if self.family.is_shared() { 1 } else { self.data().n_active_workers() };
+        let n_shares = if self.fixed_prevalence.is_some() { 0 } else { shape.n_classes - 1 };
+        n_shares + n_matrices * n_distributions * (len - 1)
     }
 
     /// The length of each distribution after the prevalence.

@@ -2,7 +2,7 @@
 
 use crate::kernel::StateTable;
 use crate::relabel::{self, Matching, Method, Permutation};
-use crate::{Parameters, Warning};
+use crate::{Parameters, Warning, WarningKind};
 
 /// The permutation that `method` chooses, and a warning if the choice is doubtful.
 pub(crate) fn choose(
@@ -17,6 +17,15 @@ pub(crate) fn choose(
             (matching.permutation().clone(), matching.warning())
         }
     }
+}
+
+/// The warning for a permutation that the workers favour and the objective does not.
+pub(crate) fn overruled(permutation: &Permutation) -> Warning {
+    let problem = format!(
+        "the workers would look better with the classes in the order {permutation}, which fits less \
+         well, so they may be switched"
+    );
+    Warning::new(WarningKind::DoubtfulRelabelling, problem)
 }
 
 fn matching(counts: &StateTable, matrices: impl Iterator<Item = usize>) -> Matching {

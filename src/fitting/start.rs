@@ -7,6 +7,7 @@ use crate::fitting::Start;
 use crate::kernel::StateTable;
 use crate::numeric::random::Stream;
 use crate::numeric::{simplex, vector};
+use crate::settings::Prior;
 use crate::{Annotations, Parameters, Result};
 
 pub(crate) fn starting_point(
@@ -60,6 +61,7 @@ fn pooled_fit(
     let data = evaluator.problem.data();
     let mut options = optimization.options.clone();
     options.settings.prevalence.clone_from(&evaluator.problem.fixed_prevalence);
+    options.settings.prior = options.settings.prior.map(Prior::without_names);
     let problem = Problem::new(
         "pooled",
         &Unrestricted::POOLED,

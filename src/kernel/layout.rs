@@ -54,6 +54,11 @@ impl Layout {
         Self { data: data.clone(), shape, chunks: chunks.into() }
     }
 
+    /// How many votes a pass reads, once identical items are merged.
+    pub fn n_votes(&self) -> usize {
+        self.chunks.iter().flatten().map(|run| run.rows.len()).sum()
+    }
+
     /// A power of two, so that the usual numbers of threads share the chunks evenly.
     pub fn n_chunks(data: &Annotations, shape: Shape) -> usize {
         let votes_per_row = data.n_labels() / shape.n_matrices / shape.n_answers;

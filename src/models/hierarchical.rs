@@ -65,7 +65,7 @@ impl AnnotationModel for Hierarchical {
                 let (permutation, warning) = repair::choose(method, kernel.counts(), || {
                     Parameters::from_table(&kernel.table)
                 });
-                doubt = warning.filter(|_| data.has_evidence());
+                doubt = warning.filter(|_| data.can_doubt_order());
                 if !permutation.is_identity() {
                     kernel.set_counts(repair::permuted(kernel.counts(), &permutation));
                     (end, population) = settle(kernel)?;

@@ -3,6 +3,7 @@
 use super::{
     Auto, BeliefPropagation, Bwa, ClassConditional, DawidSkene, Ebcc, Glad, Hierarchical,
     Homogeneous, Ibcc, LatentTrait, Mace, Majority, Minimax, MinimaxOrdinal, Options, Pooled,
+    RandomEffects,
 };
 use crate::fitting::{EvenErrors, Family, Unrestricted};
 use crate::{AnnotationModel, Error, Result, text};
@@ -24,6 +25,7 @@ const REGISTRY: &[Entry] = &[
     Bwa::ENTRY,
     Glad::ENTRY,
     Mace::ENTRY,
+    RandomEffects::ENTRY,
 ];
 
 pub(super) struct Entry {
@@ -32,7 +34,7 @@ pub(super) struct Entry {
     pub build: fn(Options) -> Box<dyn AnnotationModel>,
 }
 
-/// The family of confusion matrices behind a model that can be sampled.
+/// The family of confusion matrices behind a model that the Gibbs sampler takes.
 pub(crate) fn family(name: &str) -> Result<&'static dyn Family> {
     let families: [(&str, &'static dyn Family); 4] = [
         (Pooled::ENTRY.name, &Unrestricted::POOLED),
@@ -43,7 +45,7 @@ pub(crate) fn family(name: &str) -> Result<&'static dyn Family> {
     families.iter().find(|(known, _)| *known == name).map(|&(_, family)| family).ok_or_else(|| {
         let known = families.map(|(name, _)| name).join(", ");
         Error::setting(format!("{} cannot be sampled", text::quote(name)))
-            .with_remedy(format!("`model` may be {known}"))
+            .with_remedy(format!("`model` may be {known}, {}", RandomEffects::ENTRY.name))
     })
 }
 

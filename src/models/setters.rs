@@ -5,7 +5,7 @@
 macro_rules! settings {
     ($model:ident, $name:literal, [$($setting:ident),*]) => {
         impl $model {
-            const NAME: &str = $name;
+            pub(crate) const NAME: &str = $name;
             pub(in crate::models) const ENTRY: $crate::models::registry::Entry = $crate::models::registry::Entry {
                 name: $name,
                 settings: &[$(stringify!($setting)),*],

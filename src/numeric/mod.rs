@@ -2,12 +2,15 @@
 
 pub(crate) mod aligned;
 pub(crate) mod assignment;
+pub(crate) mod convergence;
 pub(crate) mod dirichlet;
 pub(crate) mod elementary;
+pub(crate) mod hamiltonian;
 pub mod lbfgs;
 pub(crate) mod log_product;
 pub(crate) mod logistic;
 pub(crate) mod memory;
+pub(crate) mod normal;
 pub(crate) mod parallel;
 pub(crate) mod quadrature;
 pub(crate) mod random;

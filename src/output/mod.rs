@@ -16,6 +16,7 @@
 mod claims;
 #[cfg(any(feature = "report", feature = "writers"))]
 mod percent;
+mod raters;
 mod records;
 #[cfg(feature = "report")]
 mod report;
@@ -23,12 +24,12 @@ mod tables;
 #[cfg(feature = "writers")]
 mod writers;
 
+pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
-    agreement, audit, comparison, draw, forecast, items, pairs, posterior, requests, review,
-    scores, size, workers,
+    audit, comparison, draw, forecast, items, requests, review, scores, size, workers,
 };
 #[cfg(feature = "writers")]
 pub use writers::{Presentation, TableWriter, read_summary, summary};

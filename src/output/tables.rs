@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{Cell, Records};
-use crate::agreement::{self, Agreement, Pair};
 use crate::allocate::Request;
 use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
 use crate::metrics::Scores;
 use crate::quality::WorkerQuality;
-use crate::sample::Posterior;
 use crate::{Annotations, Fit, Item, ItemId, text};
 
 /// `18 labels on 6 items from 3 workers, 3 classes`.
@@ -137,33 +135,6 @@ pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
     )
 }
 
-/// One row of agreement statistics.
-pub fn agreement<'a>(found: &'a Agreement, pairs: &[Pair]) -> Records<'a> {
-    let (lower, upper) = found.alpha_interval().unzip();
-    Records::one_row(vec![
-        ("n_items", found.n_items().into()),
-        ("level", found.level().to_string().into()),
-        ("alpha", found.alpha().into()),
-        ("alpha_lower", lower.into()),
-        ("alpha_upper", upper.into()),
-        ("pairwise", found.pairwise().into()),
-        ("unanimous", found.unanimous().into()),
-        ("fleiss_kappa", found.fleiss_kappa().into()),
-        ("mean_cohen_kappa", agreement::mean_kappa(pairs).into()),
-        ("why_undefined", found.why_undefined().into()),
-    ])
-}
-
-/// Cohen's kappa for each pair of workers.
-pub fn pairs<'a>(data: &'a Annotations, pairs: &'a [Pair]) -> Records<'a> {
-    let columns = ["worker_a", "worker_b", "n_items", "agreement", "cohen_kappa"];
-    Records::new(columns, pairs.len(), |index, row| {
-        let pair = &pairs[index];
-        row.extend(pair.workers().map(|worker| Cell::from(&data.workers()[worker])));
-        row.extend([pair.n_items().into(), pair.agreement().into(), pair.kappa().into()]);
-    })
-}
-
 /// The [accuracy to expect](crate::plan::expected_accuracy) at each number of labels an item.
 pub fn forecast<'a>(labels_per_item: &'a [usize], accuracy: &'a [f64]) -> Records<'a> {
     let n_rows = labels_per_item.len().min(accuracy.len());
@@ -219,33 +190,6 @@ pub fn comparison(comparison: &Comparison) -> Records<'_> {
     let columns = cells(0).into_iter().map(|(name, _)| name);
     Records::new(columns, comparison.entries.len(), move |index, row| {
         row.extend(cells(index).into_iter().map(|(_, cell)| cell));
-    })
-}
-
-/// A row for each parameter that was sampled.
-pub fn posterior(posterior: &Posterior) -> Records<'_> {
-    let data = posterior.data();
-    let mut rows = Vec::new();
-    for (class, estimate) in data.classes().iter().zip(posterior.prevalence()) {
-        rows.push(([Some("prevalence"), None, Some(class), None], estimate));
-    }
-    let has_own_matrices = posterior.confusion().len() == data.workers().len();
-    for (worker, matrix) in posterior.confusion().enumerate() {
-        let worker = has_own_matrices.then(|| data.workers().at(worker));
-        for (class, estimates) in data.classes().iter().zip(matrix.chunks_exact(data.n_answers())) {
-            for (label, estimate) in data.label_names().iter().zip(estimates) {
-                rows.push(([Some("confusion"), worker, Some(class), Some(label)], estimate));
-            }
-        }
-    }
-    let columns =
-        ["parameter", "worker", "class", "label", "mean", "sd", "lower", "upper", "r_hat", "ess"];
-    Records::new(columns, rows.len(), move |index, row| {
-        let (names, estimate) = rows[index];
-        let (lower, upper) = estimate.interval();
-        row.extend(names.map(Cell::from));
-        row.extend([estimate.mean(), estimate.deviation(), lower, upper].map(Cell::from));
-        row.extend([estimate.r_hat(), estimate.effective_size()].map(Cell::from));
     })
 }
 

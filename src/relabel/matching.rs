@@ -7,6 +7,9 @@ use crate::{Parameters, Warning, WarningKind};
 
 /// A repair is doubtful if some classes could trade places and keep this share of their agreement.
 const DOUBTFUL_SHARE: f64 = 0.8;
+/// A class with this many labels has half the say of a large one. From 30 to 1,000, it made no
+/// difference to the repair of nine public crowds.
+const FEW_LABELS: f64 = 30.0;
 
 /// The best permutation, and how clearly it is the best.
 #[derive(Clone, Debug)]
@@ -16,7 +19,11 @@ pub struct Matching {
     agreement: Vec<f64>,
 }
 
-/// Finds the order of the classes under which the most labels are right, in O(k³).
+/// Finds the order of the classes under which the workers' mean matrix has the largest diagonal, in
+/// O(k³).
+///
+/// The prevalence has no say. So if each label is likelier under its own class than under any other,
+/// that order wins, however rare a class is and however often it is over-called.
 ///
 /// `workloads` weights each matrix by its worker's number of labels. Give it if you can: on real
 /// crowds most workers have few labels, and their matrices are mostly noise.
@@ -37,16 +44,15 @@ pub fn assignment(parameters: &Parameters, workloads: Option<&[f64]>) -> Result<
         }
     }
     let largest = workloads.map_or(1.0, simplex::max).max(f64::MIN_POSITIVE);
-    let mut counts = vec![0.0; n_classes * n_classes];
+    let mut rows = vec![0.0; n_classes * n_classes];
     for (worker, matrix) in parameters.confusion().enumerate() {
         let workload = workloads.map_or(1.0, |weights| weights[worker] / largest);
-        for ((total, row), share) in
-            counts.chunks_exact_mut(n_classes).zip(matrix.rows()).zip(parameters.prevalence())
-        {
-            vector::zip_with(total, row, |total, p| total + workload * share * p);
+        for (total, row) in rows.chunks_exact_mut(n_classes).zip(matrix.rows()) {
+            vector::zip_with(total, row, |total, p| total + workload * p);
         }
     }
-    Ok(Matching::from_counts(counts, n_classes))
+    simplex::normalize(&mut rows);
+    Ok(Matching::solve(rows, n_classes))
 }
 
 /// Finds the order of the classes that brings `parameters` closest to `reference`.
@@ -77,7 +83,21 @@ pub fn align(parameters: &Parameters, reference: &Parameters) -> Result<Matching
 
 impl Matching {
     /// From expected counts, classes × class labels, summed over workers.
+    ///
+    /// Each class has the same say, unless it is nearly empty. Its row is then mostly noise, and gives
+    /// way to the shares of all labels, which favour no order.
     pub(crate) fn from_counts(mut counts: Vec<f64>, n_classes: usize) -> Self {
+        let (mut overall, mut most) = (vec![0.0; n_classes], f64::MIN_POSITIVE);
+        for row in counts.chunks_exact(n_classes) {
+            vector::add(&mut overall, row);
+            most = most.max(vector::sum(row));
+        }
+        simplex::normalize(&mut overall);
+        let say = |n_labels: f64| n_labels / (n_labels + FEW_LABELS);
+        for row in counts.chunks_exact_mut(n_classes) {
+            let say = say(simplex::normalize(row)) / say(most);
+            vector::zip_with(row, &overall, |own, overall| overall + say * (own - overall));
+        }
         simplex::normalize(&mut counts);
         Self::solve(counts, n_classes)
     }
@@ -94,15 +114,13 @@ impl Matching {
         &self.permutation
     }
 
-    /// How far the second-best permutation falls behind: as a share of all labels for
-    /// [`assignment`], and in overlap for [`align`]. It is infinite with one class.
+    /// How far the second-best permutation falls behind: for [`assignment`] as a share of all labels,
+    /// were the classes equally common, and for [`align`] in overlap. It is infinite with one class.
     pub fn margin(&self) -> f64 {
         solver::maximize(&self.agreement, self.permutation.0.len()).margin()
     }
 
     /// A warning if some classes could trade places and keep 80% of their agreement.
-    ///
-    /// The test is relative, so that rare classes do not make a clear repair look doubtful.
     pub fn warning(&self) -> Option<Warning> {
         let n_classes = self.permutation.0.len();
         let mut discounted = self.agreement.clone();

@@ -2,7 +2,7 @@
 //!
 //! Permuting the hidden classes leaves the likelihood of the pooled and Dawid-Skene models as it
 //! was, so an optimiser or sampler may return any of k! copies. A repair picks the copy in which
-//! workers are mostly right. This crate's own fits come out repaired.
+//! workers are better than chance. This crate's own fits come out repaired.
 //!
 //! ```
 //! use crowdlabel::{Parameters, relabel};

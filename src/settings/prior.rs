@@ -1,7 +1,9 @@
 //! Dirichlet priors on prevalence and confusion.
 
+use std::collections::BTreeMap;
+
 use crate::error::{Error, Result, non_negative};
-use crate::{Annotations, Matrix};
+use crate::{Annotations, Matrix, text};
 
 /// Beyond this, added counts swamp any data and their sums lose all precision.
 const MAX_COUNT: f64 = 1e12;
@@ -14,11 +16,28 @@ const MAX_COUNT: f64 = 1e12;
 ///
 /// Where a model ties cells together, their added counts are summed along a row and averaged
 /// over rows, so that a worker with one parameter gets the weight of one row.
+///
+/// ```
+/// // Workers are about 80% right, as if seen on 10 items of each class. Ann is known to be better.
+/// let prior = crowdlabel::models::Prior::default().accuracy(0.8, 10.0).accuracy_of("ann", 0.95, 50.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Prior {
     counts: Counts,
+    strength: f64,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    everyone: Option<Belief>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "BTreeMap::is_empty"))]
+    named: BTreeMap<String, Belief>,
+}
+
+/// An accuracy, and how many labels on each class it is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Belief {
+    accuracy: f64,
     strength: f64,
 }
 
@@ -37,11 +56,13 @@ pub(crate) struct AddedCounts {
     pub prevalence: Vec<f64>,
     /// Row-major, classes × labels.
     pub confusion: Vec<f64>,
+    /// What takes the place of `confusion` for some workers.
+    named: BTreeMap<usize, Vec<f64>>,
 }
 
 impl Default for Prior {
     fn default() -> Self {
-        Self { counts: Counts::Default, strength: 1.0 }
+        Self { counts: Counts::Default, strength: 1.0, everyone: None, named: BTreeMap::new() }
     }
 }
 
@@ -53,18 +74,40 @@ impl Prior {
 
     /// Adds `every` to each count, prevalence included, and `diagonal` more to correct labels.
     pub fn diagonal(every: f64, diagonal: f64) -> Self {
-        Self { counts: Counts::Diagonal { every, diagonal }, strength: 1.0 }
+        Self { counts: Counts::Diagonal { every, diagonal }, ..Self::default() }
     }
 
     /// Adds a count for each class, and a classes × labels matrix of counts for each worker.
     pub fn counts<'a>(prevalence: impl Into<Vec<f64>>, confusion: impl Into<Matrix<'a>>) -> Self {
         let (prevalence, confusion) = (prevalence.into(), confusion.into().into_owned());
-        Self { counts: Counts::Given { prevalence, confusion }, strength: 1.0 }
+        Self { counts: Counts::Given { prevalence, confusion }, ..Self::default() }
+    }
+
+    /// Expects every worker to have this accuracy, as firmly as if they had shown it on `strength`
+    /// items of each class. That replaces the counts for labels that name a class.
+    pub fn accuracy(self, accuracy: f64, strength: f64) -> Self {
+        Self { everyone: Some(Belief { accuracy, strength }), ..self }
+    }
+
+    /// As [`accuracy`](Self::accuracy), for one worker, who must be in the data.
+    pub fn accuracy_of(mut self, worker: impl Into<String>, accuracy: f64, strength: f64) -> Self {
+        self.named.insert(worker.into(), Belief { accuracy, strength });
+        self
     }
 
     /// Multiplies the added counts by `strength`.
-    pub fn scaled(self, strength: f64) -> Self {
+    pub fn scaled(mut self, strength: f64) -> Self {
+        let beliefs = self.everyone.iter_mut().chain(self.named.values_mut());
+        beliefs.for_each(|belief| belief.strength *= strength);
         Self { strength: self.strength * strength, ..self }
+    }
+
+    pub(crate) fn names_workers(&self) -> bool {
+        !self.named.is_empty()
+    }
+
+    pub(crate) fn without_names(self) -> Self {
+        Self { named: BTreeMap::new(), ..self }
     }
 
     /// Whether it has numbers for particular classes.
@@ -77,9 +120,9 @@ impl Prior {
         let with_diagonal = |every: f64, diagonal: f64| {
             let mut confusion = vec![every; n_classes * n_answers];
             confusion.iter_mut().step_by(n_answers + 1).for_each(|count| *count += diagonal);
-            AddedCounts { prevalence: vec![every; n_classes], confusion }
+            (vec![every; n_classes], confusion)
         };
-        let mut added = match &self.counts {
+        let (mut prevalence, mut confusion) = match &self.counts {
             Counts::Default => with_diagonal(3.0 / n_answers.max(10) as f64, 1.0),
             Counts::Diagonal { every, diagonal } => with_diagonal(*every, *diagonal),
             Counts::Given { prevalence, confusion } => {
@@ -88,31 +131,71 @@ impl Prior {
                         "`prior` needs {n_classes} counts for prevalence and {n_classes} × {n_answers} for confusion"
                     )));
                 }
-                AddedCounts {
-                    prevalence: prevalence.clone(),
-                    confusion: confusion.as_slice().to_vec(),
-                }
+                (prevalence.clone(), confusion.as_slice().to_vec())
             }
         };
         let strength = non_negative("prior", self.strength)?;
-        for count in added.prevalence.iter_mut().chain(&mut added.confusion) {
-            *count = non_negative("prior", *count)? * strength;
-            if *count > MAX_COUNT {
-                return Err(Error::setting(format!(
-                    "`prior` may add at most {MAX_COUNT:e} to a count"
-                )));
-            }
+        for count in prevalence.iter_mut().chain(&mut confusion) {
+            *count = moderate(non_negative("prior", *count)? * strength)?;
         }
-        Ok(added)
+        if let Some(belief) = self.everyone {
+            confusion = belief.applied_to(&confusion, n_classes)?;
+        }
+        let own = |(name, belief): (&String, &Belief)| {
+            let worker = data.workers().id(name).ok_or_else(|| {
+                Error::setting(format!("the prior names {}, who is no worker", text::quote(name)))
+                    .with_remedy(format!("choose from {}", text::list(data.workers().iter())))
+            })?;
+            Ok((worker.index(), belief.applied_to(&confusion, n_classes)?))
+        };
+        let named = self.named.iter().map(own).collect::<Result<_>>()?;
+        Ok(AddedCounts { prevalence, confusion, named })
+    }
+}
+
+fn moderate(count: f64) -> Result<f64> {
+    match count <= MAX_COUNT {
+        true => Ok(count),
+        false => Err(Error::setting(format!("`prior` may add at most {MAX_COUNT:e} to a count"))),
+    }
+}
+
+impl Belief {
+    fn applied_to(self, confusion: &[f64], n_classes: usize) -> Result<Vec<f64>> {
+        let Self { accuracy, strength } = self;
+        if !(0.0..=1.0).contains(&accuracy) {
+            return Err(Error::setting(format!(
+                "an accuracy in `prior` must be between 0 and 1, not {accuracy}"
+            )));
+        }
+        let strength = moderate(non_negative("prior", strength)?)?;
+        let mut counts = confusion.to_vec();
+        for (class, row) in counts.chunks_exact_mut(confusion.len() / n_classes).enumerate() {
+            row[..n_classes].fill(strength * (1.0 - accuracy) / (n_classes - 1).max(1) as f64);
+            row[class] = strength * accuracy;
+        }
+        Ok(counts)
     }
 }
 
 impl AddedCounts {
+    /// One worker's counts: row-major, classes × labels.
+    pub fn of(&self, worker: usize) -> &[f64] {
+        self.named.get(&worker).unwrap_or(&self.confusion)
+    }
+
+    /// The workers who have counts of their own.
+    pub fn named(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        self.named.iter().map(|(&worker, counts)| (worker, &counts[..]))
+    }
+
     /// Whether the prior is the same for every class.
     pub fn is_symmetric(&self) -> bool {
-        let mut rows = self.confusion.chunks_exact(self.confusion.len() / self.prevalence.len());
-        let first = rows.next();
-        rows.all(|row| Some(row) == first)
+        let has_equal_rows = |counts: &Vec<f64>| {
+            let len = counts.len() / self.prevalence.len();
+            counts.chunks_exact(len).all(|row| row == &counts[..len])
+        };
+        self.named.values().chain([&self.confusion]).all(has_equal_rows)
             && self.prevalence.iter().all(|&count| count == self.prevalence[0])
     }
 }

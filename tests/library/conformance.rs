@@ -16,7 +16,7 @@ pub fn models_for(data: &Annotations) -> impl Iterator<Item = &'static str> + us
     let (is_ordinal, is_binary) = (data.is_ordinal(), data.classes().len() <= 2);
     models::names().filter(move |&model| match model {
         "minimax-ordinal" | "latent-trait" => is_ordinal,
-        "belief-propagation" => is_binary,
+        "belief-propagation" | "random-effects" => is_binary,
         _ => true,
     })
 }

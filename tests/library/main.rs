@@ -20,10 +20,13 @@ mod layers;
 mod lbfgs;
 mod metrics;
 mod minimax;
+#[path = "../../examples/support/panel.rs"]
+mod panel;
 mod pass;
 mod plan;
 mod published;
 mod quality;
+mod raters;
 mod relabel;
 mod sample;
 mod saved;

@@ -147,14 +147,32 @@ fn log_likelihood(parameters: &Parameters, crowd: &Crowd) -> f64 {
 }
 
 fn agreement(parameters: &Parameters, targets: &[usize]) -> f64 {
-    let matrix = |m: Matrix<'_>| {
-        targets
-            .iter()
-            .enumerate()
-            .map(|(c, &t)| parameters.prevalence()[c] * m[(c, t)])
-            .sum::<f64>()
-    };
+    let matrix = |m: Matrix<'_>| targets.iter().enumerate().map(|(c, &t)| m[(c, t)]).sum::<f64>();
     parameters.confusion().map(matrix).sum()
+}
+
+/// Workers who are barely better than chance and favour some labels heavily, under a prevalence that
+/// may span ten orders of magnitude. Each label is likelier under its own class than under any other.
+fn barely_sound(n: usize) -> impl Strategy<Value = (Parameters, Vec<f64>)> {
+    let shares = move |least: f64| {
+        vec(least..0.0, n).prop_map(|logs| {
+            let total: f64 = logs.iter().map(|log| log.exp()).sum();
+            logs.iter().map(|log| log.exp() / total).collect::<Vec<_>>()
+        })
+    };
+    // Row c moves some of each other label's share to label c.
+    let worker = (shares(-5.0), vec(0.001..0.9, n * n)).prop_map(move |(habit, moved)| {
+        let mut cells: Vec<f64> =
+            (0..n * n).map(|cell| habit[cell % n] * (1.0 - moved[cell])).collect();
+        for (class, row) in cells.chunks_mut(n).enumerate() {
+            row[class] += 1.0 - row.iter().sum::<f64>();
+        }
+        Matrix::new(n, n, cells).unwrap()
+    });
+    (shares(-23.0), vec((worker, 1.0..1e4), 1..6)).prop_map(|(prevalence, workers)| {
+        let (matrices, loads): (Vec<_>, _) = workers.into_iter().unzip();
+        (Parameters::new(prevalence, matrices).unwrap(), loads)
+    })
 }
 
 pub fn all_orders(n: usize) -> Vec<Vec<usize>> {
@@ -182,6 +200,17 @@ proptest! {
             let repaired = repair.apply(&switched).unwrap();
             prop_assert_eq!(&repaired, &original);
             prop_assert!((log_likelihood(&repaired, &crowd) - log_likelihood(&switched, &crowd)).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn workers_who_beat_chance_decide_whatever_the_prevalence(
+        ((right, loads), shuffle) in (2..=8_usize).prop_flat_map(|n| (barely_sound(n), permutations(n))),
+    ) {
+        for loads in [None, Some(&loads[..])] {
+            prop_assert!(relabel::assignment(&right, loads).unwrap().permutation().is_identity());
+            let repair = relabel::assignment(&shuffle.apply(&right).unwrap(), loads).unwrap();
+            prop_assert_eq!(repair.permutation(), &shuffle.inverse());
         }
     }
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use crowdlabel::models::{self, Init, Optimizer, Options, Penalty, Prior};
+use crowdlabel::models::{self, Init, Optimizer, Options, Penalty};
 use crowdlabel::{Annotations, Fit, relabel};
 
-use super::{Given, InitArg, ReadArgs, WitnessArgs};
+use super::{Given, InitArg, PriorArgs, ReadArgs, WitnessArgs};
 use crate::console::Console;
 
 #[derive(clap::Args)]
@@ -87,9 +87,8 @@ pub struct Tuning {
     #[arg(long, value_name = "START")]
     init: Option<InitArg>,
 
-    /// "flat" for maximum likelihood, or a multiple of the default prior's strength
-    #[arg(long, value_name = "STRENGTH", value_parser = prior, allow_negative_numbers = true)]
-    prior: Option<Prior>,
+    #[command(flatten)]
+    prior: PriorArgs,
 
     /// Hold the prevalence at these shares, in class order
     #[arg(long, value_name = "P,Q", value_delimiter = ',')]
@@ -156,7 +155,7 @@ impl Tuning {
         Options::new()
             .with(optimizer, Options::optimizer)
             .with(self.init.as_ref().map(|_| Init::vote()), Options::init)
-            .with(self.prior.clone(), Options::prior)
+            .with(self.prior.get(), Options::prior)
             .with(self.prevalence.clone(), Options::prevalence)
             .with(relabel, Options::relabel)
             .with(self.penalty, Options::penalty)
@@ -166,16 +165,6 @@ impl Tuning {
             .with(self.seed, Options::seed)
             .with(self.max_iterations, Options::max_iterations)
             .with(self.tolerance, Options::tolerance)
-    }
-}
-
-pub fn prior(text: &str) -> Result<Prior, &'static str> {
-    match text {
-        "flat" => Ok(Prior::flat()),
-        _ => text
-            .parse()
-            .map(|strength| Prior::default().scaled(strength))
-            .or(Err("give flat or a number")),
     }
 }
 

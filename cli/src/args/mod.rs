@@ -2,11 +2,13 @@
 
 mod fitting;
 mod init;
+mod prior;
 mod reading;
 mod witnesses;
 
-pub use fitting::{ModelArgs, prior};
+pub use fitting::ModelArgs;
 pub use init::InitArg;
+pub use prior::PriorArgs;
 pub use reading::{ReadArgs, read_text, source, trimmed};
 pub use witnesses::{CheckedArg, WitnessArgs};
 

@@ -8,9 +8,10 @@ use crate::output::{Outputs, ShowArgs};
 
 /// Measure how far the workers agree
 ///
-/// alpha is Krippendorff's, with a 95% bootstrap interval. pairwise is raw agreement. In it and
-/// in fleiss_kappa each item counts equally. mean_cohen_kappa weighs each pair of workers by the
-/// items that they share. Missing and external labels are left out.
+/// alpha is Krippendorff's, and pairwise is raw agreement. In it, fleiss_kappa and gwet_ac1 each item
+/// counts equally. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
+/// labels also get weighted_kappa. Each has a 95% interval. Only different workers are compared, and
+/// missing and external labels are left out.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

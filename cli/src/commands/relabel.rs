@@ -9,10 +9,13 @@ use crate::console::{self, Console, count};
 use crate::failure;
 use crate::output::Outputs;
 
+const MAX_R_HAT: f64 = 1.05;
+
 /// Repair label switching in CmdStan optima and chains
 ///
-/// Each draw's classes are put in the order under which the workers are mostly right. Comments,
-/// other columns and every digit stay as they were.
+/// Each draw's classes are put in the order under which the workers are better than chance.
+/// Comments, other columns and every digit stay as they were. It takes confusion matrices, the
+/// accuracies of a class-conditional model, or sensitivities and specificities.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -48,13 +51,26 @@ pub struct Relabel {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Variables")]
 struct Variables {
-    /// The prevalence, indexed by class
-    #[arg(long, value_name = "NAME", default_value = "tau")]
-    tau: String,
+    /// The prevalence, by class or of the positive one [default: tau, prev, prevalence, pi or theta]
+    #[arg(long, value_name = "NAME")]
+    tau: Option<String>,
 
-    /// The confusion matrices, indexed by worker, class and label, or by class and label
-    #[arg(long, value_name = "NAME", default_value = "pi")]
-    pi: String,
+    /// The confusion matrices, by worker, class and label or by class and label; or accuracies, by
+    /// worker and class [default: pi or theta]
+    #[arg(long, value_name = "NAME")]
+    pi: Option<String>,
+
+    /// The sensitivities, in place of matrices [default: se, sens or sensitivity]
+    #[arg(long, value_name = "NAME", conflicts_with = "pi")]
+    se: Option<String>,
+
+    /// The specificities [default: sp, spec or specificity]
+    #[arg(long, value_name = "NAME", conflicts_with = "pi")]
+    sp: Option<String>,
+
+    /// Variables besides z that hold sampled classes
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    recode: Vec<String>,
 
     /// Other variables to reorder, whose last index is the class
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -80,15 +96,19 @@ impl Relabel {
             Method::Assignment => relabel::Method::Assignment,
             Method::Algorithm2 => relabel::Method::Algorithm2,
         };
-        let Variables { tau, pi, also } = self.variables;
+        let Variables { tau, pi, se, sp, recode, also } = self.variables;
         let stan = Stan::new()
-            .tau(tau)
-            .pi(pi)
+            .with(tau, Stan::tau)
+            .with(pi, Stan::pi)
+            .with(se, Stan::se)
+            .with(sp, Stan::sp)
+            .recode(recode)
             .also(also)
             .method(method)
             .with(self.workloads, Stan::workloads);
 
         let mut outputs = Outputs::beside(&self.files);
+        let mut repairs = Vec::new();
         for path in &self.files {
             let beside =
                 self.output_dir.as_ref().zip(path.file_name()).map(|(dir, name)| dir.join(name));
@@ -98,6 +118,15 @@ impl Relabel {
                 stan.repair(&args::read_text(path)?).with_context(|| path.display().to_string())?;
             announce(&repair, path, console);
             destination.write_text(repair.text())?;
+            repairs.push(repair);
+        }
+        if let Some((before, after)) = StanRepair::r_hat(&repairs) {
+            console.note(format!("R-hat was at most {before:.3}, and is at most {after:.3}"));
+            if after > MAX_R_HAT {
+                console.caution(
+                    "the chains still disagree, so some may be in another optimum or too short",
+                );
+            }
         }
         outputs.commit()
     }

@@ -70,7 +70,7 @@ fn compare_scores_the_models_that_apply() {
     let models = compared["models"].as_array().unwrap();
     assert_eq!(
         (models.len(), &models[0]["accuracy"], &models[1]["accuracy"]),
-        (14, &json!(1.0), &json!(8.0 / 12.0))
+        (15, &json!(1.0), &json!(8.0 / 12.0))
     );
     assert_eq!(compared["agreement"][0][1], 8.0 / 12.0);
 }

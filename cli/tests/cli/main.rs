@@ -8,6 +8,7 @@ mod audit;
 mod commands;
 mod output;
 mod promises;
+mod raters;
 mod relabel;
 mod report;
 mod support;

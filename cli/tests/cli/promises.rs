@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use serde_json::Value;
 
 use crate::support::*;
 
 /// Each command's output, with arguments that bring out all its columns or keys.
-const OUTPUTS: [(&str, &str); 16] = [
+const OUTPUTS: [(&str, &str); 18] = [
     ("aggregate", "cloned-judges.csv --save project.fit"),
     ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
     ("predict", "project.fit cloned-judges.csv"),
     ("sample", "cloned-judges.csv --draws 10"),
+    ("sample --patterns", "- -o posterior.csv two-tests.csv --draws 10"),
     ("simulate", ""),
     ("next", "cloned-judges.csv --budget 1"),
     ("next --assign", "repeat-votes.csv --budget 1"),
@@ -23,6 +25,7 @@ const OUTPUTS: [(&str, &str); 16] = [
     ("audit --output", "audit.csv crowd.csv --checked sample.csv && cat audit.csv"),
     ("plan --json", "cloned-judges.csv"),
     ("agreement --json", "cloned-judges.csv"),
+    ("agreement --output", "agreement.csv cloned-judges.csv && cat agreement.csv"),
     ("evaluate --json", "result.csv --truth cloned-judges.truth.csv"),
     ("compare --json", "cloned-judges.csv --models auto --truth cloned-judges.truth.csv"),
 ];
@@ -99,45 +102,51 @@ fn options_and_columns_are_only_ever_added() {
     );
 }
 
-/// Runs each `console` block: its `$` lines in a shell, and its other lines must be in their output.
-#[test]
-fn the_examples_in_the_docs_run_and_show_real_output() {
-    let pages = root()
-        .join("docs")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([root().join("README.md")]);
+/// Runs each block of a page that opens with `fence`: its `$` lines in a shell, and its other lines must
+/// be in their output. Returns the number of commands.
+fn run_blocks(page: &Path, fence: &str, workspace: &Workspace) -> usize {
     let mut n_commands = 0;
-    for page in pages.filter(|page| page.is_file()) {
-        let workspace = Workspace::new();
-        root()
-            .join("examples/data")
-            .read_dir()
-            .unwrap()
-            .for_each(|entry| workspace.copy(&entry.unwrap().path()));
-        for block in fs::read_to_string(&page).unwrap().split("```console\n").skip(1) {
-            let mut output = String::new();
-            for line in block.lines().take_while(|line| *line != "```") {
-                if let Some(command) = line.strip_prefix("$ ") {
-                    let outcome = workspace.shell(command);
-                    assert_eq!(
-                        outcome.code,
-                        Some(0),
-                        "{}: {command}: {}",
-                        page.display(),
-                        outcome.stderr
-                    );
-                    (output, n_commands) = (outcome.stderr + &outcome.stdout, n_commands + 1);
-                } else {
-                    assert!(
-                        line.split('…').all(|part| output.contains(part)),
-                        "{}: {line} is not in\n{output}",
-                        page.display()
-                    );
-                }
+    for block in fs::read_to_string(page).unwrap().split(fence).skip(1) {
+        let mut output = String::new();
+        for line in block.lines().take_while(|line| *line != "```") {
+            if let Some(command) = line.strip_prefix("$ ") {
+                let outcome = workspace.shell(command);
+                assert_eq!(
+                    outcome.code,
+                    Some(0),
+                    "{}: {command}: {}",
+                    page.display(),
+                    outcome.stderr
+                );
+                (output, n_commands) = (outcome.stderr + &outcome.stdout, n_commands + 1);
+            } else {
+                assert!(
+                    line.split('…').all(|part| output.contains(part)),
+                    "{}: {line} is not in\n{output}",
+                    page.display()
+                );
             }
         }
     }
+    n_commands
+}
+
+#[test]
+fn the_examples_in_the_docs_run_and_show_real_output() {
+    let files = |folder| root().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut n_commands = 0;
+    for page in files("docs").chain([root().join("README.md")]).filter(|page| page.is_file()) {
+        let workspace = Workspace::new();
+        files("examples/data").for_each(|file| workspace.copy(&file));
+        n_commands += run_blocks(&page, "```console\n", &workspace);
+    }
     assert!(n_commands >= 15);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_study_of_caries_runs_and_shows_real_output() {
+    let workspace = Workspace::new();
+    fs::copy(public("caries/patterns.csv"), workspace.path("caries.csv")).unwrap();
+    assert!(run_blocks(&root().join("docs/raters.md"), "```console caries\n", &workspace) >= 4);
 }

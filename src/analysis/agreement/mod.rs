@@ -1,7 +1,8 @@
 //! How far workers agree, which shows whether the guidelines work.
 //!
-//! Any labels may be missing. External labels count as missing, and items with one label are left
-//! out.
+//! Only different workers are compared: one who repeats counts once on an item, shared out among
+//! their labels. Any labels may be missing, and external labels count as missing. Intervals are 95%
+//! ones, from up to 1,000 reweightings of the items, and hold in small samples.
 //!
 //! ```
 //! use crowdlabel::agreement::{self, Level};
@@ -12,16 +13,20 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
-mod alpha;
+mod bootstrap;
 mod cohen;
-
-use foldhash::HashMap;
+mod patterns;
+mod statistics;
 
 pub(crate) use cohen::mean_kappa;
 pub use cohen::{Pair, pairs};
+use statistics::{Scale, Statistics};
 
 use crate::data::spelling;
 use crate::{Annotations, Error, Result, text};
+
+/// The probability that an interval holds.
+const LEVEL: f64 = 0.95;
 
 /// How far apart two different labels are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,18 +63,11 @@ pub struct Agreement {
     fleiss_kappa: Option<f64>,
     pairwise: Option<f64>,
     unanimous: Option<f64>,
-}
-
-/// Items with the same labels: how many there are, and how often each label occurs on one.
-struct Pattern {
-    n_items: f64,
-    counts: Vec<(usize, f64)>,
-}
-
-impl Pattern {
-    fn n_labels(&self) -> f64 {
-        self.counts.iter().map(|(_, count)| count).sum()
-    }
+    weighted_kappa: Option<f64>,
+    gwet_ac1: Option<f64>,
+    // What 0.1.0 serialised has no more intervals than alpha's.
+    #[cfg_attr(feature = "serde", serde(default))]
+    intervals: Statistics<(f64, f64)>,
 }
 
 /// Measures agreement. `seed` seeds the bootstrap.
@@ -94,62 +92,33 @@ pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement>
         }
         _ => {}
     }
-    let patterns = patterns(&data.without_external());
-    let n_items: f64 = patterns.iter().map(|pattern| pattern.n_items).sum();
-    let mean = |of: &dyn Fn(&Pattern) -> f64| {
-        (n_items > 0.0).then(|| {
-            patterns.iter().map(|pattern| pattern.n_items * of(pattern)).sum::<f64>() / n_items
-        })
+    let position = |(rank, value): (usize, Option<f64>)| {
+        value.filter(|_| level == Level::Interval).unwrap_or(rank as f64)
     };
-    let pairwise = mean(&|pattern| {
-        let n = pattern.n_labels();
-        pattern.counts.iter().map(|(_, count)| count * (count - 1.0)).sum::<f64>() / (n * (n - 1.0))
-    });
-    let mut shares = vec![0.0; data.n_classes()];
-    for pattern in &patterns {
-        let scale = pattern.n_items / pattern.n_labels() / n_items;
-        pattern.counts.iter().for_each(|&(label, count)| shares[label] += scale * count);
-    }
-
-    let scale =
-        alpha::Scale { level, values: values.into_iter().map(Option::unwrap_or_default).collect() };
-    let alpha = scale.alpha(&patterns, |index| patterns[index].n_items);
+    let positions = values.into_iter().enumerate().map(position).collect();
+    let scale = Scale { level, positions, is_pair: data.workers().len() == 2 };
+    let patterns = patterns::of(&data.without_external());
+    let found = scale.statistics(patterns.iter().map(|pattern| (pattern, pattern.n_items)));
+    let compared = patterns.iter().filter(|pattern| pattern.n_workers > 1.0);
+    let n_items = compared.map(|pattern| pattern.n_items as usize).sum();
+    let intervals = bootstrap::intervals(&scale, patterns, &found, seed);
+    let Statistics { alpha, pairwise, unanimous, fleiss_kappa, weighted_kappa, gwet_ac1 } = found;
     Ok(Agreement {
         level,
-        n_items: n_items as usize,
+        n_items,
         alpha,
-        alpha_interval: alpha.and_then(|_| scale.bootstrap(&patterns, seed)),
-        fleiss_kappa: pairwise
-            .and_then(|observed| kappa(observed, shares.iter().map(|share| share * share).sum())),
+        alpha_interval: intervals.alpha,
+        fleiss_kappa,
         pairwise,
-        unanimous: mean(&|pattern| f64::from(pattern.counts.len() == 1)),
+        unanimous,
+        weighted_kappa,
+        gwet_ac1,
+        intervals,
     })
 }
 
 fn kappa(observed: f64, chance: f64) -> Option<f64> {
     (chance < 1.0 - 1e-12).then(|| (observed - chance) / (1.0 - chance))
-}
-
-fn patterns(data: &Annotations) -> Vec<Pattern> {
-    let mut seen: HashMap<Vec<u32>, f64> = HashMap::default();
-    for span in (0..data.n_items()).map(|item| data.votes.span(item)).filter(|span| span.len() > 1)
-    {
-        let mut labels = data.votes.labels[span].to_vec();
-        labels.sort_unstable();
-        *seen.entry(labels).or_default() += 1.0;
-    }
-    let mut sorted: Vec<_> = seen.into_iter().collect();
-    sorted.sort_by(|a, b| a.0.cmp(&b.0));
-    let counts = |labels: &[u32]| {
-        labels
-            .chunk_by(PartialEq::eq)
-            .map(|alike| (alike[0] as usize, alike.len() as f64))
-            .collect()
-    };
-    sorted
-        .into_iter()
-        .map(|(labels, n_items)| Pattern { n_items, counts: counts(&labels) })
-        .collect()
 }
 
 impl Agreement {
@@ -165,7 +134,7 @@ impl Agreement {
         (self.alpha? < 0.4 && self.pairwise? > 0.8).then_some(caveat)
     }
 
-    /// The items with at least two labels.
+    /// The items with labels from at least two workers.
     pub fn n_items(&self) -> usize {
         self.n_items
     }
@@ -178,7 +147,7 @@ impl Agreement {
         self.alpha
     }
 
-    /// A 95% interval for alpha, from up to 1,000 resamples of the items.
+    /// The interval for alpha.
     pub fn alpha_interval(&self) -> Option<(f64, f64)> {
         self.alpha_interval
     }
@@ -187,7 +156,7 @@ impl Agreement {
     pub fn why_undefined(&self) -> Option<&str> {
         match (self.alpha, self.n_items) {
             (Some(_), _) => None,
-            (None, 0) => Some("no item has two labels"),
+            (None, 0) => Some("no item has two labels from different workers"),
             (None, _) => Some(
                 "all labels that can be compared are the same, so chance agreement is also perfect",
             ),
@@ -199,7 +168,7 @@ impl Agreement {
         self.fleiss_kappa
     }
 
-    /// Raw agreement: the share of an item's pairs of labels that agree, averaged over items.
+    /// Raw agreement: the share of an item's pairs of workers who agree, averaged over items.
     pub fn pairwise(&self) -> Option<f64> {
         self.pairwise
     }
@@ -207,5 +176,41 @@ impl Agreement {
     /// The share of items whose labels all agree.
     pub fn unanimous(&self) -> Option<f64> {
         self.unanimous
+    }
+
+    /// Kappa with quadratic weights, unless the level is nominal. It is Cohen's for two workers, and
+    /// Fleiss's for more. Ordinal classes are one step apart, and interval ones lie at their values.
+    pub fn weighted_kappa(&self) -> Option<f64> {
+        self.weighted_kappa
+    }
+
+    /// Gwet's AC1, which unlike kappa stays high when workers agree and one class is common.
+    pub fn gwet_ac1(&self) -> Option<f64> {
+        self.gwet_ac1
+    }
+
+    /// The interval for [`fleiss_kappa`](Self::fleiss_kappa).
+    pub fn fleiss_kappa_interval(&self) -> Option<(f64, f64)> {
+        self.intervals.fleiss_kappa
+    }
+
+    /// The interval for [`pairwise`](Self::pairwise).
+    pub fn pairwise_interval(&self) -> Option<(f64, f64)> {
+        self.intervals.pairwise
+    }
+
+    /// The interval for [`unanimous`](Self::unanimous).
+    pub fn unanimous_interval(&self) -> Option<(f64, f64)> {
+        self.intervals.unanimous
+    }
+
+    /// The interval for [`weighted_kappa`](Self::weighted_kappa).
+    pub fn weighted_kappa_interval(&self) -> Option<(f64, f64)> {
+        self.intervals.weighted_kappa
+    }
+
+    /// The interval for [`gwet_ac1`](Self::gwet_ac1).
+    pub fn gwet_ac1_interval(&self) -> Option<(f64, f64)> {
+        self.intervals.gwet_ac1
     }
 }

@@ -1,4 +1,5 @@
-//! Gibbs sampling of the pooled and Dawid-Skene models.
+//! Intervals from the posterior of the pooled, Dawid-Skene and random-effects models, with a check
+//! that the model fits.
 //!
 //! ```
 //! use crowdlabel::{sample::Sampler, simulate::Simulation};
@@ -12,25 +13,34 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
-mod chain;
+mod check;
+mod diagnostic;
+mod draws;
+mod effects;
 mod estimate;
+mod gibbs;
 mod posterior;
 mod stephens;
 
+pub use diagnostic::Diagnostic;
+use draws::Draws;
 pub use estimate::Estimate;
 pub use posterior::Posterior;
 
+use crate::data::vocabulary::Matcher;
 use crate::error::{Error, Result, at_least_one, open_share};
-use crate::fitting::Options;
-use crate::fitting::Problem;
-use crate::models::{self, Init, Prior};
+use crate::fitting::{Options, Problem, identification};
+use crate::kernel::Shape;
+use crate::models::random_effects::Surface;
+use crate::models::{self, Init, Prior, RandomEffects};
+use crate::numeric::convergence::MIN_DRAWS;
 use crate::numeric::{memory, parallel};
-use crate::{Annotations, Monitor, Parameters};
+use crate::{Annotations, ClassId, Monitor, text};
 
 /// The sampler's settings.
 ///
 /// By default it runs 4 chains of `dawid-skene` from the vote, each with 500 warm-up sweeps and
-/// 1,000 draws, and aligns the draws by the method of Stephens (2000).
+/// 1,000 draws, aligns the draws by the method of Stephens (2000), and checks the model.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sampler {
@@ -41,12 +51,24 @@ pub struct Sampler {
     draws: usize,
     level: f64,
     align: bool,
+    check: bool,
+    positive: Option<String>,
 }
 
 impl Default for Sampler {
     fn default() -> Self {
         let (model, options) = ("dawid-skene".to_owned(), Options::new());
-        Self { model, options, chains: 4, warmup: 500, draws: 1000, level: 0.9, align: true }
+        Self {
+            model,
+            options,
+            chains: 4,
+            warmup: 500,
+            draws: 1000,
+            level: 0.9,
+            align: true,
+            check: true,
+            positive: None,
+        }
     }
 }
 
@@ -56,7 +78,8 @@ impl Sampler {
         Self::default()
     }
 
-    /// `pooled`, `dawid-skene`, `class-conditional` or `homogeneous`.
+    /// `pooled`, `dawid-skene`, `class-conditional` or `homogeneous`, by Gibbs sampling, or
+    /// `random-effects`, by Hamiltonian Monte Carlo.
     pub fn model(self, model: impl Into<String>) -> Self {
         Self { model: model.into(), ..self }
     }
@@ -107,6 +130,18 @@ impl Sampler {
         Self { align, ..self }
     }
 
+    /// Whether to compare the labels with those that the model would give, and warn of a misfit. The
+    /// default is to do so.
+    pub fn check(self, check: bool) -> Self {
+        Self { check, ..self }
+    }
+
+    /// The class that the workers test for, which gives the posterior its
+    /// [`diagnostics`](Posterior::diagnostics).
+    pub fn positive(self, class: impl Into<String>) -> Self {
+        Self { positive: Some(class.into()), ..self }
+    }
+
     /// Runs the chains.
     ///
     /// # Errors
@@ -123,7 +158,7 @@ impl Sampler {
     pub fn sample_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Posterior> {
         at_least_one("chains", self.chains)?;
         open_share("level", self.level)?;
-        if self.draws < 8 {
+        if self.draws < MIN_DRAWS {
             return Err(Error::setting("`draws` must be at least 8, to judge convergence"));
         }
         if data.n_classifiers() > 0 {
@@ -131,32 +166,52 @@ impl Sampler {
                 "the sampler cannot weigh a classifier's probabilities",
             ));
         }
-        let data = &data.checked_as_gold();
-        let family = models::family(&self.model)?;
-        let room = (self.chains.min(parallel::width()), 4);
-        let problem = Problem::new(&self.model, family, data, &self.options, room)?;
+        let positive =
+            self.positive.as_deref().map(|name| positive_class(name, data)).transpose()?;
+        let mut data = data.checked_as_gold();
+        let (draws, n_parameters, unidentified) = if self.model == RandomEffects::NAME {
+            data = data.classes_only();
+            let surface = Surface::new(&data, &self.options)?.into_density();
+            self.check_memory(&data, 2.0 * Shape::per_worker(&data).size())?;
+            let draws = effects::draw(self, &surface, data.n_workers(), monitor)?;
+            (draws, surface.n_parameters(), surface.identification_warning())
+        } else {
+            let (family, room) =
+                (models::family(&self.model)?, (self.chains.min(parallel::width()), 4));
+            let problem = Problem::new(&self.model, family, &data, &self.options, room)?;
+            self.check_memory(&data, problem.shape().size())?;
+            let draws = gibbs::draw(self, &problem, monitor)?;
+            (draws, problem.n_parameters(), identification::of_family(&self.model, &problem))
+        };
+        let check = self.check.then(|| check::run(self, &data, &draws, n_parameters, monitor));
+        let mut posterior =
+            Posterior::new(self, &data, draws, positive, check.transpose()?.unwrap_or_default());
+        posterior.warn(unidentified);
+        Ok(posterior)
+    }
+
+    fn n_sweeps(&self) -> usize {
+        self.warmup.saturating_add(self.draws).saturating_mul(self.chains)
+    }
+
+    fn check_memory(&self, data: &Annotations, draw_size: f64) -> Result<()> {
         memory::check(
-            self.chains as f64 * self.draws as f64 * (problem.shape().size() + 16.0),
+            self.chains as f64 * self.draws as f64 * (draw_size + 16.0),
             || format!("keeping the draws for {}", data.size()),
             || "lower `draws` or `chains`".to_owned(),
-        )?;
+        )
+    }
+}
 
-        let is_pinned = data.n_gold() > 0 || problem.fixed_prevalence.is_some();
-        let can_switch = (family.is_symmetric() || data.n_classes() == 2) && !is_pinned;
-        let aligns = self.align && can_switch;
-        let total = self.warmup.saturating_add(self.draws).saturating_mul(self.chains);
-        let sweeps = monitor.counter("sampling", total);
-        let chains =
-            parallel::map(self.chains, |index| chain::run(self, &problem, index, aligns, &sweeps));
-        let mut draws: Vec<Parameters> = Vec::with_capacity(self.chains * self.draws);
-        for chain in chains {
-            draws.extend(chain?);
-        }
-        if aligns {
-            let prior =
-                self.options.settings.prior.clone().unwrap_or_default().added_counts(data)?;
-            stephens::align(&mut draws, &problem, &prior, monitor)?;
-        }
-        Ok(Posterior::new(self, data, draws))
+fn positive_class(name: &str, data: &Annotations) -> Result<ClassId> {
+    let classes = data.classes();
+    match Matcher::new(classes.iter(), data.catalog.merge_spellings).find(name) {
+        Some(_) if classes.len() == 1 => Err(Error::setting("`positive` needs a second class")),
+        Some(class) => Ok(ClassId(class)),
+        None => Err(Error::setting(format!(
+            "`positive` names {}, which is no class",
+            text::quote(name)
+        ))
+        .with_remedy(format!("choose from {}", text::list(classes.iter())))),
     }
 }

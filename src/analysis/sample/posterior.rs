@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use super::{Estimate, Sampler, stephens};
+use super::check::{Check, Patterns};
+use super::{Diagnostic, Draws, Estimate, Sampler};
+use crate::numeric::convergence::MAX_R_HAT;
 use crate::numeric::parallel;
-use crate::{Annotations, Fit, Parameters, Result, Warning, WarningKind, text};
+use crate::{Annotations, ClassId, Fit, Parameters, Result, Warning, WarningKind, relabel, text};
 
-const MAX_R_HAT: f64 = 1.05;
 /// Item probabilities vary little from draw to draw, so this many give their mean.
 const DRAWS_FOR_ITEMS: usize = 200;
 /// Parameters that share a cache line are gathered together.
@@ -16,65 +17,109 @@ const BATCH: usize = 8;
 #[derive(Clone)]
 pub struct Posterior {
     model: String,
-    data: Annotations,
-    draws: Vec<Parameters>,
+    pub(crate) data: Annotations,
+    pub(crate) draws: Draws,
     prevalence: Vec<Estimate>,
     confusion: Vec<Estimate>,
+    correlation: Vec<Estimate>,
+    pub(crate) positive: Option<ClassId>,
+    diagnostics: Vec<Diagnostic>,
+    pub(crate) patterns: Option<Patterns>,
+    notes: Vec<String>,
     warnings: Vec<Warning>,
 }
 
 impl Posterior {
-    pub(super) fn new(sampler: &Sampler, data: &Annotations, draws: Vec<Parameters>) -> Self {
-        let summarize = |values: fn(&Parameters) -> &[f64]| -> Vec<Estimate> {
-            let len = values(&draws[0]).len();
+    pub(super) fn new(
+        sampler: &Sampler,
+        data: &Annotations,
+        draws: Draws,
+        positive: Option<ClassId>,
+        check: Check,
+    ) -> Self {
+        let summarize = |series: Vec<f64>| Estimate::new(series, sampler.chains, sampler.level);
+        let each = |values: fn(&Parameters) -> &[f64]| -> Vec<Estimate> {
+            let len = values(&draws.parameters[0]).len();
             let batches = parallel::map(len.div_ceil(BATCH), |batch| {
                 let mut series = vec![Vec::new(); BATCH.min(len - batch * BATCH)];
-                for draw in &draws {
+                for draw in &draws.parameters {
                     series
                         .iter_mut()
                         .zip(&values(draw)[batch * BATCH..])
                         .for_each(|(series, &x)| series.push(x));
                 }
-                series
-                    .into_iter()
-                    .map(|series| Estimate::new(series, sampler.chains, sampler.level))
-                    .collect::<Vec<_>>()
+                series.into_iter().map(summarize).collect::<Vec<_>>()
             });
             batches.concat()
         };
-        let (prevalence, confusion) =
-            (summarize(|draw| &draw.prevalence), summarize(|draw| &draw.confusion));
-
-        let mut warnings = data.warnings().to_vec();
-        warnings.extend(data.overlap_warning());
-        let unsettled =
-            prevalence.iter().chain(&confusion).map(Estimate::r_hat).filter(|&r| r > MAX_R_HAT);
-        if let Some(worst) = unsettled.clone().reduce(f64::max) {
-            let remedy =
-                if sampler.align { "raise `warmup` and `draws`" } else { "let them be aligned" };
-            let message = format!(
-                "the chains disagree on {} (R-hat up to {worst:.2})",
-                text::count(unsettled.count(), "parameter")
-            );
-            warnings.push(Warning::new(WarningKind::NotConverged, message).with_remedy(remedy));
-        }
-        Self {
+        let correlation = (0..2).filter(|_| !draws.curves.is_empty()).map(|class| {
+            summarize(draws.curves.iter().map(|curves| curves.correlations()[class]).collect())
+        });
+        let diagnostics = positive.map(|class| {
+            parallel::map(draws.parameters[0].n_matrices(), |worker| {
+                Diagnostic::new(&draws.parameters, worker, class.index(), summarize)
+            })
+        });
+        let mut posterior = Self {
             model: sampler.model.clone(),
             data: data.clone(),
+            prevalence: each(|draw| &draw.prevalence),
+            confusion: each(|draw| &draw.confusion),
+            correlation: correlation.collect(),
+            positive,
+            diagnostics: diagnostics.unwrap_or_default(),
+            patterns: check.patterns,
+            notes: check.notes,
+            warnings: data.warnings().to_vec(),
             draws,
-            prevalence,
-            confusion,
-            warnings,
+        };
+        let found = [
+            data.overlap_warning(),
+            posterior.convergence_warning(sampler),
+            posterior.order_warning().filter(|_| sampler.align && data.can_doubt_order()),
+            check.warning,
+        ];
+        posterior.warnings.extend(found.into_iter().flatten());
+        posterior
+    }
+
+    pub(super) fn warn(&mut self, warning: Option<Warning>) {
+        self.warnings.extend(warning);
+    }
+
+    fn convergence_warning(&self, sampler: &Sampler) -> Option<Warning> {
+        let estimates = self.prevalence.iter().chain(&self.confusion).chain(&self.correlation);
+        let unsettled = estimates.map(Estimate::r_hat).filter(|&r| r > MAX_R_HAT);
+        let worst = unsettled.clone().reduce(f64::max)?;
+        let remedy =
+            if sampler.align { "raise `warmup` and `draws`" } else { "let them be aligned" };
+        let message = format!(
+            "the chains disagree on {} (R-hat up to {worst:.2})",
+            text::count(unsettled.count(), "parameter")
+        );
+        Some(Warning::new(WarningKind::NotConverged, message).with_remedy(remedy))
+    }
+
+    fn order_warning(&self) -> Option<Warning> {
+        let means = self.means();
+        let loads: Vec<f64> =
+            self.data.worker_loads().into_iter().map(|load| load as f64).collect();
+        let matching =
+            relabel::assignment(&means, (means.n_matrices() > 1).then_some(&loads[..])).ok()?;
+        match matching.permutation().is_identity() {
+            true => matching.warning(),
+            false => Some(crate::fitting::repair::overruled(matching.permutation())),
         }
     }
 
-    pub(crate) fn data(&self) -> &Annotations {
-        &self.data
+    fn means(&self) -> Parameters {
+        let means = |estimates: &[Estimate]| estimates.iter().map(Estimate::mean).collect();
+        Parameters::unnamed(means(&self.prevalence), means(&self.confusion), self.data.n_answers())
     }
 
     /// The aligned draws, one chain after another.
     pub fn draws(&self) -> &[Parameters] {
-        &self.draws
+        &self.draws.parameters
     }
 
     /// The prevalence of each class.
@@ -87,7 +132,34 @@ impl Posterior {
         self.confusion.chunks_exact(self.data.n_classes() * self.data.n_answers())
     }
 
-    /// What to know before trusting the result, such as chains that disagree.
+    /// Under [random effects](crate::models::RandomEffects), the correlation in each class. Other
+    /// models have none.
+    pub fn correlation(&self) -> &[Estimate] {
+        &self.correlation
+    }
+
+    /// For each of the [matrices](Self::confusion), how well it tests for the sampler's
+    /// [positive](Sampler::positive) class. Without one there are none.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// G² between the observed and the expected patterns of labels, at the maximum of the likelihood,
+    /// and its degrees of freedom.
+    ///
+    /// It needs the [check](Sampler::check), at most 4,096 possible patterns, and more of those than
+    /// parameters. It is about the items that all workers labelled, which must be half of them.
+    pub fn g_squared(&self) -> Option<(f64, usize)> {
+        self.patterns.as_ref()?.g_squared()
+    }
+
+    /// What the [check](Sampler::check) found, where it found no misfit.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// What to know before trusting the result, such as chains that disagree or a model that does not
+    /// fit.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -98,13 +170,16 @@ impl Posterior {
     /// If the result does not fit in memory.
     pub fn to_fit(&self) -> Result<Fit> {
         self.data.check_result_fits()?;
-        let draws = self.draws.iter().step_by(self.draws.len().div_ceil(DRAWS_FOR_ITEMS));
-        let means = |estimates: &[Estimate]| estimates.iter().map(Estimate::mean).collect();
-        Fit::builder(&self.model, &self.data, stephens::mean_probabilities(&self.data, draws))
-            .prevalence(means(&self.prevalence))
-            .confusion(means(&self.confusion))
-            .warnings(self.warnings[self.data.warnings().len()..].iter().cloned())
-            .build()
+        let Parameters { prevalence, confusion, .. } = self.means();
+        Fit::builder(
+            &self.model,
+            &self.data,
+            self.draws.mean_probabilities(&self.data, DRAWS_FOR_ITEMS),
+        )
+        .prevalence(prevalence)
+        .confusion(confusion)
+        .warnings(self.warnings[self.data.warnings().len()..].iter().cloned())
+        .build()
     }
 }
 

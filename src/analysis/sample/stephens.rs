@@ -3,6 +3,7 @@
 //! Each round averages the items' class probabilities over the draws, and then permutes each draw
 //! to minimise its KL divergence from that average.
 
+use super::Draws;
 use crate::fitting::Problem;
 use crate::kernel::{self, StateTable};
 use crate::numeric::{assignment, elementary, parallel, vector, vectorized};
@@ -12,12 +13,13 @@ use crate::{Annotations, Monitor, Parameters, Result};
 
 /// A few hundred items settle a permutation as surely as all of them.
 const MAX_ITEMS: usize = 500;
+const MAX_DRAWS: usize = 1000;
 const MAX_ROUNDS: usize = 30;
 /// How many draws one thread takes at a time.
 const BATCH: usize = 128;
 
 pub(super) fn align(
-    draws: &mut [Parameters],
+    draws: &mut Draws,
     problem: &Problem<'_>,
     prior: &AddedCounts,
     monitor: Monitor<'_>,
@@ -33,7 +35,7 @@ pub(super) fn align(
     };
 
     // Assignment gives the rounds a start that is right for nearly every draw.
-    parallel::for_each(draws, |_, draw| {
+    parallel::for_each(&mut draws.parameters, |_, draw| {
         let repair = relabel::assignment(draw, loads).ok();
         if let Some(repaired) = repair.and_then(|repair| moved(draw, repair.permutation())) {
             *draw = repaired;
@@ -41,17 +43,16 @@ pub(super) fn align(
     });
     for round in 0..MAX_ROUNDS {
         monitor.report("aligning", round as u64, None)?;
-        let mut log_mean =
-            mean_probabilities(&items, draws.iter().step_by(draws.len().div_ceil(1000)));
+        let mut log_mean = draws.mean_probabilities(&items, MAX_DRAWS);
         log_mean.iter_mut().for_each(|p| *p = elementary::ln(*p));
-        let batches: Vec<_> = draws.chunks(BATCH).collect();
+        let batches: Vec<_> = draws.parameters.chunks(BATCH).collect();
         let changes = parallel::map(batches.len(), |batch| {
             let mut table = StateTable::zeros(problem.shape());
             let change = |draw| moved(draw, &closest(draw, &items, &log_mean, &mut table));
             batches[batch].iter().map(change).collect::<Vec<_>>()
         });
         let mut is_settled = true;
-        for (draw, change) in draws.iter_mut().zip(changes.into_iter().flatten()) {
+        for (draw, change) in draws.parameters.iter_mut().zip(changes.into_iter().flatten()) {
             if let Some(change) = change {
                 (*draw, is_settled) = (change, false);
             }
@@ -61,27 +62,6 @@ pub(super) fn align(
         }
     }
     Ok(())
-}
-
-/// The items' class probabilities, averaged over draws.
-pub(super) fn mean_probabilities<'a>(
-    data: &Annotations,
-    draws: impl Iterator<Item = &'a Parameters>,
-) -> Vec<f64> {
-    let draws: Vec<_> = draws.collect();
-    let halves: Vec<_> = draws.chunks(draws.len().div_ceil(2)).collect();
-    let totals = parallel::map(halves.len(), |half| {
-        let mut total = vec![0.0; data.n_items() * data.n_classes()];
-        for draw in halves[half] {
-            vector::add(&mut total, &kernel::posteriors(data, &mut draw.to_table()));
-        }
-        total
-    });
-    let mut mean = vec![0.0; totals[0].len()];
-    totals
-        .iter()
-        .for_each(|total| vector::add_scaled(&mut mean, (draws.len() as f64).recip(), total));
-    mean
 }
 
 fn closest(
@@ -109,6 +89,9 @@ fn log_prior(draw: &Parameters, prior: &AddedCounts) -> f64 {
     let term = |counts: &[f64], values: &[f64]| {
         vector::sum_pairs(counts, values, |n, p| n * elementary::ln(p))
     };
-    let confusion = draw.confusion().map(|matrix| term(&prior.confusion, matrix.as_slice()));
+    let confusion = draw
+        .confusion()
+        .enumerate()
+        .map(|(worker, matrix)| term(prior.of(worker), matrix.as_slice()));
     term(&prior.prevalence, &draw.prevalence) + confusion.sum::<f64>()
 }

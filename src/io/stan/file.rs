@@ -1,37 +1,30 @@
-//! The rows and variables of a file. Fields are moved, never reprinted, so every digit survives.
-
-use std::collections::BTreeMap;
+//! The lines of a file, and everything in them that depends on the order of the classes.
 
 use super::Stan;
+use super::header::{Array, Variables};
+use super::program::Program;
+use super::row::Row;
 use crate::relabel::Permutation;
-use crate::{Error, Matrix, Parameters, Result, text};
+use crate::{Error, Parameters, Result};
 
 pub(super) struct StanFile<'a> {
     text: &'a str,
     /// The lines up to and including the header.
     preamble: usize,
-    n_columns: usize,
-    prevalence: Array,
-    confusion: Array,
-    also: Vec<Array>,
-    /// The variables that we leave alone although one of their indices may be the class.
+    pub variables: Variables<'a>,
+    pub program: Program,
+    by_class: Vec<Array>,
+    /// Sampled classes, each with the code of the first.
+    coded: Vec<(Array, usize)>,
+    /// The variables that we leave alone, although they may depend on the order.
     pub suspects: Vec<String>,
 }
 
 /// A line of the file, with its line ending.
 pub(super) enum Line<'a> {
     Other(&'a str),
-    Draw { fields: Vec<&'a str>, ending: &'a str, parameters: Parameters },
+    Draw(Row<'a>, Parameters),
 }
-
-/// An indexed variable.
-struct Array {
-    sizes: Vec<usize>,
-    /// The column of each element, in row-major order.
-    columns: Vec<usize>,
-}
-
-type Elements = BTreeMap<Vec<usize>, usize>;
 
 impl<'a> StanFile<'a> {
     pub fn parse(text: &'a str, names: &Stan) -> Result<Self> {
@@ -40,60 +33,68 @@ impl<'a> StanFile<'a> {
             .enumerate()
             .find(|(_, line)| is_data(line))
             .ok_or_else(|| Error::input("the file has no header row"))?;
-        Self::with_header(text, index + 1, header, names)
-            .map_err(|error| error.on_line(index as u64 + 1))
+        let on_header = |error: Error| error.on_line(index as u64 + 1);
+        let mut file = Self::with_header(text, index + 1, header, names).map_err(on_header)?;
+        for name in &names.recode {
+            let array = file.variables.take(name, "recode").map_err(on_header)?;
+            let first = file.first_code(&array)?;
+            file.coded.push((array, first));
+        }
+        if let Some(name) = file.variables.find(&["z"], |_| true) {
+            // People also call standardised parameters so.
+            let array = file.variables.take(name, "recode");
+            match array.and_then(|array| file.first_code(&array).map(|first| (array, first))) {
+                Ok(coded) => file.coded.push(coded),
+                Err(_) => file.suspects.push(name.to_owned()),
+            }
+        }
+        file.suspects.extend(file.variables.others().map(|name| name.escape_debug().to_string()));
+        Ok(file)
     }
 
-    fn with_header(text: &'a str, preamble: usize, header: &str, names: &Stan) -> Result<Self> {
-        let header = split_header(header.trim_start_matches('\u{feff}'));
-        let mut variables: BTreeMap<&str, Elements> = BTreeMap::new();
-        for (column, field) in header.iter().enumerate() {
-            if let Some((name, indices)) = element(field) {
-                let earlier = variables.entry(name).or_default().insert(indices, column);
-                if earlier.is_some() {
-                    return Err(Error::input(format!("{} occurs twice", text::quote(field)))
-                        .in_column(column));
+    fn with_header(text: &'a str, preamble: usize, header: &'a str, names: &Stan) -> Result<Self> {
+        let mut variables = Variables::parse(header)?;
+        let first = text.lines().skip(preamble).find(|line| is_data(line)).map(Row::split);
+        let program = Program::new(&mut variables, names, first.as_ref())?;
+        let by_class = |name: &String| match variables.take(name, "also")? {
+            array if array.sizes.last() == Some(&program.n_classes) => Ok(array),
+            _ => Err(Error::input(format!(
+                "the last index of {name} does not run over the {} classes",
+                program.n_classes
+            ))),
+        };
+        let by_class = names.also.iter().map(by_class).collect::<Result<_>>()?;
+        Ok(Self {
+            text,
+            preamble,
+            variables,
+            program,
+            by_class,
+            coded: Vec::new(),
+            suspects: Vec::new(),
+        })
+    }
+
+    /// Whether a variable counts the classes from 0 or from 1. Only all the draws can tell.
+    fn first_code(&self, array: &Array) -> Result<usize> {
+        let (last, mut first) = (self.program.n_classes as f64, None);
+        let kind = format!("a class, as {} must hold", array.name);
+        for (line, number) in
+            self.text.lines().zip(1..).skip(self.preamble).filter(|(line, _)| is_data(line))
+        {
+            let row = Row::split(line);
+            for &column in &array.columns {
+                let range = first.map_or(0.0..=last, |first| first..=first + last - 1.0);
+                let code =
+                    row.number(column, &kind, |code| range.contains(&code) && code.fract() == 0.0);
+                match code.map_err(|error| error.on_line(number))? {
+                    0.0 => first = Some(0.0),
+                    code if code == last => first = Some(1.0),
+                    _ => {}
                 }
             }
         }
-        let known = variables.keys().copied().collect::<Vec<_>>().join(", ");
-        let mut take = |name: &str, setting: &str| match variables.remove(name) {
-            Some(elements) => Array::new(name, elements),
-            None if known.is_empty() => {
-                let problem = format!("there is no variable {name}, nor any with indices");
-                Err(Error::input(problem).with_remedy("is this CmdStan output?"))
-            }
-            None => Err(Error::input(format!("there is no variable {name}"))
-                .with_remedy(format!("give `{setting}` one of {known}"))),
-        };
-        let Stan { tau, pi, .. } = names;
-        let (prevalence, confusion) = (take(tau, "tau")?, take(pi, "pi")?);
-        let also = names.also.iter().map(|name| take(name, "also")).collect::<Result<Vec<_>>>()?;
-
-        let [n_classes] = prevalence.sizes[..] else {
-            return Err(Error::input(format!("{tau} must have one index, the class")));
-        };
-        let (&[n_rows, n_labels] | &[_, n_rows, n_labels]) = &confusion.sizes[..] else {
-            return Err(Error::input(format!(
-                "{pi} must be indexed by worker, class and label, or by class and label"
-            )));
-        };
-        if n_rows != n_classes || n_labels < n_classes {
-            return Err(Error::input(format!(
-                "{tau} has {n_classes} classes, but the matrices of {pi} are {n_rows} × {n_labels}"
-            )));
-        }
-        if let Some(stray) = also.iter().position(|array| array.sizes.last() != Some(&n_classes)) {
-            let name = &names.also[stray];
-            return Err(Error::input(format!(
-                "the last index of {name} does not run over the {n_classes} classes"
-            )));
-        }
-        variables.retain(|_, elements| {
-            elements.keys().next_back().is_some_and(|last| last.contains(&n_classes))
-        });
-        let suspects = variables.into_keys().map(str::to_owned).collect();
-        Ok(Self { text, preamble, n_columns: header.len(), prevalence, confusion, also, suspects })
+        Ok(first.map_or(self.program.first_code(), |first| first as usize))
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Result<Line<'a>>> {
@@ -106,93 +107,32 @@ impl<'a> StanFile<'a> {
     }
 
     fn draw(&self, line: &'a str) -> Result<Line<'a>> {
-        let (row, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
-        let fields: Vec<&str> = row.split(',').collect();
-        if fields.len() != self.n_columns {
+        let (row, n_columns) = (Row::split(line), self.variables.n_columns);
+        if row.fields.len() != n_columns {
             let problem =
-                format!("the row has {} of the header's {} fields", fields.len(), self.n_columns);
+                format!("the row has {} of the header's {n_columns} fields", row.fields.len());
             return Err(Error::input(problem).with_remedy("is the file cut off?"));
         }
         // CmdStan ends every row, so its last number may have lost digits.
-        if ending.is_empty() && self.text.starts_with("# stan_version") {
+        if row.ending.is_empty() && self.text.starts_with("# stan_version") {
             return Err(Error::input("the file is cut off in the last field of this row"));
         }
-
-        let values = |array: &Array| -> Result<Vec<f64>> {
-            let value = |&column: &usize| {
-                let problem = |_| format!("{} is not a number", text::quote(fields[column]));
-                fields[column]
-                    .trim()
-                    .parse()
-                    .map_err(|error| Error::input(problem(error)).in_column(column))
-            };
-            array.columns.iter().map(value).collect()
-        };
-        let (prevalence, confusion) = (values(&self.prevalence)?, values(&self.confusion)?);
-        let (n_classes, n_labels) = (prevalence.len(), self.n_labels());
-        let matrices = confusion
-            .chunks(n_classes * n_labels)
-            .map(|values| Matrix::new(n_classes, n_labels, values));
-        let parameters = Parameters::new(prevalence, matrices.collect::<Result<Vec<_>>>()?)?;
-        Ok(Line::Draw { fields, ending, parameters })
+        let parameters = self.program.parameters(&row)?;
+        Ok(Line::Draw(row, parameters))
     }
 
-    /// A draw's fields with its classes moved.
-    pub fn permute(&self, fields: &[&'a str], permutation: &Permutation) -> Vec<&'a str> {
-        let mut moved = fields.to_vec();
-        let by_class = std::iter::once(&self.prevalence).chain(&self.also).map(|array| (array, 1));
-        for (array, row_len) in by_class.chain([(&self.confusion, self.n_labels())]) {
-            for group in array.columns.chunks(permutation.as_slice().len() * row_len) {
-                for (sources, &target) in group.chunks(row_len).zip(permutation.as_slice()) {
-                    let targets = &group[target * row_len..];
-                    sources.iter().zip(targets).for_each(|(&from, &to)| moved[to] = fields[from]);
-                }
-            }
+    pub fn permute(&self, row: &mut Row<'_>, permutation: &Permutation) {
+        if !permutation.is_identity() {
+            self.program.permute(row, permutation);
+            self.by_class.iter().for_each(|array| row.permute(&array.columns, 1, permutation));
+            self.coded
+                .iter()
+                .for_each(|(array, first)| row.recode(&array.columns, *first, permutation));
         }
-        moved
-    }
-
-    fn n_labels(&self) -> usize {
-        self.confusion.sizes[self.confusion.sizes.len() - 1]
-    }
-}
-
-impl Array {
-    fn new(name: &str, elements: Elements) -> Result<Self> {
-        let sizes = elements.keys().next_back().cloned().unwrap_or_default();
-        let is_inside = |indices: &Vec<usize>| {
-            indices.len() == sizes.len()
-                && indices.iter().zip(&sizes).all(|(index, &size)| (1..=size).contains(index))
-        };
-        let len = sizes.iter().try_fold(1_usize, |len, &size| len.checked_mul(size));
-        if len != Some(elements.len()) || !elements.keys().all(is_inside) {
-            return Err(Error::input(format!(
-                "the columns of {name} do not fill an array whose indices count from 1"
-            )));
-        }
-        Ok(Self { sizes, columns: elements.into_values().collect() })
     }
 }
 
 fn is_data(line: &str) -> bool {
     let line = line.trim_start_matches('\u{feff}').trim();
     !line.is_empty() && !line.starts_with('#')
-}
-
-/// Splits at commas outside brackets, since Stan's interfaces write `pi[1,2,3]`.
-fn split_header(header: &str) -> Vec<&str> {
-    let mut is_inside = false;
-    let is_boundary = |c| {
-        is_inside = c == '[' || (is_inside && c != ']');
-        c == ',' && !is_inside
-    };
-    header.split(is_boundary).map(|field| field.trim().trim_matches('"')).collect()
-}
-
-/// `pi.1.2.3` or `pi[1,2,3]` as a name and indices.
-fn element(field: &str) -> Option<(&str, Vec<usize>)> {
-    let (name, indices) = field.split_once(['.', '['])?;
-    let indices =
-        indices.trim_end_matches(']').split(['.', ',']).map(|index| index.trim().parse().ok());
-    Some((name, indices.collect::<Option<_>>()?))
 }

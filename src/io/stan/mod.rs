@@ -1,14 +1,17 @@
 //! CmdStan's CSV output.
 
 mod file;
-
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+mod header;
+mod program;
+mod repair;
+mod row;
+mod write;
 
 use file::{Line, StanFile};
+pub use repair::StanRepair;
 
 use crate::relabel::{self, Method, Permutation};
-use crate::{Annotations, Error, Parameters, Result, Warning, WarningKind, text};
+use crate::{Annotations, Error, Parameters, Result, Warning};
 
 /// Reads and repairs CmdStan's CSV output, given what the Stan program calls things.
 ///
@@ -19,46 +22,53 @@ use crate::{Annotations, Error, Parameters, Result, Warning, WarningKind, text};
 /// assert!(Stan::new().repair(switched)?.text().ends_with("0.30,0.70,0.8,0.2,0.1,0.9\n"));
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Stan {
-    tau: String,
-    pi: String,
+    tau: Option<String>,
+    pi: Option<String>,
+    se: Option<String>,
+    sp: Option<String>,
     also: Vec<String>,
+    recode: Vec<String>,
     method: Method,
     workloads: Option<Vec<f64>>,
 }
 
-/// A file of draws with its classes in order.
-#[derive(Clone, Debug)]
-pub struct StanRepair {
-    text: String,
-    permutations: Vec<(Permutation, usize)>,
-    warnings: Vec<Warning>,
-}
-
-impl Default for Stan {
-    fn default() -> Self {
-        let (tau, pi) = ("tau".to_owned(), "pi".to_owned());
-        Self { tau, pi, also: Vec::new(), method: Method::default(), workloads: None }
-    }
-}
-
 impl Stan {
-    /// For a program with the variables `tau` and `pi`, to be repaired by assignment.
+    /// For a program whose variables have usual names, to be repaired by assignment.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The variable of the prevalence, indexed by class.
+    /// The variable of the prevalence: indexed by class, or the share of the positive class. By default
+    /// it is `tau`, `prev`, `prevalence`, `pi` or `theta`.
     pub fn tau(self, name: impl Into<String>) -> Self {
-        Self { tau: name.into(), ..self }
+        Self { tau: Some(name.into()), ..self }
     }
 
     /// The variable of the confusion matrices, indexed by worker, class and label, or by class and
-    /// label.
+    /// label; or of the accuracies in a class-conditional model, indexed by worker and class. By default
+    /// it is `pi` or `theta`.
     pub fn pi(self, name: impl Into<String>) -> Self {
-        Self { pi: name.into(), ..self }
+        Self { pi: Some(name.into()), ..self }
+    }
+
+    /// The variable of the sensitivities, in a program without matrices. By default it is `se`, `sens`
+    /// or `sensitivity`.
+    pub fn se(self, name: impl Into<String>) -> Self {
+        Self { se: Some(name.into()), ..self }
+    }
+
+    /// The variable of the specificities. By default it is `sp`, `spec` or `specificity`.
+    pub fn sp(self, name: impl Into<String>) -> Self {
+        Self { sp: Some(name.into()), ..self }
+    }
+
+    /// Variables that hold sampled classes, counted from 0 or 1. `z` is recoded in any case, if it holds
+    /// nothing else.
+    pub fn recode(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { recode: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Other variables to reorder, whose last index is the class.
@@ -83,7 +93,7 @@ impl Stan {
     pub fn last_draw(&self, csv: &str) -> Result<Parameters> {
         let mut last = None;
         for line in StanFile::parse(csv, self)?.lines() {
-            if let Line::Draw { parameters, .. } = line? {
+            if let Line::Draw(_, parameters) = line? {
                 last = Some(parameters);
             }
         }
@@ -98,43 +108,7 @@ impl Stan {
         if self.workloads.is_some() && self.method == Method::Algorithm2 {
             return Err(Error::setting("algorithm2 does not take `workloads`"));
         }
-        let file = StanFile::parse(csv, self)?;
-        let mut text = String::with_capacity(csv.len());
-        let (mut uses, mut doubts) = (BTreeMap::<Vec<usize>, usize>::new(), Vec::new());
-        for line in file.lines() {
-            match line? {
-                Line::Other(line) => text += line,
-                Line::Draw { fields, ending, parameters } => {
-                    let (permutation, doubt) = self.choose(&parameters)?;
-                    text += &file.permute(&fields, &permutation).join(",");
-                    text += ending;
-                    doubts.extend(doubt);
-                    *uses.entry(permutation.0).or_default() += 1;
-                }
-            }
-        }
-        let mut permutations: Vec<_> =
-            uses.into_iter().map(|(to, n)| (Permutation(to), n)).collect();
-        permutations.sort_by_key(|&(_, n_draws)| Reverse(n_draws));
-        if permutations.is_empty() {
-            return Err(no_draw());
-        }
-
-        let rows = text::grouped_count(doubts.len(), "row");
-        let mut warnings: Vec<_> = doubts
-            .into_iter()
-            .take(1)
-            .map(|doubt| doubt.within(format_args!("in {rows}")))
-            .collect();
-        let has_moved = permutations.iter().any(|(permutation, _)| !permutation.is_identity());
-        if has_moved && !file.suspects.is_empty() {
-            let suspects = file.suspects.join(", ");
-            let problem =
-                format!("left in the old order, though they may be indexed by class: {suspects}");
-            warnings
-                .push(Warning::new(WarningKind::UnusedInput, problem).with_remedy("see `also`"));
-        }
-        Ok(StanRepair { text, permutations, warnings })
+        StanRepair::new(self, &StanFile::parse(csv, self)?)
     }
 
     fn choose(&self, draw: &Parameters) -> Result<(Permutation, Option<Warning>)> {
@@ -148,29 +122,11 @@ impl Stan {
     }
 }
 
-impl StanRepair {
-    /// The repaired file.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// Each permutation that was applied and its number of draws, commonest first.
-    pub fn permutations(&self) -> &[(Permutation, usize)] {
-        &self.permutations
-    }
-
-    /// Doubtful choices, and variables that may now be stale.
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
-    }
-}
-
 /// Whether a file begins as CmdStan's do.
 pub(super) fn is_output(bytes: &[u8]) -> bool {
     bytes.starts_with(b"# stan_version") || bytes.starts_with(b"lp__")
 }
 
-/// Stan numbers the workers, which we take to be in the sorted order of their names.
 pub(super) fn start_for(csv: &str, data: &Annotations) -> Result<Parameters> {
     let fitted = Stan::new().last_draw(csv)?;
     let (n_matrices, n_workers) = (fitted.n_matrices(), data.workers().len());
@@ -181,10 +137,19 @@ pub(super) fn start_for(csv: &str, data: &Annotations) -> Result<Parameters> {
             "it has {n_matrices} workers, but the labels have {n_workers}"
         )));
     }
-    let mut workers: Vec<&str> = data.workers().iter().collect();
-    let is_numeric = workers.iter().all(|name| name.parse::<i64>().is_ok());
-    workers.sort_by_key(|&name| (name.parse::<i64>().ok().filter(|_| is_numeric), name));
+    let workers = stan_order(data).into_iter().map(|worker| data.workers().at(worker));
     fitted.named(workers, data.label_names().iter())
+}
+
+/// Stan numbers the workers, which we take to be in the sorted order of their names.
+fn stan_order(data: &Annotations) -> Vec<usize> {
+    let is_numeric = data.workers().iter().all(|name| name.parse::<i64>().is_ok());
+    let mut workers = Vec::from_iter(0..data.workers().len());
+    workers.sort_by_key(|&worker| {
+        let name = data.workers().at(worker);
+        (name.parse::<i64>().ok().filter(|_| is_numeric), name)
+    });
+    workers
 }
 
 fn no_draw() -> Error {

@@ -21,21 +21,21 @@ pub(super) struct Bar {
     pub is_muted: bool,
 }
 
-fn bars(counts: Vec<(String, usize, bool)>, total: usize) -> Vec<Bar> {
-    let largest = counts.iter().map(|&(_, n, _)| n).max().unwrap_or(0).max(1);
-    let bar = |(name, n, is_muted): (String, usize, bool)| {
-        let value = format!("{} · {}", crate::text::grouped(n), Percent(n as f64 / total as f64));
-        Bar { name, value, size: n as f64 / largest as f64, is_muted }
+fn bars(counts: Vec<(String, f64, bool)>, total: usize) -> Vec<Bar> {
+    let largest = counts.iter().map(|&(_, n, _)| n).fold(f64::MIN_POSITIVE, f64::max);
+    let bar = |(name, n, is_muted): (String, f64, bool)| {
+        let value =
+            format!("{} · {}", crate::text::grouped(n.round() as usize), Percent(n / total as f64));
+        Bar { name, value, size: n / largest, is_muted }
     };
     counts.into_iter().map(bar).collect()
 }
 
 pub(super) fn class_shares(fit: &Fit) -> Vec<Bar> {
-    let mut counts: Vec<_> =
-        fit.data().classes().iter().map(|class| (class.to_owned(), 0, false)).collect();
-    fit.items().for_each(|item| counts[item.class_id().index()].1 += 1);
+    let sizes = fit.data().classes().iter().zip(fit.class_sizes());
+    let mut counts: Vec<_> = sizes.map(|(class, n)| (class.to_owned(), n, false)).collect();
     if counts.len() > MAX_BARS {
-        counts.sort_by_key(|&(_, n, _)| std::cmp::Reverse(n));
+        counts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let rest = counts.split_off(MAX_BARS - 1);
         counts.push((
             format!("{} others", rest.len()),
@@ -54,12 +54,15 @@ pub(super) fn histogram(fit: &Fit, threshold: f64) -> Vec<Bar> {
     edges.dedup();
     let ends = edges.iter().skip(1).chain(&[1.0]);
     let name = |low: f64, high: f64| format!("{}–{}%", (100.0 * low) as f32, (100.0 * high) as f32);
-    let mut counts: Vec<_> =
-        edges.iter().zip(ends).map(|(&low, &high)| (name(low, high), 0, low < threshold)).collect();
+    let mut counts: Vec<_> = edges
+        .iter()
+        .zip(ends)
+        .map(|(&low, &high)| (name(low, high), 0.0, low < threshold))
+        .collect();
     fit.items()
-        .for_each(|item| counts[edges.partition_point(|&edge| item.is_settled(edge)) - 1].1 += 1);
+        .for_each(|item| counts[edges.partition_point(|&edge| item.is_settled(edge)) - 1].1 += 1.0);
     counts.reverse();
-    if counts.last().is_some_and(|&(_, n, _)| n == 0) {
+    if counts.last().is_some_and(|&(_, n, _)| n == 0.0) {
         counts.pop();
     }
     bars(counts, fit.items().len())

@@ -80,6 +80,10 @@ impl<'a> Presentation<'a> {
             Extra::Nothing => (aligned(&self.table), None),
             Extra::Pairs(found, pairs) => {
                 let mut measures = self.table.first_row();
+                // Each interval follows its statistic.
+                let names: Vec<&str> = measures.iter().map(|&(name, _)| name).collect();
+                measures
+                    .sort_by_key(|(name, _)| names.iter().position(|stem| name.starts_with(stem)));
                 if let Some(reason) = found.why_undefined() {
                     measures.retain(|&(name, _)| name != "why_undefined");
                     for (_, cell) in measures.iter_mut().filter(|(name, _)| *name == "alpha") {

@@ -1,13 +1,38 @@
-//! One Markov chain, which draws the items' classes and the parameters in turn.
+//! Gibbs sampling, which draws the items' classes and the parameters in turn.
 
-use super::Sampler;
+use super::{Draws, Sampler, stephens};
 use crate::fitting::{Evaluator, Optimization, Problem, repair, start};
 use crate::monitor::Counter;
-use crate::numeric::{random, vector};
+use crate::numeric::{parallel, random, vector};
 use crate::relabel::Method;
 use crate::{Monitor, Parameters, Result};
 
-pub(super) fn run(
+pub(super) fn draw(
+    sampler: &Sampler,
+    problem: &Problem<'_>,
+    monitor: Monitor<'_>,
+) -> Result<Draws> {
+    let data = problem.data();
+    let is_pinned = data.n_gold() > 0 || problem.fixed_prevalence.is_some();
+    let can_switch = (problem.family.is_symmetric() || data.n_classes() == 2) && !is_pinned;
+    let aligns = sampler.align && can_switch;
+    let sweeps = monitor.counter("sampling", sampler.n_sweeps());
+    let chains =
+        parallel::map(sampler.chains, |index| run(sampler, problem, index, aligns, &sweeps));
+    let mut draws = Draws { n_chains: sampler.chains, parameters: Vec::new(), curves: Vec::new() };
+    for chain in chains {
+        draws.parameters.extend(chain?);
+    }
+    if aligns {
+        let prior =
+            sampler.options.settings.prior.clone().unwrap_or_default().added_counts(data)?;
+        stephens::align(&mut draws, problem, &prior, monitor)?;
+    }
+    Ok(draws)
+}
+
+/// One chain.
+fn run(
     sampler: &Sampler,
     problem: &Problem<'_>,
     index: usize,

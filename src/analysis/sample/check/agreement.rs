@@ -1,0 +1,245 @@
+//! A posterior predictive check of how often workers agree.
+//!
+//! The same workers label as many items again under some of the draws. A prior shifts all agreement
+//! up or down, so the other statistics are compared at the observed level of the overall one.
+
+use std::cmp::Reverse;
+
+use rand::RngExt;
+
+use super::{FALSE_ALARMS, Patterns, Verdict};
+use crate::kernel::{Layout, Shape, StateTable};
+use crate::numeric::random::{self, Stream};
+use crate::numeric::{normal, parallel, statistics, vector};
+use crate::sample::{Draws, Sampler};
+use crate::{Annotations, Monitor, Result, text};
+
+const N_REPLICATES: usize = 200;
+/// Fewer replicates give no usable spread.
+const MIN_REPLICATES: usize = 30;
+/// Unless their patterns can stand for them, items are thinned to the labels that a sweep reads, which
+/// keeps the check cheap beside the sampling, but to a number within this range.
+const LABELS: (usize, usize) = (7000, 50_000);
+/// Pairs are compared among this many of the busiest workers.
+const MAX_WORKERS: usize = 32;
+/// Any prior moves the overall agreement a little, which is no misfit. This many deviations are.
+const PRIOR_SHIFT: f64 = 3.5;
+
+pub(super) fn verdict(
+    sampler: &Sampler,
+    data: &Annotations,
+    patterns: Option<&Patterns>,
+    draws: &Draws,
+    monitor: Monitor<'_>,
+) -> Result<Option<Verdict>> {
+    let chosen = draws.spaced(N_REPLICATES);
+    if chosen.len() < MIN_REPLICATES {
+        return Ok(None);
+    }
+    let stand_for_all = |patterns: &&Patterns| {
+        patterns.observed.len() < data.n_items()
+            && vector::sum(&patterns.observed) == data.n_items() as f64
+    };
+    let design = match patterns.filter(stand_for_all) {
+        Some(patterns) => Design::Tabled(patterns),
+        None => {
+            let n_labels =
+                Layout::new(data, Shape::per_worker(data)).n_votes().clamp(LABELS.0, LABELS.1);
+            Design::Listed(data.sampled((data.n_items() * n_labels).div_ceil(data.n_labels())))
+        }
+    };
+    let panel = Panel::new(data);
+    let steps = monitor.counter("checking", chosen.len());
+    let replicates = parallel::map(chosen.len(), |index| {
+        let stream = &mut sampler.options.settings.stream(sampler.chains + index);
+        steps.step().map(|()| design.replicate(&draws.table(chosen[index]), &panel, stream))
+    });
+    let replicates = replicates.into_iter().collect::<Result<Vec<_>>>()?;
+    Ok(Some(judge(&design.observed(&panel), &replicates, data)))
+}
+
+fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> Verdict {
+    let series = |of: &dyn Fn(&Tally<'_>) -> f64| replicates.iter().map(of).collect::<Vec<_>>();
+    let overall = series(&|tally| tally.agreement);
+    let (center, spread) = (statistics::mean(&overall), statistics::variance(&overall) + 0.25);
+    let shift = observed.agreement - center;
+    let [found, expected] = [observed.agreement, center].map(|n| 100.0 * n / observed.n_items);
+    let level =
+        format!("two labels agree {found:.1}% of the time, where {expected:.1}% is expected");
+    if shift.abs() > PRIOR_SHIFT * spread.sqrt() {
+        return Verdict::Prior(level);
+    }
+
+    // What a statistic should be, and by how many deviations it is off. One item's `step` in it is
+    // the least that a deviation can be.
+    let compare = |of: &dyn Fn(&Tally<'_>) -> f64, step: f64| {
+        let (mut values, n) = (series(of), replicates.len() as f64);
+        let mean = statistics::mean(&values);
+        let slope =
+            vector::sum_pairs(&values, &overall, |y, x| (y - mean) * (x - center)) / n / spread;
+        vector::add_scaled(&mut values, -slope, &overall);
+        let expected = mean + slope * shift;
+        let variance = statistics::variance(&values) * (1.0 + (1.0 + shift * shift / spread) / n);
+        (expected, (of(observed) - expected) / (variance + step * step).sqrt())
+    };
+    let limit = |n_tests: usize| -normal::quantile(FALSE_ALARMS / 4.0 / n_tests as f64);
+    let pairs: Vec<_> = (0..observed.pairs.len())
+        .filter(|&pair| observed.pairs[pair][0] > 0.0)
+        .map(|pair| (pair, compare(&|tally| tally.pairs[pair][1], 1.0)))
+        .collect();
+    let worst = pairs.iter().max_by(|(_, a), (_, b)| a.1.abs().total_cmp(&b.1.abs()));
+    if let Some(&(pair, (expected, _))) =
+        worst.filter(|(_, (_, off))| off.abs() > limit(pairs.len()))
+    {
+        let [a, b] = observed.panel.pair(pair).map(|worker| text::quote(data.workers().at(worker)));
+        let [n_met, n_agreed] = observed.pairs[pair].map(|n| text::grouped(n as usize));
+        return Verdict::Dependence(format!(
+            "{a} and {b} agree {n_agreed} times in {n_met}, where {expected:.0} are expected"
+        ));
+    }
+    match compare(&|tally| tally.squares, 0.25).1 {
+        off if off.abs() > limit(1) => Verdict::Dependence(format!(
+            "agreement varies {} from item to item than expected",
+            if off > 0.0 { "more" } else { "less" }
+        )),
+        _ => Verdict::Fits(format!(
+            "no misfit shows in agreement: {level}, give or take {:.1}",
+            200.0 * spread.sqrt() / observed.n_items
+        )),
+    }
+}
+
+/// Who labels which items.
+enum Design<'a> {
+    Tabled(&'a Patterns),
+    Listed(Annotations),
+}
+
+impl Design<'_> {
+    fn observed<'p>(&self, panel: &'p Panel) -> Tally<'p> {
+        let mut tally = Tally::new(panel);
+        match self {
+            Self::Tabled(patterns) => tally.add_patterns(patterns, &patterns.observed),
+            Self::Listed(data) => {
+                (0..data.n_items()).for_each(|item| tally.add(data.votes.of(item), 1.0))
+            }
+        }
+        tally
+    }
+
+    fn replicate<'p>(
+        &self,
+        table: &StateTable,
+        panel: &'p Panel,
+        stream: &mut Stream,
+    ) -> Tally<'p> {
+        let mut tally = Tally::new(panel);
+        match self {
+            Self::Tabled(patterns) => {
+                let mut counts = patterns.chances(table);
+                random::multinomial(vector::sum(&patterns.observed) as u64, &mut counts, stream);
+                tally.add_patterns(patterns, &counts);
+            }
+            Self::Listed(data) => {
+                for item in 0..data.n_items() {
+                    let state = random::categorical(table.states(), stream);
+                    let vote = |(worker, _)| (worker, label(table, worker, state, stream));
+                    tally.add(data.votes.of(item).map(vote), 1.0);
+                }
+            }
+        }
+        tally
+    }
+}
+
+fn label(table: &StateTable, worker: usize, state: usize, stream: &mut Stream) -> usize {
+    let (target, mut passed) = (stream.random::<f64>(), 0.0);
+    let is_passed = |&label: &usize| {
+        passed += table.row(table.shape.row(worker, label))[state];
+        passed <= target
+    };
+    (0..table.shape.n_answers - 1).filter(is_passed).count()
+}
+
+/// The workers whose pairs are compared.
+struct Panel {
+    members: Vec<usize>,
+    /// Each worker's place among those.
+    seats: Vec<Option<usize>>,
+    n_answers: usize,
+}
+
+impl Panel {
+    fn new(data: &Annotations) -> Self {
+        let (loads, mut members) = (data.worker_loads(), Vec::from_iter(0..data.workers().len()));
+        members.sort_by_key(|&worker| Reverse(loads[worker]));
+        members.truncate(MAX_WORKERS);
+        let mut seats = vec![None; data.n_workers()];
+        members.iter().enumerate().for_each(|(seat, &worker)| seats[worker] = Some(seat));
+        Self { members, seats, n_answers: data.n_answers() }
+    }
+
+    fn pair(&self, pair: usize) -> [usize; 2] {
+        [pair / self.members.len(), pair % self.members.len()].map(|seat| self.members[seat])
+    }
+}
+
+/// Sums over the items.
+struct Tally<'p> {
+    panel: &'p Panel,
+    n_items: f64,
+    /// Of the share of an item's pairs of labels that agree.
+    agreement: f64,
+    /// Of its square, which grows when some items are hard for everyone.
+    squares: f64,
+    /// For each two seats, how often they met and how often they agreed.
+    pairs: Vec<[f64; 2]>,
+    label_counts: Vec<usize>,
+    seated: Vec<(usize, usize)>,
+}
+
+impl<'p> Tally<'p> {
+    fn new(panel: &'p Panel) -> Self {
+        Self {
+            panel,
+            n_items: 0.0,
+            agreement: 0.0,
+            squares: 0.0,
+            pairs: vec![[0.0; 2]; panel.members.len().pow(2)],
+            label_counts: vec![0; panel.n_answers],
+            seated: Vec::new(),
+        }
+    }
+
+    fn add_patterns(&mut self, patterns: &Patterns, counts: &[f64]) {
+        for (pattern, &n_items) in counts.iter().enumerate().filter(|&(_, &n_items)| n_items > 0.0)
+        {
+            self.add(patterns.votes(pattern), n_items);
+        }
+    }
+
+    fn add(&mut self, votes: impl Iterator<Item = (usize, usize)>, n_items: f64) {
+        let (mut n_labels, mut n_agreeing) = (0, 0);
+        self.label_counts.fill(0);
+        self.seated.clear();
+        for (worker, label) in votes {
+            n_labels += 1;
+            n_agreeing += self.label_counts[label];
+            self.label_counts[label] += 1;
+            let Some(seat) = self.panel.seats[worker] else { continue };
+            // A worker's first label speaks for them.
+            if self.seated.iter().all(|&(other, _)| other != seat) {
+                for &(other, theirs) in &self.seated {
+                    let pair = &mut self.pairs
+                        [seat.min(other) * self.panel.members.len() + seat.max(other)];
+                    *pair = [pair[0] + n_items, pair[1] + n_items * f64::from(label == theirs)];
+                }
+                self.seated.push((seat, label));
+            }
+        }
+        let share = 2.0 * n_agreeing as f64 / (n_labels as f64 * (n_labels - 1) as f64);
+        self.n_items += n_items;
+        self.agreement += n_items * share;
+        self.squares += n_items * share * share;
+    }
+}

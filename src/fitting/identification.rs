@@ -1,0 +1,94 @@
+//! Whether a design can tell a model's parameters apart, however many items it has.
+
+use foldhash::HashSet;
+
+use super::Problem;
+use crate::{Annotations, Warning, WarningKind, text};
+
+/// An item with more labels than this gives thousands of degrees of freedom, and ends the count.
+const MANY_LABELS: usize = 12;
+
+pub(crate) fn of_family(model: &str, problem: &Problem<'_>) -> Option<Warning> {
+    let (data, family) = (problem.data(), problem.family);
+    of_count(model, data, problem.n_parameters(), family.is_shared()).or_else(|| {
+        // Pairs fix each row only up to a rotation, which takes a third label to stop.
+        let has_only_pairs = family.is_symmetric()
+            && problem.fixed_prevalence.is_none()
+            && rests_on_overlap(data)
+            && most_labels(data) == 2;
+        has_only_pairs.then(|| {
+            warning(format!(
+                "the {model} model needs some items with three labels, and there are none"
+            ))
+        })
+    })
+}
+
+/// Warns if the parameters outnumber the degrees of freedom.
+pub(crate) fn of_count(
+    model: &str,
+    data: &Annotations,
+    n_parameters: usize,
+    is_shared: bool,
+) -> Option<Warning> {
+    let freedom = match is_shared {
+        _ if !rests_on_overlap(data) => return None,
+        true => n_multisets(data.n_answers(), most_labels(data)) - 1.0,
+        false => degrees_of_freedom(data, n_parameters as f64),
+    };
+    (freedom < n_parameters as f64).then(|| {
+        warning(format!(
+            "the {model} model's {} cannot come from {} of freedom",
+            text::grouped_count(n_parameters, "parameter"),
+            text::grouped_count(freedom as usize, "degree")
+        ))
+    })
+}
+
+fn warning(cause: String) -> Warning {
+    let problem = format!("{cause}, so the prior or the start decides part of the answer");
+    Warning::new(WarningKind::Unidentifiable, problem).with_remedy(
+        "add labels from more workers to each item, add `gold`, or give a `prior_accuracy`",
+    )
+}
+
+/// Gold identifies a model by itself, and labels without overlap have a warning of their own.
+fn rests_on_overlap(data: &Annotations) -> bool {
+    data.n_classes() > 1 && data.n_gold() == 0 && data.has_evidence()
+}
+
+fn most_labels(data: &Annotations) -> usize {
+    (0..data.n_items()).map(|item| data.votes.span(item).len()).max().unwrap_or(0)
+}
+
+/// The joint moments of every set of workers who meet on an item, counted as far as `enough`.
+fn degrees_of_freedom(data: &Annotations, enough: f64) -> f64 {
+    let (mut seen, mut total) = (HashSet::<Vec<u32>>::default(), 0.0);
+    let mut previous: &[u32] = &[];
+    for item in 0..data.n_items() {
+        let workers = &data.votes.workers[data.votes.span(item)];
+        if total >= enough || workers.len() > MANY_LABELS {
+            return f64::INFINITY;
+        } else if std::mem::replace(&mut previous, workers) == workers {
+            continue;
+        }
+        let mut workers = workers.to_vec();
+        workers.sort_unstable();
+        if seen.contains(&workers) {
+            continue;
+        }
+        for mask in 1..1_u32 << workers.len() {
+            let members = (0..workers.len()).filter(|at| mask >> at & 1 == 1);
+            let subset: Vec<u32> = members.map(|at| workers[at]).collect();
+            let of_worker = |own: &[u32]| n_multisets(data.n_answers() - 1, own.len());
+            let n_moments: f64 = subset.chunk_by(PartialEq::eq).map(of_worker).product();
+            total += if seen.insert(subset) { n_moments } else { 0.0 };
+        }
+    }
+    total
+}
+
+/// The ways to choose `size` things from `n_kinds`, with repeats and in no order.
+fn n_multisets(n_kinds: usize, size: usize) -> f64 {
+    (1..n_kinds).fold(1.0, |ways, kind| ways * (size + kind) as f64 / kind as f64)
+}
