@@ -94,7 +94,8 @@ fn random_effects_recover_a_large_panel() {
 #[test]
 fn random_effects_have_intervals_that_cover_sensitivity() {
     let panel = Panel::DEPENDENT;
-    let covered = (0..12).flat_map(|seed| {
+    // A panel's five intervals tend to miss together, so a dozen panels would say little.
+    let covered = (0..100).flat_map(|seed| {
         let sampler = quick().model("random-effects").positive("1").level(0.95).check(false);
         let posterior = sampler.seed(seed).sample(&panel.labels(3859, 1.0, seed)).unwrap();
         panel.covers(&posterior)
