@@ -64,7 +64,9 @@ mod interop;
 #[cfg(test)]
 mod testing;
 
-pub use analysis::{agreement, allocate, audit, compare, metrics, plan, quality, sample, simulate};
+pub use analysis::{
+    agreement, allocate, audit, compare, live, metrics, plan, quality, sample, simulate,
+};
 pub use data::{
     Annotations, AnnotationsBuilder, ClassId, ItemId, LabelId, Names, Probabilities, Repeats,
     Scheme, Truth, WorkerId,

@@ -40,7 +40,7 @@ impl Panel {
         let [left, right, top, bottom] = FRAME;
         let height = |y: f64| if self.is_logarithmic { y.clamp(1e-9, 1e3).log10() } else { y };
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let x_ticks = ticks(points().map(|&(x, _)| x), 1.0);
+        let x_ticks = ticks(points().map(|&(x, _)| x), 0.5);
         let y_ticks =
             ticks(points().flat_map(|(_, ys)| ys.map(height)), f64::from(self.is_logarithmic));
         let place = |value: f64, ticks: &[f64], from: f64, to: f64| {

@@ -4,6 +4,7 @@ pub mod agreement;
 pub mod allocate;
 pub mod audit;
 pub mod compare;
+pub mod live;
 pub mod metrics;
 pub mod plan;
 pub mod quality;

@@ -291,7 +291,7 @@ fn number_column<T: Display + Eq + Hash>(
 }
 
 #[inline(always)]
-fn named<'a>(what: &str, name: &'a str) -> Result<&'a str> {
+pub(crate) fn named<'a>(what: &str, name: &'a str) -> Result<&'a str> {
     match name {
         "" => Err(Error::input(format!("the name of the {what} is empty"))),
         _ => Ok(name),

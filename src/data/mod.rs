@@ -29,6 +29,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub use builder::AnnotationsBuilder;
+pub(crate) use builder::named;
 #[cfg(feature = "serde")]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};

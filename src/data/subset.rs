@@ -52,6 +52,18 @@ impl Annotations {
         Self { catalog: catalog.into(), ..self.without_external() }
     }
 
+    /// The names must be distinct.
+    #[cfg(feature = "report")]
+    pub(crate) fn with_worker_names(&self, name: impl Fn(usize) -> String) -> Self {
+        let catalog = Catalog {
+            workers: Names::new((0..self.workers().len()).map(name).collect()),
+            classes: self.classes().copy(),
+            labels: self.label_names().copy(),
+            ..*self.catalog
+        };
+        Self { catalog: catalog.into(), ..self.clone() }
+    }
+
     /// Some items, in ascending order. Unless that is all of them, they lose their names.
     pub(crate) fn selected(&self, items: &[usize]) -> Self {
         if items.len() == self.n_items() {

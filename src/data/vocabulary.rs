@@ -12,7 +12,7 @@ use crate::{Warning, WarningKind, text};
 pub(crate) const MAX_LABELS: usize = 100_000;
 
 /// Finds a name in a list: exactly, or else by its spelling key if only one name has that key.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Matcher {
     exact: HashMap<String, u32>,
     by_key: HashMap<String, Option<u32>>,
@@ -43,7 +43,8 @@ impl Matcher {
 }
 
 /// The spellings seen so far, each in the group of the label that it stands for.
-pub(super) struct Vocabulary {
+#[derive(Clone)]
+pub(crate) struct Vocabulary {
     scheme: Scheme,
     spellings: Interner,
     /// Groups are the external labels, then the declared or discovered classes.
@@ -90,6 +91,11 @@ impl Vocabulary {
         }
     }
 
+    /// The position of a spelling's label among the external labels and then the classes.
+    pub fn group(&self, spelling: u32) -> usize {
+        self.group_of[spelling as usize] as usize
+    }
+
     #[cold]
     fn admit(&mut self, label: &str) -> Result<u32> {
         self.validate_scheme()?;
@@ -130,7 +136,7 @@ impl Vocabulary {
         Ok(self.spellings.intern(label))
     }
 
-    fn validate_scheme(&self) -> Result<()> {
+    pub fn validate_scheme(&self) -> Result<()> {
         if !self.group_of.is_empty() {
             return Ok(());
         }
@@ -152,7 +158,7 @@ impl Vocabulary {
     }
 
     /// Names and orders the labels, given the spelling of every vote.
-    pub fn resolve(&self, votes: &[u32]) -> Result<Resolved> {
+    pub(super) fn resolve(&self, votes: &[u32]) -> Result<Resolved> {
         self.validate_scheme()?;
         let members = self.members(votes);
         let mut names: Vec<&str> = self.scheme.declared().collect();

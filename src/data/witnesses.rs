@@ -20,6 +20,20 @@ pub(crate) struct Witnesses {
 }
 
 impl Witnesses {
+    /// Just the classifiers, for some items that are numbered afresh.
+    pub fn classifiers_of(&self, items: &[usize], n_classes: usize) -> Self {
+        let select = |rows: &Arc<Vec<f64>>| {
+            Arc::new(
+                items
+                    .iter()
+                    .flat_map(|item| &rows[item * n_classes..][..n_classes])
+                    .copied()
+                    .collect(),
+            )
+        };
+        Self { classifiers: self.classifiers.iter().map(select).collect(), ..Self::default() }
+    }
+
     /// The witnesses of `from` in the terms of `to`, which has all its items, at `position`.
     pub(super) fn carried(
         from: &Annotations,

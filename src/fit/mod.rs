@@ -9,6 +9,7 @@ mod predictor;
 mod review;
 mod table;
 mod witnesses;
+mod worth;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,8 +21,11 @@ pub use parameters::Parameters;
 #[cfg(feature = "json")]
 pub(crate) use predictor::Discount;
 pub use predictor::Predictor;
-pub(crate) use predictor::{Adjustment, Completion, Form, Matrices, Roster, Temper, Term};
+pub(crate) use predictor::{
+    Adjustment, Completion, Form, Matrices, Rescorer, Roster, Temper, Term,
+};
 pub use table::{Scope, Table};
+pub(crate) use worth::{REDUNDANCY, Worth};
 
 use crate::settings::Settings;
 use crate::{Annotations, Error, ItemId, Matrix, Result, StopReason, Warning, WorkerId};

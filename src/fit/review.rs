@@ -1,6 +1,7 @@
 //! Which items need a second look.
 
 use super::{Fit, Item};
+use crate::numeric::simplex;
 
 impl Fit {
     /// The items, least confident first. Of equally confident ones, those with fewer labels lead.
@@ -24,16 +25,25 @@ impl Fit {
         items
     }
 
-    /// How many items each class wins. A tied item is shared equally among its classes.
-    #[cfg(feature = "report")]
+    /// The classes that win an item, each with its equal share of it.
+    pub(crate) fn winners(&self, item: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let winners = simplex::winners(self.posterior(item));
+        let share = (winners.clone().count() as f64).recip();
+        winners.map(move |class| (class, share))
+    }
+
+    /// The same, if a label names a class and none of them; otherwise nothing.
+    pub(crate) fn mistaken(&self, item: usize, label: usize) -> impl Iterator<Item = (usize, f64)> {
+        let is_wrong =
+            label < self.data.n_classes() && self.winners(item).all(|(class, _)| class != label);
+        self.winners(item).filter(move |_| is_wrong)
+    }
+
+    /// How many items each class wins.
     pub(crate) fn class_sizes(&self) -> Vec<f64> {
         let mut sizes = vec![0.0; self.data.n_classes()];
-        for winners in
-            self.items().map(|item| crate::numeric::simplex::winners(item.probabilities()))
-        {
-            let share = (winners.clone().count() as f64).recip();
-            winners.for_each(|class| sizes[class] += share);
-        }
+        let winners = (0..self.data.n_items()).flat_map(|item| self.winners(item));
+        winners.for_each(|(class, share)| sizes[class] += share);
         sizes
     }
 

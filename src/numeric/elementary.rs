@@ -42,6 +42,11 @@ pub(crate) fn logistic(x: f64) -> f64 {
     (1.0 + exp(-x)).recip()
 }
 
+/// The inverse of [`logistic`].
+pub(crate) fn logit(share: f64) -> f64 {
+    ln(share) - ln(1.0 - share)
+}
+
 /// Arguments below the smallest normal number, zero included, count as that number.
 #[inline(always)]
 pub(crate) fn ln(x: f64) -> f64 {

@@ -7,6 +7,7 @@ use crate::allocate::Request;
 use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
 use crate::metrics::Scores;
+use crate::plan::Outlook;
 use crate::quality::WorkerQuality;
 use crate::{Annotations, Fit, Item, ItemId, text};
 
@@ -58,8 +59,8 @@ pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
     })
 }
 
-/// Each worker's [quality](crate::quality::workers): flagged workers first, then those who are most
-/// surely inaccurate.
+/// Each worker's [quality](crate::quality::workers): flagged workers first, each group by the harm
+/// that they do.
 pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'_> {
     sort_by_concern(&mut workers);
     let columns = [
@@ -73,6 +74,8 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         "with",
         "flags",
         "evidence",
+        "harm",
+        "changes",
     ];
     Records::new(columns, workers.len(), move |index, row| {
         let worker = &workers[index];
@@ -91,6 +94,8 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
             confusion.map(|(_, label, _)| &data.label_names()[label]).into(),
             kinds.join(" ").into(),
             evidence.join("; ").into(),
+            worker.harm().into(),
+            worker.n_decided().into(),
         ]);
     })
 }
@@ -140,6 +145,19 @@ pub fn forecast<'a>(labels_per_item: &'a [usize], accuracy: &'a [f64]) -> Record
     let n_rows = labels_per_item.len().min(accuracy.len());
     Records::new(["labels_per_item", "accuracy"], n_rows, |index, row| {
         row.extend([labels_per_item[index].into(), accuracy[index].into()]);
+    })
+}
+
+/// The points of a [forecast](crate::plan::Forecast), with their ranges and their cost.
+pub fn outlooks(outlooks: &[Outlook]) -> Records<'_> {
+    let columns = ["labels_per_item", "accuracy", "lower", "upper", "more_labels"];
+    let are_whole = outlooks.iter().all(|outlook| outlook.labels_per_item().fract() == 0.0);
+    Records::new(columns, outlooks.len(), move |index, row| {
+        let outlook = outlooks[index];
+        let (n, (lower, upper)) = (outlook.labels_per_item(), outlook.range());
+        row.push(if are_whole { Cell::Count(n as u64) } else { n.into() });
+        row.extend([outlook.accuracy(), lower, upper].map(Cell::from));
+        row.push(outlook.n_more_labels().into());
     })
 }
 
@@ -215,6 +233,6 @@ pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
 }
 
 pub(super) fn sort_by_concern(workers: &mut [WorkerQuality]) {
-    workers
-        .sort_by_key(|worker| (worker.flags().is_empty(), worker.accuracy_interval().1.to_bits()));
+    let is_sound = |worker: &WorkerQuality| worker.flags().is_empty();
+    workers.sort_by(|a, b| is_sound(a).cmp(&is_sound(b)).then(b.harm().total_cmp(&a.harm())));
 }

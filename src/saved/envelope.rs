@@ -15,12 +15,31 @@ use crate::{Error, Result, text};
 
 pub(super) const FORMAT: &str = "crowdlabel-fit";
 const VERSION: u64 = 2;
-/// What a fit is of: one class for each item.
-const KIND: &str = "classes";
 const SECTIONS: &str = r#","sections":["#;
 pub(super) const END: &str = "]}";
 /// A saved fit names its format within this many bytes.
 pub(super) const HEAD_LEN: u64 = 256;
+
+/// What a file holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Kind {
+    name: &'static str,
+    description: &'static str,
+}
+
+impl Kind {
+    /// A fit that has one class for each item.
+    pub const CLASSES: Self = Self { name: "classes", description: "a fit" };
+    pub const LIVE: Self = Self { name: "live", description: "a live project" };
+    const ALL: [Self; 2] = [Self::CLASSES, Self::LIVE];
+
+    pub fn mistaken_for(self, wanted: Self) -> Error {
+        Error::input(format!(
+            "this is {}, where {} is needed",
+            self.description, wanted.description
+        ))
+    }
+}
 
 #[derive(Deserialize)]
 struct Head<'a> {
@@ -46,8 +65,8 @@ pub(super) struct SectionWriter<W> {
 }
 
 impl<W: Write> SectionWriter<W> {
-    pub fn begin(mut writer: W) -> Result<Self> {
-        write!(writer, r#"{{"format":"{FORMAT}","version":{VERSION},"kind":"{KIND}"{SECTIONS}"#)?;
+    pub fn begin(mut writer: W, Kind { name, .. }: Kind) -> Result<Self> {
+        write!(writer, r#"{{"format":"{FORMAT}","version":{VERSION},"kind":"{name}"{SECTIONS}"#)?;
         Ok(Self { writer, separator: "\n" })
     }
 
@@ -71,7 +90,7 @@ pub(super) enum Opened<R> {
     Format2(SectionReader<R>),
 }
 
-pub(super) fn open<R: BufRead>(mut reader: R) -> Result<Opened<R>> {
+pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>> {
     let mut head = Vec::new();
     reader.by_ref().take(HEAD_LEN).read_until(b'\n', &mut head)?;
     let has_sections = head.trim_ascii_end().ends_with(SECTIONS.as_bytes());
@@ -94,11 +113,14 @@ pub(super) fn open<R: BufRead>(mut reader: R) -> Result<Opened<R>> {
         Head { version: 1, checksum: Some(checksum), fit: Some(content), .. } => {
             verified(content, checksum).map(Opened::Format1)
         }
-        Head { version: VERSION, kind: Some(KIND), .. } if has_sections => {
-            Ok(Opened::Format2(SectionReader(reader)))
+        Head { kind: Some(name), .. } if name != wanted.name => {
+            Err(match Kind::ALL.iter().find(|kind| kind.name == name) {
+                Some(kind) => kind.mistaken_for(wanted),
+                None => newer(format_args!("as a fit of {}", text::quote(name))),
+            })
         }
-        Head { kind: Some(kind), .. } if kind != KIND => {
-            Err(newer(format_args!("as a fit of {}", text::quote(kind))))
+        Head { version: VERSION, kind: Some(_), .. } if has_sections => {
+            Ok(Opened::Format2(SectionReader(reader)))
         }
         _ => Err(edited()),
     }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::Replacement;
-use super::envelope::{self, Opened, SectionWriter, damaged};
+use super::envelope::{self, Kind, Opened, SectionWriter, damaged};
 use super::format2::{PredictorSection, Sections};
 use crate::{Error, Fit, Predictor, Result};
 
@@ -20,22 +20,7 @@ impl Fit {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let save = || {
-            let (file, replacement) = Replacement::begin(path)?;
-            match path.extension() {
-                #[cfg(feature = "compression")]
-                Some(extension) if extension.eq_ignore_ascii_case("gz") => {
-                    let mut gzip =
-                        flate2::write::GzEncoder::new(&file, flate2::Compression::fast());
-                    self.write_to(&mut gzip)?;
-                    gzip.finish()?;
-                }
-                _ => self.write_to(BufWriter::new(&file))?,
-            }
-            replacement.map_or(Ok(()), Replacement::commit)
-        };
-        save().map_err(|error: Error| error.in_file(path))
+        replace(path.as_ref(), |writer| self.write_to(writer))
     }
 
     /// Writes what [`save`](Self::save) does.
@@ -44,7 +29,7 @@ impl Fit {
     /// If writing fails.
     pub fn write_to(&self, writer: impl Write) -> Result<()> {
         let Sections { predictor, labels, result } = Sections::new(self);
-        let mut sections = SectionWriter::begin(writer)?;
+        let mut sections = SectionWriter::begin(writer, Kind::CLASSES)?;
         sections.write("predictor", &predictor)?;
         sections.write("labels", &labels)?;
         sections.write("result", &result)?;
@@ -66,7 +51,7 @@ impl Fit {
     /// # Errors
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
-        let sections = match envelope::open(expanded(reader)?)? {
+        let sections = match envelope::open(expanded(reader)?, Kind::CLASSES)? {
             Opened::Format1(fit) => fit.migrate(),
             Opened::Format2(mut reader) => {
                 let sections = Sections {
@@ -100,7 +85,8 @@ impl Predictor {
     }
 
     fn read_checking(reader: impl Read, check_rest: impl FnOnce() -> Result<()>) -> Result<Self> {
-        let section: PredictorSection<'_> = match envelope::open(expanded(reader)?)? {
+        let section: PredictorSection<'_> = match envelope::open(expanded(reader)?, Kind::CLASSES)?
+        {
             Opened::Format1(fit) => fit.migrate().predictor,
             Opened::Format2(mut reader) => {
                 let section = reader.read("predictor")?;
@@ -122,11 +108,28 @@ pub(crate) fn is_saved_fit(path: &Path) -> Result<bool> {
     })
 }
 
-fn with_file<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
+pub(super) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let save = || {
+        let (file, replacement) = Replacement::begin(path)?;
+        match path.extension() {
+            #[cfg(feature = "compression")]
+            Some(extension) if extension.eq_ignore_ascii_case("gz") => {
+                let mut gzip = flate2::write::GzEncoder::new(&file, flate2::Compression::fast());
+                write(&mut gzip)?;
+                gzip.finish()?;
+            }
+            _ => write(&mut BufWriter::new(&file))?,
+        }
+        replacement.map_or(Ok(()), Replacement::commit)
+    };
+    save().map_err(|error: Error| error.in_file(path))
+}
+
+pub(super) fn with_file<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
     File::open(path).map_err(Error::from).and_then(read).map_err(|error| error.in_file(path))
 }
 
-fn expanded<'a>(reader: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>> {
+pub(super) fn expanded<'a>(reader: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>> {
     let mut reader = BufReader::with_capacity(1 << 16, reader);
     if !reader.fill_buf()?.starts_with(&GZIP) {
         return Ok(Box::new(reader));

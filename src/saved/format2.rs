@@ -110,7 +110,7 @@ impl<'a> Sections<'a> {
 }
 
 impl<'a> PredictorSection<'a> {
-    fn new(Predictor { model, terms, form, originals, .. }: &'a Predictor) -> Self {
+    pub fn new(Predictor { model, terms, form, originals, .. }: &'a Predictor) -> Self {
         Self {
             model: model.into(),
             workers: terms.workers().iter().map(Cow::from).collect(),

@@ -8,6 +8,8 @@ mod file;
 mod format1;
 pub(crate) mod format2;
 #[cfg(feature = "json")]
+mod live;
+#[cfg(feature = "json")]
 mod lock;
 #[cfg(feature = "json")]
 mod replacement;

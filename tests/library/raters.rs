@@ -133,7 +133,7 @@ fn with_all_gold_the_diagnostics_follow_from_the_counts() {
 fn designs_that_cannot_identify_a_model_say_so() {
     let complaint = |model: &str, turns: &[&[usize]]| {
         let votes = (0..60).flat_map(|item| {
-            let label = move |turn: usize| (item % 7 < 3) ^ ((item + turn) % 5 == 0);
+            let label = move |turn: usize| (item % 7 < 3) ^ ((item + turn).is_multiple_of(5));
             let workers = turns[item % turns.len()].iter().enumerate();
             workers.map(move |(turn, worker)| {
                 (item.to_string(), worker.to_string(), label(turn).to_string())

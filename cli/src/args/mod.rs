@@ -3,12 +3,14 @@
 mod fitting;
 mod init;
 mod prior;
+mod project;
 mod reading;
 mod witnesses;
 
 pub use fitting::ModelArgs;
 pub use init::InitArg;
 pub use prior::PriorArgs;
+pub use project::ProjectArgs;
 pub use reading::{ReadArgs, read_text, source, trimmed};
 pub use witnesses::{CheckedArg, WitnessArgs};
 

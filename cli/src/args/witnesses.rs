@@ -42,6 +42,10 @@ impl WitnessArgs {
         self.checked.inputs().chain(self.probabilities.iter().map(PathBuf::as_path))
     }
 
+    pub fn has_classifiers(&self) -> bool {
+        !self.probabilities.is_empty()
+    }
+
     /// Classifiers come first, since they may bring items that were checked.
     pub fn add_to(&self, data: Annotations, input: &ReadArgs) -> Result<Annotations> {
         let read = |path: &PathBuf| input.side_reader().read_probabilities(source(path), &data);

@@ -1,13 +1,15 @@
 use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use crowdlabel::allocate::{AllocatorBuilder, Policy};
-use crowdlabel::io::Reader;
-use crowdlabel::output;
+use anyhow::{Context, Result, ensure};
+use crowdlabel::allocate::{AllocatorBuilder, Buyer, Policy, Request};
+use crowdlabel::models::Auto;
+use crowdlabel::{AnnotationModel, Annotations, Fit, output};
 
-use crate::args::{self, CheckedArg, Given, ReadArgs};
+use crate::args::{self, Given, ReadArgs, WitnessArgs};
 use crate::console::{Console, count};
+use crate::failure;
 use crate::output::{OutputArgs, Outputs};
 
 /// Far more than anyone buys at once, and few enough to hold.
@@ -20,7 +22,8 @@ const MAX_BUDGET: usize = 100_000_000;
 #[command(after_help = "\
 Examples:
   crowdlabel next labels.csv --budget 500
-  crowdlabel next labels.csv --budget 500 --items all-items.txt --assign")]
+  crowdlabel next labels.csv --budget 500 --items all-items.txt --skip broken.txt
+  crowdlabel next labels.csv --budget 500 --assign --max-per-worker 50 --exclude ann,bo")]
 pub struct Next {
     /// How many labels to buy
     #[arg(long, value_name = "N", value_parser = budget, allow_negative_numbers = true)]
@@ -30,13 +33,25 @@ pub struct Next {
     #[arg(long, value_name = "FILE", visible_alias = "unlabelled")]
     items: Option<PathBuf>,
 
+    /// A list of items not to buy for, as for --items
+    #[arg(long, value_name = "FILE")]
+    skip: Option<PathBuf>,
+
     /// How to value a label
-    #[arg(long, value_name = "NAME", default_value = "opt-kg")]
+    #[arg(long, value_name = "NAME", default_value = "auto")]
     policy: PolicyArg,
 
     /// Learn how reliable each worker is, and name one for each label
     #[arg(long)]
     assign: bool,
+
+    /// Workers not to ask
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "assign")]
+    exclude: Vec<String>,
+
+    /// Give no worker more of these labels than this
+    #[arg(long, value_name = "N", requires = "assign")]
+    max_per_worker: Option<NonZeroUsize>,
 
     /// Seeds the breaking of ties
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -46,7 +61,7 @@ pub struct Next {
     input: ReadArgs,
 
     #[command(flatten)]
-    checked: CheckedArg,
+    witnesses: WitnessArgs,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -54,7 +69,9 @@ pub struct Next {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PolicyArg {
-    /// The most that it could add to confidence
+    /// What it adds to the accuracy of the fitted model
+    Auto,
+    /// The most that it could add to confidence, by the count of votes
     OptKg,
     /// What it adds on average
     Kg,
@@ -62,22 +79,29 @@ enum PolicyArg {
     Uniform,
 }
 
+/// What the options name, as positions. Those of new items follow the labelled ones.
+struct Scope {
+    new_items: Vec<String>,
+    skipped: Vec<usize>,
+    excluded: Vec<usize>,
+}
+
 impl Next {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(
-            self.input.inputs().chain(self.checked.inputs()).chain(self.items.as_deref()),
-        );
+        let policy = match self.policy {
+            PolicyArg::Auto => None,
+            PolicyArg::OptKg => Some(Policy::Optimistic),
+            PolicyArg::Kg => Some(Policy::Expected),
+            PolicyArg::Uniform => Some(Policy::Uniform),
+        };
+        if policy.is_some() && self.witnesses.has_classifiers() {
+            return Err(failure::usage("only --policy auto can use --probabilities"));
+        }
+        let lists = [&self.items, &self.skip].into_iter().filter_map(Option::as_deref);
+        let mut outputs =
+            Outputs::beside(self.input.inputs().chain(self.witnesses.inputs()).chain(lists));
         let sheet = self.output.open(&mut outputs)?;
-        let data = self.checked.add_to(self.input.read(console)?, &self.input)?;
-        console.warn(data.warnings());
-        let mut new_items = self
-            .items
-            .as_deref()
-            .map(|path| Reader::new().read_items(args::source(path)))
-            .transpose()?
-            .unwrap_or_default();
-        let mut seen = HashSet::new();
-        new_items.retain(|item| data.items().id(item).is_none() && seen.insert(item.clone()));
+        let data = self.witnesses.add_to(self.input.read(console)?, &self.input)?;
         ensure!(
             !self.assign || !data.workers().is_empty(),
             "--assign needs labels that name their workers"
@@ -87,33 +111,100 @@ impl Next {
             "there is only one class so far; name the others with --classes"
         );
 
-        let policy = match self.policy {
-            PolicyArg::OptKg => Policy::Optimistic,
-            PolicyArg::Kg => Policy::Expected,
-            PolicyArg::Uniform => Policy::Uniform,
+        let scope = self.scope(&data, console)?;
+        let requests = match policy {
+            None => self.by_model(&data, &scope, console)?,
+            Some(policy) => self.by_counts(policy, &data, &scope, console)?,
         };
-        let builder = AllocatorBuilder::new()
-            .policy(policy)
-            .seed(self.seed)
-            .with(self.assign.then_some(data.workers().len()), AllocatorBuilder::workers);
-        let mut allocator = builder.resume(&data)?;
-        new_items.iter().for_each(|_| _ = allocator.add_item());
-
-        let requests = allocator.batch(self.budget);
         let n_chosen = requests.iter().map(|request| request.item()).collect::<HashSet<_>>().len();
         console.note(format!(
-            "buy {} on {} of {}",
+            "buy {} on {n_chosen} of {}",
             count(requests.len(), "label"),
-            n_chosen,
-            count(data.items().len() + new_items.len(), "item")
+            count(data.items().len() + scope.new_items.len(), "item")
         ));
         if requests.len() < self.budget {
-            console.caution(
-                "the budget is not used up: every item has gold, or a label from every worker",
-            );
+            console.caution(match self.assign {
+                true => {
+                    "the budget is not used up: no item that is left has a worker who may be asked"
+                }
+                false => "the budget is not used up: every item has a known class, or is skipped",
+            });
         }
-        sheet.write(&output::requests(&data, &new_items, &requests, self.assign), console)?;
+        sheet.write(&output::requests(&data, &scope.new_items, &requests, self.assign), console)?;
         outputs.commit()
+    }
+
+    fn scope(&self, data: &Annotations, console: &Console) -> Result<Scope> {
+        let read = |path: &Option<PathBuf>| {
+            let list =
+                path.as_deref().map(|path| self.input.side_reader().read_items(args::source(path)));
+            list.transpose().map(Option::unwrap_or_default)
+        };
+        let (mut new_items, mut unknown) = (read(&self.items)?, HashSet::new());
+        new_items.retain(|item| data.items().id(item).is_none() && unknown.insert(item.clone()));
+
+        let skip: HashSet<String> = read(&self.skip)?.into_iter().collect();
+        let names = data.items().iter().chain(new_items.iter().map(String::as_str));
+        let skipped: Vec<usize> = names
+            .enumerate()
+            .filter(|(_, name)| skip.contains(*name))
+            .map(|(item, _)| item)
+            .collect();
+        if skipped.len() < skip.len() {
+            console.caution(format!(
+                "--skip lists {} that neither the labels nor --items have",
+                count(skip.len() - skipped.len(), "item")
+            ));
+        }
+        let worker = |name: &str| {
+            let found = data.workers().id(name).map(|worker| worker.index());
+            found.with_context(|| format!("--exclude names {name:?}, who is not among the workers"))
+        };
+        let excluded =
+            args::trimmed(&self.exclude).into_iter().map(worker).collect::<Result<_>>()?;
+        Ok(Scope { new_items, skipped, excluded })
+    }
+
+    fn by_model(
+        &self,
+        data: &Annotations,
+        scope: &Scope,
+        console: &Console,
+    ) -> Result<Vec<Request>> {
+        let (n_items, n_classes) = (data.items().len(), data.classes().len());
+        let fit = match data.n_labels() {
+            0 => Fit::builder("auto", data, vec![(n_classes as f64).recip(); n_items * n_classes])
+                .build()?,
+            _ => console.watch(|monitor| Auto::new().fit_monitored(data, monitor))?,
+        };
+        console.warn(fit.warnings());
+        let buyer = Buyer::new()
+            .new_items(scope.new_items.len())
+            .skip(scope.skipped.iter().copied())
+            .assign(self.assign)
+            .exclude(scope.excluded.iter().copied())
+            .with(self.max_per_worker.map(usize::from), Buyer::max_per_worker);
+        Ok(buyer.seed(self.seed).batch(&fit, self.budget)?)
+    }
+
+    fn by_counts(
+        &self,
+        policy: Policy,
+        data: &Annotations,
+        scope: &Scope,
+        console: &Console,
+    ) -> Result<Vec<Request>> {
+        console.warn(data.warnings());
+        let mut allocator = AllocatorBuilder::new()
+            .policy(policy)
+            .seed(self.seed)
+            .with(self.assign.then_some(data.workers().len()), AllocatorBuilder::workers)
+            .with(self.max_per_worker.map(usize::from), AllocatorBuilder::max_per_worker)
+            .resume(data)?;
+        scope.new_items.iter().for_each(|_| _ = allocator.add_item());
+        scope.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
+        scope.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
+        Ok(allocator.batch(self.budget))
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use crowdlabel::audit::Auditor;
 use crowdlabel::output;
 
-use crate::args::{self, Given, ModelArgs, ReadArgs};
+use crate::args::{self, Given, ProjectArgs};
 use crate::console::Console;
 use crate::output::Outputs;
 
@@ -12,10 +12,12 @@ use crate::output::Outputs;
 ///
 /// The page needs no network and no other file.
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("proof").args(["checked", "fit"]))]
 #[command(after_help = "\
 Examples:
   crowdlabel report labels.csv --output report.html
-  crowdlabel report labels.csv --title 'Week 12' --confidence 0.95 --output report.html")]
+  crowdlabel report labels.csv --title 'Week 12' --confidence 0.95 --output report.html
+  crowdlabel report --fit delivered.fit --pseudonyms --output client.html")]
 pub struct Report {
     /// Write to this file, which is replaced only once the new one is complete
     #[arg(short, long, value_name = "FILE")]
@@ -25,36 +27,39 @@ pub struct Report {
     #[arg(long, value_name = "TEXT", default_value = "Labelling report")]
     title: String,
 
+    /// Call the workers "Worker 1" and so on, for a reader outside the team
+    #[arg(long)]
+    pseudonyms: bool,
+
     /// An item with at least this confidence is settled
     #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = args::probability)]
     confidence: f64,
 
     /// The probability that each claim from --checked holds [default: 0.95]
-    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "checked")]
+    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "proof")]
     level: Option<f64>,
 
     /// With --checked, the share of wrong items that a threshold may accept [default: 0.05]
-    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "checked")]
+    #[arg(long, value_name = "P", value_parser = args::open_share, requires = "proof")]
     max_error: Option<f64>,
 
     #[command(flatten)]
-    input: ReadArgs,
-
-    #[command(flatten)]
-    model: ModelArgs,
+    project: ProjectArgs,
 }
 
 impl Report {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
+        let mut outputs = Outputs::beside(self.project.inputs());
         let destination = outputs.open_or_stdout(self.output.as_deref())?;
-        let fit = self.model.read_and_fit(&self.input, console)?;
+        let fit = self.project.fit(console)?;
         let auditor = Auditor::new()
             .with(self.level, Auditor::level)
             .with(self.max_error, Auditor::max_error);
         let report =
             output::Report::new().auditor(auditor).title(self.title).confidence(self.confidence);
-        destination.write_text(&report.seed(self.model.seed()).to_html(&fit)?)?;
+        destination.write_text(
+            &report.seed(self.project.seed()).pseudonyms(self.pseudonyms).to_html(&fit)?,
+        )?;
         outputs.commit()
     }
 }

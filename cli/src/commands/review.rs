@@ -1,7 +1,7 @@
 use anyhow::Result;
 use crowdlabel::output;
 
-use crate::args::{self, ModelArgs, ReadArgs};
+use crate::args::{self, ProjectArgs};
 use crate::console::{Console, count};
 use crate::output::{Outputs, ShowArgs};
 
@@ -23,10 +23,7 @@ pub struct Review {
     limit: Option<usize>,
 
     #[command(flatten)]
-    input: ReadArgs,
-
-    #[command(flatten)]
-    model: ModelArgs,
+    project: ProjectArgs,
 
     #[command(flatten)]
     show: ShowArgs,
@@ -34,9 +31,9 @@ pub struct Review {
 
 impl Review {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
+        let mut outputs = Outputs::beside(self.project.inputs());
         let view = self.show.open(&mut outputs)?;
-        let fit = self.model.read_and_fit(&self.input, console)?;
+        let fit = self.project.fit(console)?;
         let mut items = fit.items_to_review(self.confidence);
         let settled = 100.0 * fit.settled_share(self.confidence);
         console.note(format!(

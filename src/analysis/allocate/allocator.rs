@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::belief::{self, Reliability};
 use super::queue::Queue;
-use super::{AllocatorBuilder, Policy};
+use super::{AllocatorBuilder, Policy, Request, check};
 use crate::numeric::random::{self, Stream};
 use crate::numeric::simplex;
 use crate::{Error, Result};
@@ -24,6 +24,8 @@ pub struct Allocator {
     items: Vec<ItemState>,
     /// Empty if workers are interchangeable.
     workers: Vec<Reliability>,
+    /// How many more requests each of them may get.
+    allowances: Vec<usize>,
     /// The workers, most informative first; `None` once an answer may have changed that.
     ranking: Option<Vec<usize>>,
     /// The `(item, worker)` pairs that must not be requested.
@@ -48,32 +50,6 @@ struct ItemState {
     valued: (f64, f64),
 }
 
-/// One label to buy.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Request {
-    item: usize,
-    worker: Option<usize>,
-    gain: Option<f64>,
-}
-
-impl Request {
-    /// The item to label.
-    pub fn item(&self) -> usize {
-        self.item
-    }
-
-    /// Who should label it, if that matters.
-    pub fn worker(&self) -> Option<usize> {
-        self.worker
-    }
-
-    /// The rise in the item's confidence that the policy hopes for; none if it is uniform.
-    pub fn gain(&self) -> Option<f64> {
-        self.gain
-    }
-}
-
 impl Allocator {
     pub(super) fn new(settings: &AllocatorBuilder, n_items: usize, n_classes: usize) -> Self {
         let mut allocator = Self {
@@ -81,6 +57,10 @@ impl Allocator {
             n_classes,
             items: Vec::with_capacity(n_items),
             workers: vec![Reliability::NEW; settings.workers.unwrap_or(0)],
+            allowances: vec![
+                settings.max_per_worker.unwrap_or(usize::MAX);
+                settings.workers.unwrap_or(0)
+            ],
             ranking: None,
             seen: HashSet::default(),
             queue: Queue::default(),
@@ -121,12 +101,15 @@ impl Allocator {
         Some(self.open(item, worker))
     }
 
-    /// The best item for a worker who has come for work, or `None` if they have seen them all.
+    /// The best item for a worker who has come for work, or `None` if they may take no more.
     ///
     /// # Errors
     /// If the allocator learns reliability and has no such worker.
     pub fn ask_for(&mut self, worker: usize) -> Result<Option<Request>> {
         self.check_worker(Some(worker))?;
+        if self.allowances.get(worker) == Some(&0) {
+            return Ok(None);
+        }
         self.refresh();
         let item = self.queue.items().find(|&item| !self.seen.contains(&(item, worker)));
         Ok(item.map(|item| self.open(item, Some(worker))))
@@ -191,6 +174,16 @@ impl Allocator {
         Ok(())
     }
 
+    /// Gives this worker nothing more.
+    ///
+    /// # Errors
+    /// If the allocator does not learn the reliability of such a worker.
+    pub fn dismiss(&mut self, worker: usize) -> Result<()> {
+        check("worker", worker, self.workers.len())?;
+        (self.allowances[worker], self.ranking) = (0, None);
+        Ok(())
+    }
+
     /// The probability of each class for an item, from the answers so far.
     ///
     /// # Errors
@@ -243,6 +236,10 @@ impl Allocator {
 
     fn open(&mut self, item: usize, worker: Option<usize>) -> Request {
         self.seen.extend(worker.map(|worker| (item, worker)));
+        if let Some(allowance) = worker.and_then(|worker| self.allowances.get_mut(worker)) {
+            *allowance -= 1;
+            self.ranking.take_if(|_| *allowance == 0);
+        }
         self.items[item].open.push(worker);
         self.touch(item);
         let gain = (self.policy != Policy::Uniform).then(|| self.items[item].valued.1.exp());
@@ -272,15 +269,13 @@ impl Allocator {
         if self.ranking.is_none() {
             let chance = (self.n_classes as f64).recip();
             let edge = |worker: usize| (self.workers[worker].mean() - chance).abs();
-            let mut ranking: Vec<usize> = (0..self.workers.len()).collect();
+            let mut ranking: Vec<usize> =
+                (0..self.workers.len()).filter(|&worker| self.allowances[worker] > 0).collect();
             rand::seq::SliceRandom::shuffle(&mut ranking[..], &mut self.stream);
             ranking.sort_by(|&a, &b| edge(b).total_cmp(&edge(a)));
             self.ranking = Some(ranking);
             for item in 0..self.items.len() {
-                if self
-                    .best_accuracy(item)
-                    .is_some_and(|accuracy| accuracy != self.items[item].valued.0)
-                {
+                if self.best_accuracy(item) != Some(self.items[item].valued.0) {
                     self.touch(item);
                 }
             }
@@ -315,13 +310,6 @@ impl Allocator {
             .entry(counts.iter().map(|&n| n as u64).take_while(|&n| n > 1).collect())
             .or_insert_with(gain)
     }
-}
-
-fn check(what: &str, position: usize, len: usize) -> Result<()> {
-    if position < len {
-        return Ok(());
-    }
-    Err(Error::input(format!("there is no {what} {position}: there are {len}, counting from 0")))
 }
 
 impl fmt::Debug for Allocator {

@@ -1,4 +1,7 @@
-//! Decides which label to buy next (Chen, Lin and Zhou 2013).
+//! Decides which label to buy next.
+//!
+//! A [`Buyer`] chooses a batch under a fitted model. An [`Allocator`] needs no fit: it counts votes, one
+//! at a time (Chen, Lin and Zhou 2013).
 //!
 //! Items, workers and classes are positions, counting from 0.
 //!
@@ -17,13 +20,43 @@
 
 mod allocator;
 mod belief;
+mod buyer;
 mod queue;
+pub(super) mod rota;
+pub(super) mod value;
 
-pub use allocator::{Allocator, Request};
+pub use allocator::Allocator;
+pub use buyer::Buyer;
 
 use crate::error::at_least_one;
 use crate::numeric::memory;
-use crate::{Annotations, Result};
+use crate::{Annotations, Error, Result};
+
+/// One label to buy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Request {
+    item: usize,
+    worker: Option<usize>,
+    gain: Option<f64>,
+}
+
+impl Request {
+    /// The item to label.
+    pub fn item(&self) -> usize {
+        self.item
+    }
+
+    /// Who should label it, if that matters.
+    pub fn worker(&self) -> Option<usize> {
+        self.worker
+    }
+
+    /// The rise in the item's confidence that the policy hopes for; none if it is uniform.
+    pub fn gain(&self) -> Option<f64> {
+        self.gain
+    }
+}
 
 /// How to value one more label on an item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,6 +79,7 @@ pub enum Policy {
 pub struct AllocatorBuilder {
     policy: Policy,
     workers: Option<usize>,
+    max_per_worker: Option<usize>,
     seed: u64,
 }
 
@@ -68,6 +102,11 @@ impl AllocatorBuilder {
         Self { workers: Some(workers), ..self }
     }
 
+    /// Gives none of the [`workers`](Self::workers) more requests than this.
+    pub fn max_per_worker(self, max_per_worker: usize) -> Self {
+        Self { max_per_worker: Some(max_per_worker), ..self }
+    }
+
     /// Seeds the breaking of ties. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -80,6 +119,7 @@ impl AllocatorBuilder {
     pub fn start(&self, n_items: usize, n_classes: usize) -> Result<Allocator> {
         at_least_one("n_classes", n_classes)?;
         let n_workers = self.workers.map_or(Ok(0), |n| at_least_one("workers", n))?;
+        self.max_per_worker.map(|cap| at_least_one("max_per_worker", cap)).transpose()?;
         memory::check(
             (n_items as f64 + 1.0) * (n_classes as f64 + 24.0) + 4.0 * n_workers as f64,
             || format!("allocating among {n_items} items and {n_classes} classes"),
@@ -111,4 +151,11 @@ impl AllocatorBuilder {
         }
         Ok(allocator)
     }
+}
+
+fn check(what: &str, position: usize, len: usize) -> Result<()> {
+    if position < len {
+        return Ok(());
+    }
+    Err(Error::input(format!("there is no {what} {position}: there are {len}, counting from 0")))
 }

@@ -4,8 +4,8 @@ use crate::{Error, Fit, Result, Warning, WarningKind, quality};
 /// The rates at which error falls with more workers (Gao and Zhou 2013).
 ///
 /// They assume two classes and independent workers who each label every item. They hold up to
-/// constant factors, so they are no guarantee; to plan, use
-/// [`expected_accuracy`](super::expected_accuracy).
+/// constant factors, so they are no guarantee; to plan, use a
+/// [`Forecast`](super::Forecast).
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ErrorBounds {
@@ -84,7 +84,8 @@ impl ErrorBounds {
 
     /// A warning if the crowd is no better than chance on average.
     pub fn warning(&self) -> Option<Warning> {
-        let message = "the mean accuracy is at most ½, so the classes may come out swapped";
+        let message =
+            "the workers' mean accuracy is at most ½, so the bounds may be of swapped classes";
         (self.mean_accuracy <= 0.5).then(|| Warning::new(WarningKind::DoubtfulRelabelling, message))
     }
 }

@@ -1,73 +1,214 @@
-use rand_distr::Distribution;
-use rand_distr::weighted::WeightedAliasIndex;
+//! The accuracy that more or fewer labels would give, with its range.
 
-use crate::data::votes::Votes;
-use crate::numeric::{parallel, random, simplex, vector};
-use crate::{Error, Fit, Result};
+use std::fmt;
 
-const N_BATCHES: usize = 8;
-const BATCH_ITEMS: usize = 2500;
-const MAX_LABELS: usize = 1000;
+use super::curve::Curve;
+use super::{MAX_LABELS, simulation};
+use crate::error::{at_least_one, open_share};
+use crate::models::Auto;
+use crate::{AnnotationModel, Error, Fit, Result};
 
-/// The accuracy to expect at each number of labels an item, from workers like the fit's.
+/// More labels do not help if twice as many add less than this.
+const WORTHWHILE: f64 = 0.02;
+
+/// What workers like those of a fit would reach with more or fewer labels on each item.
 ///
-/// It simulates 20,000 items, picking workers as often as they have worked so far, so its noise is
-/// below 0.003. It takes the fit's matrices as true. Workers who err together make accuracy level
-/// off sooner, which only an [`Auto`](crate::models::Auto) fit allows for.
-///
-/// # Errors
-/// If the fit has no confusion matrices, its labels cannot show how good workers are, or
-/// a number is above 1,000.
-pub fn expected_accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
-    let most = labels_per_item.iter().copied().max().unwrap_or(0);
-    if most > MAX_LABELS {
-        return Err(Error::setting(format!("`labels_per_item` may be at most {MAX_LABELS}")));
+/// A fit of [`Auto`] starts from its mean confidence, and levels off as far as its workers err together.
+/// Another model's crowd is simulated as independent, which promises too much, so its range also
+/// takes in that of `Auto`. [Checked items](crate::Annotations::with_checked) say where any model
+/// really stands, and narrow the range.
+#[derive(Clone, Debug)]
+pub struct Forecast<'a> {
+    fit: &'a Fit,
+    /// `None` if no labelled item is in doubt.
+    curve: Option<Curve>,
+    is_simulated: bool,
+    n_items: usize,
+    seed: u64,
+}
+
+/// One point of a [`Forecast`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outlook {
+    labels_per_item: f64,
+    n_more_labels: usize,
+    accuracy: [f64; 3],
+}
+
+/// Whether more labels on every item would help. It prints as its evidence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict([Outlook; 2]);
+
+impl<'a> Forecast<'a> {
+    /// A [target](Self::for_target) is looked for up to this many labels an item.
+    pub const MOST_SEARCHED: usize = 50;
+
+    /// The seed serves any simulation.
+    ///
+    /// # Errors
+    /// If the labels cannot show how good workers are, or the fit is not of `Auto` and has no
+    /// confusion matrices.
+    pub fn new(fit: &'a Fit, seed: u64) -> Result<Self> {
+        let data = fit.data();
+        if data.n_classes() == 1 || (data.n_labels() > 0 && !data.has_evidence()) {
+            return Err(Error::unsupported(
+                "a forecast needs labels of two classes, and gold or items that two workers labelled",
+            ));
+        }
+        let is_sober = fit.worth().is_some();
+        let has_doubt =
+            (0..data.n_items()).any(|item| data.is_classified(item) && data.is_open(item));
+        let is_simulated =
+            !has_doubt || !(is_sober || data.n_checked() >= crate::audit::MIN_CHECKED);
+        if is_simulated {
+            fit.require_parameters("a forecast")?;
+        }
+        let curve = match (has_doubt, is_sober) {
+            (false, _) => None,
+            (true, true) => Some(Curve::new(fit, fit)?),
+            (true, false) => Some(Curve::new(fit, &Auto::new().fit(data)?)?),
+        };
+        Ok(Self { fit, curve, is_simulated, n_items: data.n_items().max(1), seed })
     }
-    let pilot = fit.data();
-    if pilot.n_classes() == 1 || (pilot.n_labels() > 0 && !pilot.has_evidence()) {
-        return Err(Error::unsupported(
-            "a forecast needs labels of two classes, and gold or items that two workers labelled",
-        ));
+
+    /// Counts the labels to buy for a project of this many items, the fit's own among them.
+    ///
+    /// # Errors
+    /// If the fit has more.
+    pub fn for_items(self, total_items: usize) -> Result<Self> {
+        let own = self.fit.data().n_items();
+        if at_least_one("total_items", total_items)? < own {
+            return Err(Error::setting(format!(
+                "`total_items` must take in the {own} that have labels"
+            )));
+        }
+        Ok(Self { n_items: total_items, ..self })
     }
-    let parameters = fit.require_parameters("a forecast")?;
 
-    let matrices: Vec<_> = parameters.confusion().collect();
-    let loads = fit.data().worker_loads().into_iter().map(|load| load as f64 + f64::EPSILON);
-    let workers = WeightedAliasIndex::new(loads.collect())
-        .map_err(|error| Error::input(error.to_string()))?;
-
-    let form =
-        fit.predictor.form.as_ref().ok_or_else(|| Error::unsupported("the fit cannot predict"))?;
-
-    let n_drawn = most + 1;
-    let batch = |index: usize| -> Result<Vec<f64>> {
-        let stream = &mut random::stream(seed, index as u64);
-        let (mut authors, mut labels) = (Vec::new(), Vec::new());
-        for _ in 0..BATCH_ITEMS {
-            let class = random::categorical(&parameters.prevalence, stream);
-            for _ in 0..n_drawn {
-                let worker = workers.sample(stream);
-                let row = matrices[worker % matrices.len()].row(class);
-                authors.push(worker as u32);
-                labels.push(random::categorical(row, stream) as u32);
+    /// The outlook at each number of labels an item.
+    ///
+    /// # Errors
+    /// If a number is above 1,000.
+    pub fn at(&self, labels_per_item: &[usize]) -> Result<Vec<Outlook>> {
+        if labels_per_item.iter().any(|&n| n > MAX_LABELS) {
+            return Err(Error::setting(format!("`labels_per_item` may be at most {MAX_LABELS}")));
+        }
+        let ranged = self.curve.as_ref().map(|curve| curve.at(labels_per_item, self.seed));
+        let mut points =
+            ranged.transpose()?.unwrap_or_else(|| vec![[0.0, 1.0, 0.0]; labels_per_item.len()]);
+        if self.is_simulated {
+            for (point, own) in
+                points.iter_mut().zip(simulation::accuracy(self.fit, labels_per_item, self.seed)?)
+            {
+                *point = [own, own.min(point[1]), own.max(point[2])];
             }
         }
-        let all = pilot.with_votes(Votes::from_lengths(
-            vec![n_drawn as u32; BATCH_ITEMS],
-            authors,
-            labels,
-        ));
-        // The winner's probability is its chance of being right, without the coin's noise.
-        let n_right = |&n_labels: &usize| {
-            let probabilities =
-                form.probabilities(&all.filtered(|vote| vote % n_drawn < n_labels))?;
-            Ok(probabilities.chunks_exact(pilot.n_classes()).map(simplex::max).sum::<f64>())
+        let outlook = |(&n, accuracy): (&usize, [f64; 3])| Outlook {
+            labels_per_item: n as f64,
+            n_more_labels: n
+                .saturating_mul(self.n_items)
+                .saturating_sub(self.fit.data().n_labels()),
+            accuracy,
         };
-        labels_per_item.iter().map(n_right).collect()
-    };
-    let mut accuracy = vec![0.0; labels_per_item.len()];
-    for n_right in parallel::map(N_BATCHES, batch) {
-        vector::add_scaled(&mut accuracy, ((N_BATCHES * BATCH_ITEMS) as f64).recip(), &n_right?);
+        Ok(labels_per_item.iter().zip(points).map(outlook).collect())
     }
-    Ok(accuracy)
+
+    /// What this many more labels would give, spread evenly.
+    ///
+    /// # Errors
+    /// If they make more than 1,000 an item.
+    pub fn for_budget(&self, budget: usize) -> Result<Outlook> {
+        let labels_per_item =
+            (self.fit.data().n_labels() as f64 + budget as f64) / self.n_items as f64;
+        if labels_per_item > MAX_LABELS as f64 {
+            return Err(Error::setting(format!(
+                "`budget` may bring an item at most {MAX_LABELS} labels"
+            )));
+        }
+        // Some items get the whole number below, and the rest the one above.
+        let ends =
+            self.at(&[labels_per_item.floor(), labels_per_item.ceil()].map(|n| n as usize))?;
+        let mix = |index: usize| {
+            let (below, above) = (ends[0].accuracy[index], ends[1].accuracy[index]);
+            below + labels_per_item.fract() * (above - below)
+        };
+        Ok(Outlook { labels_per_item, n_more_labels: budget, accuracy: std::array::from_fn(mix) })
+    }
+
+    /// The fewest labels an item that are expected to reach an accuracy, and the fewest whose whole range
+    /// does, if 50 or fewer do.
+    ///
+    /// # Errors
+    /// If the target is not between 0 and 1.
+    pub fn for_target(&self, target: f64) -> Result<[Option<Outlook>; 2]> {
+        open_share("target", target)?;
+        let outlooks = self.at(&Vec::from_iter(1..=Self::MOST_SEARCHED))?;
+        Ok([0, 1].map(|index| {
+            outlooks.iter().copied().find(|outlook| outlook.accuracy[index] >= target)
+        }))
+    }
+
+    /// Compares the fit's own number of labels an item with twice as many.
+    ///
+    /// # Errors
+    /// If the simulation does not fit in memory.
+    pub fn verdict(&self) -> Result<Verdict> {
+        let data = self.fit.data();
+        let now = (data.n_labels() as f64 / data.n_items() as f64).round() as usize;
+        let now = now.clamp(1, MAX_LABELS / 2);
+        self.at(&[now, 2 * now]).map(|outlooks| Verdict([outlooks[0], outlooks[1]]))
+    }
+}
+
+impl Outlook {
+    /// The mean number of labels an item.
+    pub fn labels_per_item(&self) -> f64 {
+        self.labels_per_item
+    }
+
+    /// How many labels that takes, beyond those that the fit has.
+    pub fn n_more_labels(&self) -> usize {
+        self.n_more_labels
+    }
+
+    /// The expected share of items that get their true class.
+    pub fn accuracy(&self) -> f64 {
+        self.accuracy[0]
+    }
+
+    /// A range that holds the real accuracy for about nine public crowds in ten.
+    pub fn range(&self) -> (f64, f64) {
+        (self.accuracy[1], self.accuracy[2])
+    }
+}
+
+impl Verdict {
+    /// Whether twice the labels would add two points of accuracy.
+    pub fn would_more_help(&self) -> bool {
+        self.0[1].accuracy() - self.0[0].accuracy() >= WORTHWHILE
+    }
+
+    /// The outlook today, and with twice the labels.
+    pub fn outlooks(&self) -> [Outlook; 2] {
+        self.0
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [(now, before), (more, after)] =
+            self.0.map(|it| (it.labels_per_item, 100.0 * it.accuracy()));
+        write!(
+            f,
+            "going from {now} to {more} an item would take the expected accuracy from {before:.1}% to {after:.1}%"
+        )
+    }
+}
+
+/// Just the accuracy of a [`Forecast`] at each number of labels an item.
+///
+/// # Errors
+/// As [`Forecast::new`] and [`Forecast::at`].
+pub fn expected_accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
+    Ok(Forecast::new(fit, seed)?.at(labels_per_item)?.iter().map(Outlook::accuracy).collect())
 }

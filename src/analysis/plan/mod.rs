@@ -1,17 +1,21 @@
 //! How accurate a crowd can be expected to be, before its labels are bought.
 //!
 //! ```
-//! use crowdlabel::{AnnotationModel, models::DawidSkene, plan, simulate::Simulation};
+//! use crowdlabel::{AnnotationModel, models::Auto, plan::Forecast, simulate::Simulation};
 //!
 //! let (pilot, _) = Simulation::new().items(300).crowd()?.annotations()?;
-//! let fit = DawidSkene::new().fit(&pilot)?;
-//! let accuracy = plan::expected_accuracy(&fit, &[1, 3, 5], 0)?;
-//! assert!(accuracy.is_sorted());
+//! let fit = Auto::new().fit(&pilot)?;
+//! let outlook = Forecast::new(&fit, 0)?.for_items(5_000)?.for_budget(20_000)?;
+//! assert!(outlook.range().0 < outlook.accuracy());
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
 mod bounds;
+mod curve;
 mod forecast;
+mod simulation;
 
 pub use bounds::ErrorBounds;
-pub use forecast::expected_accuracy;
+pub use forecast::{Forecast, Outlook, Verdict, expected_accuracy};
+
+const MAX_LABELS: usize = 1000;

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use super::WorkerQuality;
 use super::record::Record;
 use crate::fitting::dependence::{Copies, crowd};
 use crate::numeric::statistics::binomial_surprise;
-use crate::{Annotations, text};
+use crate::{Annotations, Fit, text};
 
 /// Nobody is judged on fewer checked labels.
-const MIN_LABELS: usize = 20;
+pub(crate) const MIN_LABELS: usize = 20;
+const DOMINANT_SHARE: f64 = 0.75;
 const CONSTANT_SHARE: f64 = 0.95;
 /// In nats: chance gives this about once in ten thousand workers.
 const CONSTANT_SURPRISE: f64 = 9.0;
@@ -40,12 +42,23 @@ pub enum FlagKind {
     Adversarial,
     /// They share their errors with another worker. The labels cannot say who copied whom.
     Copying,
+    /// They are clearly less often right than most workers, and the result can spare them.
+    Inaccurate,
 }
 
 impl Flag {
     /// What the flag says.
     pub fn kind(&self) -> FlagKind {
         self.kind
+    }
+
+    pub(super) fn inaccurate(worker: &WorkerQuality, median: f64) -> Self {
+        let (own, median) = (100.0 * worker.accuracy.unwrap_or(0.0), 100.0 * median);
+        let labels = text::count(worker.n_labels, "label");
+        let evidence = format!(
+            "right on about {own:.0}% of {labels}, where the median worker is on {median:.0}%"
+        );
+        Self { kind: FlagKind::Inaccurate, evidence }
     }
 }
 
@@ -62,23 +75,35 @@ impl fmt::Display for FlagKind {
             Self::Random => "random",
             Self::Adversarial => "adversarial",
             Self::Copying => "copying",
+            Self::Inaccurate => "inaccurate",
         })
     }
 }
 
-/// Whether the workers are mostly rules, whose job it is to be constant.
-pub(super) fn are_rules(data: &Annotations) -> bool {
-    crowd::rule_share(data) > 0.5
+/// What a worker is held against.
+pub(super) struct Standard<'a> {
+    data: &'a Annotations,
+    /// The skill of a sound worker.
+    typical: f64,
+    /// Whether the workers are mostly rules, whose job it is to be constant.
+    are_rules: bool,
+    /// The class that nearly all items have. A good worker may then say little else, and show no skill.
+    dominant: Option<usize>,
 }
 
-pub(super) fn for_record(
-    record: &Record,
-    typical: f64,
-    data: &Annotations,
-    are_rules: bool,
-) -> Option<Flag> {
+impl<'a> Standard<'a> {
+    pub fn new(fit: &'a Fit, typical: f64) -> Self {
+        let (data, least) = (fit.data(), DOMINANT_SHARE * fit.data().n_items() as f64);
+        let dominant = fit.class_sizes().iter().position(|&size| size >= least);
+        Self { data, typical, are_rules: crowd::rule_share(data) > 0.5, dominant }
+    }
+}
+
+/// `lags` is whether the others are more often right on the worker's items.
+pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -> Option<Flag> {
+    let &Standard { data, typical, are_rules, dominant } = standard;
     let (n, (label, count, usual)) = (record.n_checked, record.favourite);
-    if n < MIN_LABELS || (are_rules && count == n) {
+    if n < MIN_LABELS || (are_rules && count == n) || (dominant == Some(label) && !lags) {
         return None;
     }
     let share = count as f64 / n as f64;
@@ -95,7 +120,8 @@ pub(super) fn for_record(
     let (skill, error) = record.skill?;
     let kind = if skill < -NEGLIGIBLE_SKILL.max(ADVERSARIAL_MARGIN * error) {
         FlagKind::Adversarial
-    } else if skill < NEGLIGIBLE_SKILL.max(RANDOM_MARGIN * error)
+    } else if lags
+        && skill < NEGLIGIBLE_SKILL.max(RANDOM_MARGIN * error)
         && 2.0 * RANDOM_MARGIN * error < typical.max(0.0) + 0.05
         && skill + RANDOM_MARGIN * error < typical
     {

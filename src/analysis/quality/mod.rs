@@ -12,15 +12,19 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod dropping;
 mod flags;
+mod harm;
 mod record;
 
 use foldhash::HashMap;
 
+pub use dropping::Dropping;
+pub(super) use flags::MIN_LABELS;
 pub use flags::{Flag, FlagKind};
 
 use crate::fitting::dependence::Copies;
-use crate::numeric::simplex;
+use crate::numeric::parallel;
 use crate::{ClassId, Fit, LabelId, Result, WorkerId};
 
 /// The normal quantile of a 95% interval.
@@ -41,6 +45,15 @@ pub struct WorkerQuality {
     commonest_confusion: Option<(ClassId, LabelId, usize)>,
     spammer_score: Option<f64>,
     flags: Vec<Flag>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    harm: f64,
+    #[cfg_attr(feature = "serde", serde(default))]
+    n_decided: usize,
+    /// The labels that gold or another worker could check.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    n_checked: usize,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    shortfall: f64,
 }
 
 /// Each worker's quality, in the order of the fit's data.
@@ -52,54 +65,64 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
     data.require_workers("judging workers")?;
     let copies = Copies::find(data)?;
     let records = record::of_workers(fit, &copies.originals)?;
-    let (typical, are_rules) = (record::typical_skill(&records), flags::are_rules(data));
-    let mut flags: Vec<Vec<Flag>> = records
-        .iter()
-        .map(|record| flags::for_record(record, typical, data, are_rules).into_iter().collect())
-        .collect();
+    let typical = record::typical_skill(&records);
+    let (standard, shortfalls) = (flags::Standard::new(fit, typical), harm::shortfalls(fit));
+    let flag = |(record, &shortfall)| {
+        flags::for_record(record, shortfall > 0.0, &standard).into_iter().collect()
+    };
+    let mut flags: Vec<Vec<Flag>> = records.iter().zip(&shortfalls).map(flag).collect();
     flags::add_copies(&mut flags, &copies, data);
 
-    let votes = data.votes.by_worker(data.n_workers());
-    let quality = |((id, flags), record): ((WorkerId, Vec<Flag>), &record::Record)| {
-        let votes = votes[id.index()]
-            .iter()
-            .map(|&(item, label)| (fit.posterior(item as usize), label as usize));
-        let answered = votes.clone().filter_map(|(posterior, label)| posterior.get(label));
-        let n_answered = answered.clone().count();
-        let accuracy = (n_answered > 0).then(|| answered.clone().sum::<f64>() / n_answered as f64);
-        // Doubt about the classes takes this share of the information (Louis 1982).
-        let lost = |p: f64| {
-            answered.map(|q| q * (1.0 - q)).sum::<f64>()
-                / (n_answered as f64 * p * (1.0 - p) + 1e-9)
-        };
+    let (votes, trial) = (data.votes.by_worker(data.n_workers()), dropping::Trial::new(fit)?);
+    let mut workers = parallel::map(data.workers().len(), |worker| {
+        let (own, record) = (&votes[worker], &records[worker]);
+        let (accuracy, information) = accuracy(fit, own).unzip();
+        let items = trial.items_of(own);
         WorkerQuality {
-            id,
-            n_labels: votes.len(),
-            n_effective: record.n_checked as f64
-                * (1.0 - accuracy.map_or(0.0, lost)).clamp(MIN_INFORMATION, 1.0),
+            id: WorkerId(worker as u32),
+            n_labels: own.len(),
+            n_effective: record.n_checked as f64 * information.unwrap_or(1.0),
             accuracy,
-            commonest_confusion: commonest_confusion(votes),
+            commonest_confusion: commonest_confusion(fit, own),
             spammer_score: record.spammer_score(typical),
-            flags,
+            flags: flags[worker].clone(),
+            harm: 0.0,
+            n_decided: trial
+                .n_changed(&items, &trial.winners_without(&items, |other| other == worker)),
+            n_checked: record.n_checked,
+            shortfall: shortfalls[worker],
         }
-    };
-    Ok(data.workers().ids().zip(flags).zip(&records).map(quality).collect())
+    });
+    if let Some(median) = harm::median_accuracy(&workers) {
+        for worker in &mut workers {
+            worker.harm =
+                worker.accuracy.map_or(0.0, |own| (median - own) * worker.n_checked as f64);
+        }
+        harm::flag_inaccurate(&mut workers, (fit, &trial), &votes, median);
+    }
+    Ok(workers)
 }
 
-fn commonest_confusion<'a>(
-    votes: impl Iterator<Item = (&'a [f64], usize)>,
-) -> Option<(ClassId, LabelId, usize)> {
-    let mut counts: HashMap<(ClassId, LabelId), usize> = HashMap::default();
-    for (posterior, label) in votes.filter(|&(posterior, label)| {
-        label < posterior.len() && simplex::winners(posterior).all(|class| class != label)
-    }) {
-        *counts
-            .entry((ClassId(simplex::winner(posterior) as u32), LabelId(label as u32)))
-            .or_default() += 1;
+/// The expected share of right labels, and the share of the information on it that doubt about the
+/// classes leaves (Louis 1982).
+fn accuracy(fit: &Fit, votes: &[(u32, u32)]) -> Option<(f64, f64)> {
+    let credits =
+        votes.iter().filter_map(|&(item, label)| fit.posterior(item as usize).get(label as usize));
+    let n = credits.clone().count() as f64;
+    let share = credits.clone().sum::<f64>() / n;
+    let lost = credits.map(|q| q * (1.0 - q)).sum::<f64>() / (n * share * (1.0 - share) + 1e-9);
+    (n > 0.0).then(|| (share, (1.0 - lost).clamp(MIN_INFORMATION, 1.0)))
+}
+
+fn commonest_confusion(fit: &Fit, votes: &[(u32, u32)]) -> Option<(ClassId, LabelId, usize)> {
+    let mut counts: HashMap<(ClassId, LabelId), f64> = HashMap::default();
+    for &(item, label) in votes {
+        for (class, share) in fit.mistaken(item as usize, label as usize) {
+            *counts.entry((ClassId(class as u32), LabelId(label))).or_default() += share;
+        }
     }
-    let commonest =
-        counts.into_iter().min_by_key(|&(cell, count)| (std::cmp::Reverse(count), cell));
-    commonest.map(|((class, label), count)| (class, label, count))
+    let commonest = counts.into_iter().min_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    commonest.map(|((class, label), count)| (class, label, count.ceil() as usize))
 }
 
 impl WorkerQuality {
@@ -139,6 +162,21 @@ impl WorkerQuality {
     /// With few labels it stays near the crowd's typical score.
     pub fn spammer_score(&self) -> Option<f64> {
         self.spammer_score
+    }
+
+    /// How many more of their labels are wrong than the median worker's would be. It is negative for
+    /// a better worker.
+    pub fn harm(&self) -> f64 {
+        self.harm
+    }
+
+    /// How many items would get another class if they alone were [dropped](Dropping).
+    pub fn n_decided(&self) -> usize {
+        self.n_decided
+    }
+
+    pub(super) fn n_checked(&self) -> usize {
+        self.n_checked
     }
 
     /// What is wrong with them, where the evidence is clear.

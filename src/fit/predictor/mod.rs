@@ -4,6 +4,7 @@ mod adjustment;
 mod completion;
 mod discount;
 mod form;
+mod rescorer;
 mod roster;
 mod scorer;
 mod temper;
@@ -15,6 +16,7 @@ pub(crate) use adjustment::{Adjustment, Term};
 pub(crate) use completion::Completion;
 pub(crate) use discount::Discount;
 pub(crate) use form::{Form, Matrices};
+pub(crate) use rescorer::Rescorer;
 pub(crate) use roster::Roster;
 pub(crate) use temper::Temper;
 
@@ -53,6 +55,11 @@ impl Predictor {
     /// The name of the model.
     pub fn model(&self) -> &str {
         &self.model
+    }
+
+    /// Whether it only counts the labels.
+    pub(crate) fn is_vote(&self) -> bool {
+        matches!(self.form, Some(Form::Vote))
     }
 
     /// A scheme that gives a batch the classes and labels that this predictor takes.

@@ -23,6 +23,12 @@ impl Roster {
         Self { positions, n_known: known.n_workers(), n_answers: known.n_answers(), is_by_name }
     }
 
+    /// The fit's own workers, and then one who is new.
+    pub(super) fn with_stranger(known: &Annotations) -> Self {
+        let positions = (0..known.n_workers()).map(Some).chain([None]).collect();
+        Self { positions, ..Self::new(known, known) }
+    }
+
     /// Turns a row for each of the fit's workers into one for each of the batch's. New workers get
     /// the mean row.
     pub fn rows(&self, known: &[f64]) -> Result<Vec<f64>> {

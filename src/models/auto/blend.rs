@@ -1,12 +1,12 @@
 //! Weighs the members' opinions, and softens each to what its labels are worth.
 
 use super::constants::{
-    FREE_POWER, NOISE_FLOOR, PER_BREADTH, PER_CLASSES, PREVALENCE_POWER, REDUNDANCY, RULE_VOLUME,
-    SATURATION, SHARPNESS, USUAL_BREADTH, USUAL_CORRELATION, USUAL_DISAGREEMENT, VOICES,
+    FREE_POWER, NOISE_FLOOR, PER_BREADTH, PER_CLASSES, PREVALENCE_POWER, RULE_VOLUME, SATURATION,
+    SHARPNESS, USUAL_BREADTH, USUAL_CORRELATION, USUAL_DISAGREEMENT, VOICES,
 };
 use super::council::{Council, Opinions};
 use crate::Annotations;
-use crate::fit::{Form, Temper};
+use crate::fit::{Form, REDUNDANCY, Temper, Worth};
 use crate::numeric::{simplex, vector};
 
 impl Council {
@@ -21,8 +21,8 @@ impl Council {
     /// How many independent labels `n_labels` are worth.
     pub fn worth(&self, n_labels: f64) -> f64 {
         let opinions = self.matrices.iter().chain(&self.weights);
-        let trust: f64 = opinions.map(|(share, opinions)| share * opinions.trust).sum();
-        trust * n_labels + (1.0 - trust) * n_labels / (1.0 + (n_labels - 1.0) * REDUNDANCY)
+        let independence = opinions.map(|(share, opinions)| share * opinions.trust).sum();
+        Worth { independence }.of(n_labels)
     }
 }
 

@@ -99,8 +99,6 @@ pub(super) const VOICES: [Voice; 4] = [
     Voice { share: [-0.2, 0.28, 0.69, 0.0], volume: 0.67 },
     Voice { share: [-0.47, 0.79, -0.35, 1.5], volume: 0.29 },
 ];
-/// n labels count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
-pub(super) const REDUNDANCY: f64 = 0.4;
 /// The slope of the volume on log breadth: a few workers who label everything share more errors
 /// than a large crowd does.
 pub(super) const PER_BREADTH: f64 = 0.13;

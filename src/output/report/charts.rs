@@ -138,19 +138,22 @@ fn heat_map<'a>(
     detail: String,
 ) -> HeatMap<'a> {
     let data = fit.data();
-    let mut counts = vec![vec![0_u32; data.label_names().len()]; data.classes().len()];
+    let mut counts = vec![vec![0.0; data.label_names().len()]; data.classes().len()];
     for item in fit.items() {
         let votes =
             data.labels_on(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
-        votes.for_each(|(_, label)| counts[item.class_id().index()][label.index()] += 1);
+        for (_, label) in votes {
+            fit.winners(item.id().index())
+                .for_each(|(class, share)| counts[class][label.index()] += share);
+        }
     }
-    let row = |(index, (class, row)): (usize, (&'a str, Vec<u32>))| {
-        let total: u32 = row.iter().sum();
-        let tile = |(label, n): (usize, u32)| match f64::from(n) / f64::from(total) {
+    let row = |(index, (class, row)): (usize, (&'a str, Vec<f64>))| {
+        let total: f64 = row.iter().sum();
+        let tile = |(label, n): (usize, f64)| match n / total {
             share if label != index => Tile { share, style: "wrong" },
             share => Tile { share, style: if share > 0.6 { "right dark" } else { "right" } },
         };
-        (total > 0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
+        (total > 0.0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
     };
     let rows = data.classes().iter().zip(counts).enumerate().filter_map(row).collect();
     HeatMap { title, detail, labels: data.label_names().iter().collect(), rows }

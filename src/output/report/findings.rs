@@ -90,7 +90,7 @@ fn settled(page: &Page<'_>) -> Finding {
 fn workers(page: &Page<'_>) -> Option<Finding> {
     let (flagged, mut kinds) = (page.flagged(), BTreeMap::<String, usize>::new());
     if flagged.is_empty() {
-        let detail = "None is clearly constant, random, adversarial or copying. Those with few labels are not judged.".to_owned();
+        let detail = "None is clearly constant, random, adversarial, copying or inaccurate. Those with few labels are not judged.".to_owned();
         return (!page.workers.is_empty()).then(|| Finding {
             headline: "No worker stands out.".to_owned(),
             detail,
@@ -111,7 +111,12 @@ fn workers(page: &Page<'_>) -> Option<Finding> {
             count(page.workers.len(), "worker"),
             if flagged.len() == 1 { "needs" } else { "need" }
         ),
-        detail: format!("They gave {} of the labels. Flags: {}.", Percent(share), kinds.join(", ")),
+        detail: format!(
+            "They gave {} of the labels. Flags: {}. {}",
+            Percent(share),
+            kinds.join(", "),
+            sentence(&page.dropping?.to_string())
+        ),
         needs_action: true,
     })
 }
@@ -146,46 +151,39 @@ fn agreement(page: &Page<'_>) -> Finding {
 }
 
 fn confusion(page: &Page<'_>) -> Option<Finding> {
-    let (data, mut counts) = (page.fit.data(), BTreeMap::<_, usize>::new());
-    for item in page.fit.items() {
-        let wrong = data
-            .labels_on(item.id())
-            .filter_map(|(_, label)| data.class_of(label))
-            .filter(|&given| given != item.class_id());
-        wrong.for_each(|given| {
-            *counts.entry([given.min(item.class_id()), given.max(item.class_id())]).or_default() +=
-                1
-        });
+    let (data, mut counts) = (page.fit.data(), BTreeMap::<_, f64>::new());
+    for item in 0..data.n_items() {
+        for (_, label) in data.votes.of(item) {
+            for (class, share) in page.fit.mistaken(item, label) {
+                *counts.entry([label.min(class), label.max(class)]).or_default() += share;
+            }
+        }
     }
     let (&[a, b], &n) =
-        counts.iter().max_by_key(|&(_, n)| n).filter(|_| data.classes().len() > 2)?;
+        counts.iter().max_by(|a, b| a.1.total_cmp(b.1)).filter(|_| data.classes().len() > 2)?;
     Some(Finding {
         headline: format!(
             "“{}” and “{}” are confused most.",
-            &data.classes()[a],
-            &data.classes()[b]
+            data.classes().at(a),
+            data.classes().at(b)
         ),
         detail: format!(
             "That pair accounts for {} of the labels that go against the result.",
-            Percent(n as f64 / counts.values().sum::<usize>() as f64)
+            Percent(n / counts.values().sum::<f64>())
         ),
         needs_action: false,
     })
 }
 
 fn more_labels(page: &Page<'_>) -> Option<Finding> {
-    let gap = |&&(n, _): &&(usize, f64)| (100.0 * (n as f64 - page.labels_per_item()).abs()) as u64;
-    let &(now, before) = page.forecast.iter().min_by_key(gap)?;
-    let &(more, after) = page.forecast.iter().find(|&&(n, _)| n >= now + 2)?;
-    let headline = if after - before >= 0.02 {
-        "More labels would help."
-    } else {
-        "More labels on every item would add little."
+    let verdict = page.verdict?;
+    let headline = match verdict.would_more_help() {
+        true => "More labels would help.",
+        false => "More labels on every item would add little.",
     };
-    let detail = format!(
-        "Going from {now} to {more} an item would take the expected accuracy from {:.1} to {:.1}.",
-        Percent(before),
-        Percent(after)
-    );
-    Some(Finding { headline: headline.to_owned(), detail, needs_action: false })
+    Some(Finding {
+        headline: headline.to_owned(),
+        detail: sentence(&verdict.to_string()),
+        needs_action: false,
+    })
 }

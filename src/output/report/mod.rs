@@ -2,13 +2,15 @@
 
 mod charts;
 mod findings;
+mod pseudonyms;
 
 use std::collections::BTreeSet;
 
 use crate::agreement::{self, Agreement, Level};
 use crate::audit::{Audit, Auditor, Interval, MIN_CHECKED};
-use crate::quality::{self, WorkerQuality};
-use crate::{Error, Fit, Item, Result, plan};
+use crate::plan::{Forecast, Outlook, Verdict};
+use crate::quality::{self, Dropping, WorkerQuality};
+use crate::{Error, Fit, Item, Result};
 use askama::Template;
 use charts::{Bar, HeatMap};
 use findings::Finding;
@@ -31,6 +33,7 @@ pub struct Report {
     confidence: f64,
     seed: u64,
     auditor: Auditor,
+    pseudonyms: bool,
 }
 
 impl Default for Report {
@@ -40,6 +43,7 @@ impl Default for Report {
             confidence: 0.9,
             seed: 0,
             auditor: Auditor::new(),
+            pseudonyms: false,
         }
     }
 }
@@ -70,6 +74,12 @@ impl Report {
         Self { auditor, ..self }
     }
 
+    /// Calls the workers “Worker 1”, “Worker 2” and so on, in order of first appearance, and leaves out
+    /// the warnings that could name one.
+    pub fn pseudonyms(self, pseudonyms: bool) -> Self {
+        Self { pseudonyms, ..self }
+    }
+
     /// The page.
     ///
     /// # Errors
@@ -82,7 +92,8 @@ impl Report {
             )));
         }
         fit.data().require_labels()?;
-        let page = Page::new(fit, self)?;
+        let renamed = self.pseudonyms.then(|| pseudonyms::applied(fit));
+        let page = Page::new(renamed.as_ref().unwrap_or(fit), self)?;
         page.render().map_err(|error| error.into_io_error().into())
     }
 }
@@ -101,7 +112,9 @@ struct Page<'a> {
     doubtful: Vec<Item<'a>>,
     agreement: Agreement,
     audit: Option<Audit>,
-    forecast: Vec<(usize, f64)>,
+    dropping: Option<Dropping>,
+    forecast: Vec<Outlook>,
+    verdict: Option<Verdict>,
 }
 
 impl<'a> Page<'a> {
@@ -113,10 +126,10 @@ impl<'a> Page<'a> {
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
         let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
-        let now = (data.n_labels() as f64 / data.items().len() as f64).round().min(500.0) as usize;
-        let counts =
-            Vec::from_iter(BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain([now, now + 2])));
-        let forecast = plan::expected_accuracy(fit, &counts, seed).unwrap_or_default();
+        let flagged =
+            || workers.iter().filter(|worker| !worker.flags().is_empty()).map(WorkerQuality::id);
+        let dropping = flagged().next().map(|_| Dropping::of(fit, flagged())).transpose()?;
+        let (forecast, verdict) = forecast(fit, seed).ok().unzip();
         Ok(Self {
             title: &report.title,
             audit: (data.n_checked() >= MIN_CHECKED)
@@ -129,7 +142,9 @@ impl<'a> Page<'a> {
             workers,
             doubtful,
             agreement: agreement::measure(data, level, seed)?,
-            forecast: counts.into_iter().zip(forecast).collect(),
+            dropping,
+            forecast: forecast.unwrap_or_default(),
+            verdict,
         })
     }
 
@@ -187,11 +202,19 @@ impl<'a> Page<'a> {
     }
 
     fn forecast_bars(&self) -> Vec<Bar> {
-        let bar = |&(n_labels, accuracy): &(usize, f64)| Bar {
-            name: count(n_labels, "label"),
-            value: format!("{:.1}", Percent(accuracy)),
-            size: accuracy,
-            is_muted: false,
+        let bar = |outlook: &Outlook| {
+            let (lower, upper) = outlook.range();
+            Bar {
+                name: count(outlook.labels_per_item() as usize, "label"),
+                value: format!(
+                    "{:.1} · {} to {}",
+                    Percent(outlook.accuracy()),
+                    Percent(lower),
+                    Percent(upper)
+                ),
+                size: outlook.accuracy(),
+                is_muted: false,
+            }
         };
         self.forecast.iter().map(bar).collect()
     }
@@ -203,6 +226,14 @@ impl<'a> Page<'a> {
     fn remarks(&self) -> Vec<String> {
         self.fit.notes().iter().map(|note| sentence(note)).collect()
     }
+}
+
+fn forecast(fit: &Fit, seed: u64) -> Result<(Vec<Outlook>, Verdict)> {
+    let forecast = Forecast::new(fit, seed)?;
+    let verdict = forecast.verdict()?;
+    let compared = verdict.outlooks().map(|outlook| outlook.labels_per_item() as usize);
+    let counts = BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain(compared));
+    Ok((forecast.at(&Vec::from_iter(counts))?, verdict))
 }
 
 fn percent(share: f64) -> Percent {

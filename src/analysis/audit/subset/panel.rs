@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use crate::Annotations;
+use crate::fit::REDUNDANCY;
 use crate::numeric::{simplex, vector};
 
 /// The labels' worth of belief that a row of a worker's matrix is like all the workers'.
 const PRIOR_LABELS: f64 = 10.0;
-/// n labels count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
-const REDUNDANCY: f64 = 0.4;
 
 pub(super) struct Example {
     pub class: usize,

@@ -1,0 +1,47 @@
+//! Feeds each crowd to a live project in random order, with a refit at each doubling.
+
+use crowdlabel::live::Live;
+use crowdlabel::{Result, Scheme};
+use rand::seq::SliceRandom;
+
+use crate::crowds::{Crowd, mean, stream};
+
+const FIRST_REFIT: usize = 100;
+
+pub fn run(crowds: &[Crowd]) -> Result<()> {
+    for crowd in crowds {
+        let [as_it_ends, refitted] = gaps(crowd)?;
+        println!(
+            "{:<24}{as_it_ends:>+8.4} as it ends, {refitted:>+8.4} after a last refit",
+            crowd.name
+        );
+    }
+    Ok(())
+}
+
+/// How far the live project is above a batch fit.
+fn gaps(crowd: &Crowd) -> Result<[f64; 2]> {
+    let mut labels: Vec<_> = crowd.triples(|_| usize::MAX).collect();
+    labels.shuffle(&mut stream(0));
+    let (mut live, mut next_refit) = (Live::new(Scheme::new(), 0.95)?, FIRST_REFIT);
+    for (item, worker, label) in labels {
+        live.push(item, worker, label)?;
+        if live.n_labels() == next_refit {
+            next_refit *= 2;
+            live.refit()?;
+        }
+    }
+    let (truths, batch) = (crowd.truths(), crowd.accuracy(&crowd.fit(|_| usize::MAX)?)?);
+    let as_it_ends =
+        mean(live.items().map(|item| f64::from(item.class() == Some(truths[item.name()]))));
+    Ok([as_it_ends - batch, crowd.accuracy(&live.refit()?)? - batch])
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn a_live_project_ends_within_a_point_of_a_batch_fit() {
+    for crowd in crate::public_crowds() {
+        let gaps = gaps(&crowd).unwrap();
+        assert!(gaps.iter().all(|&gap| gap >= -0.01), "{}: {gaps:?}", crowd.name);
+    }
+}

@@ -1,0 +1,180 @@
+//! A batch of labels to buy, valued under a fitted model.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::queue::Queue;
+use super::rota::Rota;
+use super::value::{Crowd, odds};
+use super::{Request, check};
+use crate::error::at_least_one;
+use crate::numeric::{elementary, random, simplex};
+use crate::{Fit, Result, quality};
+
+/// Chooses the labels that add most to the accuracy of a [`Fit`].
+///
+/// It goes by the fit's probabilities, so by who has answered and by any checked items or classifier.
+/// Under [`Auto`](crate::models::Auto) it also knows how far workers err together, and stops buying for
+/// an item that more of their labels would not settle.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, allocate::Buyer, models::Auto, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().crowd()?.annotations()?;
+/// let requests = Buyer::new().assign(true).max_per_worker(20).batch(&Auto::new().fit(&data)?, 50)?;
+/// assert_eq!(requests.len(), 50);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Buyer {
+    n_new_items: usize,
+    skipped: Vec<usize>,
+    assign: bool,
+    excluded: HashSet<usize>,
+    max_per_worker: Option<usize>,
+    seed: u64,
+}
+
+impl Buyer {
+    /// It buys for every item without a known class, and names no worker.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds items that have no label yet. Their positions follow those of the fit.
+    pub fn new_items(self, n_new_items: usize) -> Self {
+        Self { n_new_items, ..self }
+    }
+
+    /// Buys nothing for these items.
+    pub fn skip(self, items: impl IntoIterator<Item = usize>) -> Self {
+        Self { skipped: items.into_iter().collect(), ..self }
+    }
+
+    /// Names a worker for each label, never one who has seen the item or is [flagged](quality::Flag).
+    ///
+    /// Better workers get more. A quarter of the labels go to those with too few to be judged.
+    pub fn assign(self, assign: bool) -> Self {
+        Self { assign, ..self }
+    }
+
+    /// Assigns nothing to these workers.
+    pub fn exclude(self, workers: impl IntoIterator<Item = usize>) -> Self {
+        Self { excluded: workers.into_iter().collect(), ..self }
+    }
+
+    /// Assigns nobody more than this many labels of a batch.
+    pub fn max_per_worker(self, max_per_worker: usize) -> Self {
+        Self { max_per_worker: Some(max_per_worker), ..self }
+    }
+
+    /// Seeds the breaking of ties. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Up to `budget` labels, best first; fewer if no item or no worker is left. An item may occur more
+    /// than once. Each [gain](Request::gain) is the expected rise in the chance that its class is right.
+    ///
+    /// # Errors
+    /// If a position is out of range, the cap is 0, or labels are to be assigned and the fit's do not
+    /// name their workers.
+    pub fn batch(&self, fit: &Fit, budget: usize) -> Result<Vec<Request>> {
+        let (data, stock) = (fit.data(), Stock::new(fit));
+        let n_items = data.n_items() + self.n_new_items;
+        let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
+        let (mut queue, stream) = (Queue::default(), &mut random::stream(self.seed, 0));
+
+        // Each item's labels in this batch, and the gain of its next.
+        let mut offers: Vec<(usize, f64)> =
+            (0..n_items).map(|item| (0, stock.gain(item, 0))).collect();
+        for (item, &(_, gain)) in offers.iter().enumerate() {
+            if item >= data.n_items() || data.is_open(item) {
+                queue.set(item, rank(gain, 0), stream);
+            }
+        }
+        for &item in &self.skipped {
+            check("item", item, n_items)?;
+            queue.remove(item);
+        }
+
+        let (mut requests, mut asked) = (Vec::new(), HashSet::default());
+        while requests.len() < budget && !rota.as_ref().is_some_and(Rota::is_empty) {
+            let Some(item) = queue.items().next() else { break };
+            let is_free =
+                |worker| !asked.contains(&(item, worker)) && !stock.has_seen(item, worker);
+            let worker = rota.as_mut().and_then(|rota| rota.assign(is_free));
+            if self.assign && worker.is_none() {
+                queue.remove(item);
+                continue;
+            }
+            asked.extend(worker.map(|worker| (item, worker)));
+            let (n_open, gain) = &mut offers[item];
+            requests.push(Request { item, worker, gain: Some(*gain) });
+            *n_open += 1;
+            *gain = gain.min(stock.gain(item, *n_open));
+            queue.set(item, rank(*gain, *n_open), stream);
+        }
+        Ok(requests)
+    }
+
+    fn rota(&self, fit: &Fit, crowd: &Crowd) -> Result<Rota> {
+        let cap = self
+            .max_per_worker
+            .map_or(Ok(usize::MAX), |cap| at_least_one("max_per_worker", cap))?;
+        let workers = quality::workers(fit)?;
+        self.excluded.iter().try_for_each(|&worker| check("worker", worker, workers.len()))?;
+        let crowd = (crowd.accuracy, fit.data().n_classes().max(2));
+        Ok(Rota::new(&workers, crowd, cap, |worker| !self.excluded.contains(&worker)))
+    }
+}
+
+/// Once gains are too small to tell apart, items take turns.
+fn rank(gain: f64, n_open: usize) -> f64 {
+    const NEGLIGIBLE: f64 = 1e-12;
+    elementary::ln(gain.max(NEGLIGIBLE / (n_open + 1) as f64))
+}
+
+/// The fit's items, and then any new ones.
+struct Stock<'a> {
+    fit: &'a Fit,
+    crowd: Crowd,
+    /// Vote shares call an item with one label certain, so its labels are weighed as a usual crowd's.
+    is_vote: bool,
+    prior: Vec<f64>,
+}
+
+impl<'a> Stock<'a> {
+    fn new(fit: &'a Fit) -> Self {
+        let (data, learned) = (fit.data(), Crowd::of(fit));
+        Self {
+            fit,
+            crowd: learned.unwrap_or(Crowd::usual(data.n_classes())),
+            is_vote: learned.is_none() && data.n_classifiers() == 0,
+            prior: fit.prevalence().map_or_else(|| data.uniform(), <[f64]>::to_vec),
+        }
+    }
+
+    fn gain(&self, item: usize, n_open: usize) -> f64 {
+        let data = self.fit.data();
+        if item >= data.n_items() {
+            return self.crowd.gain(&self.prior, 0, n_open);
+        }
+        let (n_labels, mut probabilities) =
+            (data.n_class_labels(item), Cow::from(self.fit.posterior(item)));
+        if self.is_vote {
+            let weight = self.crowd.worth.of(n_labels as f64)
+                * odds(self.crowd.accuracy, data.n_classes()).ln();
+            probabilities.to_mut().iter_mut().for_each(|share| *share *= weight);
+            simplex::softmax(probabilities.to_mut());
+        }
+        self.crowd.gain(&probabilities, n_labels, n_open)
+    }
+
+    fn has_seen(&self, item: usize, worker: usize) -> bool {
+        let data = self.fit.data();
+        item < data.n_items() && data.votes.of(item).any(|(other, _)| other == worker)
+    }
+}

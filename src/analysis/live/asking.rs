@@ -1,0 +1,108 @@
+//! What to ask of whom.
+
+use super::Live;
+use super::ballot::Answer;
+use crate::Result;
+use crate::allocate::rota::claim;
+use crate::data::named;
+use crate::quality::MIN_LABELS;
+
+/// A label to ask a worker for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    item: String,
+    worker: String,
+}
+
+impl Assignment {
+    /// The item's name.
+    pub fn item(&self) -> &str {
+        &self.item
+    }
+
+    /// The worker's name.
+    pub fn worker(&self) -> &str {
+        &self.worker
+    }
+}
+
+impl Live {
+    /// The item to which a label would add most, and who should give it; `None` if every item is settled,
+    /// or has been put to every available worker.
+    ///
+    /// The request stays open until its answer is [pushed](Self::push) or it is [withdrawn](Self::withdraw),
+    /// and counts towards the item meanwhile. Better workers are asked more often, newcomers as often as
+    /// the average one, and flagged or dismissed ones never. It takes time in proportion to the workers,
+    /// and to the items that have changed since the last request.
+    pub fn ask(&mut self) -> Option<Assignment> {
+        self.refresh();
+        loop {
+            let item = self.agenda.items().next()?;
+            let workers =
+                (0..self.standings.len() as u32).filter(|&worker| self.may_ask(item, worker));
+            let turns =
+                workers.map(|worker| (self.standings[worker].turn.max(self.agenda.clock), worker));
+            let Some((turn, worker)) = turns.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                self.agenda.park(item);
+                continue;
+            };
+            (self.agenda.clock, self.standings[worker].turn) =
+                (turn, turn + self.claim(worker).recip());
+            let item = self.open(item, worker);
+            return Some(Assignment {
+                item,
+                worker: self.worker_names.strings().get(worker as usize).to_owned(),
+            });
+        }
+    }
+
+    /// As [`ask`](Self::ask), for a worker who has come for work, and may be new.
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn ask_for(&mut self, worker: &str) -> Result<Option<String>> {
+        let worker = self.enter_worker(named("worker", worker)?);
+        if !self.is_available(worker) {
+            return Ok(None);
+        }
+        self.refresh();
+        let item = self.agenda.items().find(|&item| self.may_ask(item, worker));
+        Ok(item.map(|item| self.open(item, worker)))
+    }
+
+    fn is_available(&self, worker: u32) -> bool {
+        !self.standings[worker].is_flagged && !self.standings[worker].is_dismissed
+    }
+
+    fn may_ask(&self, item: u32, worker: u32) -> bool {
+        self.is_available(worker) && self.ballots.answer(item, worker).is_none()
+    }
+
+    fn claim(&self, worker: u32) -> f64 {
+        let k = self.labels.n_possible();
+        let is_newcomer = self.standings[worker].tally.n_checked < MIN_LABELS as f64;
+        let least = if is_newcomer { self.standings.crowd_accuracy(k) } else { 0.0 };
+        claim(self.standings.accuracy(worker, k).max(least), k)
+    }
+
+    fn open(&mut self, item: u32, worker: u32) -> String {
+        self.ballots.set(item, worker, Answer::Awaited);
+        self.agenda.touch(item);
+        self.item_names.strings().get(item as usize).to_owned()
+    }
+
+    fn refresh(&mut self) {
+        while let Some(item) = self.agenda.pop_stale() {
+            let (ballot, probabilities) = (&self.ballots[item], self.probabilities(item));
+            let gain = (!self.is_settled(&probabilities)).then(|| {
+                let n_labels = ballot.count(|answer| answer.class().is_some());
+                self.crowd().gain(
+                    &probabilities,
+                    n_labels,
+                    ballot.count(|answer| answer == Answer::Awaited),
+                )
+            });
+            self.agenda.set(item, gain);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! A project that takes its labels one at a time.
+//!
+//! ```
+//! use crowdlabel::{Scheme, live::Live};
+//!
+//! let mut live = Live::new(Scheme::new().classes(["cat", "dog"]), 0.9)?;
+//! live.add_item("img1")?;
+//! for worker in ["ann", "bo", "cy"] {
+//!     if let Some(item) = live.ask_for(worker)? {
+//!         live.push(&item, worker, "cat")?; // Ask a person or a model here.
+//!     }
+//! }
+//! assert!(live.item("img1").is_some_and(|item| item.class() == Some("cat") && item.is_settled()));
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+
+mod agenda;
+mod asking;
+mod ballot;
+mod labels;
+mod refit;
+#[cfg(feature = "json")]
+mod snapshot;
+mod standing;
+mod views;
+
+use std::fmt;
+
+pub use asking::Assignment;
+#[cfg(feature = "json")]
+pub(crate) use snapshot::Snapshot;
+pub use views::{LiveItem, LiveWorker};
+
+use agenda::Agenda;
+use ballot::{Answer, Ballots};
+use labels::Labels;
+use refit::Learned;
+use standing::Standings;
+
+use crate::data::named;
+use crate::error::open_share;
+use crate::intern::Interner;
+use crate::{Result, Scheme};
+
+/// The labels of a running project, with what they say so far.
+///
+/// A change takes the same time however long the project has run. It updates one running accuracy for
+/// each worker. Items are scored when they are read: by the last [refit](Self::refit), corrected by
+/// how their workers have done since, or before that by a weighted vote. Refit whenever the labels
+/// have doubled.
+///
+/// The same calls always give the same bits. To share it among threads, put it in a lock.
+#[derive(Clone)]
+pub struct Live {
+    confidence: f64,
+    labels: Labels,
+    item_names: Interner,
+    worker_names: Interner,
+    ballots: Ballots,
+    standings: Standings,
+    agenda: Agenda,
+    learned: Option<Learned>,
+}
+
+impl Live {
+    /// An item is settled, and no longer asked about, at this `confidence`. A worker has one label on
+    /// an item, whatever the scheme says of repeats.
+    ///
+    /// # Errors
+    /// If the confidence is not between 0 and 1, or the scheme contradicts itself, or is ordinal and
+    /// does not declare its classes.
+    pub fn new(scheme: Scheme, confidence: f64) -> Result<Self> {
+        Ok(Self {
+            confidence: open_share("confidence", confidence)?,
+            labels: Labels::new(scheme)?,
+            item_names: Interner::default(),
+            worker_names: Interner::default(),
+            ballots: Ballots::default(),
+            standings: Standings::default(),
+            agenda: Agenda::default(),
+            learned: None,
+        })
+    }
+
+    /// Takes in a label, which replaces any that the worker gave the item before. The item, the worker
+    /// and, unless the scheme declares them, the class may be new.
+    ///
+    /// # Errors
+    /// If a name is empty, or the scheme does not allow the label. Nothing changes then.
+    pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
+        named("item", item)?;
+        named("worker", worker)?;
+        let answer = self.labels.answer(label)?;
+        let (item, worker) = (self.enter_item(item), self.enter_worker(worker));
+        self.record(item, worker, answer);
+        Ok(())
+    }
+
+    /// Takes back a worker's label on an item, or a request for one, and returns whether there was
+    /// either. They are not asked about the item again.
+    pub fn withdraw(&mut self, item: &str, worker: &str) -> bool {
+        let found = self.item_names.find(item).zip(self.worker_names.find(worker));
+        let held = found.filter(|&(item, worker)| {
+            self.ballots.answer(item, worker).is_some_and(|answer| answer != Answer::Withdrawn)
+        });
+        held.inspect(|&(item, worker)| self.record(item, worker, Answer::Withdrawn)).is_some()
+    }
+
+    /// Gives an item its known class, as [gold](crate::Annotations::with_gold), or with `None` takes
+    /// that back.
+    ///
+    /// # Errors
+    /// If the name is empty, or the scheme does not allow the class. Nothing changes then.
+    pub fn set_class(&mut self, item: &str, class: Option<&str>) -> Result<()> {
+        named("item", item)?;
+        let class = class.map(|class| self.labels.class(class)).transpose()?;
+        let item = self.enter_item(item);
+        self.ballots[item].gold = class;
+        self.rejudge(item);
+        Ok(())
+    }
+
+    /// Adds an item to ask about.
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn add_item(&mut self, item: &str) -> Result<()> {
+        named("item", item).map(|item| _ = self.enter_item(item))
+    }
+
+    /// Adds a worker to ask, or brings back one who was [dismissed](Self::dismiss).
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn add_worker(&mut self, worker: &str) -> Result<()> {
+        named("worker", worker)?;
+        let worker = self.enter_worker(worker);
+        if std::mem::take(&mut self.standings[worker].is_dismissed) {
+            self.agenda.unpark();
+        }
+        Ok(())
+    }
+
+    /// Asks a worker nothing more, and returns whether there is one of that name. Their labels stay.
+    pub fn dismiss(&mut self, worker: &str) -> bool {
+        let found = self.worker_names.find(worker);
+        found.inspect(|&worker| self.standings[worker].is_dismissed = true).is_some()
+    }
+
+    /// The classes: as declared, or else in order of first appearance.
+    pub fn classes(&self) -> &[String] {
+        &self.labels.classes
+    }
+
+    /// How many labels it holds.
+    pub fn n_labels(&self) -> usize {
+        self.ballots.n_labels()
+    }
+
+    fn enter_item(&mut self, name: &str) -> u32 {
+        let item = self.item_names.intern(name);
+        if item as usize == self.ballots.len() {
+            self.ballots.add();
+            self.agenda.add();
+        }
+        item
+    }
+
+    fn enter_worker(&mut self, name: &str) -> u32 {
+        let worker = self.worker_names.intern(name);
+        if worker as usize == self.standings.len() {
+            self.standings.add();
+            self.agenda.unpark();
+        }
+        worker
+    }
+
+    fn record(&mut self, item: u32, worker: u32, answer: Answer) {
+        let earlier = self.ballots.set(item, worker, answer);
+        self.standings.replace(earlier, worker, answer);
+        self.rejudge(item);
+    }
+
+    fn rejudge(&mut self, item: u32) {
+        self.standings.judge(&mut self.ballots[item], self.labels.n_possible());
+        self.agenda.touch(item);
+    }
+}
+
+impl fmt::Debug for Live {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Live")
+            .field("n_labels", &self.n_labels())
+            .field("n_items", &self.ballots.len())
+            .field("classes", &self.classes())
+            .finish_non_exhaustive()
+    }
+}

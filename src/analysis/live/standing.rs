@@ -1,0 +1,139 @@
+//! Each worker's running accuracy, by incremental EM on a model with one accuracy a worker.
+
+use std::ops::{Index, IndexMut};
+
+use super::ballot::{Answer, Ballot, Vote};
+use crate::allocate::rota::CROWD_WEIGHT;
+use crate::allocate::value::{Crowd, odds};
+use crate::numeric::elementary::ln;
+
+/// A change judges this many of an item's latest votes again, which bounds its cost.
+const WINDOW: usize = 32;
+/// The labels' worth of belief that the crowd is a usual one.
+const USUAL_WEIGHT: f64 = 20.0;
+
+/// The labels that could be checked, and how many of them are expected to be right.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Tally {
+    pub n_checked: f64,
+    right: f64,
+}
+
+impl Tally {
+    fn add(&mut self, credit: Option<f32>, sign: f64) {
+        if let Some(credit) = credit {
+            self.n_checked += sign;
+            self.right += sign * f64::from(credit);
+        }
+    }
+
+    fn accuracy(self, expected: f64, weight: f64) -> f64 {
+        (self.right + weight * expected) / (self.n_checked + weight)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Standing {
+    pub n_labels: usize,
+    pub tally: Tally,
+    /// Their [edge](Standings::edge) at the last refit, which that fit has taken in.
+    pub fitted_edge: f64,
+    pub is_flagged: bool,
+    pub is_dismissed: bool,
+    /// When they are next due for work.
+    pub turn: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Standings {
+    workers: Vec<Standing>,
+    crowd: Tally,
+}
+
+impl Standings {
+    pub fn len(&self) -> usize {
+        self.workers.len()
+    }
+
+    pub fn add(&mut self) {
+        self.workers.push(Standing::default());
+    }
+
+    pub fn crowd_accuracy(&self, n_classes: usize) -> f64 {
+        self.crowd.accuracy(Crowd::usual(n_classes).accuracy, USUAL_WEIGHT)
+    }
+
+    pub fn accuracy(&self, worker: u32, n_classes: usize) -> f64 {
+        self[worker].tally.accuracy(self.crowd_accuracy(n_classes), CROWD_WEIGHT)
+    }
+
+    /// What one of their labels adds to its class's log odds.
+    pub fn weight(&self, worker: u32, n_classes: usize) -> f64 {
+        ln(odds(self.accuracy(worker, n_classes), n_classes))
+    }
+
+    /// How much more that is than an average worker's.
+    pub fn edge(&self, worker: u32, n_classes: usize) -> f64 {
+        self.weight(worker, n_classes) - ln(odds(self.crowd_accuracy(n_classes), n_classes))
+    }
+
+    /// Counts a new answer in place of an earlier vote.
+    pub fn replace(&mut self, earlier: Option<Vote>, worker: u32, answer: Answer) {
+        self[worker].n_labels += usize::from(answer.is_label());
+        if let Some(mut vote) = earlier {
+            self[worker].n_labels -= usize::from(vote.answer.is_label());
+            self.credit(&mut vote, None);
+        }
+    }
+
+    pub fn credit(&mut self, vote: &mut Vote, credit: Option<f64>) {
+        let credit = credit.map(|credit| credit as f32);
+        let earlier = std::mem::replace(&mut vote.credit, credit);
+        for tally in [&mut self.workers[vote.worker as usize].tally, &mut self.crowd] {
+            tally.add(earlier, -1.0);
+            tally.add(credit, 1.0);
+        }
+    }
+
+    /// Credits an item's votes by its weighted vote, or its gold. Only the classes that are named are
+    /// visited, so their number costs nothing.
+    pub fn judge(&mut self, ballot: &mut Ballot, n_classes: usize) {
+        let first = ballot.votes.len().saturating_sub(WINDOW);
+        let (votes, crowd) = (&mut ballot.votes[first..], self.crowd_accuracy(n_classes));
+        let (mut named, mut n_named, mut n_votes) = ([(0, 1.0); WINDOW], 0, 0);
+        for (vote, class) in votes.iter().filter_map(|vote| Some((vote, vote.answer.class()?))) {
+            let at =
+                named[..n_named].iter().position(|&(other, _)| other == class).unwrap_or(n_named);
+            let accuracy = self[vote.worker].tally.accuracy(crowd, CROWD_WEIGHT);
+            named[at] = (class, named[at].1 * odds(accuracy, n_classes));
+            (n_named, n_votes) = (n_named.max(at + 1), n_votes + 1);
+        }
+        let named = &named[..n_named];
+        let total = (n_classes - n_named) as f64 + named.iter().map(|&(_, odds)| odds).sum::<f64>();
+        for vote in votes {
+            let credit = named.iter().find(|&&(class, _)| Some(class) == vote.answer.class());
+            let credit = credit.and_then(|&(class, odds)| match ballot.gold {
+                Some(gold) => Some(f64::from(gold as usize == class)),
+                None => (n_votes > 1).then_some(odds / total),
+            });
+            self.credit(vote, credit);
+        }
+    }
+}
+
+impl Index<u32> for Standings {
+    type Output = Standing;
+
+    fn index(&self, worker: u32) -> &Standing {
+        &self.workers[worker as usize]
+    }
+}
+
+impl IndexMut<u32> for Standings {
+    fn index_mut(&mut self, worker: u32) -> &mut Standing {
+        &mut self.workers[worker as usize]
+    }
+}

@@ -1,0 +1,105 @@
+//! The wrong labels that each worker adds, and who adds so many that they should go.
+
+use super::dropping::Trial;
+use super::flags::MIN_LABELS;
+use super::{Flag, WorkerQuality};
+use crate::Fit;
+use crate::numeric::statistics;
+
+/// A candidate is among this least accurate share of the workers,
+const LOWEST: f64 = 0.2;
+/// or does this share of all the harm.
+const MOST_HARMFUL: f64 = 0.1;
+/// They fall short of the median by this much, and by this many standard errors.
+const CLEAR_GAP: (f64, f64) = (0.08, 2.0);
+/// Even a poor worker adds something. Nobody is named whose loss would bring the accuracy that all
+/// the flagged ones take with them past this.
+const AFFORDABLE: f64 = 0.0025;
+
+/// The median accuracy of the workers who can be judged, or else of all.
+pub(super) fn median_accuracy(workers: &[WorkerQuality]) -> Option<f64> {
+    let median = |least: usize| {
+        let judged = workers.iter().filter(|worker| worker.n_checked >= least);
+        let mut accuracies: Vec<f64> = judged.filter_map(|worker| worker.accuracy).collect();
+        (!accuracies.is_empty()).then(|| statistics::quantile(&mut accuracies, 0.5))
+    };
+    median(MIN_LABELS).or_else(|| median(1))
+}
+
+/// How much more often the others are right than each worker is, on that worker's items. Hard items
+/// lower both alike.
+pub(super) fn shortfalls(fit: &Fit) -> Vec<f64> {
+    let data = fit.data();
+    let mut sums = vec![(0.0, 0.0); data.n_workers()];
+    for item in 0..data.n_items() {
+        let credits = data
+            .votes
+            .of(item)
+            .filter_map(|(worker, label)| Some((worker, *fit.posterior(item).get(label)?)));
+        let (n, total) =
+            credits.clone().fold((0.0, 0.0), |(n, total), (_, credit)| (n + 1.0, total + credit));
+        for (worker, credit) in credits {
+            let others = match n > 1.0 {
+                true => (total - credit) / (n - 1.0),
+                false if data.is_open(item) => continue,
+                false => 1.0,
+            };
+            sums[worker] = (sums[worker].0 + 1.0, sums[worker].1 + others - credit);
+        }
+    }
+    sums.into_iter().map(|(n, gap)| gap / f64::max(n, 1.0)).collect()
+}
+
+/// Flags those who are clearly less accurate than most, worst first, as far as the result can spare them.
+pub(super) fn flag_inaccurate(
+    workers: &mut [WorkerQuality],
+    (fit, trial): (&Fit, &Trial<'_>),
+    votes: &[Vec<(u32, u32)>],
+    median: f64,
+) {
+    let mut is_dropped: Vec<bool> = workers.iter().map(|worker| !worker.flags.is_empty()).collect();
+    let credit = |item: usize, class: usize| fit.posterior(item)[class];
+    let everything = Vec::from_iter(0..fit.data().n_items());
+    let mut winners = trial.winners_without(&everything, |worker| is_dropped[worker]);
+    let open = everything.iter().filter(|&&item| fit.data().is_open(item));
+    let mut loss: f64 =
+        open.map(|&item| credit(item, trial.winners[item]) - credit(item, winners[item])).sum();
+
+    for candidate in candidates(workers, median) {
+        let items = trial.items_of(&votes[candidate]);
+        let turned =
+            trial.winners_without(&items, |worker| is_dropped[worker] || worker == candidate);
+        let changes = || items.iter().copied().zip(turned.iter().copied());
+        let more: f64 =
+            changes().map(|(item, class)| credit(item, winners[item]) - credit(item, class)).sum();
+        if more <= 0.0 || loss + more <= AFFORDABLE * winners.len() as f64 {
+            changes().for_each(|(item, class)| winners[item] = class);
+            (loss, is_dropped[candidate]) = (loss + more, true);
+            let flag = Flag::inaccurate(&workers[candidate], median);
+            workers[candidate].flags.push(flag);
+        }
+    }
+}
+
+/// The least accurate first.
+fn candidates(workers: &[WorkerQuality], median: f64) -> Vec<usize> {
+    let judged = workers.iter().filter(|worker| worker.n_checked >= MIN_LABELS);
+    let mut judged: Vec<(f64, &WorkerQuality)> =
+        judged.filter_map(|worker| Some((worker.accuracy?, worker))).collect();
+    judged.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let n_lowest = (LOWEST * judged.len() as f64).ceil() as usize;
+    let all_harm: f64 = judged.iter().map(|(_, worker)| worker.harm.max(0.0)).sum();
+    let is_candidate = |&(rank, (accuracy, worker)): &(usize, (f64, &WorkerQuality))| {
+        let error = (median * (1.0 - median) / worker.n_checked as f64).sqrt();
+        (rank < n_lowest || worker.harm >= MOST_HARMFUL * all_harm)
+            && median - accuracy > CLEAR_GAP.0.max(CLEAR_GAP.1 * error)
+            && worker.shortfall > 0.0
+            && worker.flags.is_empty()
+    };
+    judged
+        .into_iter()
+        .enumerate()
+        .filter(is_candidate)
+        .map(|(_, (_, worker))| worker.id.index())
+        .collect()
+}

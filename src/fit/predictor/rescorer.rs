@@ -1,0 +1,64 @@
+//! Scores a few items again and again, without laying out a predictor's tables each time.
+
+use super::scorer::Scorer;
+use super::{Form, Predictor, Roster};
+use crate::data::votes::Votes;
+use crate::{Annotations, Result};
+
+pub(crate) struct Rescorer {
+    scorer: Scorer,
+    terms: Annotations,
+    originals: Option<Vec<usize>>,
+}
+
+impl Rescorer {
+    /// A model that cannot predict is stood in for by the vote.
+    pub fn new(predictor: &Predictor) -> Result<Self> {
+        let (terms, form) = (&predictor.terms, predictor.form.as_ref().unwrap_or(&Form::Vote));
+        let form = form.for_roster(&Roster::with_stranger(terms))?;
+        let originals = predictor.originals.clone().filter(|_| !terms.is_anonymous());
+        Ok(Self { scorer: Scorer::new(&form, terms), terms: terms.clone(), originals })
+    }
+
+    /// The class probabilities of `items` of `data`, from the votes of the workers who are kept.
+    pub fn with_only(
+        &self,
+        data: &Annotations,
+        items: &[usize],
+        is_kept: impl Fn(usize) -> bool,
+    ) -> Vec<f64> {
+        let votes = data.votes.select(items.iter().copied());
+        let kept = votes.filter(|_, position| is_kept(votes.workers[position] as usize));
+        let mut batch = self.terms.with_votes(self.counted(kept));
+        batch.witnesses = data.witnesses.classifiers_of(items, data.n_classes());
+        self.score(&batch)
+    }
+
+    /// The class probabilities of one item. Workers past the predictor's own are taken to be average.
+    pub fn of_votes(&self, votes: impl Iterator<Item = (u32, u32)>) -> Vec<f64> {
+        let stranger = self.terms.n_workers() as u32;
+        let one_item = |votes: Vec<(u32, u32)>| {
+            let (length, (workers, labels)) = (votes.len() as u32, votes.into_iter().unzip());
+            Votes::from_lengths(vec![length], workers, labels)
+        };
+        let (known, new): (Vec<_>, Vec<_>) = votes.partition(|&(worker, _)| worker < stranger);
+        let Votes { workers, labels, .. } = self.counted(one_item(known));
+        let new = new.into_iter().map(|(_, label)| (stranger, label));
+        self.score(
+            &self.terms.with_votes(one_item(workers.into_iter().zip(labels).chain(new).collect())),
+        )
+    }
+
+    fn counted(&self, votes: Votes) -> Votes {
+        match &self.originals {
+            Some(originals) => votes.merge(originals),
+            None => votes,
+        }
+    }
+
+    fn score(&self, batch: &Annotations) -> Vec<f64> {
+        let mut probabilities = vec![0.0; batch.n_items() * batch.n_classes()];
+        self.scorer.probabilities(batch, 0, &mut probabilities);
+        probabilities
+    }
+}
