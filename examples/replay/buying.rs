@@ -11,7 +11,8 @@ use crate::plot;
 const START: usize = 2;
 const ROUND: f64 = 0.4;
 const N_ROUNDS: usize = 4;
-const N_SHUFFLES: u64 = 4;
+/// Four leave a noise of 0.002, which is as large as the gap between the first two rules.
+const N_SHUFFLES: u64 = 16;
 
 #[derive(Clone, Copy)]
 enum Rule {

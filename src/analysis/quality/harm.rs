@@ -8,7 +8,7 @@ use crate::numeric::statistics;
 
 /// A candidate is among this least accurate share of the workers,
 const LOWEST: f64 = 0.2;
-/// or does this share of all the harm.
+/// or does this share of the harm that no other flag accounts for.
 const MOST_HARMFUL: f64 = 0.1;
 /// They fall short of the median by this much, and by this many standard errors.
 const CLEAR_GAP: (f64, f64) = (0.08, 2.0);
@@ -88,7 +88,8 @@ fn candidates(workers: &[WorkerQuality], median: f64) -> Vec<usize> {
         judged.filter_map(|worker| Some((worker.accuracy?, worker))).collect();
     judged.sort_by(|a, b| a.0.total_cmp(&b.0));
     let n_lowest = (LOWEST * judged.len() as f64).ceil() as usize;
-    let all_harm: f64 = judged.iter().map(|(_, worker)| worker.harm.max(0.0)).sum();
+    let unflagged = judged.iter().filter(|(_, worker)| worker.flags.is_empty());
+let all_harm: f64 = unflagged.map(|(_, worker)| worker.harm.max(0.0)).sum();
     let is_candidate = |&(rank, (accuracy, worker)): &(usize, (f64, &WorkerQuality))| {
         let error = (median * (1.0 - median) / worker.n_checked as f64).sqrt();
         (rank < n_lowest || worker.harm >= MOST_HARMFUL * all_harm)
