@@ -90,4 +90,5 @@ pub use warning::{Warning, WarningKind};
 #[cfg(all(doctest, feature = "json"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/live.md")]
 struct Manual;

@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 use crate::crowds::{Crowd, mean, stream};
 
 const FIRST_REFIT: usize = 100;
+const N_ORDERS: u64 = 4;
 
 pub fn run(crowds: &[Crowd]) -> Result<()> {
     for crowd in crowds {
@@ -19,10 +20,15 @@ pub fn run(crowds: &[Crowd]) -> Result<()> {
     Ok(())
 }
 
-/// How far the live project is above a batch fit.
+/// How far the live project is above a batch fit, on average.
 fn gaps(crowd: &Crowd) -> Result<[f64; 2]> {
+    let all = (0..N_ORDERS).map(|seed| gaps_in_order(crowd, seed)).collect::<Result<Vec<_>>>()?;
+    Ok([0, 1].map(|index| mean(all.iter().map(|gaps| gaps[index]))))
+}
+
+fn gaps_in_order(crowd: &Crowd, seed: u64) -> Result<[f64; 2]> {
     let mut labels: Vec<_> = crowd.triples(|_| usize::MAX).collect();
-    labels.shuffle(&mut stream(0));
+    labels.shuffle(&mut stream(seed));
     let (mut live, mut next_refit) = (Live::new(Scheme::new(), 0.95)?, FIRST_REFIT);
     for (item, worker, label) in labels {
         live.push(item, worker, label)?;

@@ -6,6 +6,7 @@ mod agreement;
 mod allocate;
 mod audit;
 mod auto;
+mod buyer;
 mod cases;
 mod classifiers;
 mod compare;
@@ -18,6 +19,7 @@ mod io;
 mod large_tables;
 mod layers;
 mod lbfgs;
+mod live;
 mod metrics;
 mod minimax;
 #[path = "../../examples/support/panel.rs"]

@@ -1,6 +1,7 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use crowdlabel::Fit;
-use crowdlabel::plan::{self, ErrorBounds};
+use crowdlabel::plan::{self, ErrorBounds, Forecast};
+use crowdlabel::simulate::Simulation;
 
 use crate::support::*;
 
@@ -57,4 +58,46 @@ fn a_pilot_without_overlap_supports_no_forecast() {
     for model in ["auto", "dawid-skene"] {
         assert_refused(plan::expected_accuracy(&fit(model, &data), &[3], 0), &["two workers"]);
     }
+}
+
+#[test]
+fn the_range_holds_for_an_independent_crowd() {
+    let crowd = |n: usize| {
+        simulated(
+            Simulation::new()
+                .parameters(one_coin_workers(20, 3, 0.5))
+                .items(3000)
+                .labels_per_item(n),
+        )
+    };
+    let pilot = fit("auto", &crowd(3).0);
+    let outlooks = Forecast::new(&pilot, 0).unwrap().at(&[1, 3, 9]).unwrap();
+    for outlook in outlooks {
+        let (data, truth) = crowd(outlook.labels_per_item() as usize);
+        let (real, (lower, upper)) = (accuracy(&fit("auto", &data), &truth), outlook.range());
+        assert!(lower < real && real < upper, "{real} {outlook:?}");
+    }
+}
+
+#[test]
+fn a_target_and_a_budget_are_two_ends_of_one_curve() {
+    let pilot = fit("auto", &simulated(Simulation::new().items(200).labels_per_item(3)).0);
+    let forecast = Forecast::new(&pilot, 0).unwrap().for_items(1000).unwrap();
+    let [five, six] = forecast.at(&[5, 6]).unwrap()[..] else { panic!() };
+    assert_eq!(five.n_more_labels(), 4400);
+    assert_eq!(
+        forecast.for_target(five.accuracy() - 1e-4).unwrap()[0].unwrap().labels_per_item(),
+        5.0
+    );
+    let halfway = five.accuracy().midpoint(six.accuracy());
+    assert_abs_diff_eq!(forecast.for_budget(4900).unwrap().accuracy(), halfway, epsilon = 1e-12);
+    assert_refused(forecast.for_items(10), &["total_items", "200"]);
+}
+
+#[test]
+fn a_fit_without_matrices_has_a_forecast() {
+    let pilot = fit("auto", &simulated(Simulation::new().classes(150).items(500)).0);
+    assert!(pilot.parameters().is_none());
+    let accuracy = plan::expected_accuracy(&pilot, &[1, 3, 9], 0).unwrap();
+    assert!(accuracy.is_sorted() && accuracy[0] > 0.3);
 }

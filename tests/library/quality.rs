@@ -118,3 +118,30 @@ fn items_are_ranked_by_doubt() {
         [4.0 / 6.0, 1.0]
     );
 }
+
+#[test]
+fn dropping_a_worker_turns_the_items_that_they_decide() {
+    let rows = [
+        ("a", "ann", "y"),
+        ("a", "bo", "y"),
+        ("a", "cy", "x"),
+        ("b", "ann", "y"),
+        ("c", "bo", "x"),
+        ("c", "cy", "x"),
+    ];
+    let fit = fit("majority", &Annotations::from_triples(rows).unwrap());
+    let workers = quality::workers(&fit).unwrap();
+    // A tie goes to the first class, x.
+    assert_eq!(workers.iter().map(WorkerQuality::n_decided).collect::<Vec<_>>(), [2, 1, 0]);
+    let dropping = quality::Dropping::of(&fit, [workers[0].id()]).unwrap();
+    assert_eq!((dropping.n_labels(), dropping.n_changed(), dropping.n_emptied()), (2, 2, 1));
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn on_product_the_inaccurate_are_flagged_and_a_rare_class_is_no_fault() {
+    let data = public_set("product").0;
+    let workers = quality::workers(&fit("auto", &data)).unwrap();
+    let is_flagged = |name| !workers[data.workers().id(name).unwrap().index()].flags().is_empty();
+    assert_eq!(["43", "69", "135", "136", "150"].map(is_flagged), [false, false, true, true, true]);
+}

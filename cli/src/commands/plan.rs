@@ -8,7 +8,7 @@ use crate::output::{Outputs, ShowArgs};
 
 /// Forecast the accuracy that these workers reach with more or fewer labels on each item
 ///
-/// lower and upper are a range that holds for about nine crowds in ten. --checked narrows it.
+/// lower and upper are a range that holds for about eight crowds in ten. --checked narrows it.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

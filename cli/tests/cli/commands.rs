@@ -32,7 +32,8 @@ fn a_crowd_simulated_from_a_summary_has_its_parameters() {
 fn next_asks_for_new_items_and_then_doubtful_ones() {
     let workspace = Workspace::new();
     workspace.write("items.txt", "i1\nfresh\n");
-    let plan = workspace.table("next integer-labels.csv --budget 4 --items items.txt");
+    let plan =
+        workspace.table("next integer-labels.csv --budget 4 --items items.txt --policy opt-kg");
     let mut items = column(&plan, "item");
     assert_eq!(items[0], "fresh");
     // A second label for `fresh` ties with one for either doubtful item.

@@ -11,5 +11,6 @@ mod promises;
 mod raters;
 mod relabel;
 mod report;
+mod story;
 mod support;
 mod updates;

@@ -76,7 +76,8 @@ impl Buyer {
     }
 
     /// Up to `budget` labels, best first; fewer if no item or no worker is left. An item may occur more
-    /// than once. Each [gain](Request::gain) is the expected rise in the chance that its class is right.
+    /// than once. Each [gain](Request::gain) is a generous guess at what it adds to the chance that the
+    /// item's class is right.
     ///
     /// # Errors
     /// If a position is out of range, the cap is 0, or labels are to be assigned and the fit's do not

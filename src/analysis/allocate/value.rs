@@ -79,9 +79,10 @@ pub(crate) fn odds(accuracy: f64, n_classes: usize) -> f64 {
 }
 
 /// The variance that one independent label adds to the log odds of two classes. The models' log odds
-/// move more than those of one accuracy would, which the factor allows for.
+/// move more than those of one accuracy would, which the factor allows for. Replays of public crowds
+/// choose it, whichever study is left out.
 fn information(accuracy: f64, n_classes: usize) -> f64 {
-    const FACTOR: f64 = 3.0;
+    const FACTOR: f64 = 6.0;
     FACTOR * 2.0 * skill(accuracy, n_classes) * ln(odds(accuracy, n_classes))
 }
 

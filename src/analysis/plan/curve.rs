@@ -13,8 +13,6 @@ use crate::{Fit, Result};
 /// How far the true log odds may lie below and above a fit's own. Errors that all workers share are
 /// not seen, so the truth is more often below.
 const UNCHECKED_REACH: [f64; 2] = [1.0, 0.7];
-/// The share of that which is left for workers who are shown to be independent.
-const INDEPENDENT_REACH: f64 = 0.4;
 /// The level of the checked items' interval, and its normal quantile.
 const LEVEL: (f64, f64) = (0.9, 1.645);
 /// The growth is known to within this share of itself.
@@ -26,7 +24,7 @@ const EXTREME: f64 = 1e-3;
 pub(super) struct Curve {
     /// The fit to simulate, as far as its workers are independent.
     independent: Option<Fit>,
-    worth: Worth,
+    independence: f64,
     labels_per_item: f64,
     /// The log odds of today's accuracy, and how far the truth may lie below and above them.
     anchor: f64,
@@ -38,7 +36,7 @@ pub(super) struct Curve {
 impl Curve {
     /// `sober` is a fit of `auto` to the labels of `fit`.
     pub fn new(fit: &Fit, sober: &Fit) -> Result<Self> {
-        let (data, worth) = (fit.data(), sober.worth().unwrap_or(Worth::USUAL));
+        let (data, Worth { independence }) = (fit.data(), sober.worth().unwrap_or(Worth::USUAL));
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
         let n_labels: usize = labelled().map(|item| data.n_class_labels(item)).sum();
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
@@ -57,14 +55,14 @@ impl Curve {
             None => {
                 let (accuracy, n_items) = expected_accuracy(sober);
                 let noise = LEVEL.1 / (n_items * accuracy * (1.0 - accuracy) + 1.0).sqrt();
-                let share = 1.0 - worth.independence * (1.0 - INDEPENDENT_REACH);
-                (accuracy, UNCHECKED_REACH.map(|reach| (share * reach).hypot(noise)))
+
+                (accuracy, UNCHECKED_REACH.map(|reach| reach.hypot(noise)))
             }
         };
         Ok(Self {
-            independent: (worth.independence > EXTREME && sober.confusion.is_some())
+            independent: (independence > EXTREME && sober.confusion.is_some())
                 .then(|| sober.clone()),
-            worth,
+            independence,
             labels_per_item: n_labels as f64 / labelled().count() as f64,
             anchor: odds(accuracy),
             reach,
@@ -72,38 +70,44 @@ impl Curve {
         })
     }
 
-    /// The accuracy, and the two ends of its range.
+    /// The accuracy, and the two ends of its range. A pilot can look independent by chance, so the range
+    /// also takes in a usual crowd's growth.
     pub fn at(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<[f64; 3]>> {
-        let point = |growth: f64| {
-            let [below, above] = self.reach.map(|reach| reach.hypot(GROWTH_REACH * growth));
-            let accuracy = logistic(self.anchor + growth).max(self.floor);
-            let odds = logit(accuracy.min(1.0 - EXTREME));
-            [accuracy, logistic(odds - below), logistic(odds + above).max(accuracy)]
+        let accuracy = |growth: f64| logistic(self.anchor + growth).max(self.floor);
+        let end = |growth: f64, reach: f64| {
+            let odds = logit(accuracy(growth).min(1.0 - EXTREME));
+            logistic(odds + reach.hypot(GROWTH_REACH * growth).copysign(reach))
         };
-        Ok(self.growth(labels_per_item, seed)?.into_iter().map(point).collect())
+        let point = |(&n_labels, simulated): (&usize, Option<f64>)| {
+            let usual = self.usual_growth(n_labels);
+            let own = usual + simulated.map_or(0.0, |growth| self.independence * (growth - usual));
+            let (lower, upper) =
+                (end(own.min(usual), -self.reach[0]), end(own.max(usual), self.reach[1]));
+            [accuracy(own), lower, upper.max(accuracy(own))]
+        };
+        let simulated = self.simulated_growth(labels_per_item, seed)?.into_iter().map(Some);
+        Ok(labels_per_item
+            .iter()
+            .zip(simulated.chain(std::iter::repeat(None)))
+            .map(point)
+            .collect())
     }
 
     /// How far the log odds rise from today's.
-    fn growth(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
-        const NO_LABEL: f64 = 0.1;
-        let now = self.labels_per_item;
-        let by_worth = |worth: Worth| {
-            labels_per_item
-                .iter()
-                .map(move |&n| ln(worth.of(NO_LABEL.max(n as f64)) / worth.of(now)))
-        };
-        let Some(fit) = &self.independent else { return Ok(by_worth(self.worth).collect()) };
+    fn usual_growth(&self, n_labels: usize) -> f64 {
+        const NO_LABEL: f64 = 0.01;
+        ln(Worth::USUAL.of(NO_LABEL.max(n_labels as f64)) / Worth::USUAL.of(self.labels_per_item))
+    }
 
-        let below = (now as usize).min(super::MAX_LABELS);
-        let counts = [&[below, below + 1], labels_per_item].concat();
-        let odds: Vec<f64> = simulation::accuracy(fit, &counts, seed)?
-            .into_iter()
-            .map(|share| logit(share.min(1.0 - 1e-9)))
-            .collect();
-        let (today, trust) = (odds[0] + now.fract() * (odds[1] - odds[0]), self.worth.independence);
-        let mix =
-            |(usual, simulated): (f64, &f64)| (1.0 - trust) * usual + trust * (simulated - today);
-        Ok(by_worth(Worth::USUAL).zip(&odds[2..]).map(mix).collect())
+    /// Empty if there is no fit to simulate.
+    fn simulated_growth(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
+        let Some(fit) = &self.independent else { return Ok(Vec::new()) };
+        let below = (self.labels_per_item as usize).min(super::MAX_LABELS);
+        let shares =
+            simulation::accuracy(fit, &[&[below, below + 1], labels_per_item].concat(), seed)?;
+        let odds: Vec<f64> = shares.into_iter().map(|share| logit(share.min(1.0 - 1e-9))).collect();
+        let today = odds[0] + self.labels_per_item.fract() * (odds[1] - odds[0]);
+        Ok(odds[2..].iter().map(|odds| odds - today).collect())
     }
 }
 

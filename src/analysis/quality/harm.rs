@@ -89,7 +89,7 @@ fn candidates(workers: &[WorkerQuality], median: f64) -> Vec<usize> {
     judged.sort_by(|a, b| a.0.total_cmp(&b.0));
     let n_lowest = (LOWEST * judged.len() as f64).ceil() as usize;
     let unflagged = judged.iter().filter(|(_, worker)| worker.flags.is_empty());
-let all_harm: f64 = unflagged.map(|(_, worker)| worker.harm.max(0.0)).sum();
+    let all_harm: f64 = unflagged.map(|(_, worker)| worker.harm.max(0.0)).sum();
     let is_candidate = |&(rank, (accuracy, worker)): &(usize, (f64, &WorkerQuality))| {
         let error = (median * (1.0 - median) / worker.n_checked as f64).sqrt();
         (rank < n_lowest || worker.harm >= MOST_HARMFUL * all_harm)
