@@ -60,7 +60,11 @@ impl fmt::Display for Place {
             self.json_path.as_ref().map(|path| format!("at {path}")),
         ];
         let known: Vec<_> = parts.into_iter().flatten().collect();
-        if known.is_empty() { Ok(()) } else { write!(f, "{}: ", known.join(", ")) }
+        if known.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "{}: ", crate::text::printable(&known.join(", ")))
+        }
     }
 }
 

@@ -60,6 +60,15 @@ pub(crate) fn bytes(n: f64) -> String {
     }
 }
 
+/// Text from a file must not move a terminal's cursor, or turn its direction.
+pub(crate) fn printable(text: &str) -> String {
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
 /// Undoes what keeps a spreadsheet from running text as a formula.
 pub(crate) fn without_apostrophe(cell: &str) -> &str {
     cell.strip_prefix('\'')

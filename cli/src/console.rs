@@ -1,6 +1,7 @@
 //! Everything that goes to standard error: progress, notes, warnings and errors.
 
 use std::borrow::Borrow;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -11,16 +12,20 @@ use clap::CommandFactory;
 use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::output::Inert;
+
 /// Work that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
 pub struct Console {
     quiet: bool,
+    /// A fit repeats the warnings of its data.
+    cautioned: Mutex<HashSet<String>>,
 }
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet }
+        Self { quiet, cautioned: Mutex::default() }
     }
 
     pub fn note(&self, message: impl Display) {
@@ -34,7 +39,10 @@ impl Console {
     }
 
     pub fn caution(&self, message: impl Display) {
-        print("warning: ", message);
+        if self.cautioned.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_string())
+        {
+            print("warning: ", message);
+        }
     }
 
     pub fn error(&self, error: &anyhow::Error) {
@@ -107,7 +115,8 @@ fn draw(bar: &ProgressBar, stage: &mut String, progress: Progress<'_>) {
 
 fn print(prefix: &str, message: impl Display) {
     // Nobody can be told that standard error has closed.
-    let _ = writeln!(io::stderr(), "{prefix}{message}");
+    let _ =
+        writeln!(Inert::new(io::stderr()), "{prefix}{}", message.to_string().replace('\n', "\\n"));
 }
 
 /// What our user types for one of the library's settings: `--max-iterations` for `max_iterations`.

@@ -37,7 +37,8 @@ Examples:
   crowdlabel next labels.csv --budget 500
 
 Labels may be CSV, TSV, JSON, JSON Lines, Parquet or xlsx, long or wide, or an export of MTurk,
-Label Studio, Toloka, Zooniverse, Argilla, doccano, Prodigy or peerannot.
+Label Studio, Toloka, Zooniverse, Argilla, doccano, Prodigy, Potato, CrowdFlower, Qualtrics or
+peerannot. The command convert shows how a file is understood.
 
 Exit status: 0 on success, 1 for bad data or a failed write, 2 for bad usage.";
 

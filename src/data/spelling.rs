@@ -1,5 +1,6 @@
 //! The one rule for when two spellings are the same label, and for the order of names.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use unicode_normalization::UnicodeNormalization;
@@ -11,7 +12,17 @@ pub(crate) fn key(label: &str) -> String {
     let folded: String =
         visible.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect();
     let spaced = folded.split_whitespace().collect::<Vec<_>>().join(" ");
-    plain_decimal(&spaced).unwrap_or(spaced)
+    plain_decimal(&with_point(&spaced)).unwrap_or(spaced)
+}
+
+/// A decimal comma as a point. Before exactly three digits it may mark thousands, and stays.
+fn with_point(text: &str) -> Cow<'_, str> {
+    match text.split_once(',') {
+        Some((whole, fraction)) if !whole.is_empty() && ![0, 3].contains(&fraction.len()) => {
+            format!("{whole}.{fraction}").into()
+        }
+        _ => text.into(),
+    }
 }
 
 /// A decimal without its needless sign, zeros and point. This works on digits, not floats, so
@@ -41,7 +52,7 @@ fn plain_decimal(text: &str) -> Option<String> {
 }
 
 pub(crate) fn number(name: &str) -> Option<f64> {
-    name.trim().parse().ok().filter(|value: &f64| value.is_finite())
+    with_point(name.trim()).parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 /// The positions of `names`, sorted by value if all are numbers and otherwise by code point.
@@ -66,7 +77,7 @@ mod tests {
             &["straße", "STRASSE"],
             &["1", "1.0", "+1", "01", "１", "1.000e+00"],
             &["0", "-0.0", ".0"],
-            &["-0.5", "−.50", "-5e-1"],
+            &["-0.5", "-0,50", "−.50", "-5e-1"],
             &["100", "1.0e2"],
         ];
         for group in groups {
@@ -83,7 +94,7 @@ mod tests {
             "0.1",
             "100",
             "1e2",
-            "1,0",
+            "1,000",
             "1.2.0",
             "cafe",
             "café",

@@ -49,6 +49,12 @@ impl Votes {
         self.starts[item] as usize..self.starts[item + 1] as usize
     }
 
+    /// The item, the worker and the label of one vote.
+    pub fn at(&self, position: usize) -> (usize, usize, usize) {
+        let item = self.starts.partition_point(|&start| start as usize <= position) - 1;
+        (item, self.workers[position] as usize, self.labels[position] as usize)
+    }
+
     /// An item's `(worker, label)` pairs.
     #[inline(always)]
     pub fn of(&self, item: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {

@@ -1,29 +1,44 @@
 //! Where every layout and platform sends its answers.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
-
-use super::{Account, Format, Reader, columns, hints};
-use crate::data::spelling;
+use super::answer::{self, Answer};
+use super::columns::trim;
+use super::course::Revision;
+use super::missing::Missing;
+use super::questions::Questions;
+use super::tasks::Tasks;
+use super::{Account, Format, Reader};
 use crate::error::Place;
 use crate::{Annotations, AnnotationsBuilder, Error, Result, Truth, Warning, WarningKind, text};
 
-const MISSING: [&str; 6] = ["NA", "NaN", "nan", "null", "NULL", "#N/A"];
 pub(super) const UNANSWERED: &str = "without a label";
+pub(super) const NOT_A_CLASS: &str = "not about a class";
+const SEVERAL: &str = "with several labels";
+/// A platform's answers with several labels are skipped if at most this share has.
+const FEW_SEVERAL: f64 = 0.1;
 
 pub(super) struct Collector<'a> {
     reader: &'a Reader,
     builder: AnnotationsBuilder,
     account: Account,
-    missing: Vec<String>,
-    n_missing: usize,
+    missing: Missing,
+    /// How many cells said that they had no label, and the first few ways in which they did.
+    markers: (usize, BTreeSet<String>),
     is_row_used: bool,
     gold: Truth,
     file: PathBuf,
     /// Who a file without workers is taken to be by.
-    file_worker: Option<String>,
+    author: Option<String>,
     questions: Questions,
+    n_answers: usize,
+    /// The first of a platform's answers that has several labels.
+    first_several: Option<Error>,
+    tasks: Tasks,
+    /// What has been said of one file is not said again of the next.
+    mentioned: foldhash::HashSet<String>,
 }
 
 /// Rows that each had one label, or none.
@@ -32,16 +47,6 @@ pub(super) struct Passed {
     pub n_used: usize,
     /// How many said that they had none, as with `NA`.
     pub n_markers: usize,
-}
-
-/// The questions of an export. The first that suits the reader is collected.
-#[derive(Default)]
-struct Questions {
-    /// Each one's answers, and whether it suits.
-    seen: HashMap<String, (usize, bool)>,
-    chosen: Option<String>,
-    /// A fault in its answers, which matters only if it turns out to be the one meant.
-    fault: Option<Error>,
 }
 
 impl<'a> Collector<'a> {
@@ -54,37 +59,56 @@ impl<'a> Collector<'a> {
                 AnnotationsBuilder::new(given)
             }
         };
-        let scheme = builder.scheme();
-        let is_declared = |marker: &&str| {
-            scheme.declared().any(|name| spelling::key(name) == spelling::key(marker))
-        };
-        let missing = reader.missing.clone().unwrap_or_else(|| {
-            MISSING.into_iter().filter(|marker| !is_declared(marker)).map(String::from).collect()
-        });
         Ok(Self {
             reader,
+            missing: Missing::new(reader, builder.scheme()),
             builder,
             account: Account::default(),
-            missing,
-            n_missing: 0,
+            markers: Default::default(),
             is_row_used: false,
             gold: Truth::default(),
             file: PathBuf::new(),
-            file_worker: None,
+            author: None,
             questions: Questions::default(),
+            n_answers: 0,
+            first_several: None,
+            tasks: Tasks::default(),
+            mentioned: Default::default(),
         })
     }
 
-    pub fn begin_file(&mut self, name: &Path, worker: Option<String>) {
-        (self.file, self.file_worker) = (name.to_owned(), worker);
+    pub fn begin_file(&mut self, name: &Path, author: Option<&str>) {
+        (self.file, self.author) = (name.to_owned(), author.map(str::to_owned));
     }
 
     pub fn end_file(&mut self, format: Format) {
         self.account.formats.push(format);
     }
 
-    pub fn file_worker(&self) -> Option<String> {
-        self.file_worker.clone()
+    /// Passes over a file that holds something else than votes, which is an error if it is the only one.
+    pub fn leave_out(&mut self, content: &str) -> Result<()> {
+        if self.author.is_none() {
+            return Err(Error::input(format!("this is {content}, and no worker's labels")));
+        }
+        self.warn(notice(&self.file, format_args!("left out, since it is {content}"), None));
+        Ok(())
+    }
+
+    #[cfg(feature = "json")]
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    pub fn author(&self) -> Option<&str> {
+        self.author.as_deref()
+    }
+
+    pub fn missing(&self) -> &Missing {
+        &self.missing
+    }
+
+    pub fn add_missing(&mut self, marker: &str) {
+        self.missing.add(marker);
     }
 
     pub fn builder(&mut self) -> &mut AnnotationsBuilder {
@@ -101,22 +125,43 @@ impl<'a> Collector<'a> {
 
     /// Warns about the file being read.
     pub fn mention(&mut self, problem: impl std::fmt::Display, remedy: Option<&str>) {
-        self.warn(notice(&self.file, problem, remedy));
+        if self.mentioned.insert(problem.to_string()) {
+            self.warn(notice(&self.file, problem, remedy));
+        }
     }
 
-    /// The name of the item in a row of a table that has no column of items.
+    /// The name of a row of a table that has no column for it.
+    pub fn row_name(&self, row: usize) -> String {
+        // Rows of different files are different.
+        self.author.as_ref().map_or_else(|| row.to_string(), |file| format!("{file}:{row}"))
+    }
+
+    /// The same, for an item.
     pub fn row_item(&mut self, row: usize) -> Result<String> {
         self.builder.items_are_rows = true;
-        // Rows of different files are different items.
-        let name = match &self.file_worker {
-            Some(file) => format!("{file}:{row}"),
-            None => row.to_string(),
-        };
+        let name = self.row_name(row);
         self.check_row_item(&name).map(|()| name)
     }
 
     pub fn check_row_item(&self, name: &str) -> Result<()> {
         self.reader.earlier.iter().try_for_each(|earlier| earlier.require_new_row(name))
+    }
+
+    /// The name of a task that has both an id and data of its own.
+    pub fn task_item(&mut self, id: &str, data: impl FnOnce() -> String) -> String {
+        let is_free = self.author.is_some() && self.reader.item.is_none();
+        let Some(data) = is_free.then(data).filter(|data| !data.is_empty()) else {
+            return id.to_owned();
+        };
+        if self.reader.revision.items_by_data {
+            self.mention(
+                "the files' task ids do not match, so tasks are matched by their data",
+                Some("`item` chooses a field"),
+            );
+            return data;
+        }
+        self.tasks.add(id, &data, self.account.formats.len());
+        id.to_owned()
     }
 
     #[inline]
@@ -129,7 +174,7 @@ impl<'a> Collector<'a> {
     pub fn count_rows(&mut self, rows: Passed) {
         self.account.n_rows += rows.n_rows;
         self.account.n_rows_used += rows.n_used;
-        self.n_missing += rows.n_markers;
+        self.markers.0 += rows.n_markers;
         if rows.n_used < rows.n_rows {
             *self.account.skipped.entry(UNANSWERED).or_default() += rows.n_rows - rows.n_used;
         }
@@ -139,19 +184,16 @@ impl<'a> Collector<'a> {
         *self.account.skipped.entry(reason).or_default() += 1;
     }
 
-    #[inline]
-    pub fn is_missing(&self, label: &str) -> bool {
-        let label = columns::trim(label);
-        label.is_empty() || self.missing.iter().any(|marker| marker == label)
-    }
-
     /// Counts a cell without a label, and says whether it has one.
     #[inline]
     pub fn has_label(&mut self, label: &str) -> bool {
-        let is_missing = self.is_missing(label);
+        let is_missing = self.missing.has(label);
         if is_missing {
-            self.n_missing += usize::from(!label.trim().is_empty());
             self.skip(UNANSWERED);
+            if !trim(label).is_empty() {
+                self.markers.0 += 1;
+                self.markers.1.insert(trim(label).to_owned());
+            }
         }
         !is_missing
     }
@@ -162,21 +204,42 @@ impl<'a> Collector<'a> {
         self.builder.scheme().merge_spellings == Some(false)
     }
 
-    /// Adds a label that [`has_label`](Self::has_label) has passed.
+    /// Adds a label that [`has_label`](Self::has_label) has passed. Without a worker it is only counted.
     #[inline]
-    pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
-        self.use_row();
-        self.builder.push(item, worker, single(label)?)
+    pub fn push(&mut self, item: &str, worker: Option<&str>, label: &str) -> Result<()> {
+        match worker {
+            Some(worker) => {
+                self.single(label)?.map_or(Ok(()), |label| self.builder.push(item, worker, &label))
+            }
+            None => self.push_count(item, label, 1),
+        }
     }
 
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
-        self.use_row();
-        self.builder.push_count(item, single(label)?, count)
+        self.single(label)?.map_or(Ok(()), |label| self.builder.push_count(item, &label, count))
     }
 
+    /// An answer's one label, which marks its row as used; `None` if it is skipped.
     #[inline]
-    fn use_row(&mut self) {
-        self.account.n_rows_used += usize::from(!std::mem::replace(&mut self.is_row_used, true));
+    fn single<'c>(&mut self, cell: &'c str) -> Result<Option<Cow<'c, str>>> {
+        let label = match Answer::of(cell) {
+            Answer::Plain => Ok(cell.into()),
+            _ if self.builder.scheme().declared().any(|label| label == cell) => Ok(cell.into()),
+            Answer::Listed(mut labels) if labels.len() <= 1 => {
+                labels.pop().map(Cow::from).ok_or(UNANSWERED)
+            }
+            Answer::Listed(_) if self.reader.skip_several => Err(SEVERAL),
+            Answer::Listed(_) => return Err(several(cell)),
+            Answer::Nested => return Err(answer::not_single(cell)),
+        };
+        match label {
+            Ok(_) => {
+                self.account.n_rows_used +=
+                    usize::from(!std::mem::replace(&mut self.is_row_used, true))
+            }
+            Err(reason) => self.skip(reason),
+        }
+        Ok(label.ok())
     }
 
     /// Adds an export's answer, if it is to the question being collected. Without a worker it is
@@ -191,36 +254,61 @@ impl<'a> Collector<'a> {
     ) {
         if !self.has_label(label) {
             return;
+        } else if !self.questions.selects(question, self.reader) {
+            return self.skip("for other questions");
         }
-        if !self.questions.selects(question, self.reader.label.as_deref()) {
-            self.skip("for other questions");
-        } else if self.questions.fault.is_none() {
-            let place = || Place { file: Some(self.file.clone()), ..place() };
-            let (item, worker) = (item.trim(), worker.map(str::trim));
-            let outcome = match worker {
-                _ if item.is_empty() => Err(Error::input("the answer has no item")),
-                Some("") => Err(Error::input("the answer has no worker")),
-                Some(worker) => {
-                    single(label).and_then(|label| self.builder.push(item, worker, label))
-                }
-                None => single(label).and_then(|label| self.builder.push_label(label)),
-            };
-            match (outcome, worker) {
-                (Err(error), _) => self.questions.fault = Some(error.at(place())),
-                (Ok(()), None) => self.gold.push(item, label, place()),
-                (Ok(()), Some(_)) => {}
-            }
-            self.use_row();
+        self.n_answers += 1;
+        let place = |file: &Path| Place { file: Some(file.to_owned()), ..place() };
+        if matches!(Answer::of(label), Answer::Listed(labels) if labels.len() > 1) {
+            self.first_several.get_or_insert_with(|| several(label).at(place(&self.file)));
+            return self.skip(SEVERAL);
+        }
+        let author = self.reader.worker_from.and(self.author.clone());
+        let (item, worker) =
+            (trim(item), worker.map(|named| author.as_deref().unwrap_or(trim(named))));
+        let outcome = match worker {
+            _ if self.questions.fault.is_some() => return,
+            _ if item.is_empty() => Err(Error::input("the answer has no item")),
+            Some("") => Err(Error::input("the answer has no worker")),
+            Some(_) => self.push(item, worker, label).map(|()| None),
+            None => self.single(label).and_then(|gold| {
+                gold.map(|gold| self.builder.push_label(&gold).map(|()| gold)).transpose()
+            }),
+        };
+        match outcome {
+            Ok(Some(gold)) => self.gold.push(item, &gold, place(&self.file)),
+            Ok(None) => {}
+            Err(error) => self.questions.fault = Some(error.at(place(&self.file))),
+        }
+    }
+
+    pub fn revision(&self) -> Revision {
+        let Revision { items_by_data, is_label_exact } = self.reader.revision;
+        Revision {
+            items_by_data: items_by_data || self.tasks.disagree,
+            is_label_exact: is_label_exact || self.questions.is_shadowed(self.reader),
         }
     }
 
     pub fn finish(mut self) -> Result<(Annotations, Account)> {
-        std::mem::take(&mut self.questions).check(self.reader.label.as_deref())?;
-        if self.n_missing > 0 && self.reader.missing.is_none() {
-            let cells = text::count(self.n_missing, "cell");
-            let problem = format!("took NA, NaN or null in {cells} as no label");
-            let warning = Warning::new(WarningKind::UnusedInput, problem);
-            self.warn(warning.with_remedy("if it is one, set `missing` to nothing"));
+        std::mem::take(&mut self.questions).check(self.reader)?;
+        if let Some(first) = self.first_several.take().filter(|_| !self.reader.skip_several) {
+            let n_several = self.account.skipped[SEVERAL];
+            if n_several as f64 > FEW_SEVERAL * self.n_answers as f64 {
+                return Err(first);
+            }
+            let problem = format!("skipped {} {SEVERAL}", text::count(n_several, "answer"));
+            self.warn(Warning::new(WarningKind::UnusedInput, problem));
+        }
+        if let ((n_cells @ 1.., seen), None) = (&self.markers, &self.reader.missing) {
+            let markers =
+                if seen.is_empty() { "NA or its like".to_owned() } else { text::list(seen) };
+            let problem =
+                format!("took {markers} in {} as no label", text::count(*n_cells, "cell"));
+            self.warn(
+                Warning::new(WarningKind::UnusedInput, problem)
+                    .with_remedy("if it is one, set `missing` to nothing"),
+            );
         }
         if self.account.n_rows_used == 0
             && self.reader.scheme.classes.is_none()
@@ -232,59 +320,12 @@ impl<'a> Collector<'a> {
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
             data = data.with_gold(&self.gold)?;
         }
-        hints::for_data(&data).into_iter().for_each(|hint| data.warn(hint));
         Ok((data, self.account))
     }
 }
 
-/// Lists and objects reach us as JSON text.
-#[inline]
-fn single(label: &str) -> Result<&str> {
-    match label.as_bytes() {
-        [b'[' | b'{', b'"' | b'\'' | b'{' | b'[', ..] | [b'[', b'0'..=b'9', .., b',', _, b']'] => {
-            Err(Error::input(format!(
-                "the answer {} is not a single label, and an item has one class",
-                text::quote(label)
-            )))
-        }
-        _ => Ok(label),
-    }
-}
-
-impl Questions {
-    fn selects(&mut self, question: &str, wanted: Option<&str>) -> bool {
-        if !self.seen.contains_key(question) {
-            // A part of a name will do: `T0` for `500/T0`, or `animal` for `Answer.animal.label`.
-            let is_named = |wanted: &str| {
-                let parts =
-                    |name: &str| format!("/{}/", name.to_lowercase().replace(['.', ':'], "/"));
-                parts(question).contains(&parts(wanted.trim()))
-            };
-            self.seen.insert(question.to_owned(), (0, wanted.is_none_or(is_named)));
-        }
-        let Some((n_answers, suits)) = self.seen.get_mut(question) else { return false };
-        *n_answers += 1;
-        *suits && self.chosen.get_or_insert_with(|| question.to_owned()) == question
-    }
-
-    fn check(self, wanted: Option<&str>) -> Result<()> {
-        let n_suiting = self.seen.values().filter(|(_, suits)| *suits).count();
-        if self.seen.is_empty() || n_suiting == 1 {
-            return self.fault.map_or(Ok(()), Err);
-        }
-        let mut listed: Vec<_> =
-            self.seen.iter().filter(|(_, (_, suits))| *suits || n_suiting == 0).collect();
-        listed.sort_by_key(|&(name, &(n_answers, _))| (std::cmp::Reverse(n_answers), name));
-        let list = text::abridge(listed.iter().map(|(name, (n, _))| {
-            format!("{} ({})", text::quote(name), text::count(*n, "answer"))
-        }));
-        Err(match wanted.filter(|_| n_suiting == 0) {
-            Some(wanted) => Error::input(format!("there is no question {}", text::quote(wanted)))
-                .with_remedy(format!("give `label` one of {list}")),
-            None => Error::input("there are several questions")
-                .with_remedy(format!("choose one with `label`: {list}")),
-        })
-    }
+fn several(cell: &str) -> Error {
+    answer::not_single(cell).with_remedy("use `skip_several` to leave such answers out")
 }
 
 /// A warning about how a file was read.

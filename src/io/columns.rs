@@ -17,7 +17,7 @@ pub(super) const ITEM: Role = Role {
     tiers: [
         "item",
         "task example instance sample subject question document doc image img object unit record case patient pair \
-         tweet post review article audio video clip",
+         tweet post review article audio video clip stimulus trial segment utterance",
         "id uid key file filename url imageurl text prompt sentence input",
     ],
     is_identifier: true,
@@ -77,6 +77,12 @@ impl Role {
             .position(|names| names.split(' ').any(|known| known == key || Some(known) == stem))
     }
 
+    /// The best tier of any word of a name, in the singular: `rater_labels` mentions workers and labels.
+    pub fn mention(self, name: &str) -> Option<usize> {
+        let tier = |word: String| self.tier(&word).or_else(|| self.tier(word.strip_suffix('s')?));
+        super::names::words(name).into_iter().filter_map(tier).min()
+    }
+
     /// The column that was given or, failing that, the best-named one.
     pub fn find(
         self,
@@ -109,7 +115,9 @@ impl Role {
                 text::list(found.iter().map(|&column| &header[column])),
                 setting = self.setting
             ))
-            .with_remedy(format!("choose one with `{setting}`", setting = self.setting))),
+            .with_remedy(alternatives(
+                found.iter().map(|&column| option(self.setting, &reference(header, column))),
+            ))),
         }
     }
 
@@ -118,6 +126,26 @@ impl Role {
         Error::input(format!("none of the columns ({header}) is recognised as the {setting}"))
             .with_remedy(format!("name it with `{setting}`"))
     }
+}
+
+/// How a setting can name a column: by position, if its name is not its own or would be misread.
+pub(super) fn reference(header: &[String], column: usize) -> String {
+    let name = &header[column];
+    let is_plain =
+        !name.contains(',') && position(header, name, "").is_ok_and(|found| found == column);
+    if is_plain && !name.is_empty() { name.clone() } else { (column + 1).to_string() }
+}
+
+/// A setting with its value, as a remedy names it.
+pub(super) fn option(setting: &str, value: &str) -> String {
+    let is_plain = value.chars().all(|c| c.is_alphanumeric() || "_.,/:-".contains(c));
+    if is_plain { format!("`{setting}` {value}") } else { format!("`{setting}` {value:?}") }
+}
+
+/// `use A, or B`.
+pub(super) fn alternatives(options: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 12;
+    format!("use {}", options.into_iter().take(SHOWN).collect::<Vec<_>>().join(", or "))
 }
 
 /// A name without its case, spaces and punctuation.
@@ -146,7 +174,8 @@ pub(super) fn position(header: &[String], given: &str, setting: &str) -> Result<
     })
 }
 
-/// A cell without the spaces around it, nor the quotes that a leading space kept literal.
+/// A cell without the spaces around it, the quotes that a leading space kept literal, or the apostrophe
+/// that kept a spreadsheet from running it.
 #[inline(always)]
 pub(super) fn trim(cell: &str) -> &str {
     if is_trimmed(cell.as_bytes()) {
@@ -155,11 +184,14 @@ pub(super) fn trim(cell: &str) -> &str {
     let trimmed =
         cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+    text::without_apostrophe(unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed))
 }
 
 /// A quick test, which nearly every cell passes, that [`trim`] would change nothing.
 #[inline(always)]
 pub(super) fn is_trimmed(cell: &[u8]) -> bool {
-    [cell.first(), cell.last()].into_iter().all(|edge| edge.is_some_and(u8::is_ascii_graphic))
+    cell.first() != Some(&b'\'')
+        && [cell.first(), cell.last()]
+            .into_iter()
+            .all(|edge| edge.is_some_and(u8::is_ascii_graphic))
 }

@@ -40,15 +40,33 @@ formats! {
     Zooniverse = "zooniverse",
     /// Argilla's records, nested or flat.
     Argilla = "argilla",
-    /// doccano's JSON Lines, one file for each member.
+    /// doccano's JSON, JSON Lines or CSV, one file for each member.
     Doccano = "doccano",
     /// Prodigy's JSON Lines.
     Prodigy = "prodigy",
     /// peerannot's `answers.json`: `{item: {worker: label}}`.
     Peerannot = "peerannot",
+    /// A row for each item, with a list of its votes, and perhaps one of their workers.
+    Votes = "votes",
+    /// A row for each label, with a 0 or 1 column for each class.
+    OneHot = "one-hot",
+    /// The full report of CrowdFlower, Figure Eight or Appen.
+    Crowdflower = "crowdflower",
+    /// Qualtrics's responses: a row for each worker, and a question for each item.
+    Qualtrics = "qualtrics",
+    /// Potato's output, with a folder for each worker.
+    Potato = "potato",
 }
 
 impl Format {
+    /// Whether it is a layout of a table, and no platform's.
+    pub(super) fn is_layout(self) -> bool {
+        matches!(
+            self,
+            Self::Long | Self::Wide | Self::Counts | Self::Patterns | Self::Votes | Self::OneHot
+        )
+    }
+
     /// The names that [`FromStr`] takes and [`Display`](fmt::Display) gives.
     pub fn names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
         NAMES.iter().map(|&(_, name)| name)

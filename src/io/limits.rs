@@ -5,6 +5,9 @@ use crate::{Error, text};
 /// The bytes in one row of a table, or one line of JSON Lines.
 pub(super) const MAX_ROW_BYTES: usize = 32_000_000;
 pub(super) const MAX_COLUMNS: usize = 100_000;
+/// The values that are kept of one record of JSON. A list that has more, such as a mask, is passed over.
+#[cfg(feature = "json")]
+pub(super) const MAX_VALUES: usize = 1_000_000;
 
 /// What layout detection sees of a table.
 pub(super) const SAMPLE_ROWS: usize = 1000;

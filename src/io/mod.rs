@@ -13,22 +13,32 @@
 //! `compression` (gzip and zip) and `encodings` (text that is not UTF-8).
 
 mod account;
+mod answer;
+mod authors;
 mod collector;
 mod columns;
 mod container;
+mod course;
 mod format;
 mod hints;
 mod layout;
 mod limits;
+mod missing;
+mod names;
+mod own_output;
 mod platform;
+mod questions;
 mod reader;
 mod side_files;
 mod source;
 mod stan;
 mod table;
+mod tasks;
 
 pub use account::Account;
+pub use authors::WorkerFrom;
 pub use format::Format;
+pub use own_output::is_own_output;
 pub use reader::Reader;
 pub use source::Source;
 pub use stan::{Stan, StanRepair};

@@ -1,18 +1,16 @@
 //! The settings of a read, and its course.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::collector::Collector;
-use super::container::{self, Content};
-use super::{Account, Format, Source, layout};
-use crate::{Annotations, Error, Monitor, Result, Scheme};
+use super::{Account, Format, Source, WorkerFrom, course};
+use crate::{Annotations, Monitor, Result, Scheme};
 
 /// Reads labels. It recognises whatever it is not told, and where a file could be read in two
 /// ways, its error names the setting that decides.
 ///
 /// Labels that differ only in spelling are [merged](Scheme::merge_spellings) unless the scheme says
-/// otherwise. Items and workers lose the spaces around them, and nothing else.
+/// otherwise. Items and workers lose only the spaces around them, and an apostrophe that guards a formula.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {
@@ -27,6 +25,12 @@ pub struct Reader {
     pub(super) sheet: Option<String>,
     pub(super) missing: Option<Vec<String>>,
     pub(super) earlier: Option<Annotations>,
+    pub(super) worker_from: Option<WorkerFrom>,
+    pub(super) transpose: bool,
+    pub(super) records: Option<String>,
+    pub(super) skip_several: bool,
+    /// What a first read found to be needed for a second.
+    pub(super) revision: course::Revision,
 }
 
 impl Reader {
@@ -63,9 +67,31 @@ impl Reader {
         Self { worker: Some(column.into()), ..self }
     }
 
-    /// The column of labels; in an export with several questions, the one to read.
+    /// The column of labels; in a one-hot table, their columns, separated by commas; in an export with several questions, the one to read.
     pub fn label(self, column: impl Into<String>) -> Self {
         Self { label: Some(column.into()), ..self }
+    }
+
+    /// Takes each file, folder or sheet as one worker's, whatever workers it names.
+    pub fn worker_from(self, worker_from: WorkerFrom) -> Self {
+        Self { worker_from: Some(worker_from), ..self }
+    }
+
+    /// Whether the workers are the rows of a wide table, or the outer keys of JSON. Then
+    /// [`worker`](Self::worker) is their column, and [`item`](Self::item) lists the columns to read.
+    pub fn transpose(self, transpose: bool) -> Self {
+        Self { transpose, ..self }
+    }
+
+    /// Where the records are in JSON: keys, joined by dots.
+    pub fn records(self, path: impl Into<String>) -> Self {
+        Self { records: Some(path.into()), ..self }
+    }
+
+    /// Whether to skip and count an answer that has several labels. By default that is an error, unless
+    /// at most a tenth of a platform's answers have.
+    pub fn skip_several(self, skip_several: bool) -> Self {
+        Self { skip_several, ..self }
     }
 
     /// The ASCII character between fields.
@@ -83,13 +109,13 @@ impl Reader {
         Self { header_row: Some(line), ..self }
     }
 
-    /// The sheet of a workbook. The default is the first.
+    /// The sheet of a workbook. The default is the first that holds labels.
     pub fn sheet(self, name: impl Into<String>) -> Self {
         Self { sheet: Some(name.into()), ..self }
     }
 
     /// What stands for no label, beside an empty cell. The default is `NA`, `NaN`, `nan`, `null`,
-    /// `NULL` and `#N/A`, unless the scheme declares them.
+    /// `NULL`, `<NA>` and a spreadsheet's errors, such as `#N/A`, unless the scheme declares them.
     pub fn missing(self, markers: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { missing: Some(markers.into_iter().map(Into::into).collect()), ..self }
     }
@@ -122,63 +148,6 @@ impl Reader {
         sources: impl IntoIterator<Item = Source<'a>>,
         monitor: Monitor<'a>,
     ) -> Result<(Annotations, Account)> {
-        let mut files = Vec::new();
-        for source in sources {
-            files.extend(source.expand()?);
-        }
-        let names: Vec<PathBuf> = files.iter().map(|source| source.name.clone()).collect();
-        if let Some((_, twice)) =
-            names.iter().enumerate().find(|&(index, name)| names[..index].contains(name))
-        {
-            return Err(Error::input("the file is named twice").in_file(twice));
-        }
-
-        let mut collector = Collector::new(self)?;
-        for source in files {
-            let warnings = container::open(source, self, monitor, &mut |content, file| {
-                let is_one_of_several =
-                    names.len() > 1 || file.has_siblings || self.earlier.is_some();
-                let worker = is_one_of_several.then(|| worker_name(file.name, &names));
-                collector.begin_file(file.name, worker);
-                let format = self.take(content, &mut collector)?;
-                collector.end_file(format);
-                Ok(())
-            })?;
-            warnings.into_iter().for_each(|warning| collector.warn(warning));
-        }
-        collector.finish().map_err(|error| match &names[..] {
-            [only] if error.kind() != crate::ErrorKind::Setting => error.in_file(only),
-            _ => error,
-        })
-    }
-
-    fn take(&self, content: Content<'_>, collector: &mut Collector<'_>) -> Result<Format> {
-        #[cfg(feature = "json")]
-        let content = match content {
-            Content::Json(mut records) => {
-                match super::platform::read_json(self, &mut records, collector)? {
-                    Some(format) => return Ok(format),
-                    None => Content::Json(records),
-                }
-            }
-            other => other,
-        };
-        layout::read(self, content.into_table(self)?, collector)
-    }
-}
-
-/// A file's name without its extensions, or its whole path if another file has that name.
-fn worker_name(path: &Path, all: &[PathBuf]) -> String {
-    let stem = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Path::new(name.trim_end_matches(".gz"))
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    match all.iter().filter(|other| stem(other) == stem(path)).count() {
-        0 | 1 => stem(path),
-        _ => path.with_extension("").display().to_string(),
+        course::read(self, sources, monitor)
     }
 }

@@ -2,11 +2,13 @@
 //! matrices.
 //!
 //! They get the same recognition as labels do. The reader's settings for columns apply to them too,
-//! so use a new reader unless they have the labels' column names.
+//! so read them with [`Reader::beside`] unless they have the labels' column names.
 
 use std::path::Path;
 
 use super::columns::{self, ITEM, LABEL, Role, TRUTH, WORKER};
+use super::container::Suitability;
+use super::missing::Missing;
 use super::table::{InputTable, Row, has_role};
 use super::{Reader, Source, container, stan};
 use crate::data::vocabulary::Matcher;
@@ -19,12 +21,19 @@ use crate::{
 };
 
 impl Reader {
+    /// A reader for the files that go with `data`. It has our encoding and our markers of no label, and
+    /// takes every class of `data` as declared. It has none of our settings for columns or layout.
+    pub fn beside(&self, data: &Annotations) -> Self {
+        let Self { encoding, missing, .. } = self.clone();
+        Self { scheme: data.scheme(), encoding, missing, ..Self::default() }
+    }
+
     /// Reads known classes, from columns such as `item` and `truth`, or from any two.
     ///
     /// # Errors
     /// As [`read_all`](Self::read_all).
     pub fn read_truth<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
-        let mut truth = Truth::default();
+        let (mut truth, missing) = (Truth::default(), Missing::new(self, &self.scheme));
         self.with_table(source.into(), |table, file| {
             let [item, class] = self.item_and(TRUTH, table)?;
             let is_review = ["confidence", "votes"]
@@ -39,8 +48,8 @@ impl Reader {
             rows(table, |row| {
                 let place = Place { file: Some(file.to_owned()), ..row.place(class) };
                 match (row.cell(item), row.cell(class)) {
-                    ("", "" | "NA" | "NaN" | "nan") => {}
-                    (name, "" | "NA" | "NaN" | "nan") => truth.push_unanswered(name),
+                    ("", class) if missing.has(class) => {}
+                    (name, class) if missing.has(class) => truth.push_unanswered(name),
                     (_, class) => truth.push(row.name(item, "item")?, class, place),
                 }
                 Ok(())
@@ -134,7 +143,6 @@ impl Reader {
                     .map(|&column| number(row, column))
                     .collect::<Result<Vec<_>>>()?;
                 let name = row.name(item, "item")?;
-                let name = data.items().id(name).map_or(text::without_apostrophe(name), |_| name);
                 probabilities.push(name, &shares).map_err(|error| explain(error).at(row.start()))
             })
         })?;
@@ -227,10 +235,22 @@ impl Reader {
         source: Source<'_>,
         mut take: impl FnMut(&mut InputTable<'_>, &Path) -> Result<()>,
     ) -> Result<()> {
+        let judge = |table: &InputTable<'_>, _: &str| match table
+            .header
+            .iter()
+            .any(|name| has_role(name))
+        {
+            true => Suitability::Whole,
+            false => Suitability::None,
+        };
         source.expand()?.into_iter().try_for_each(|source| {
-            container::open(source, self, Monitor::default(), &mut |content, file| {
-                take(&mut content.into_table(self)?, file.name)
-            })
+            container::open(
+                source,
+                None,
+                (self, &judge),
+                Monitor::default(),
+                &mut |content, file| take(&mut content.into_table(self)?, file.name),
+            )
             .map(drop)
         })
     }
@@ -246,7 +266,9 @@ impl Reader {
         }
         let header = &table.header;
         let find = || {
-            let item = ITEM.find(header, self.item.as_deref(), &[])?;
+            let item = ITEM
+                .find(header, self.item.as_deref(), &[])?
+                .or(table.index().filter(|_| header.len() == 2));
             let class = role.find(header, self.label.as_deref(), item.as_slice())?;
             let is_pair = header.iter().rposition(|name| !name.is_empty()) == Some(1);
             match (item, class) {
@@ -281,7 +303,7 @@ impl Reader {
         let (mut builder, mut seen, mut given) =
             (AnnotationsBuilder::new(scheme), crate::intern::Interner::default(), Vec::new());
         rows(table, |row| {
-            let name = text::without_apostrophe(row.name(item, "item")?);
+            let name = row.name(item, "item")?;
             if seen.strings().len() != seen.intern(name) as usize {
                 return Err(Error::input(format!("the item {} occurs twice", text::quote(name)))
                     .with_remedy("is this a result?")
@@ -289,7 +311,7 @@ impl Reader {
             }
             if let Some(label) = label {
                 return builder
-                    .push(name, "result", text::without_apostrophe(row.cell(label)))
+                    .push(name, "result", row.cell(label))
                     .map_err(|error| error.at(row.place(label)));
             }
             builder.push_item(name).map_err(|error| error.at(row.place(item)))?;

@@ -7,21 +7,25 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Monitor, Result};
 
+const MAX_DEPTH: usize = 8;
+
 /// A file, a directory of files, or any stream of bytes.
 pub struct Source<'a> {
     pub(super) name: PathBuf,
     stream: Option<Box<dyn Read + 'a>>,
+    /// Whether it was found in a folder of a directory.
+    pub(super) is_nested: bool,
 }
 
 impl<'a> Source<'a> {
-    /// A file, or every file in a directory.
+    /// A file, or every file in a directory. If that has only folders, the files in those.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self { name: path.into(), stream: None }
+        Self { name: path.into(), stream: None, is_nested: false }
     }
 
     /// A stream, which messages call `name`.
     pub fn stream(name: impl Into<PathBuf>, stream: impl Read + 'a) -> Self {
-        Self { name: name.into(), stream: Some(Box::new(stream)) }
+        Self { name: name.into(), stream: Some(Box::new(stream)), is_nested: false }
     }
 
     /// The sources that this stands for: itself, or a directory's files in order.
@@ -29,18 +33,23 @@ impl<'a> Source<'a> {
         if self.stream.is_some() || !self.name.is_dir() {
             return Ok(vec![self]);
         }
-        let entries = fs::read_dir(&self.name)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> =
-            entries.map_err(|error| Error::from(error).in_file(&self.name))?;
-        paths.retain(|path| {
-            path.is_file() && path.file_name().is_some_and(|name| may_hold_labels(Path::new(name)))
-        });
+        let mut paths = files_in(&self.name, MAX_DEPTH)
+            .map_err(|error| Error::from(error).in_file(&self.name))?;
         paths.sort();
+        let found = |path: PathBuf| Self {
+            is_nested: path.parent() != Some(&self.name),
+            ..Self::path(path)
+        };
         match paths.is_empty() {
             true => Err(Error::input("the directory has no file of labels").in_file(&self.name)),
-            false => Ok(paths.into_iter().map(Self::path).collect()),
+            false => Ok(paths.into_iter().map(found).collect()),
         }
+    }
+
+    /// The same source once more, unless it is a stream or a pipe.
+    pub(super) fn again(&self) -> Option<Self> {
+        (self.stream.is_none() && self.name.is_file())
+            .then(|| Self { is_nested: self.is_nested, ..Self::path(&self.name) })
     }
 
     pub(super) fn open(self, monitor: Monitor<'a>) -> Result<impl Read + 'a> {
@@ -62,12 +71,30 @@ impl<P: AsRef<Path>> From<P> for Source<'_> {
     }
 }
 
-/// Directories and archives also hold hidden files and descriptions.
+/// A directory's files or, if it has none, those of its folders.
+fn files_in(directory: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(directory)?.map(|entry| Ok(entry?.path()));
+    let entries =
+        entries.collect::<io::Result<Vec<_>>>()?.into_iter().filter(|path| may_hold_labels(path));
+    let (mut files, folders): (Vec<_>, Vec<_>) = entries.partition(|path| path.is_file());
+    if files.is_empty() && depth > 0 {
+        // A link could lead round in a circle.
+        for folder in folders.iter().filter(|folder| folder.is_dir() && !folder.is_symlink()) {
+            files.extend(files_in(folder, depth - 1)?);
+        }
+    }
+    Ok(files)
+}
+
+/// Directories and archives also hold hidden files, descriptions, and the bookkeeping of Spark and Potato.
 pub(super) fn may_hold_labels(path: &Path) -> bool {
+    const STARTS: &str = ". ~ readme license __macosx _success _metadata _common_metadata _committed_ _started_ \
+        metadata.json dataset_info.json annotation_order.txt assigned_user_data.json task_assignment.json";
+    const ENDINGS: &str = ".md .pdf .png .jpg .jpeg .svg .py .r .ipynb .yaml .yml .toml .log .crc";
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_description =
-        name == "metadata.json" || name.starts_with("readme") || name.starts_with("license");
-    !(is_description || name.starts_with(['.', '~']) || path.starts_with("__MACOSX"))
+    !(STARTS.split(' ').any(|start| name.starts_with(start))
+        || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+        || path.starts_with("__MACOSX"))
 }
 
 impl fmt::Debug for Source<'_> {

@@ -29,7 +29,8 @@ pub use records::{Cell, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
-    audit, comparison, draw, forecast, items, outlooks, requests, review, scores, size, workers,
+    audit, comparison, draw, forecast, items, labels, outlooks, requests, review, scores, size,
+    workers,
 };
 #[cfg(feature = "writers")]
 pub use writers::{Presentation, TableWriter, read_summary, summary};

@@ -39,6 +39,19 @@ pub fn items(fit: &Fit) -> Records<'_> {
     })
 }
 
+/// The labels as they are, a row for each. The worker is missing if the data is anonymous.
+pub fn labels(data: &Annotations) -> Records<'_> {
+    Records::new(["item", "worker", "label"], data.n_labels(), |position, row| {
+        let (item, worker, label) = data.votes.at(position);
+        let worker = (!data.is_anonymous()).then(|| data.workers().at(worker));
+        row.extend([
+            data.items().at(item).into(),
+            worker.into(),
+            data.label_names().at(label).into(),
+        ]);
+    })
+}
+
 /// Some of a fit's items, such as those [to review](Fit::items_to_review), with their votes. If it has
 /// classifiers, the column `disputed` has their class where they and the workers confidently differ.
 pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {

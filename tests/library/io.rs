@@ -313,7 +313,7 @@ fn what_could_be_misread_is_refused() {
     assert_refused(read("item,cat,dog\na,0.8,0.2\nb,0.2,0.8\n"), &["`format`"]);
     assert_refused(read("item,gpt,claude,gemini\na,1,1,0\nb,0,1,1\nc,1,0,1\n"), &["`format`"]);
     assert_refused(
-        read("id,a,a_sure,b,b_sure\n1,yes,high,yes,low\n2,no,low,yes,high\n"),
+        read("id,ann,ann_mood,bo,bo_mood\n1,yes,high,yes,low\n2,no,low,yes,high\n"),
         &["different kinds", "`worker`"],
     );
     assert_refused(read("item,worker,answer,prediction\n1,w,A,B\n"), &["could each be the label"]);
@@ -366,7 +366,7 @@ fn errors_name_their_place() {
         (Some(3), Some(4), None)
     );
     assert_eq!(refused("item,worker,label\na,w,x\0\n", "NUL"), (Some(2), None, None));
-    assert_eq!(refused("{\"item\": NaN}\n", "null for NaN"), (Some(1), Some(10), None));
+    assert_eq!(refused("{\"item\": None}\n", "null for None"), (Some(1), Some(10), None));
     assert_eq!(refused("{\"item\": 1}\n{\"item\": x}\n", "not valid"), (Some(2), Some(10), None));
     assert_eq!(
         refused(r#"{"a": {"w": ["x", "y"]}}"#, "not a single label"),

@@ -40,7 +40,7 @@ impl InitArg {
     pub fn resolve(&self, data: &Annotations) -> crowdlabel::Result<Init> {
         match self {
             Self::Named(init) => Ok(init.clone()),
-            Self::File(path) => Reader::new().read_init(path, data),
+            Self::File(path) => Reader::new().beside(data).read_init(path, data),
         }
     }
 }

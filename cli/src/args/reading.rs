@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use crowdlabel::io::{Format, Reader, Source};
+use crowdlabel::io::{Format, Reader, Source, WorkerFrom};
 use crowdlabel::{Annotations, Repeats, Scheme};
 
 use super::Given;
@@ -33,6 +33,14 @@ pub struct ReadArgs {
     #[arg(long, value_name = "NAME")]
     #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
     format: Option<Format>,
+
+    /// Take each file, folder or sheet as one worker's, whatever workers it names
+    #[arg(long, value_name = "WHAT", conflicts_with = "worker")]
+    worker_from: Option<WorkerFromArg>,
+
+    /// Workers are the rows, or the outer keys; --item then lists the columns to read
+    #[arg(long)]
+    transpose: bool,
 
     /// The classes and their order; any other label, unless external, is an error
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
@@ -65,7 +73,7 @@ struct Details {
     #[arg(long, value_name = "BOOL", hide_short_help = true)]
     merge_spellings: Option<bool>,
 
-    /// What stands for no label, beside an empty cell [default: NA,NaN,nan,null,NULL,#N/A]
+    /// What stands for no label, beside an empty cell [default: NA, NaN, null, #N/A and their like]
     #[arg(
         long,
         value_name = "A,B",
@@ -87,9 +95,24 @@ struct Details {
     #[arg(long, value_name = "LINE", hide_short_help = true)]
     header_row: Option<u64>,
 
-    /// The sheet of a workbook [default: the first]
+    /// The sheet of a workbook [default: the first that holds labels]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     sheet: Option<String>,
+
+    /// Where the records are in JSON: keys, joined by dots
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
+    records: Option<String>,
+
+    /// Skip and count the answers that have several labels
+    #[arg(long, hide_short_help = true)]
+    skip_several: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum WorkerFromArg {
+    File,
+    Folder,
+    Sheet,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -125,28 +148,48 @@ impl ReadArgs {
 
     /// Adds our other options to a reader that has its scheme, and reads.
     pub fn read_with(&self, reader: Reader, console: &Console) -> Result<Annotations> {
-        let details = &self.details;
-        let reader = reader
-            .with(self.format, Reader::format)
-            .with(self.item.as_ref(), Reader::item)
-            .with(self.worker.as_ref(), Reader::worker)
-            .with(self.label.as_ref(), Reader::label)
-            .with(details.missing.as_deref().map(trimmed), Reader::missing)
-            .with(details.separator, Reader::separator)
-            .with(details.encoding.as_ref(), Reader::encoding)
-            .with(details.header_row, Reader::header_row)
-            .with(details.sheet.as_ref(), Reader::sheet);
+        let reader = self.configured(reader);
         let (data, account) = console.watch(|monitor| {
             reader.read_all(self.files.iter().map(|path| source(path)), monitor)
         })?;
         console.note(account);
-        let Some(gold) = &self.gold else { return Ok(data) };
-        Ok(data.with_gold(&self.side_reader().read_truth(source(gold))?)?)
+        let gold = self
+            .gold
+            .as_ref()
+            .map(|gold| self.beside(&data).read_truth(source(gold)))
+            .transpose()?;
+        let data = gold.map(|gold| data.with_gold(&gold)).transpose()?.unwrap_or(data);
+        // Before any long work on what may be a misreading.
+        console.warn(data.warnings());
+        Ok(data)
     }
 
-    /// For the files that go with the labels.
-    pub fn side_reader(&self) -> Reader {
-        Reader::new().with(self.details.encoding.as_ref(), Reader::encoding)
+    /// A reader for the files that go with the labels.
+    pub fn beside(&self, data: &Annotations) -> Reader {
+        self.configured(Reader::new()).beside(data)
+    }
+
+    fn configured(&self, reader: Reader) -> Reader {
+        let worker_from = self.worker_from.map(|from| match from {
+            WorkerFromArg::File => WorkerFrom::File,
+            WorkerFromArg::Folder => WorkerFrom::Folder,
+            WorkerFromArg::Sheet => WorkerFrom::Sheet,
+        });
+        let details = &self.details;
+        reader
+            .with(self.format, Reader::format)
+            .with(self.item.as_ref(), Reader::item)
+            .with(self.worker.as_ref(), Reader::worker)
+            .with(self.label.as_ref(), Reader::label)
+            .with(worker_from, Reader::worker_from)
+            .transpose(self.transpose)
+            .with(details.missing.as_deref().map(trimmed), Reader::missing)
+            .with(details.separator, Reader::separator)
+            .with(details.encoding.as_ref(), Reader::encoding)
+            .with(details.header_row, Reader::header_row)
+            .with(details.sheet.as_ref(), Reader::sheet)
+            .with(details.records.as_ref(), Reader::records)
+            .skip_several(details.skip_several)
     }
 
     pub fn has_gold(&self) -> bool {

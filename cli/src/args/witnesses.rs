@@ -22,7 +22,7 @@ impl CheckedArg {
 
     pub fn add_to(&self, data: Annotations, input: &ReadArgs) -> Result<Annotations> {
         let Some(path) = &self.checked else { return Ok(data) };
-        Ok(data.with_checked(&input.side_reader().read_truth(source(path))?)?)
+        Ok(data.with_checked(&input.beside(&data).read_truth(source(path))?)?)
     }
 }
 
@@ -48,7 +48,7 @@ impl WitnessArgs {
 
     /// Classifiers come first, since they may bring items that were checked.
     pub fn add_to(&self, data: Annotations, input: &ReadArgs) -> Result<Annotations> {
-        let read = |path: &PathBuf| input.side_reader().read_probabilities(source(path), &data);
+        let read = |path: &PathBuf| input.beside(&data).read_probabilities(source(path), &data);
         let classifiers = self.probabilities.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         self.checked.add_to(data.with_probabilities(&classifiers)?, input)
     }

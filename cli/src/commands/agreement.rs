@@ -54,7 +54,6 @@ impl Agreement {
         let mut outputs = Outputs::beside(self.input.inputs());
         let view = self.show.open(&mut outputs)?;
         let data = self.input.read(console)?;
-        console.warn(data.warnings());
         let pairs = match data.is_anonymous() && !self.pairs {
             true => Vec::new(),
             false => agreement::pairs(&data, self.min_items)?,

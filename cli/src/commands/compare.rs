@@ -3,7 +3,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use crowdlabel::compare::Comparison;
-use crowdlabel::io::Reader;
 use crowdlabel::models;
 use crowdlabel::output::Presentation;
 
@@ -51,8 +50,10 @@ impl Compare {
         );
         let view = self.show.open(&mut outputs)?;
         let data = self.witnesses.add_to(self.input.read(console)?, &self.input)?;
-        let truth =
-            self.truth.map(|path| Reader::new().read_truth(args::source(&path))).transpose()?;
+        let truth = self
+            .truth
+            .map(|path| self.input.beside(&data).read_truth(args::source(&path)))
+            .transpose()?;
         let models = args::trimmed(&self.models);
         let comparison = console
             .watch(|monitor| Comparison::run(&data, &models, truth.as_ref(), self.seed, monitor))?;

@@ -35,6 +35,10 @@ pub struct Evaluate {
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
     classes: Option<Vec<String>>,
 
+    /// What stands for no truth, beside an empty cell [default: NA, NaN, null, #N/A and their like]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Option<Vec<String>>,
+
     #[command(flatten)]
     show: ShowArgs,
 }
@@ -47,7 +51,9 @@ impl Evaluate {
             .ordinal(self.ordinal)
             .with(self.classes.as_deref().map(args::trimmed), Scheme::classes);
         let result = Reader::new().scheme(scheme).read_result(args::source(&self.result))?;
-        let truth = Reader::new().read_truth(args::source(&self.truth))?;
+        let reader =
+            Reader::new().with(self.missing.as_deref().map(args::trimmed), Reader::missing);
+        let truth = reader.beside(result.data()).read_truth(args::source(&self.truth))?;
         let scores = metrics::evaluate(&result, &truth)?;
         result.notes().iter().for_each(|note| console.note(note));
         console.warn(scores.warnings());

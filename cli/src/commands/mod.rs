@@ -26,6 +26,7 @@ mod agreement;
 mod audit;
 mod compare;
 mod completions;
+mod convert;
 mod evaluate;
 mod next;
 mod plan;
@@ -39,6 +40,7 @@ mod workers;
 
 commands! {
     aggregate::Aggregate,
+    convert::Convert,
     audit::Audit,
     report::Report,
     workers::Workers,

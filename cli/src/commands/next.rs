@@ -111,10 +111,11 @@ impl Next {
             "there is only one class so far; name the others with --classes"
         );
 
+        console.warn(data.warnings());
         let scope = self.scope(&data, console)?;
         let requests = match policy {
             None => self.by_model(&data, &scope, console)?,
-            Some(policy) => self.by_counts(policy, &data, &scope, console)?,
+            Some(policy) => self.by_counts(policy, &data, &scope)?,
         };
         let n_chosen = requests.iter().map(|request| request.item()).collect::<HashSet<_>>().len();
         console.note(format!(
@@ -137,7 +138,7 @@ impl Next {
     fn scope(&self, data: &Annotations, console: &Console) -> Result<Scope> {
         let read = |path: &Option<PathBuf>| {
             let list =
-                path.as_deref().map(|path| self.input.side_reader().read_items(args::source(path)));
+                path.as_deref().map(|path| self.input.beside(data).read_items(args::source(path)));
             list.transpose().map(Option::unwrap_or_default)
         };
         let (mut new_items, mut unknown) = (read(&self.items)?, HashSet::new());
@@ -187,14 +188,7 @@ impl Next {
         Ok(buyer.seed(self.seed).batch(&fit, self.budget)?)
     }
 
-    fn by_counts(
-        &self,
-        policy: Policy,
-        data: &Annotations,
-        scope: &Scope,
-        console: &Console,
-    ) -> Result<Vec<Request>> {
-        console.warn(data.warnings());
+    fn by_counts(&self, policy: Policy, data: &Annotations, scope: &Scope) -> Result<Vec<Request>> {
         let mut allocator = AllocatorBuilder::new()
             .policy(policy)
             .seed(self.seed)

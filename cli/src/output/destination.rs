@@ -58,7 +58,7 @@ impl Outputs {
         } else if path == Path::new("-") && std::mem::replace(&mut self.uses_stdout, true) {
             return Err(failure::usage("two outputs would both go to standard output"));
         } else {
-            Sink::Stream { out: Box::new(io::stdout()), is_closed: false }
+            Sink::stream(io::stdout())
         };
         let is_gzip =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
@@ -78,11 +78,14 @@ impl Outputs {
         let mut files = staged();
         let (file, replacement) = Replacement::begin(path)?;
         let Some(replacement) = replacement else {
-            return Ok(Sink::Stream { out: Box::new(file), is_closed: false });
+            return Ok(Sink::stream(file));
         };
         let target = replacement.target();
         let is_input = |input: &PathBuf| {
-            input == target || (existing.is_some() && target.parent() == Some(input))
+            input == target
+                || (existing.is_some()
+                    && target.starts_with(input)
+                    && !crowdlabel::io::is_own_output(target))
         };
         if self.inputs.iter().any(is_input) {
             return Err(failure::usage("it is also an input, which would be lost"));
@@ -169,6 +172,12 @@ enum Sink {
 }
 
 impl Sink {
+    fn stream(out: impl Write + io::IsTerminal + 'static) -> Self {
+        let out: Box<dyn Write> =
+            if out.is_terminal() { Box::new(super::Inert::new(out)) } else { Box::new(out) };
+        Self::Stream { out, is_closed: false }
+    }
+
     /// Once the reader of a stream has left, we go on only if there are files to finish.
     fn with<T>(
         &mut self,

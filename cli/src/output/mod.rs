@@ -1,6 +1,7 @@
 //! Everything that goes to standard output or to a file.
 
 mod destination;
+mod inert;
 mod interrupt;
 mod sheet;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use crowdlabel::output::Presentation;
 pub use destination::{Destination, Outputs};
+pub use inert::Inert;
 pub use interrupt::discard_on_interrupt;
 pub use sheet::Sheet;
 

@@ -79,7 +79,8 @@ impl<'a> Block<'a> {
                 | after_closing & !(found | returns | opening)
                 | following(returns, &mut was_return) & !feeds;
             let breaks = found | returns & !quoted;
-            let unusual = !(bytes - b'!').simd_lt(0x80 - b'!').to_bitmask() & !breaks;
+            let apostrophes = (bytes - b'\'').simd_lt(1).to_bitmask();
+            let unusual = !(bytes - b'!').simd_lt(0x80 - b'!').to_bitmask() & !breaks | apostrophes;
             scan.margins |= unusual & following(breaks | quotes, &mut was_border)
                 | (breaks | quotes) & following(unusual, &mut was_unusual);
             scan.has_marks |= quotes | returns != 0;
@@ -100,7 +101,7 @@ impl<'a> Block<'a> {
 struct Scan {
     /// Quotes in the middle of a cell, and carriage returns without their line feed.
     faults: u64,
-    /// Bytes at the edge of a cell that are not visible ASCII.
+    /// Bytes at the edge of a cell that are apostrophes, or not visible ASCII.
     margins: u64,
     /// Whether there is any quote or carriage return.
     has_marks: bool,
@@ -135,7 +136,7 @@ impl<'a> Cells<'a> {
         Extent { n_bytes: self.text.len(), n_lines: self.scan.n_lines, n_rows: self.scan.n_rows }
     }
 
-    /// Whether some cell may have spaces around it.
+    /// Whether some cell may need trimming.
     pub fn has_margins(self) -> bool {
         self.scan.margins != 0
     }

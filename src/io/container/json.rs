@@ -3,11 +3,13 @@
 //! serde_json's own does so only under a feature, which would change it for our dependents too.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::error::Place;
+use crate::io::limits::MAX_VALUES;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,12 +19,28 @@ pub(in crate::io) enum Json {
     Scalar(String),
     List(Vec<Json>),
     Object(Vec<(String, Json)>),
+    /// A list or an object that would have taken its record past [`MAX_VALUES`].
+    Oversized,
 }
 
 impl Json {
     /// `first_line` is the line of the file on which `bytes` start. Nesting is limited to 128.
     pub fn parse(bytes: &[u8], first_line: u64) -> Result<Self> {
-        serde_json::from_slice(bytes).map_err(|error| syntax_error(&error, first_line))
+        Self::parse_up_to(bytes, first_line, MAX_VALUES)
+    }
+
+    pub fn parse_up_to(bytes: &[u8], first_line: u64, n_values: usize) -> Result<Self> {
+        let bytes = without_nan(bytes);
+        let mut parser = serde_json::Deserializer::from_slice(&bytes);
+        let value = AnyJson(&Cell::new(n_values)).deserialize(&mut parser);
+        value
+            .and_then(|value| parser.end().map(|()| value))
+            .map_err(|error| syntax_error(&error, first_line))
+    }
+
+    pub fn has_oversized(&self) -> bool {
+        let inner = self.elements().iter().chain(self.fields().iter().map(|(_, value)| value));
+        *self == Self::Oversized || inner.into_iter().any(Self::has_oversized)
     }
 
     pub fn get(&self, key: &str) -> &Self {
@@ -76,6 +94,25 @@ impl Json {
     }
 }
 
+/// Python writes NaN and Infinity, which JSON lacks. They become null.
+pub(super) fn without_nan(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let (mut mended, mut n_copied, mut at, mut is_quoted) = (Vec::new(), 0, 0, false);
+    while let Some(&byte) = bytes.get(at) {
+        is_quoted ^= byte == b'"';
+        let words: &[&[u8]] = if !is_quoted && matches!(byte, b'N' | b'I' | b'-') {
+            &[b"NaN", b"Infinity", b"-Infinity"]
+        } else {
+            &[]
+        };
+        if let Some(word) = words.iter().find(|word| bytes[at..].starts_with(word)) {
+            mended.extend(bytes[n_copied..at].iter().chain(b"null"));
+            n_copied = at + word.len();
+        }
+        at = n_copied.max(at + 1 + usize::from(byte == b'\\'));
+    }
+    if n_copied == 0 { bytes.into() } else { [&mended, &bytes[n_copied..]].concat().into() }
+}
+
 pub(super) fn syntax_error(error: &serde_json::Error, first_line: u64) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
@@ -90,7 +127,7 @@ pub(super) fn syntax_error(error: &serde_json::Error, first_line: u64) -> Error 
             Error::input("the JSON ends early").with_remedy("is the file cut off?")
         }
         "expected value" => Error::input("the JSON is not valid: a value must start here")
-            .with_remedy("write null for NaN, Infinity or None"),
+            .with_remedy("write null for None, and put text in double quotes"),
         _ => Error::input(format!("the JSON is not valid: {cause}")),
     }
     .at(place)
@@ -100,7 +137,8 @@ impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Null => f.write_str("null"),
-            Self::Scalar(text) => write!(f, "{text:?}"),
+            Self::Scalar(text) => write!(f, "{}", serde_json::Value::from(&**text)),
+            Self::Oversized => write!(f, "[[over {MAX_VALUES} values]]"),
             Self::List(elements) => write!(
                 f,
                 "[{}]",
@@ -111,7 +149,7 @@ impl fmt::Display for Json {
                 "{{{}}}",
                 fields
                     .iter()
-                    .map(|(name, value)| format!("{name:?}: {value}"))
+                    .map(|(name, value)| format!("{}: {value}", Self::Scalar(name.clone())))
                     .collect::<Vec<_>>()
                     .join(", ")
             ),
@@ -119,13 +157,36 @@ impl fmt::Display for Json {
     }
 }
 
-impl<'de> Deserialize<'de> for Json {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyJson)
+/// It holds how many more values may be kept.
+#[derive(Clone, Copy)]
+struct AnyJson<'a>(&'a Cell<usize>);
+
+impl<'de> DeserializeSeed<'de> for AnyJson<'_> {
+    type Value = Json;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
+        self.0.set(self.0.get().saturating_sub(1));
+        deserializer.deserialize_any(self)
     }
 }
 
-struct AnyJson;
+impl AnyJson<'_> {
+    /// `None` if the parts are too many. Their allowance then goes to what follows.
+    fn parts<T, E>(
+        self,
+        mut next: impl FnMut() -> Result<Option<T>, E>,
+    ) -> Result<Option<Vec<T>>, E> {
+        let (allowance, mut parts) = (self.0.get(), Vec::new());
+        while let Some(part) = next()? {
+            if self.0.get() == 0 {
+                self.0.set(allowance);
+                return Ok(None);
+            }
+            parts.push(part);
+        }
+        Ok(Some(parts))
+    }
+}
 
 macro_rules! scalars {
     ($($method:ident($type:ty)),*) => {$(
@@ -135,7 +196,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'de> Visitor<'de> for AnyJson {
+impl<'de> Visitor<'de> for AnyJson<'_> {
     type Value = Json;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,14 +210,14 @@ impl<'de> Visitor<'de> for AnyJson {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Json::List)
+        let elements = self.parts(|| list.next_element_seed(self))?;
+        while elements.is_none() && list.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(elements.map_or(Json::Oversized, Json::List))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| object.next_entry().transpose())
-            .collect::<Result<_, _>>()
-            .map(Json::Object)
+        let fields = self.parts(|| object.next_entry_seed(std::marker::PhantomData, self))?;
+        while fields.is_none() && object.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
+        Ok(fields.map_or(Json::Oversized, Json::Object))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::json::Json;
 use super::records::{Record, Records};
 use crate::intern::Interner;
-use crate::io::columns::LABEL;
+use crate::io::columns::{LABEL, Role, WORKER};
 use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
 use crate::io::table::{Row, Rows};
 use crate::{Error, Result, text};
@@ -23,9 +23,14 @@ pub(super) struct JsonRows<'a> {
 impl<'a> JsonRows<'a> {
     pub fn new(records: Records<'a>) -> Result<Self> {
         let mut columns = None;
+        let has_list = |entry: &Record| {
+            entry.value.elements().last().is_some_and(|value| value.elements().len() > 1)
+        };
         if records.is_keyed {
             let names = columns.insert(Interner::default());
-            ["item", "label"].into_iter().for_each(|name| _ = names.intern(name));
+            ["item", if records.sample.iter().any(has_list) { "labels" } else { "label" }]
+                .into_iter()
+                .for_each(|name| _ = names.intern(name));
         }
         for record in records.sample.iter().filter(|record| record.value.is_object()) {
             let names = columns.get_or_insert_default();
@@ -41,19 +46,45 @@ impl<'a> JsonRows<'a> {
     }
 }
 
-/// One row, or if the record has one list of objects, a row for each of those.
+/// A record's one list of objects that are votes. Regions of an image or a text are none.
+fn listed_votes(record: &Json) -> Option<&(String, Json)> {
+    let mentions = |object: &Json, role: Role| {
+        object.fields().iter().any(|(name, _)| role.mention(name).is_some())
+    };
+    let is_region = |object: &Json| {
+        ["x", "start", "start_offset", "points", "bbox"].iter().any(|key| object.has(key))
+    };
+    // Label Studio's flat export has a record for each vote already.
+    let fields = record
+        .fields()
+        .iter()
+        .filter(|_| !(record.has("annotation_id") && record.has("annotator")));
+    let lists = fields.filter_map(|field| {
+        Some((
+            field,
+            field.1.elements().first().filter(|first| first.is_object() && !is_region(first))?,
+        ))
+    });
+    let mut lists: Vec<_> = lists.collect();
+    let has_own_vote = [WORKER, LABEL].iter().all(|role| {
+        record.fields().iter().any(|(name, _)| role.tier(name).is_some_and(|tier| tier < 2))
+    });
+    if lists.len() > 1 || has_own_vote {
+        lists.retain(|(_, first)| mentions(first, WORKER) && mentions(first, LABEL));
+    }
+    if let [(only, _)] = lists[..] { Some(only) } else { None }
+}
+
+/// One row, or a row for each of the record's [listed votes](listed_votes).
 fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
     let row = |inner: String| Row {
         line: record.line,
         json_path: record.place(inner).json_path,
         ..Row::default()
     };
-    let is_nested =
-        |(_, value): &&(String, Json)| value.elements().first().is_some_and(Json::is_object);
     let mut shared = Vec::new();
     record.value.flatten("", &mut shared);
-    let [(name, list)] = record.value.fields().iter().filter(is_nested).collect::<Vec<_>>()[..]
-    else {
+    let Some((name, list)) = listed_votes(&record.value) else {
         return vec![(shared, row(String::new()))];
     };
     shared.retain(|(other, _)| other != name);

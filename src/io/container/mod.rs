@@ -16,6 +16,10 @@ mod parquet;
 mod quotes;
 #[cfg(feature = "json")]
 pub(super) mod records;
+#[cfg(feature = "json")]
+mod shape;
+#[cfg(feature = "xlsx")]
+mod sheets;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
@@ -24,7 +28,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use super::table::{InputTable, Rows};
-use super::{Reader, Source};
+use super::{Reader, Source, WorkerFrom, own_output};
 use crate::{Error, ErrorKind, Monitor, Result, Warning, WarningKind};
 
 /// How much of a file decides its kind, encoding and separator.
@@ -36,12 +40,29 @@ pub(super) enum Content<'a> {
     Rows(Box<dyn Rows + 'a>),
     #[cfg(feature = "json")]
     Json(records::Records<'a>),
+    /// What crowdlabel wrote, and is no table.
+    Document,
 }
 
 impl<'a> Content<'a> {
+    /// A table's header is known only once it is found.
+    pub fn is_own_output(&self) -> bool {
+        match self {
+            Self::Rows(_) => false,
+            #[cfg(feature = "json")]
+            Self::Json(records) => {
+                own_output::is_named(records.top_keys.iter().map(String::as_str))
+            }
+            Self::Document => true,
+        }
+    }
+
     pub fn into_table(self, reader: &Reader) -> Result<InputTable<'a>> {
         match self {
             Self::Rows(rows) => InputTable::new(rows, reader),
+            Self::Document => {
+                Err(Error::input("this is an output of crowdlabel's that is no table"))
+            }
             #[cfg(feature = "json")]
             Self::Json(records) => {
                 InputTable::new(Box::new(json_rows::JsonRows::new(records)?), reader)
@@ -53,27 +74,41 @@ impl<'a> Content<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct File<'a> {
     pub name: &'a Path,
-    /// Whether it is one of several in an archive.
-    pub has_siblings: bool,
+    /// Whose it is, if it names no worker and is one of several.
+    pub author: Option<&'a str>,
 }
 
+/// Whether a sheet holds what is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Suitability {
+    None,
+    Whole,
+    OneWorker,
+}
+
+/// Judges a sheet by its first rows and its name.
+pub(super) type Judge<'a> = dyn Fn(&InputTable<'_>, &str) -> Suitability + 'a;
 type Take<'a> = dyn FnMut(Content<'_>, File<'_>) -> Result<()> + 'a;
 
-/// Hands `take` the content of a source, or of each file in it if it is an archive.
+/// Hands `take` the content of a source, or of each file or sheet in it that is to be read.
 pub(super) fn open<'a>(
     source: Source<'a>,
-    reader: &Reader,
+    author: Option<&str>,
+    (reader, judge): (&Reader, &Judge<'_>),
     monitor: Monitor<'a>,
     take: &mut Take<'_>,
 ) -> Result<Vec<Warning>> {
-    let (name, opener) = (source.name.clone(), Opener { reader, warnings: RefCell::default() });
+    let (name, opener) =
+        (source.name.clone(), Opener { reader, judge, warnings: RefCell::default() });
     let mut stream = source.open(monitor).map_err(|error| error.in_file(&name))?;
-    opener.unwrap(&mut stream, File { name: &name, has_siblings: false }, 0, take)?;
+    opener.unwrap(&mut stream, File { name: &name, author }, 0, take)?;
     Ok(opener.warnings.take())
 }
 
 struct Opener<'a> {
     reader: &'a Reader,
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+    judge: &'a Judge<'a>,
     warnings: RefCell<Vec<Warning>>,
 }
 
@@ -118,7 +153,7 @@ impl Opener<'_> {
             }
             #[cfg(feature = "parquet")]
             [b'P', b'A', b'R', b'1', ..] => {
-                take(Content::Rows(Box::new(parquet::open(read_whole(stream)?)?)), file)
+                take(parquet::open(read_whole(stream)?, file.name)?, file)
             }
             #[cfg(not(feature = "parquet"))]
             [b'P', b'A', b'R', b'1', ..] => {
@@ -135,6 +170,10 @@ impl Opener<'_> {
             _ if self.reader.sheet.is_some() && file.name.extension().is_some() => {
                 Err(Error::input("`sheet` is given, but this is no workbook"))
             }
+            _ if self.reader.worker_from == Some(WorkerFrom::Sheet) => {
+                Err(Error::input("`worker_from` is sheet, but this is no workbook"))
+            }
+            _ if own_output::begins(&head) => take(Content::Document, file),
             _ => self.text(&head, stream, file, take),
         }
     }
@@ -174,11 +213,14 @@ impl Opener<'_> {
             | (Some(b'{'), Some(b'"' | b'}' | b'\'') | None)
             | (Some(b'['), Some(b'"')) => {
                 let stream = std::io::BufReader::with_capacity(HEAD_BYTES, stream);
-                take(Content::Json(records::Records::new(text, stream)?), file)
+                take(Content::Json(records::Records::new(text, stream, self.reader)?), file)
             }
             #[cfg(not(feature = "json"))]
             (Some(b'[' | b'{'), Some(b'{' | b'"')) => {
                 Err(Error::unsupported("this is JSON, which needs crowdlabel's feature json"))
+            }
+            _ if self.reader.records.is_some() => {
+                Err(Error::input("`records` is given, but this is no JSON"))
             }
             _ => take(
                 Content::Rows(Box::new(delimited::open(text, stream, self.reader.separator)?)),
@@ -198,12 +240,7 @@ impl Opener<'_> {
         let mut zip = archive::Zip::new(&bytes)?;
         if zip.names().iter().any(|name| name == "xl/workbook.xml") {
             #[cfg(feature = "xlsx")]
-            return xlsx::open(
-                &bytes,
-                self.reader.sheet.as_deref(),
-                |notice| self.mention(file, notice, "`sheet` chooses"),
-                |rows| take(Content::Rows(rows), file),
-            );
+            return self.workbook(&bytes, file, take);
             #[cfg(not(feature = "xlsx"))]
             return Err(Error::unsupported(
                 "this is a workbook, which needs crowdlabel's feature xlsx",
@@ -220,10 +257,12 @@ impl Opener<'_> {
         if names.is_empty() {
             return Err(Error::input("the archive has no file of labels"));
         }
-        names.iter().try_for_each(|name| {
-            let path = file.name.join(name.trim_start_matches('/'));
-            let member = File { name: &path, has_siblings: file.has_siblings || names.len() > 1 };
-            self.unwrap(&mut zip.member(name)?, member, layer + 1, take)
+        let paths: Vec<_> =
+            names.iter().map(|name| file.name.join(name.trim_start_matches('/'))).collect();
+        let authors = super::authors::of_found(&paths, self.reader.worker_from);
+        names.iter().zip(paths.iter().zip(&authors)).try_for_each(|(name, (path, author))| {
+            let author = (file.author.is_some() || names.len() > 1).then_some(&**author);
+            self.unwrap(&mut zip.member(name)?, File { name: path, author }, layer + 1, take)
         })
     }
 

@@ -1,5 +1,6 @@
 //! The records of a JSON document or of JSON Lines, one at a time.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 use std::ops::Range;
@@ -7,10 +8,12 @@ use std::ops::Range;
 use serde_json::value::RawValue;
 
 use super::json::{self, Json};
-use crate::Result;
+use super::shape::{self, Shape};
 use crate::error::Place;
+use crate::io::Reader;
 use crate::io::limits::{self, MAX_ROW_BYTES, SAMPLE_BYTES, SAMPLE_ROWS};
-use crate::io::table::has_role;
+use crate::numeric::memory;
+use crate::{Error, Result};
 
 pub(in crate::io) struct Record {
     pub value: Json,
@@ -34,6 +37,8 @@ pub(in crate::io) struct Records<'a> {
     pub sample: VecDeque<Record>,
     /// Whether each record is one entry of a single object, as `[key, value]`.
     pub is_keyed: bool,
+    /// The keys of the first record, or of the object that the records are in.
+    pub top_keys: Vec<String>,
     rest: Rest<'a>,
 }
 
@@ -47,31 +52,60 @@ enum Rest<'a> {
         bytes: Vec<u8>,
         spans: std::iter::Enumerate<std::vec::IntoIter<Range<usize>>>,
     },
+    #[cfg(feature = "parquet")]
+    Parsed(Box<dyn Iterator<Item = Result<Record>> + 'a>),
     None,
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(head: &[u8], stream: impl BufRead + 'a) -> Result<Self> {
-        let mut records = Self { sample: VecDeque::new(), is_keyed: false, rest: Rest::None };
+    pub(super) fn new(head: &[u8], stream: impl BufRead + 'a, reader: &Reader) -> Result<Self> {
+        let mut records = Self::from(Rest::None);
         // Lines, if the first holds a whole value and more follows.
         let (first, more) = head
             .trim_ascii()
             .split_at(head.trim_ascii().iter().position(|&byte| byte == b'\n').unwrap_or(0));
-        if !more.is_empty() && serde_json::from_slice::<&RawValue>(first).is_ok() {
+        if !more.is_empty()
+            && serde_json::from_slice::<&RawValue>(&json::without_nan(first)).is_ok()
+        {
             records.rest = Rest::Lines { stream: Box::new(stream), line: 0 };
         } else {
-            records.take_document(super::read_whole(stream)?)?;
+            let bytes = super::read_whole(stream)?;
+            let mended = if let Cow::Owned(mended) = json::without_nan(&bytes) {
+                Some(mended)
+            } else {
+                None
+            };
+            records.take_document(mended.unwrap_or(bytes), reader)?;
         }
-        let mut n_bytes = 0;
-        while records.sample.len() < SAMPLE_ROWS && n_bytes < SAMPLE_BYTES {
-            let Some((record, size)) = records.rest.next()? else { break };
-            records.sample.push_back(record);
-            n_bytes += size;
+        if reader.records.is_some() && !matches!(records.rest, Rest::None) {
+            return Err(Error::input("`records` is given, but this is a list of records already"));
         }
-        Ok(records)
+        records.sampled()
     }
 
-    fn take_document(&mut self, bytes: Vec<u8>) -> Result<()> {
+    #[cfg(feature = "parquet")]
+    pub(super) fn of(records: impl Iterator<Item = Result<Record>> + 'a) -> Result<Self> {
+        Self::from(Rest::Parsed(Box::new(records))).sampled()
+    }
+
+    fn from(rest: Rest<'a>) -> Self {
+        Self { sample: VecDeque::new(), is_keyed: false, top_keys: Vec::new(), rest }
+    }
+
+    fn sampled(mut self) -> Result<Self> {
+        let mut n_bytes = 0;
+        while self.sample.len() < SAMPLE_ROWS && n_bytes < SAMPLE_BYTES {
+            let Some((record, size)) = self.rest.next()? else { break };
+            self.sample.push_back(record);
+            n_bytes += size;
+        }
+        if let Some(first) = self.sample.front().filter(|_| self.top_keys.is_empty()) {
+            self.top_keys = keys(&first.value);
+        }
+        Ok(self)
+    }
+
+    fn take_document(&mut self, bytes: Vec<u8>, reader: &Reader) -> Result<()> {
         // A first line too long for the head may still be one of many.
         let mut values = serde_json::Deserializer::from_slice(&bytes).into_iter::<&RawValue>();
         if let Some(first) =
@@ -92,52 +126,12 @@ impl<'a> Records<'a> {
                 bytes,
             };
         } else {
-            self.take_object(Json::parse(&bytes, 1)?);
+            let object = parse_object(&bytes, reader)?;
+            self.top_keys = keys(&object);
+            let Shape { records, is_keyed } = shape::of(object, reader)?;
+            (self.sample, self.is_keyed) = (records.into(), is_keyed);
         }
         Ok(())
-    }
-
-    /// An object may wrap the list of records, hold columns, be one record, or be keyed by item.
-    fn take_object(&mut self, object: Json) {
-        let fields = object.fields();
-        let record = |value: Json, path: String| Record { value, line: None, path };
-        let is_filled = |value: &Json| value.is_object() || !value.elements().is_empty();
-        let lists: Vec<_> = fields
-            .iter()
-            .filter(|(_, value)| value.elements().first().is_some_and(is_filled))
-            .collect();
-        let n_roles = fields.iter().filter(|(name, _)| has_role(name)).count();
-
-        if let ([(name, list)], 0..=1) = (&lists[..], n_roles)
-            && !object.has("id")
-        {
-            let header = object
-                .has("columns")
-                .then(|| record(object.get("columns").clone(), "$.columns".to_owned()));
-            let elements = list
-                .elements()
-                .iter()
-                .enumerate()
-                .map(|(index, value)| record(value.clone(), format!("$.{name}[{index}]")));
-            self.sample = header.into_iter().chain(elements).collect();
-        } else if n_roles >= 1
-            && fields.len() > 1
-            && fields.iter().all(|(_, value)| is_filled(value))
-        {
-            self.sample = transpose(fields)
-                .into_iter()
-                .map(|(key, row)| record(Json::Object(row), format!("$.*[{key}]")))
-                .collect();
-        } else if n_roles >= 2 || object.has("id") || object.has("_input_hash") {
-            self.sample.push_back(record(object, "$".to_owned()));
-        } else if let Json::Object(fields) = object {
-            self.is_keyed = true;
-            let entry = |(key, value): (String, Json)| {
-                let path = format!("$[{key:?}]");
-                record(Json::List(vec![Json::Scalar(key), value]), path)
-            };
-            self.sample = fields.into_iter().map(entry).collect();
-        }
     }
 
     pub fn next(&mut self) -> Result<Option<Record>> {
@@ -148,23 +142,24 @@ impl<'a> Records<'a> {
     }
 }
 
-/// Columns that are lists, or objects keyed by row as pandas writes them, turned into rows.
-fn transpose(columns: &[(String, Json)]) -> Vec<(String, Vec<(String, Json)>)> {
-    let (mut rows, mut keys) = (Vec::new(), crate::intern::Interner::default());
-    for (name, column) in columns {
-        let listed =
-            column.elements().iter().enumerate().map(|(index, value)| (index.to_string(), value));
-        for (key, value) in
-            listed.chain(column.fields().iter().map(|(key, value)| (key.clone(), value)))
-        {
-            let index = keys.intern(&key) as usize;
-            if index == rows.len() {
-                rows.push((key, Vec::new()));
-            }
-            rows[index].1.push((name.clone(), value.clone()));
-        }
+/// An object that holds all the records is no record itself, and so has no limit but memory.
+fn parse_object(bytes: &[u8], reader: &Reader) -> Result<Json> {
+    const FLOATS_PER_VALUE: f64 = 32.0;
+    let object = Json::parse(bytes, 1)?;
+    if !object.has_oversized() || (reader.records.is_none() && shape::is_one_vote(&object)) {
+        return Ok(object);
     }
-    rows
+    let n_values = bytes.iter().filter(|&&byte| matches!(byte, b',' | b'[' | b'{')).count();
+    memory::check(
+        FLOATS_PER_VALUE * n_values as f64,
+        || "holding this JSON whole".to_owned(),
+        || "convert it to JSON Lines".to_owned(),
+    )?;
+    Json::parse_up_to(bytes, 1, usize::MAX)
+}
+
+fn keys(object: &Json) -> Vec<String> {
+    object.fields().iter().take(SAMPLE_ROWS).map(|(key, _)| key.clone()).collect()
 }
 
 impl Rest<'_> {
@@ -172,6 +167,8 @@ impl Rest<'_> {
     fn next(&mut self) -> Result<Option<(Record, usize)>> {
         match self {
             Self::None => Ok(None),
+            #[cfg(feature = "parquet")]
+            Self::Parsed(records) => Ok(records.next().transpose()?.map(|record| (record, 0))),
             Self::List { bytes, spans } => {
                 let Some((index, span)) = spans.next() else { return Ok(None) };
                 let value = Json::parse(&bytes[span.clone()], 1).or_else(|_| {

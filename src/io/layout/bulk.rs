@@ -3,7 +3,8 @@
 //! Nothing here reports on the input. A block with anything new or wrong in it is left unread, for
 //! the reader of single rows.
 
-use super::long::{Author, Columns};
+use super::Author;
+use super::long::Long;
 use crate::Result;
 use crate::data::batch::Batch;
 use crate::intern::UNKNOWN;
@@ -35,7 +36,7 @@ impl Bulk {
     /// Reads up to the first block that is not ordinary, and says whether any came before it.
     pub fn read(
         &mut self,
-        columns: &Columns,
+        columns: &Long,
         table: &mut InputTable<'_>,
         collector: &mut Collector<'_>,
     ) -> Result<bool> {
@@ -80,14 +81,14 @@ impl Job {
     fn run(
         &mut self,
         block: Block<'_>,
-        at: &Columns,
+        at: &Long,
         header: &[String],
         known: &Collector<'_>,
     ) -> Option<Extent> {
         let Self { stops, spans: [items, workers, labels], batch, n_markers, .. } = self;
         let (builder, cells) = (known.collected(), block.split(header.len(), stops)?);
         // A row that repeats the header has to fail, as one with a new label does.
-        if builder.has_spelling(&header[at.label]) || known.is_missing(&header[at.label]) {
+        if builder.has_spelling(&header[at.label]) || known.missing().has(&header[at.label]) {
             return None;
         }
 
@@ -100,7 +101,8 @@ impl Job {
         *n_markers = 0;
         if has_gaps {
             for (&label, _) in labels.iter().zip(&batch.spellings).filter(|(_, s)| **s == UNKNOWN) {
-                let label = Some(cells.excerpt(label).as_str()).filter(|l| known.is_missing(l))?;
+                let label =
+                    Some(cells.excerpt(label).as_str()).filter(|l| known.missing().has(l))?;
                 *n_markers += usize::from(!label.trim().is_empty());
             }
         }
@@ -122,7 +124,7 @@ impl Job {
                 *workers = vec![[0, worker.len() as u32]; items.len()];
                 worker
             }
-            Author::Unknown { .. } => return None,
+            Author::Unknown => return None,
         };
         builder.stage(
             batch,

@@ -1,4 +1,4 @@
-//! Argilla 2's records, nested or flattened.
+//! Argilla's records: nested, flattened, or as it writes them to a data set.
 
 use crate::io::Reader;
 use crate::io::collector::{Collector, UNANSWERED};
@@ -9,10 +9,21 @@ use crate::{Error, Result};
 pub(super) fn matches(record: &Json) -> bool {
     (record.get("responses").is_object() && record.has("fields"))
         || record.fields().iter().any(|(key, _)| key.ends_with(".responses.users"))
+        || record.fields().iter().any(|(_, list)| is_responses(list))
+}
+
+/// Argilla 1 lists the responses under each question's name, or all together with their `values`.
+fn is_responses(list: &Json) -> bool {
+    list.elements().first().is_some_and(|first| {
+        first.has("user_id") && first.has("status") && (first.has("value") || first.has("values"))
+    })
 }
 
 pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'_>) -> Result<()> {
-    let item = super::item_of(reader, &record.value, "id")?;
+    let usual = ["id", "external_id", "text"]
+        .into_iter()
+        .find(|key| !record.value.get(key).text().is_empty());
+    let item = super::item_of(reader, &record.value, usual.unwrap_or("id"))?;
     let mut n_responses = 0;
     let mut take = |question: &str, [value, user, status]: [&Json; 3], path: String| {
         n_responses += 1;
@@ -30,6 +41,24 @@ pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'
                 ["value", "user_id", "status"].map(|key| response.get(key)),
                 format!(".responses.{question}[{index}]"),
             );
+        }
+    }
+    for (key, list) in record.value.fields().iter().filter(|(_, list)| is_responses(list)) {
+        for (index, response) in list.elements().iter().enumerate() {
+            let together = response
+                .get("values")
+                .fields()
+                .iter()
+                .map(|(question, answer)| (question, answer.get("value")));
+            for (question, value) in
+                together.chain(response.has("value").then(|| (key, response.get("value"))))
+            {
+                take(
+                    question,
+                    [value, response.get("user_id"), response.get("status")],
+                    format!(".{key}[{index}]"),
+                );
+            }
         }
     }
     for (key, values) in record.value.fields() {

@@ -1,10 +1,10 @@
 //! Label Studio's exports: full tasks, or a row for each annotation.
 
-use foldhash::HashMap;
+use std::borrow::Cow;
 
-use super::required;
+use super::{is_constant_within, required};
 use crate::Result;
-use crate::io::collector::{Collector, UNANSWERED};
+use crate::io::collector::{Collector, NOT_A_CLASS, UNANSWERED};
 #[cfg(feature = "json")]
 use crate::io::container::{json::Json, records::Record};
 use crate::io::table::InputTable;
@@ -14,7 +14,7 @@ const OWN_COLUMNS: [&str; 7] =
     ["id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"];
 
 pub(super) fn matches_table(header: &[String]) -> bool {
-    OWN_COLUMNS[..3].iter().all(|name| columns::named(header, name).is_some())
+    super::has_all(header, &OWN_COLUMNS[..3])
 }
 
 pub(super) fn read_table(
@@ -25,36 +25,34 @@ pub(super) fn read_table(
     let item = required(table, reader.item.as_deref(), "item", "id")?;
     let worker = required(table, reader.worker.as_deref(), "worker", "annotator")?;
     let header = table.header.clone();
-    let questions = match &reader.label {
-        Some(given) => vec![required(table, Some(given), "label", given)?],
-        None => {
-            let own = OWN_COLUMNS.map(|name| columns::named(&header, name));
-            let others: Vec<usize> = (0..header.len())
-                .filter(|&column| column != item && !own.contains(&Some(column)))
-                .collect();
-            let answers: Vec<usize> = others
-                .iter()
-                .copied()
-                .filter(|&column| !is_task_data(table, item, column))
-                .collect();
-            if answers.is_empty() { others } else { answers }
-        }
-    };
+    let own = OWN_COLUMNS.map(|name| columns::named(&header, name));
+    let others = (0..header.len()).filter(|&column| column != item && !own.contains(&Some(column)));
+    let (mut data, mut questions): (Vec<usize>, Vec<usize>) =
+        others.partition(|&column| is_task_data(table, item, column));
+    if let Some(given) = &reader.label {
+        questions = vec![required(table, Some(given), "label", given)?];
+    } else if questions.is_empty() {
+        questions = std::mem::take(&mut data);
+    }
+    data.retain(|column| !questions.contains(column));
     table.for_each_row(collector, |row, collector| {
         let answered = questions.iter().filter(|&&column| !row.cell(column).is_empty());
         if answered.clone().next().is_none() || row.cell(worker).is_empty() {
             collector.skip(UNANSWERED);
             return Ok(());
         }
+        let item = collector
+            .task_item(row.cell(item), || identity(data.iter().map(|&column| row.cell(column))));
         for &column in answered {
             let question = reader.label.as_ref().unwrap_or(&header[column]);
-            collector.answer(
-                question,
-                row.cell(item),
-                Some(row.cell(worker)),
-                row.cell(column),
-                || row.place(column),
-            );
+            match cell_label(row.cell(column)) {
+                Some(label) => {
+                    collector.answer(question, &item, Some(row.cell(worker)), &label, || {
+                        row.place(column)
+                    })
+                }
+                None => collector.skip(NOT_A_CLASS),
+            }
         }
         Ok(())
     })
@@ -63,14 +61,57 @@ pub(super) fn read_table(
 /// The table does not say which columns are answers. A task's own data is the same in all its
 /// rows, and differs between most tasks.
 fn is_task_data(table: &InputTable<'_>, item: usize, column: usize) -> bool {
-    let mut of_item = HashMap::default();
-    let is_constant = table
-        .sample
-        .iter()
-        .all(|row| *of_item.entry(row.cell(item)).or_insert(row.cell(column)) == row.cell(column));
-    is_constant && 2 * table.column(column).collect::<foldhash::HashSet<_>>().len() > of_item.len()
+    let n_values = |column| table.column(column).collect::<foldhash::HashSet<_>>().len();
+    let is_answer =
+        table.column(column).any(|cell| cell_label(cell).is_none_or(|label| label != cell));
+    is_constant_within(table, item, column) && 2 * n_values(column) > n_values(item) && !is_answer
 }
 
+/// A task's data as one name. Each upload of a file gets a folder and a prefix of its own.
+fn identity(values: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let plain = |value: &str| {
+        let uploaded = value
+            .strip_prefix("/data/upload/")
+            .and_then(|path| Some(path.rsplit('/').next()?.split_once('-')?.1));
+        uploaded.unwrap_or(value).to_owned()
+    };
+    values
+        .map(|value| plain(value.as_ref()))
+        .filter(|value| !value.is_empty())
+        .collect::<Vec<_>>()
+        .join(" | ")
+}
+
+/// Any answer but one choice or one text is JSON.
+fn cell_label(cell: &str) -> Option<Cow<'_, str>> {
+    #[cfg(feature = "json")]
+    if (cell.starts_with('{') || cell.starts_with("[{"))
+        && let Ok(parsed) = Json::parse(cell.as_bytes(), 1)
+    {
+        return match parsed.elements() {
+            [] => label(&parsed),
+            [only] => label(only),
+            _ => None,
+        }
+        .map(Cow::Owned);
+    }
+    Some(cell.into())
+}
+
+/// `None` if it is about a region or a span, and so not about the item, or is no class.
+#[cfg(feature = "json")]
+fn label(value: &Json) -> Option<String> {
+    const REGIONS: [&str; 8] =
+        ["x", "start", "points", "rle", "ranges", "sequence", "startOffset", "vertices"];
+    let path = |path: &Json| path.elements().iter().map(Json::text).collect::<Vec<_>>().join(" > ");
+    let label = match value.get("taxonomy").elements() {
+        [] => value.first_of(&["choices", "rating", "number", "selected"]).text().into_owned(),
+        paths => crate::io::answer::joined(&paths.iter().map(path).collect::<Vec<_>>()),
+    };
+    (!label.is_empty() && !REGIONS.iter().any(|key| value.has(key))).then_some(label)
+}
+
+/// A task with its annotations, or one annotation with its task, as storage holds them.
 #[cfg(feature = "json")]
 pub(super) fn matches_task(task: &Json) -> bool {
     task.first_of(&["annotations", "completions"])
@@ -78,6 +119,12 @@ pub(super) fn matches_task(task: &Json) -> bool {
         .iter()
         .any(|annotation| annotation.has("result"))
         || (task.has("annotations") && task.get("data").is_object())
+        || is_stored(task)
+}
+
+#[cfg(feature = "json")]
+fn is_stored(record: &Json) -> bool {
+    record.has("result") && record.has("completed_by") && record.has("task")
 }
 
 #[cfg(feature = "json")]
@@ -86,52 +133,61 @@ pub(super) fn read_task(
     record: &Record,
     collector: &mut Collector<'_>,
 ) -> Result<()> {
-    let task = &record.value;
-    let (item, list) = (
-        super::item_of(reader, task, "id")?,
-        if task.has("annotations") { "annotations" } else { "completions" },
-    );
+    let stored = is_stored(&record.value).then_some(&record.value);
+    let task = stored.map_or(&record.value, |annotation| annotation.get("task"));
+    let id = if task.is_object() {
+        super::item_of(reader, task, "id")?
+    } else {
+        task.text().into_owned()
+    };
+    let mut data = Vec::from_iter(task.get("data").fields());
+    data.sort_by_key(|(key, _)| key);
+    let item = collector.task_item(&id, || identity(data.iter().map(|(_, value)| value.text())));
+
+    let list = if task.has("annotations") { "annotations" } else { "completions" };
+    let annotations = stored.map_or(task.get(list).elements(), std::slice::from_ref);
     task.get("drafts").elements().iter().for_each(|_| collector.skip("drafted"));
     task.get("predictions").elements().iter().for_each(|_| collector.skip("predicted"));
-    if task.get(list).elements().is_empty() {
+    if annotations.is_empty() {
         collector.skip(UNANSWERED);
     }
-    for (index, annotation) in task.get(list).elements().iter().enumerate() {
-        let is_set = |key: &str| annotation.get(key).text() == "true";
-        let results = annotation.get("result").elements();
-        if is_set("was_cancelled") || is_set("skipped") {
-            collector.skip("cancelled");
-            continue;
-        } else if results.is_empty() {
-            collector.skip(UNANSWERED);
-        }
-        let author = annotation.get(reader.worker.as_deref().unwrap_or("completed_by"));
-        let worker =
-            if author.is_object() { author.first_of(&["email", "id"]) } else { author }.text();
-        for (position, result) in results.iter().enumerate() {
-            let value = result.get("value");
-            let label = match value.get("taxonomy").elements() {
-                [path] => {
-                    path.elements().iter().map(Json::text).collect::<Vec<_>>().join(" > ").into()
-                }
-                _ => {
-                    value.first_of(&["choices", "rating", "number", "selected", "taxonomy"]).text()
-                }
-            };
-            // A choice about a region or a span is not about the item.
-            if label.is_empty() || value.has("x") || value.has("start") {
-                collector.skip("not about a class");
-                continue;
-            }
-            let place = || record.place(format_args!(".{list}[{index}].result[{position}]"));
-            collector.answer(
-                &result.get("from_name").text(),
-                &item,
-                (!is_set("ground_truth")).then_some(&*worker),
-                &label,
-                place,
-            );
-        }
+    for (index, annotation) in annotations.iter().enumerate() {
+        let path = if stored.is_some() { String::new() } else { format!(".{list}[{index}]") };
+        let place = |position| record.place(format_args!("{path}.result[{position}]"));
+        read_annotation(reader, annotation, &item, place, collector);
     }
     Ok(())
+}
+
+#[cfg(feature = "json")]
+fn read_annotation(
+    reader: &Reader,
+    annotation: &Json,
+    item: &str,
+    place: impl Fn(usize) -> crate::error::Place,
+    collector: &mut Collector<'_>,
+) {
+    let is_set = |key: &str| annotation.get(key).text() == "true";
+    let results = annotation.get("result").elements();
+    if is_set("was_cancelled") || is_set("skipped") {
+        return collector.skip("cancelled");
+    } else if results.is_empty() {
+        collector.skip(UNANSWERED);
+    }
+    let author = annotation.get(reader.worker.as_deref().unwrap_or("completed_by"));
+    let worker = if author.is_object() { author.first_of(&["email", "id"]) } else { author }.text();
+    for (position, result) in results.iter().enumerate() {
+        let Some(label) = label(result.get("value")) else {
+            collector.skip(NOT_A_CLASS);
+            continue;
+        };
+        // Each of a task's several images is an item.
+        let item = match &*result.get("item_index").text() {
+            "" => item.to_owned(),
+            index => format!("{item}[{index}]"),
+        };
+        let worker = (!is_set("ground_truth")).then_some(&*worker);
+        collector
+            .answer(&result.get("from_name").text(), &item, worker, &label, || place(position));
+    }
 }

@@ -2,14 +2,16 @@
 
 #[cfg(feature = "json")]
 mod argilla;
-#[cfg(feature = "json")]
+mod crowdflower;
 mod doccano;
 mod label_studio;
 mod mturk;
 #[cfg(feature = "json")]
 mod peerannot;
+mod potato;
 #[cfg(feature = "json")]
 mod prodigy;
+mod qualtrics;
 mod toloka;
 #[cfg(feature = "json")]
 mod zooniverse;
@@ -28,47 +30,50 @@ use crate::{Error, Result, text};
 type Export<Seen, Read> = (Format, fn(&Seen) -> bool, Read);
 type ReadTable = fn(&Reader, &mut InputTable<'_>, &mut Collector<'_>) -> Result<()>;
 
-const TABLES: &[Export<[String], ReadTable>] = &[
+pub(super) type TableExport = Export<[String], ReadTable>;
+
+const TABLES: &[TableExport] = &[
     (Format::Mturk, mturk::matches, mturk::read),
     (Format::Toloka, toloka::matches, toloka::read),
     (Format::LabelStudio, label_studio::matches_table, label_studio::read_table),
     #[cfg(feature = "json")]
     (Format::Zooniverse, zooniverse::matches, zooniverse::read),
+    (Format::Crowdflower, crowdflower::matches, crowdflower::read),
+    (Format::Qualtrics, qualtrics::matches, qualtrics::read),
+    (Format::Doccano, doccano::matches_table, doccano::read_table),
+    (Format::Potato, potato::matches_table, potato::read_table),
 ];
 
-/// Reads the table if it is a platform's export.
-pub(super) fn read_table(
+/// The platform whose export a table is, if any.
+pub(super) fn for_table(
     reader: &Reader,
-    table: &mut InputTable<'_>,
-    collector: &mut Collector<'_>,
-) -> Result<Option<Format>> {
-    let found = TABLES.iter().find(|(format, matches, _)| {
-        reader.format.map_or_else(|| matches(&table.header), |given| given == *format)
-    });
-    match (found, reader.format) {
-        (Some(&(format, _, read)), _) => read(reader, table, collector).map(|()| Some(format)),
-        (None, None | Some(Format::Long | Format::Wide | Format::Counts | Format::Patterns)) => {
-            Ok(None)
-        }
-        (None, Some(format)) => Err(table.blame_header(Error::input(format!(
+    header: &[String],
+) -> Result<Option<&'static TableExport>> {
+    let suits = |(format, matches, _): &&TableExport| {
+        reader.format.map_or_else(|| matches(header), |given| given == *format)
+    };
+    match (TABLES.iter().find(suits), reader.format) {
+        (None, Some(format)) if !format.is_layout() => Err(Error::input(format!(
             "this is not what {format} exports, although `format` says so"
-        )))),
+        ))),
+        (found, _) => Ok(found),
     }
 }
 
-/// Reads the records if they are a platform's export that is no table.
+/// Reads the records if they are a platform's export that is no table, and says whether they were.
 #[cfg(feature = "json")]
 pub(super) fn read_json(
     reader: &Reader,
     records: &mut Records<'_>,
     collector: &mut Collector<'_>,
-) -> Result<Option<Format>> {
+) -> Result<bool> {
     type ReadRecord = fn(&Reader, &Record, &mut Collector<'_>) -> Result<()>;
-    let exports: [Export<Json, ReadRecord>; 5] = [
+    let exports: [Export<Json, ReadRecord>; 6] = [
         (Format::Peerannot, peerannot::matches, peerannot::read),
         (Format::LabelStudio, label_studio::matches_task, label_studio::read_task),
         (Format::Argilla, argilla::matches, argilla::read),
         (Format::Prodigy, prodigy::matches, prodigy::read),
+        (Format::Potato, potato::matches, potato::read),
         (Format::Doccano, doccano::matches, doccano::read),
     ];
     let suits = |&(format, matches, _): &Export<Json, ReadRecord>| {
@@ -79,16 +84,26 @@ pub(super) fn read_json(
         records.is_keyed == (format == Format::Peerannot)
             && reader.format.map_or_else(is_recognised, is_given)
     };
-    let Some((format, _, read)) = exports.into_iter().find(suits) else { return Ok(None) };
+    let Some((format, _, read)) = exports.into_iter().find(suits) else { return Ok(false) };
+    if format == Format::Doccano
+        && doccano::are_votes(records, collector)
+        && reader.format.is_none()
+    {
+        return Ok(false);
+    }
     while let Some(record) = records.next()? {
         collector.begin_row();
         if !record.value.is_object() && !records.is_keyed {
             return Err(Error::input(format!("a record of {format} must be an object"))
                 .at(record.place("")));
         }
+        if record.value.has_oversized() {
+            collector.skip("with a part too large to read");
+        }
         read(reader, &record, collector).map_err(|error| error.at(record.place("")))?;
     }
-    Ok(Some(format))
+    collector.end_file(format);
+    Ok(true)
 }
 
 /// A record's item: the field that the user gave, at its top or one level down, or else `usual`.
@@ -152,4 +167,17 @@ fn joined(row: &Row, columns: &[usize]) -> String {
         .filter(|cell| !cell.is_empty())
         .collect::<Vec<_>>()
         .join(" | ")
+}
+
+/// Whether a column has one value in all the sampled rows of each item.
+fn is_constant_within(table: &InputTable<'_>, item: usize, column: usize) -> bool {
+    let mut of_item = foldhash::HashMap::default();
+    table
+        .sample
+        .iter()
+        .all(|row| *of_item.entry(row.cell(item)).or_insert(row.cell(column)) == row.cell(column))
+}
+
+fn has_all(header: &[String], names: &[&str]) -> bool {
+    names.iter().all(|name| columns::named(header, name).is_some())
 }

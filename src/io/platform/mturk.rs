@@ -6,12 +6,15 @@ use super::{joined, prefixed, required};
 use crate::Result;
 use crate::io::collector::{Collector, UNANSWERED};
 use crate::io::table::{InputTable, Row};
-use crate::io::{Reader, columns};
+use crate::io::{Reader, answer, columns, names};
 
 pub(super) fn matches(header: &[String]) -> bool {
     prefixed(header, "Answer.").next().is_some()
         && ["WorkerId", "HITId"].iter().any(|name| columns::named(header, name).is_some())
 }
+
+/// Words of the inputs that describe a task, and not its items.
+const BOOKKEEPING: &str = "id hit batch index idx seed group list version instructions";
 
 /// An answer's name, value and column.
 type Field = (String, String, usize);
@@ -38,7 +41,7 @@ pub(super) fn read(
             collector.skip("rejected");
             return Ok(());
         }
-        let fields = chosen_buttons(fields(row, &answers)?);
+        let fields = chosen_buttons(fields(row, &answers)?, reader.label.as_deref());
         if fields.is_empty() {
             collector.skip(UNANSWERED);
         }
@@ -78,11 +81,33 @@ fn fields(row: &Row, answers: &[(usize, &str)]) -> Result<Vec<Field>> {
     Ok(fields)
 }
 
-/// A group of radio buttons comes as a Boolean for each: `animal.cat` true, `animal.dog` false.
-fn chosen_buttons(fields: Vec<Field>) -> Vec<Field> {
+/// A group of radio buttons comes as a Boolean for each: `animal.cat` true, `animal.dog` false. Buttons
+/// that have only names come as `cat.on` and `dog.on`, which are one question unless `wanted` is one of them.
+fn chosen_buttons(fields: Vec<Field>, wanted: Option<&str>) -> Vec<Field> {
+    let is_wanted = |name: &str| {
+        wanted.is_some_and(|wanted| {
+            wanted.trim_start_matches("Answer.").trim_end_matches(".on").eq_ignore_ascii_case(name)
+        })
+    };
+    let sizes = fields.iter().filter_map(|(name, ..)| name.rsplit_once('.')).fold(
+        BTreeMap::new(),
+        |mut sizes, (group, _)| {
+            *sizes.entry(group.to_owned()).or_insert(0) += 1;
+            sizes
+        },
+    );
     let button = |(name, value, _): &Field| {
-        let (group, label) = name.rsplit_once('.')?;
-        Some((group.to_owned(), label.to_owned(), value.to_lowercase().parse::<bool>().ok()?))
+        let ((group, label), is_on) =
+            (name.rsplit_once('.')?, value.to_lowercase().parse::<bool>().ok()?);
+        let is_lone = sizes[group] == 1 && (label == "on" || label == group) && !is_wanted(group);
+        Some(
+            match numbered(group).filter(|(stem, _)| !stem.is_empty() && group.contains(['_', '-']))
+            {
+                _ if !is_lone => (group.to_owned(), label.to_owned(), is_on),
+                Some((label, slot)) => (format!("choice_{slot}"), label, is_on),
+                None => ("choice".to_owned(), group.to_owned(), is_on),
+            },
+        )
     };
     let mut groups: BTreeMap<String, (usize, Vec<String>, usize)> = BTreeMap::new();
     for (field, (group, label, is_on)) in
@@ -97,9 +122,11 @@ fn chosen_buttons(fields: Vec<Field>) -> Vec<Field> {
         .into_iter()
         .filter(|field| button(field).is_none_or(|(group, ..)| !groups.contains_key(&group)))
         .collect();
-    fields.extend(groups.into_iter().map(|(group, (_, chosen, column))| {
-        (group, if chosen.len() > 1 { format!("{chosen:?}") } else { chosen.concat() }, column)
-    }));
+    fields.extend(
+        groups
+            .into_iter()
+            .map(|(group, (_, chosen, column))| (group, answer::joined(&chosen), column)),
+    );
     fields
 }
 
@@ -125,6 +152,11 @@ impl Items {
         {
             slots.entry(slot).or_default().extend(is_wanted(&stem).then_some(column));
         }
+        // An input that only one slot has, such as a check, does not name that slot's item.
+        let stem = |column: usize| numbered(&table.header[column]).map(|(stem, _)| stem);
+        let mut n_slots: BTreeMap<_, usize> = BTreeMap::new();
+        slots.values().flatten().for_each(|&column| *n_slots.entry(stem(column)).or_default() += 1);
+        slots.values_mut().for_each(|columns| columns.retain(|&column| n_slots[&stem(column)] > 1));
         slots.retain(|_, columns| !columns.is_empty());
         // Numbered inputs are slots only if one question is asked of several.
         let mut asked: BTreeMap<String, Vec<u64>> = BTreeMap::new();
@@ -147,6 +179,15 @@ impl Items {
             slots.clear();
         }
 
+        let shared = inputs.clone().filter(|(_, name)| {
+            reader.item.is_none() && numbered(name).is_none() && !names::has_word(name, BOOKKEEPING)
+        });
+        let shared: Vec<usize> = shared
+            .map(|(column, _)| column)
+            .filter(|&column| tells_items_apart(table, column, &slots))
+            .collect();
+        slots.values_mut().for_each(|columns| *columns = [&shared[..], columns].concat());
+
         let wanted: Vec<usize> =
             inputs.filter(|(_, name)| is_wanted(name)).map(|(column, _)| column).collect();
         let whole = match &wanted[..] {
@@ -164,6 +205,20 @@ impl Items {
             None => (answer.to_owned(), joined(row, &self.whole)),
         }
     }
+}
+
+/// Whether the slots' values recur under other values of an input that they share.
+fn tells_items_apart(
+    table: &InputTable<'_>,
+    shared: usize,
+    slots: &BTreeMap<u64, Vec<usize>>,
+) -> bool {
+    let mut contexts = BTreeMap::new();
+    table.sample.iter().any(|row| {
+        slots.values().any(|columns| {
+            *contexts.entry(joined(row, columns)).or_insert(row.cell(shared)) != row.cell(shared)
+        })
+    })
 }
 
 /// A name without its last number, and that number.

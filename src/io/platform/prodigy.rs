@@ -1,7 +1,7 @@
 //! Prodigy's examples: a line for each answer.
 
 use crate::io::Reader;
-use crate::io::collector::Collector;
+use crate::io::collector::{Collector, NOT_A_CLASS};
 use crate::io::container::json::Json;
 use crate::io::container::records::Record;
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'
         reader.worker.as_deref().map_or(vec!["_annotator_id", "_session_id"], |given| vec![given]);
     let worker = Some(example.first_of(&fields).text().into_owned())
         .filter(|worker| !worker.is_empty())
-        .or_else(|| collector.file_worker());
+        .or_else(|| collector.author().map(str::to_owned));
     let worker = worker.ok_or_else(|| {
         Error::input("the example has no annotator")
             .with_remedy("name the field with `worker`, or give one file for each")
@@ -33,7 +33,7 @@ pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'
                 record.place(".accept")
             })
         }
-        _ if example.has("spans") && !example.has("label") => collector.skip("not about a class"),
+        _ if example.has("spans") && !example.has("label") => collector.skip(NOT_A_CLASS),
         // In a binary task, each suggested label is a question, and accept or reject its answer.
         _ => {
             let question = Some(example.get("label").text())

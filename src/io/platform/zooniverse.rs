@@ -1,14 +1,14 @@
 //! Zooniverse's classifications: a row for each volunteer's visit to a subject.
 
 use super::{parse_cell, required};
-use crate::io::collector::Collector;
+use crate::io::collector::{Collector, NOT_A_CLASS};
 use crate::io::container::json::Json;
 use crate::io::table::InputTable;
-use crate::io::{Reader, columns};
+use crate::io::{Reader, answer, columns, names};
 use crate::{Repeats, Result};
 
 pub(super) fn matches(header: &[String]) -> bool {
-    ["annotations", "subject_ids"].iter().all(|name| columns::named(header, name).is_some())
+    super::has_all(header, &["annotations", "subject_ids"])
 }
 
 pub(super) fn read(
@@ -37,19 +37,58 @@ pub(super) fn read(
                 tasks.extend(value.elements().iter().rev());
                 continue;
             }
-            let label = match value.elements() {
-                [only] if only.has("choice") => only.get("choice"),
-                _ => value,
-            };
-            let question = format!("{prefix}{}", task.get("task").text());
-            collector.answer(
-                &question,
-                row.cell(item),
-                (!is_gold).then(|| row.cell(worker)),
-                &label.text(),
-                || row.place(annotations),
-            );
+            let question =
+                format!("{prefix}{}{}", task.get("task").text(), wording(task.get("task_label")));
+            for (part, label) in answers(value) {
+                let Some(label) = label else {
+                    collector.skip(NOT_A_CLASS);
+                    continue;
+                };
+                let worker = (!is_gold).then(|| row.cell(worker));
+                collector.answer(
+                    &format!("{question}{part}"),
+                    row.cell(item),
+                    worker,
+                    &label,
+                    || row.place(annotations),
+                );
+            }
         }
         Ok(())
     })
+}
+
+/// A task's key outlives its question, so the question is a part of its name. A long one is cut short.
+fn wording(text: &Json) -> String {
+    const SHOWN: usize = 32;
+    let words = names::words(&text.text()).join("-");
+    match words.char_indices().nth(SHOWN) {
+        _ if words.is_empty() => words,
+        None => format!("/{words}"),
+        Some((end, _)) => {
+            format!("/{}-{}", &words[..end], words.bytes().map(usize::from).sum::<usize>())
+        }
+    }
+}
+
+/// A task's answers, each with the name of its part, since a dropdown may ask several things. A drawing
+/// has no label.
+fn answers(value: &Json) -> Vec<(String, Option<String>)> {
+    let parts = if value.is_object() { std::slice::from_ref(value) } else { value.elements() };
+    let selected = |part: &Json| part.first_of(&["label", "value"]).text().into_owned();
+    match parts {
+        [only] if only.has("select_label") || only.has("option") => {
+            vec![(String::new(), Some(selected(only)))]
+        }
+        [first, ..] if first.has("select_label") => parts
+            .iter()
+            .map(|part| (wording(part.get("select_label")), Some(selected(part))))
+            .collect(),
+        [first, ..] if first.has("choice") => {
+            let choices: Vec<_> = parts.iter().map(|part| part.get("choice").text()).collect();
+            vec![(String::new(), Some(answer::joined(&choices)))]
+        }
+        [first, ..] if first.is_object() => vec![(String::new(), None)],
+        _ => vec![(String::new(), Some(value.text().into_owned()))],
+    }
 }

@@ -142,6 +142,7 @@ impl Program {
                 (row.probabilities(columns)?.into_iter().enumerate().flat_map(spread).collect(), k)
             }
         };
+        let (prevalence, cells) = (unrounded(prevalence, k), unrounded(cells, n_labels));
         let matrices =
             cells.chunks(k * n_labels).map(|cells| Matrix::with_columns(n_labels, cells));
         Parameters::new(prevalence, matrices)
@@ -161,4 +162,16 @@ impl Program {
             }
         }
     }
+}
+
+/// Stan may print as few as two figures, so a row of shares may be a little off 1.
+fn unrounded(mut shares: Vec<f64>, row_len: usize) -> Vec<f64> {
+    const ROUNDING: f64 = 0.005;
+    for row in shares.chunks_mut(row_len) {
+        let gap = (row.iter().sum::<f64>() - 1.0).abs();
+        if gap > 1e-3 && gap <= ROUNDING * row_len.min(10) as f64 + 1e-9 {
+            simplex::normalize(row);
+        }
+    }
+    shares
 }

@@ -51,6 +51,21 @@ impl InputTable<'_> {
         Ok(named.or(first_full).map_or(0, |(index, _)| index))
     }
 
+    /// R leaves the column of row names out of its header.
+    pub(super) fn name_row_names(&mut self) {
+        let (n_named, mut names) = (self.header.len(), foldhash::HashSet::default());
+        let is_short = !self.is_unnamed
+            && self.sample.iter().any(|row| row.width() > n_named)
+            && self
+                .sample
+                .iter()
+                .filter(|row| row.width() > 0)
+                .all(|row| row.ends.len() == n_named + 1 && names.insert(row.cell(0)));
+        if is_short && names.len() > 1 {
+            self.header.insert(0, String::new());
+        }
+    }
+
     /// Whether the first row names nothing known, and most of its cells recur in their columns.
     pub(super) fn header_is_data(&self) -> bool {
         let recurs = |(column, name): &(usize, &String)| {

@@ -6,9 +6,9 @@ mod row;
 pub(super) use header::has_role;
 pub(super) use row::{Row, Rows};
 
-use super::Reader;
 use super::collector::Collector;
 use super::limits::{SAMPLE_BYTES, SAMPLE_ROWS};
+use super::{Reader, names};
 use crate::{Error, Result, text};
 
 pub(super) struct InputTable<'a> {
@@ -56,6 +56,7 @@ impl<'a> InputTable<'a> {
             {
                 table.demote_header();
             }
+            table.name_row_names();
         }
         Ok(table)
     }
@@ -67,6 +68,16 @@ impl<'a> InputTable<'a> {
             self.header = (1..=self.header.len()).map(|position| position.to_string()).collect();
             self.is_unnamed = true;
         }
+    }
+
+    /// The column that names the rows, as data frames write it.
+    pub fn index(&self) -> Option<usize> {
+        let is_index = |(column, name): &(usize, &String)| {
+            names::is_index(name) && (*column == 0 || name.starts_with("__"))
+        };
+        self.rest
+            .index()
+            .or_else(|| self.header.iter().enumerate().find(is_index).map(|(column, _)| column))
     }
 
     /// Places an error about the columns.

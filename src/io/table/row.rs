@@ -88,6 +88,11 @@ pub(in crate::io) trait Rows {
         None
     }
 
+    /// The column that the file calls its index.
+    fn index(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether every row has to have all its cells.
     fn is_rectangular(&self) -> bool {
         false

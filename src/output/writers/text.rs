@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Records};
+use crate::text::printable;
 
 pub(super) fn aligned(records: &Records<'_>) -> String {
     let mut rows = vec![records.columns().iter().map(|name| printable(name)).collect::<Vec<_>>()];
@@ -43,11 +44,4 @@ fn text(cell: &Cell<'_>) -> String {
         Cell::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),
         Cell::Missing => String::new(),
     }
-}
-
-/// Names come from files, and must not move a terminal's cursor.
-fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
 }

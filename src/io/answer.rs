@@ -1,0 +1,127 @@
+//! Cells that hold a list, as JSON, Python, NumPy or R print one.
+
+use crate::data::spelling;
+use crate::{Error, text};
+
+/// The elements, if the cell is a flat list of numbers, Booleans, nulls and quoted text.
+pub(super) fn list(cell: &str) -> Option<Vec<String>> {
+    let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
+    let mut rest = inside("[", ']').or_else(|| inside("c(", ')'))?;
+    let is_gap = |c: char| c == ',' || c.is_whitespace();
+    let mut elements = Vec::new();
+    loop {
+        rest = rest.trim_start_matches(is_gap);
+        let (element, len) = match rest.chars().next() {
+            None => return Some(elements),
+            Some(quote @ ('"' | '\'')) => quoted(rest, quote)?,
+            Some(_) => rest
+                .split(is_gap)
+                .next()
+                .and_then(|word| Some((bare(word)?.to_owned(), word.len())))?,
+        };
+        elements.push(element);
+        rest = &rest[len..];
+    }
+}
+
+/// The text, and how many bytes it takes with its quotes.
+fn quoted(text: &str, quote: char) -> Option<(String, usize)> {
+    let (mut chars, mut found) = (text.char_indices().skip(1), String::new());
+    while let Some((at, c)) = chars.next() {
+        match c {
+            _ if c == quote => {
+                // Only JSON writes a letter as an escape.
+                #[cfg(feature = "json")]
+                let found = serde_json::from_str(&text[..=at]).unwrap_or(found);
+                return Some((found, at + 1));
+            }
+            '\\' => found.push(chars.next()?.1),
+            _ => found.push(c),
+        }
+    }
+    None
+}
+
+fn bare(word: &str) -> Option<&str> {
+    match word.to_lowercase().as_str() {
+        "null" | "none" | "nan" | "na" => Some(""),
+        "true" | "false" => Some(word),
+        _ => spelling::number(word).map(|_| word),
+    }
+}
+
+/// The elements of a list, or of text that is joined by one of these separators.
+pub(super) fn elements(cell: &str, separators: &[char]) -> Vec<String> {
+    let split = || cell.split(separators).map(|part| part.trim().to_owned()).collect();
+    if cell.is_empty() { Vec::new() } else { list(cell).unwrap_or_else(split) }
+}
+
+/// What a cell says, as the answer of one worker.
+pub(super) enum Answer {
+    /// It is a label as it stands.
+    Plain,
+    Listed(Vec<String>),
+    /// An object, or a list that is not flat.
+    Nested,
+}
+
+impl Answer {
+    #[inline]
+    pub fn of(cell: &str) -> Self {
+        match cell.as_bytes() {
+            [b'[' | b'{', ..] | [b'c', b'(', ..] => Self::of_bracketed(cell),
+            _ => Self::Plain,
+        }
+    }
+
+    #[cold]
+    fn of_bracketed(cell: &str) -> Self {
+        match (list(cell), cell.as_bytes()) {
+            (Some(mut labels), _) => {
+                labels.retain(|label| !label.is_empty());
+                Self::Listed(labels)
+            }
+            // Language models give their verdicts as `[[A]]`.
+            (None, [b'[', b'[', b'A'..=b'Z', ..]) => Self::Plain,
+            (None, [b'[' | b'{', b'"' | b'\'' | b'{' | b'[', ..]) => Self::Nested,
+            _ => Self::Plain,
+        }
+    }
+}
+
+/// Several labels, as one cell.
+pub(super) fn joined(labels: &[impl AsRef<str>]) -> String {
+    match labels {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        _ => {
+            let quote =
+                |label: &str| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
+            format!(
+                "[{}]",
+                labels.iter().map(|label| quote(label.as_ref())).collect::<Vec<_>>().join(", ")
+            )
+        }
+    }
+}
+
+pub(super) fn not_single(cell: &str) -> Error {
+    Error::input(format!(
+        "the answer {} is not a single label, and an item has one class",
+        text::quote(cell)
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_come_in_each_languages_print() {
+        for cell in [r#"["it's", "2"]"#, r#"['it\'s', 2]"#, r#"["it's" '2']"#, r#"c("it's", 2)"#] {
+            assert_eq!(list(cell).unwrap(), ["it's", "2"], "{cell}");
+        }
+        assert_eq!(list(&joined(&["a\"\\", "b"])).unwrap(), ["a\"\\", "b"]);
+        assert!(["[A]", "[[1]]", "['open]", "cat"].iter().all(|cell| list(cell).is_none()));
+    }
+}

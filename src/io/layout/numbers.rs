@@ -1,0 +1,193 @@
+//! Whole numbers in a wide table may be labels, or counts of labels.
+
+use super::clues::Choice;
+use super::{Clues, count, voters};
+use crate::data::spelling;
+use crate::io::columns::{COUNT, LABEL};
+use crate::io::table::Row;
+use crate::io::{Format, names};
+use crate::{Result, text};
+
+const TOTALS: &str = "count n total sum num votes";
+/// Rating scales seldom go higher.
+const HIGHEST_RATING: u64 = 10;
+
+/// A run of columns beside one that gives their sum in every row.
+pub(super) struct Summed {
+    total: usize,
+    parts: Vec<usize>,
+}
+
+pub(super) fn summed(clues: Clues<'_>) -> Option<Summed> {
+    const MAX_TRIED: usize = 4;
+    let sample = &clues.table.sample;
+    let is_counted = |column: &usize| clues.table.column(*column).all(|cell| count(cell).is_ok());
+    let totals = clues
+        .columns()
+        .filter(|&column| names::has_word(clues.name(column), TOTALS))
+        .filter(is_counted);
+    totals.take(MAX_TRIED).filter(|_| sample.len() > 2).find_map(|total| {
+        let run = |side: &mut dyn Iterator<Item = usize>| {
+            let (mut parts, mut sums) = (Vec::new(), vec![0_u64; sample.len()]);
+            for column in side.skip_while(|column| !is_counted(column)).take_while(is_counted) {
+                sums.iter_mut()
+                    .zip(sample)
+                    .for_each(|(sum, row)| *sum = sum.saturating_add(value(row, column)));
+                parts.push(column);
+                if parts.len() > 1
+                    && sums.iter().zip(sample).all(|(&sum, row)| sum == value(row, total))
+                {
+                    parts.sort_unstable();
+                    return Some(Summed { total, parts });
+                }
+            }
+            None
+        };
+        run(&mut (total + 1..clues.header().len())).or_else(|| run(&mut (0..total).rev()))
+    })
+}
+
+fn value(row: &Row, column: usize) -> u64 {
+    count(row.cell(column)).unwrap_or(0)
+}
+
+/// The columns that count a label.
+pub(super) fn counted(
+    clues: Clues<'_>,
+    columns: &[usize],
+    summed: Option<Summed>,
+) -> Result<Vec<usize>> {
+    let mut columns = summed.map_or_else(
+        || {
+            columns
+                .iter()
+                .copied()
+                .filter(|&column| !names::is_beside_votes(clues.name(column)))
+                .collect()
+        },
+        |summed| summed.parts,
+    );
+    columns.retain(|&column| {
+        clues.are_mostly_numbers(&[column]) || clues.cells(column).any(|cell| count(cell).is_ok())
+    });
+    let mut cells =
+        columns.iter().flat_map(|&column| clues.cells(column)).filter(|_| clues.is_trial);
+    cells.try_for_each(|cell| count(cell).map(drop)).map(|()| columns.clone())
+}
+
+pub(super) fn counts_or_wide(
+    clues: Clues<'_>,
+    others: &[usize],
+    summed: Option<Summed>,
+) -> Result<(Format, Vec<usize>)> {
+    let (reader, candidates) = (clues.reader, voters::by_name(clues, others));
+    let named = voters::named(clues);
+    let numeric: Vec<usize> = match &summed {
+        Some(summed) => summed.parts.clone(),
+        None if named.len() > 1 => named,
+        None => candidates
+            .iter()
+            .copied()
+            .filter(|&column| clues.cells(column).any(|cell| spelling::number(cell).is_some()))
+            .collect(),
+    };
+    let are_words = |column: &usize| !numeric.contains(column) && clues.may_hold_labels(*column);
+    if numeric.len() < 2
+        || !clues.are_mostly_numbers(&numeric)
+        || (summed.is_none()
+            && candidates.iter().filter(|column| are_words(column)).count() > numeric.len())
+    {
+        return Ok((Format::Wide, voters::choose(clues, others)?));
+    }
+
+    let names = || numeric.iter().map(|&column| clues.name(column));
+    let is_declared = |name: &str| {
+        reader.scheme.declared().any(|known| spelling::key(known) == spelling::key(name))
+    };
+    let series = names::series(clues.header(), &numeric)
+        .into_iter()
+        .find(|series| series.columns.len() == numeric.len());
+    let stem = series.as_ref().map_or("", |series| &series.stem);
+    let tallies = Tallies::of(clues, &numeric);
+    let is_counted = summed.as_ref().is_some_and(|summed| {
+        let name = clues.name(summed.total);
+        COUNT.mention(name).is_some()
+            || names::has_word(name, "num votes")
+            || (tallies.are_sparse && tallies.largest > 1)
+    });
+    let are_ratings = LABEL.mention(stem).is_some()
+        && stem != "class"
+        && !tallies.are_constant
+        && (tallies.largest <= 1 || !tallies.are_sparse)
+        && tallies.largest <= HIGHEST_RATING;
+    let are_alike = names().min() == names().max();
+
+    if names().all(is_declared) {
+        Ok((Format::Counts, numeric))
+    } else if reader.scheme.classes.is_some() {
+        Ok((Format::Wide, voters::choose(clues, others)?))
+    } else if names().all(names::is_of_worker)
+        || are_alike
+        || tallies.has_negative
+        || (are_ratings && !tallies.are_one_hot)
+    {
+        Ok((Format::Wide, voters::choose(clues, &numeric)?))
+    } else if is_counted || tallies.are_constant || stem == "class" {
+        Ok((Format::Counts, numeric))
+    } else {
+        let problem = format!(
+            "the numbers under {} could be workers' labels or counts of labels",
+            text::list(names())
+        );
+        let as_labels =
+            numeric.iter().filter(|_| clues.author.is_some()).map(|&column| Choice::Label(column));
+        Err(clues.ask(
+            problem,
+            [Format::Wide, Format::Counts].map(Choice::Format).into_iter().chain(as_labels),
+        ))
+    }
+}
+
+/// How far some columns look like counts.
+struct Tallies {
+    largest: u64,
+    has_negative: bool,
+    /// Whether a fair share of the cells are 0.
+    are_sparse: bool,
+    /// Whether every row has one total, and that cannot be chance among a few ratings, or ranks.
+    are_constant: bool,
+    are_one_hot: bool,
+}
+
+impl Tallies {
+    fn of(clues: Clues<'_>, columns: &[usize]) -> Self {
+        let rows =
+            clues.table.sample.iter().map(|row| columns.iter().map(|&column| value(row, column)));
+        let rows: Vec<Vec<u64>> = rows
+            .map(Iterator::collect)
+            .filter(|row: &Vec<u64>| row.iter().any(|&n| n > 0))
+            .collect();
+        let totals: Vec<u64> =
+            rows.iter().map(|row| row.iter().copied().fold(0, u64::saturating_add)).collect();
+        let (largest, n_zeros) = (
+            rows.iter().flatten().copied().max().unwrap_or(0),
+            rows.iter().flatten().filter(|&&n| n == 0).count(),
+        );
+        let are_ranks =
+            rows.iter().all(|row| row.iter().collect::<foldhash::HashSet<_>>().len() == row.len())
+                && largest as usize <= columns.len();
+        let is_one_total = totals.len() >= 3 && totals.iter().all(|&total| total == totals[0]);
+        let is_telling = n_zeros > 0 || largest > HIGHEST_RATING || rows.len() >= 20;
+        let mut cells = columns.iter().flat_map(|&column| clues.cells(column));
+        Self {
+            largest,
+            has_negative: cells.any(|cell| cell.parse::<i8>().is_ok_and(|n| n < 0)),
+            are_sparse: 4 * n_zeros >= rows.len() * columns.len(),
+            are_constant: is_one_total
+                && largest > 1
+                && is_telling
+                && !(are_ranks && columns.len() > 2),
+            are_one_hot: is_one_total && totals[0] == 1,
+        }
+    }
+}

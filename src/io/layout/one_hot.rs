@@ -1,0 +1,114 @@
+//! Tables with a row for each label, and a column for each class that is ticked or not.
+
+use super::{Author, Clues, Layout, Plan, detect};
+use crate::io::collector::Collector;
+use crate::io::columns::{ITEM, LABEL};
+use crate::io::table::{InputTable, Row};
+use crate::io::{answer, names};
+use crate::{Error, Result, text};
+
+pub(super) struct OneHot {
+    item: usize,
+    author: Author,
+    classes: Vec<usize>,
+}
+
+impl OneHot {
+    pub fn given(clues: Clues<'_>) -> Result<Plan> {
+        let [item, worker, _] = detect::roles(clues, None)?;
+        let classes = match &clues.reader.label {
+            Some(list) => clues.listed(list, "label")?,
+            None => {
+                exclusive(clues, [item, worker]).unwrap_or_else(|| ticked(clues, [item, worker]))
+            }
+        };
+        if classes.is_empty() {
+            return Err(Error::input("no column holds only 0 and 1")
+                .with_remedy("list the classes' columns with `label`"));
+        }
+        let item = item.ok_or_else(|| ITEM.missing(clues.header()))?;
+        Ok(Self::plan(clues, item, worker, classes))
+    }
+
+    /// Without a column of workers or a file for each, such a table could be wide.
+    pub fn recognise(clues: Clues<'_>, [item, worker, _]: [Option<usize>; 3]) -> Option<Plan> {
+        let classes = exclusive(clues, [item, worker])
+            .filter(|_| worker.is_some() || clues.author.is_some())?;
+        Some(Self::plan(clues, item?, worker, classes))
+    }
+
+    fn plan(clues: Clues<'_>, item: usize, worker: Option<usize>, classes: Vec<usize>) -> Plan {
+        let notice = detect::left_out(
+            clues,
+            classes.iter().copied().chain([item]).chain(worker),
+            LABEL.setting,
+        );
+        let author = detect::author(clues, worker).unwrap_or(Author::Unknown);
+        Plan {
+            notices: notice.into_iter().collect(),
+            ..Layout::OneHot(Self { item, author, classes }).into()
+        }
+    }
+
+    pub fn read(self, table: &mut InputTable<'_>, collector: &mut Collector<'_>) -> Result<()> {
+        let header = table.header.clone();
+        table.for_each_row(collector, |row, collector| {
+            let mut labels = Vec::new();
+            for &column in
+                self.classes.iter().filter(|&&column| !collector.missing().has(row.cell(column)))
+            {
+                let neither = || {
+                    Error::input(format!("{} is neither 0 nor 1", text::quote(row.cell(column))))
+                        .at(row.place(column))
+                };
+                labels
+                    .extend(tick(row.cell(column)).ok_or_else(neither)?.then_some(&header[column]));
+            }
+            let label = answer::joined(&labels);
+            if !collector.has_label(&label) {
+                return Ok(());
+            }
+            collector
+                .push(row.name(self.item, "item")?, self.author.of(row)?, &label)
+                .map_err(|error| error.at(row.start()))
+        })
+    }
+}
+
+fn tick(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "1" | "1.0" | "1,0" | "true" | "x" => Some(true),
+        "0" | "0.0" | "0,0" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// The columns that hold only ticks.
+fn ticked(clues: Clues<'_>, taken: [Option<usize>; 2]) -> Vec<usize> {
+    let is_free = |&column: &usize| {
+        !taken.contains(&Some(column)) && !names::is_beside_votes(clues.name(column))
+    };
+    let has_ticks = |&column: &usize| {
+        clues.cells(column).next().is_some() && clues.cells(column).all(|cell| tick(cell).is_some())
+    };
+    clues.columns().filter(is_free).filter(has_ticks).collect()
+}
+
+/// Those of them of which no row has two ticked, and nearly every row one: all, or all that start alike.
+fn exclusive(clues: Clues<'_>, taken: [Option<usize>; 2]) -> Option<Vec<usize>> {
+    let all = ticked(clues, taken);
+    let first_word = |column: &usize| names::words(clues.name(*column)).into_iter().next();
+    let is_exclusive = |columns: &&[usize]| {
+        let n_ticked = |row: &Row| {
+            columns.iter().filter(|&&column| tick(row.cell(column)) == Some(true)).count()
+        };
+        let rows = clues.table.sample.iter().filter(|row| row.width() > 0).map(n_ticked);
+        columns.len() > 1
+            && rows.clone().all(|n| n <= 1)
+            && 10 * rows.clone().sum::<usize>() >= 8 * rows.count()
+    };
+    let groups: Vec<&[usize]> =
+        all.chunk_by(|a, b| first_word(a) == first_word(b)).filter(is_exclusive).collect();
+    let only_group = if let [only] = groups[..] { Some(only) } else { None };
+    Some(&all[..]).filter(is_exclusive).or(only_group).map(<[usize]>::to_vec)
+}

@@ -1,0 +1,226 @@
+//! Which columns of a wide table hold votes.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Clues;
+use super::clues::Choice;
+use crate::data::spelling;
+use crate::io::columns::{LABEL, WORKER};
+use crate::io::names::{self, Series};
+use crate::{Result, text};
+
+/// The columns that are named as votes and hold labels, if there are several.
+pub(super) fn named(clues: Clues<'_>) -> Vec<usize> {
+    let mut columns = by_name(clues, &Vec::from_iter(clues.columns()));
+    let series = names::series(clues.header(), &columns);
+    let is_rating = |series: &&Series| {
+        LABEL.mention(&series.stem).is_some()
+            && !names::has_word(&series.stem, "choice class category tag code output")
+    };
+    let in_series: HashSet<usize> =
+        series.iter().filter(is_rating).flat_map(|series| &series.columns).copied().collect();
+    columns.retain(|column| {
+        let name = clues.name(*column);
+        let is_part = names::is_of_votes(name)
+            && WORKER.tier(name).is_none()
+            && LABEL.tier(name).is_none()
+            && !names::is_identifier(name);
+        (is_part || in_series.contains(column)) && clues.may_hold_labels(*column)
+    });
+    Shared::new(clues, &columns).columns(&HashSet::default())
+}
+
+/// Leaves out what is named as something else. A word that nearly all the columns have says nothing.
+pub(super) fn by_name(clues: Clues<'_>, columns: &[usize]) -> Vec<usize> {
+    let in_series: HashSet<usize> = names::series(clues.header(), columns)
+        .into_iter()
+        .filter(|series| {
+            LABEL.tier(&series.stem).is_some()
+                && series
+                    .marks
+                    .iter()
+                    .all(|mark| mark.is_empty() || mark.starts_with(char::is_numeric))
+        })
+        .filter(|series| {
+            series.marks.iter().all(String::is_empty) || clues.name(series.columns[1]).contains('.')
+        })
+        .flat_map(|series| series.columns)
+        .collect();
+    let plain = columns.iter().copied().filter(|column| {
+        in_series.contains(column) || !names::is_beside_votes(clues.name(*column))
+    });
+    let (doubtful, others): (Vec<usize>, Vec<usize>) =
+        plain.clone().partition(|&column| names::hints_at_no_vote(clues.name(column)));
+    if others.len() < 2 && doubtful.len() > 1 { plain.collect() } else { others }
+}
+
+/// Columns of labels, each with the one that names its worker: `worker_1`, `label_1`, `worker_2`, `label_2`.
+pub(super) fn slots(clues: Clues<'_>, columns: &[usize]) -> Option<[Vec<usize>; 2]> {
+    let series = names::series(clues.header(), columns);
+    let is_of_labels = |series: &&Series| {
+        LABEL.mention(&series.stem).is_some() && !names::hints_at_no_vote(&series.stem)
+    };
+    let [labels] = series.iter().filter(is_of_labels).collect::<Vec<_>>()[..] else { return None };
+    let workers = series
+        .iter()
+        .find(|series| WORKER.tier(&series.stem).is_some() && series.marks == labels.marks)?;
+    // One worker does not fill two slots of a row, where two workers often give one label.
+    let is_distinct = clues.table.sample.iter().all(|row| {
+        let mut seen = HashSet::default();
+        workers
+            .columns
+            .iter()
+            .map(|&column| row.cell(column))
+            .all(|cell| clues.missing.has(cell) || seen.insert(cell))
+    });
+    is_distinct.then(|| [labels.columns.clone(), workers.columns.clone()])
+}
+
+/// The workers among `columns`. A column that is named like one stays, whatever it says.
+pub(in crate::io) fn choose(clues: Clues<'_>, columns: &[usize]) -> Result<Vec<usize>> {
+    let candidates = by_name(clues, columns);
+    let mut series = names::series(clues.header(), &candidates);
+    let shared = Shared::new(clues, &candidates);
+    series.retain(|series| series.columns.iter().any(|&column| shared.n_cells(column) > 0));
+    if let Some(rivals) = rivals(&series) {
+        let problem = format!(
+            "the columns named {} could each hold the votes",
+            text::list(rivals.iter().map(|series| &series.stem))
+        );
+        return Err(
+            clues.ask(problem, rivals.iter().map(|series| Choice::Workers(series.columns.clone())))
+        );
+    }
+    let kin = series.iter().flat_map(|series| series.columns.iter().copied());
+    let named = candidates.iter().copied().filter(|&column| {
+        names::is_of_worker(clues.name(column)) && !names::is_identifier(clues.name(column))
+    });
+    let kin: HashSet<usize> =
+        kin.chain(named).filter(|&column| clues.may_hold_labels(column)).collect();
+
+    let mut chosen = shared.columns(&kin);
+    if chosen.is_empty() {
+        let is_told = clues.reader.format.is_some() && !clues.is_trial;
+        return if is_told { Ok(candidates) } else { Err(super::grid::unclear(clues)) };
+    }
+    if let [odd] =
+        chosen.iter().copied().filter(|column| !kin.contains(column)).collect::<Vec<_>>()[..]
+        && is_majority(clues, odd, &chosen)
+    {
+        chosen.retain(|&column| column != odd);
+    }
+    let (linked, outsiders) = linked_to_first(clues, &chosen, &kin);
+    let Some(&outsider) = outsiders.first() else { return Ok(chosen) };
+    let [first, outsider] = [linked[0], outsider].map(|column| text::quote(clues.name(column)));
+    Err(clues.ask(
+        format!("the columns {first} and {outsider} hold different kinds of value"),
+        [linked, outsiders].map(Choice::Workers),
+    ))
+}
+
+/// Series that are numbered alike are one panel's answers to several questions. `expert1` beside `novice1`
+/// are not.
+fn rivals(series: &[Series]) -> Option<Vec<&Series>> {
+    let is_panel = |series: &Series| {
+        series.stem.len() < 2
+            || WORKER.tier(&series.stem).is_some()
+            || names::has_word(&series.stem, "human gpt lf")
+    };
+    let first = series.first()?;
+    let alike: Vec<&Series> = series.iter().filter(|other| other.marks == first.marks).collect();
+    let is_numbered = ["0", "1", "01", "a"].contains(&&*first.marks[0]);
+    (alike.len() > 1 && is_numbered && !alike.iter().any(|series| is_panel(series)))
+        .then_some(alike)
+}
+
+/// Whether a column always says what most of the others do, although they often differ.
+fn is_majority(clues: Clues<'_>, odd: usize, columns: &[usize]) -> bool {
+    const FEWEST_DISPUTES: usize = 20;
+    let mut n_disputes = 0;
+    let follows = clues.table.sample.iter().all(|row| {
+        let mut votes: HashMap<&str, usize> = HashMap::default();
+        let cells = columns.iter().filter(|&&column| column != odd).map(|&column| row.cell(column));
+        cells
+            .filter(|cell| !clues.missing.has(cell))
+            .for_each(|cell| *votes.entry(cell).or_default() += 1);
+        n_disputes += usize::from(votes.len() > 1);
+        votes.get(row.cell(odd)) == votes.values().max()
+    });
+    follows && columns.len() > 3 && n_disputes >= FEWEST_DISPUTES
+}
+
+/// Which labels occur in more than one of some columns.
+struct Shared<'a> {
+    clues: Clues<'a>,
+    candidates: &'a [usize],
+    labels: HashSet<&'a str>,
+}
+
+impl<'a> Shared<'a> {
+    fn new(clues: Clues<'a>, candidates: &'a [usize]) -> Self {
+        let mut keys: HashMap<&str, String> = HashMap::default();
+        let mut owners: HashMap<String, Option<usize>> = HashMap::default();
+        for &column in candidates {
+            for cell in clues.cells(column).collect::<HashSet<_>>() {
+                let key = keys.entry(cell).or_insert_with(|| spelling::key(cell));
+                let only = owners.entry(key.clone()).or_insert(Some(column));
+                *only = only.filter(|&only| only == column);
+            }
+        }
+        let labels = keys
+            .into_iter()
+            .filter(|(_, key)| owners[key].is_none())
+            .map(|(cell, _)| cell)
+            .collect();
+        Self { clues, candidates, labels }
+    }
+
+    fn n_cells(&self, column: usize) -> usize {
+        self.clues.cells(column).filter(|cell| self.labels.contains(cell)).count()
+    }
+
+    /// The `kin`, the columns that hold such labels, and any that are empty so far. None, if no two share any.
+    fn columns(&self, kin: &HashSet<usize>) -> Vec<usize> {
+        let clues = self.clues;
+        let is_kept = |column: &usize| {
+            let n_shared = self.n_cells(*column);
+            let dissents = n_shared > 0
+                && clues.n_values(*column) <= 2 * self.labels.len()
+                && !clues.are_mostly_numbers(&[*column]);
+            kin.contains(column) || dissents || 4 * n_shared >= clues.cells(*column).count()
+        };
+        self.candidates
+            .iter()
+            .copied()
+            .filter(|column| !self.labels.is_empty() && is_kept(column))
+            .collect()
+    }
+}
+
+/// The columns that a chain of shared values or of names links to the first, and the others.
+fn linked_to_first(
+    clues: Clues<'_>,
+    columns: &[usize],
+    kin: &HashSet<usize>,
+) -> (Vec<usize>, Vec<usize>) {
+    let ties = |column: usize| -> Vec<String> {
+        let values = clues.cells(column).collect::<HashSet<_>>().into_iter().map(spelling::key);
+        values.chain(kin.contains(&column).then(String::new)).collect()
+    };
+    let mut holders: HashMap<String, Vec<usize>> = HashMap::default();
+    columns.iter().for_each(|&column| {
+        ties(column).into_iter().for_each(|tie| holders.entry(tie).or_default().push(column))
+    });
+    let mut waiting = Vec::from_iter(
+        columns.iter().copied().find(|&column| clues.cells(column).next().is_some()),
+    );
+    let mut linked = HashSet::default();
+    while let Some(column) = waiting.pop() {
+        if linked.insert(column) {
+            waiting.extend(ties(column).iter().filter_map(|tie| holders.remove(tie)).flatten());
+        }
+    }
+    columns
+        .iter()
+        .partition(|&column| linked.contains(column) || clues.cells(*column).next().is_none())
+}

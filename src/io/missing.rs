@@ -1,0 +1,30 @@
+//! What stands for no label.
+
+use super::{Reader, columns};
+use crate::Scheme;
+use crate::data::spelling;
+
+/// As R, pandas and databases write it, and then a spreadsheet's errors.
+const MARKERS: &str = "NA NaN nan null NULL <NA> #N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!";
+
+pub(super) struct Missing(Vec<String>);
+
+impl Missing {
+    pub fn new(reader: &Reader, scheme: &Scheme) -> Self {
+        let declared: foldhash::HashSet<String> = scheme.declared().map(spelling::key).collect();
+        let usual = MARKERS.split(' ').filter(|marker| !declared.contains(&spelling::key(marker)));
+        Self(reader.missing.clone().unwrap_or_else(|| usual.map(String::from).collect()))
+    }
+
+    pub fn add(&mut self, marker: &str) {
+        if !self.has(marker) {
+            self.0.push(marker.to_owned());
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, label: &str) -> bool {
+        let label = columns::trim(label);
+        label.is_empty() || self.0.iter().any(|marker| marker == label)
+    }
+}

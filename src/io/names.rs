@@ -1,0 +1,107 @@
+//! What the names of columns say, taken word by word.
+
+use std::collections::BTreeMap;
+
+use super::columns::{ITEM, LABEL, REMARK, TRUTH, WORKER};
+
+/// Words that mark what was worked out from the votes, or is known without them.
+const DERIVED: &str = "gold golden truth gt groundtruth true correct expected reference majority mv consensus final \
+    adjudicated aggregate aggregated agg resolved merged total sum mean avg average median std agree agreement \
+    disagreement entropy hard soft";
+/// Words that mark what goes with a vote.
+const ASIDE: &str = "comment comments note notes remark remarks reason reasoning rationale explanation justification \
+    confidence conf sure certainty time timestamp date duration seconds";
+/// Short for a worker, before a number.
+const INITIALS: &str = "w r j a ann anno annot lf judge expert";
+
+/// In lower case. Digits, punctuation and a capital after a small letter each start a word.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for c in name.chars() {
+        let is_new = !previous.is_alphanumeric()
+            || previous.is_numeric() != c.is_numeric()
+            || (previous.is_lowercase() && c.is_uppercase());
+        words.extend((c.is_alphanumeric() && is_new).then(String::new));
+        words
+            .last_mut()
+            .filter(|_| c.is_alphanumeric())
+            .into_iter()
+            .for_each(|word| word.extend(c.to_lowercase()));
+        previous = c;
+    }
+    words
+}
+
+/// Whether a name has one of these words, which are separated by spaces.
+pub(super) fn has_word(name: &str, among: &str) -> bool {
+    words(name).iter().any(|word| among.split(' ').any(|known| known == word))
+}
+
+pub(super) fn is_identifier(name: &str) -> bool {
+    words(name).last().is_some_and(|word| ["id", "ids", "uid", "uuid"].contains(&&**word))
+}
+
+pub(super) fn is_index(name: &str) -> bool {
+    name.is_empty() || name.starts_with("Unnamed:") || name.starts_with("__index_level_")
+}
+
+/// Whether the whole name is that of something other than a worker.
+pub(super) fn is_beside_votes(name: &str) -> bool {
+    is_index(name)
+        || REMARK.tier(name).is_some()
+        || ITEM.tier(name).is_some()
+        || TRUTH.tier(name).is_some_and(|tier| tier < 2)
+}
+
+/// Whether a part of the name is.
+pub(super) fn hints_at_no_vote(name: &str) -> bool {
+    has_word(name, DERIVED) || has_word(name, ASIDE)
+}
+
+/// Whether a name says that it is a worker's.
+pub(super) fn is_of_worker(name: &str) -> bool {
+    let (stem, mark) = stem_and_mark(name);
+    WORKER.mention(name).is_some_and(|tier| tier < 2)
+        || (!mark.is_empty()
+            && (WORKER.tier(&stem).is_some() || INITIALS.split(' ').any(|initial| initial == stem)))
+}
+
+/// Whether a name says that it is a worker's, or holds labels.
+pub(super) fn is_of_votes(name: &str) -> bool {
+    is_of_worker(name) || LABEL.mention(name).is_some_and(|tier| tier < 2)
+}
+
+/// Columns whose names differ only by a number or a letter, such as `rater_1` and `rater_2`.
+pub(super) struct Series {
+    pub stem: String,
+    pub columns: Vec<usize>,
+    pub marks: Vec<String>,
+}
+
+/// In the order of their first columns.
+pub(super) fn series(header: &[String], columns: &[usize]) -> Vec<Series> {
+    let mut groups: BTreeMap<String, (Vec<usize>, Vec<String>)> = BTreeMap::new();
+    for &column in columns {
+        let (stem, mark) = stem_and_mark(&header[column]);
+        let (columns, marks) = groups.entry(stem).or_default();
+        columns.push(column);
+        marks.push(mark);
+    }
+    let groups = groups.into_iter().filter(|(_, (columns, _))| columns.len() > 1);
+    let mut all: Vec<_> =
+        groups.map(|(stem, (columns, marks))| Series { stem, columns, marks }).collect();
+    all.sort_by_key(|series| series.columns[0]);
+    all
+}
+
+/// The mark follows a word for a worker, or else is the last there is.
+fn stem_and_mark(name: &str) -> (String, String) {
+    let mut words = words(name);
+    let is_mark = |at: &usize| {
+        words[*at].starts_with(char::is_numeric) || (words[*at].len() == 1 && words.len() > 1)
+    };
+    let marks = (0..words.len()).filter(is_mark);
+    let of_worker = marks.clone().find(|&at| at > 0 && WORKER.tier(&words[at - 1]).is_some());
+    let mark = of_worker.or(marks.max()).map(|at| words.remove(at));
+    (words.join(" "), mark.unwrap_or_default())
+}

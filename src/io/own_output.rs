@@ -1,0 +1,66 @@
+//! Recognises what crowdlabel wrote, which often lies beside the labels.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::container::{self, Content, File, Suitability};
+use super::{Reader, Source};
+use crate::Monitor;
+
+/// For each output, some names of columns or keys that labels do not have together.
+const SIGNATURES: [&str; 15] = [
+    "item label tied n_labels",
+    "item label confidence n_labels votes",
+    "item n_labels gain",
+    "worker n_labels spammer_score",
+    "worker_a worker_b cohen_kappa",
+    "parameter mean r_hat",
+    "observed expected",
+    "labels_per_item accuracy",
+    "measure estimate lower upper",
+    "n_checked n_unchecked",
+    "n_items alpha pairwise",
+    "n_items accuracy macro_f1",
+    "model held_out converged",
+    "models agreement",
+    "model n_labels prevalence",
+];
+
+/// An aligned table's header may come as one name.
+pub(super) fn is_named<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {
+    let names: HashSet<&str> =
+        names.into_iter().flat_map(|name| name.split("  ")).map(str::trim).collect();
+    names.contains("lp__")
+        || SIGNATURES.iter().any(|signature| signature.split(' ').all(|name| names.contains(name)))
+}
+
+/// The outputs that are no table: a saved fit, the report, and measures as text.
+pub(super) fn begins(text: &[u8]) -> bool {
+    let starts: [&[u8]; 5] = [
+        b"{\"format\":\"crowdlabel-",
+        b"<!doctype html",
+        b"n_items  ",
+        b"The result is right on",
+        b"# stan_version",
+    ];
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+/// Whether a file is one that crowdlabel wrote and would not read as labels, and so may be replaced.
+pub fn is_own_output(path: impl AsRef<Path>) -> bool {
+    let (reader, mut is_own) = (Reader::new(), false);
+    let mut take = |content: Content<'_>, _: File<'_>| {
+        is_own = content.is_own_output()
+            || is_named(content.into_table(&reader)?.header.iter().map(String::as_str));
+        Ok(())
+    };
+    let outcome = container::open(
+        Source::path(path.as_ref()),
+        None,
+        (&reader, &|_, _| Suitability::None),
+        Monitor::default(),
+        &mut take,
+    );
+    outcome.is_ok() && is_own
+}
