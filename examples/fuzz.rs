@@ -1,7 +1,7 @@
 //! Feeds the readers damaged copies of the sample exports, and fails on a panic or a slow read.
 //!
 //! ```text
-//! cargo run --release --all-features --example fuzz -- SECONDS [PART OF A FILE NAME]
+//! cargo run --release --all-features --example fuzz -- SECONDS [PARTS,OF,FILE,NAMES]
 //! ```
 //!
 //! A failing input is written to `target/fuzz-failure`.
@@ -53,13 +53,23 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn fuzz(part: &str, goes_on: impl Fn(u64, Duration) -> bool) -> Result<u64, Box<dyn Error>> {
     let mut seeds = Vec::new();
-    for directory in ["exports", "exports/doccano", "exports/peerannot", "format-1", "cases"] {
+    for directory in [
+        "files",
+        "files/ls-storage",
+        "files/potato/ida",
+        "exports",
+        "exports/doccano",
+        "exports/peerannot",
+        "format-1",
+        "cases",
+    ] {
         for entry in
             fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(directory))?
         {
             let path = entry?.path();
             if path.is_file()
-                && path.to_string_lossy().contains(part)
+                && part.split(',').any(|part| path.to_string_lossy().contains(part))
+                && !path.to_string_lossy().contains(".expected.")
                 && path.metadata()?.len() < 20_000
             {
                 seeds.push(fs::read(path)?);
@@ -129,6 +139,8 @@ fn read_every_way(bytes: &[u8], format: Option<Format>, turn: u64) {
         3 | 4 => {
             drop(reader.label("animal").read_all([source("a"), source("b")], Monitor::default()))
         }
+        5 => drop(reader.transpose(true).read_from("a", bytes)),
+        6 => drop(reader.read_all([source("a"), source("b")], Monitor::default())),
         _ => drop(reader.read_from("a", bytes)),
     }
 }

@@ -457,3 +457,17 @@ fn a_first_character_that_happens_to_be_utf8_does_not_decide() {
     let data = read([&b"item,worker,label\n"[..], rows].concat()).unwrap();
     assert!(["猫", "狗", "其他动物"].iter().all(|class| data.classes().id(class).is_some()));
 }
+
+#[test]
+fn python_may_write_nan_and_a_record_may_carry_a_huge_list() {
+    let lines = r#"{"item": "NaN?", "ann": "x", "bo": NaN, "loss": -Infinity}
+        {"item": "b", "ann": "x", "bo": "x", "loss": 1}"#;
+    assert_eq!(triples(&read(lines).unwrap())[0], ("NaN?".into(), "ann".into(), "x".into()));
+    let record = format!(
+        r#"{{"item": "a", "mask": [{}0], "worker": "w", "label": "x"}}"#,
+        "0,".repeat(1_100_000)
+    );
+    for text in [record.clone(), format!("{record}\n{record}")] {
+        assert_eq!(triples(&read(text).unwrap())[0], ("a".into(), "w".into(), "x".into()));
+    }
+}

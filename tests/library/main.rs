@@ -18,6 +18,7 @@ mod interop;
 mod io;
 mod large_tables;
 mod layers;
+mod layouts;
 mod lbfgs;
 mod live;
 mod metrics;

@@ -6,6 +6,7 @@
 mod aggregate;
 mod audit;
 mod commands;
+mod files;
 mod output;
 mod promises;
 mod raters;

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Each command's output, with arguments that bring out all its columns or keys.
-const OUTPUTS: [(&str, &str); 18] = [
+const OUTPUTS: [(&str, &str); 19] = [
+    ("convert", "cloned-judges.csv"),
     ("aggregate", "cloned-judges.csv --save project.fit"),
     ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
     ("predict", "project.fit cloned-judges.csv"),
