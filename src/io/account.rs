@@ -1,7 +1,8 @@
 //! What became of each part of the input.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 
 use super::Format;
 use crate::text;
@@ -13,6 +14,10 @@ pub struct Account {
     pub(super) n_rows: usize,
     pub(super) n_rows_used: usize,
     pub(super) skipped: BTreeMap<&'static str, usize>,
+    /// Who each of several files would be by, if it named no worker.
+    pub(super) authors: BTreeSet<String>,
+    /// The files that have just the columns that we write, with their numbers of rows.
+    pub(super) plain_tables: Vec<(PathBuf, usize)>,
 }
 
 impl Account {

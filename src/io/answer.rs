@@ -6,11 +6,18 @@ use crate::{Error, text};
 /// The elements, if the cell is a flat list of numbers, Booleans, nulls and quoted text.
 pub(super) fn list(cell: &str) -> Option<Vec<String>> {
     let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
-    let mut rest = inside("[", ']').or_else(|| inside("c(", ')'))?;
-    let is_gap = |c: char| c == ',' || c.is_whitespace();
+    let mut rest = inside("[", ']')
+        .or_else(|| inside("c(", ')'))
+        .or_else(|| inside("(", ')').filter(|tuple| tuple.contains(',')))?;
+    let is_gap = |c: char| c == ',' || c == ')' || c.is_whitespace();
     let mut elements = Vec::new();
     loop {
         rest = rest.trim_start_matches(is_gap);
+        // NumPy prints 2 as `np.int64(2)`.
+        rest = rest
+            .strip_prefix("np.")
+            .and_then(|typed| Some(typed.split_once('(')?.1))
+            .unwrap_or(rest);
         let (element, len) = match rest.chars().next() {
             None => return Some(elements),
             Some(quote @ ('"' | '\'')) => quoted(rest, quote)?,
@@ -118,7 +125,13 @@ mod tests {
 
     #[test]
     fn lists_come_in_each_languages_print() {
-        for cell in [r#"["it's", "2"]"#, r#"['it\'s', 2]"#, r#"["it's" '2']"#, r#"c("it's", 2)"#] {
+        for cell in [
+            r#"["it's", "2"]"#,
+            r#"['it\'s', 2]"#,
+            r#"["it's" '2']"#,
+            r#"c("it's", 2)"#,
+            r#"(np.str_("it's"), np.int64(2))"#,
+        ] {
             assert_eq!(list(cell).unwrap(), ["it's", "2"], "{cell}");
         }
         assert_eq!(list(&joined(&["a\"\\", "b"])).unwrap(), ["a\"\\", "b"]);

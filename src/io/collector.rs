@@ -83,6 +83,7 @@ impl<'a> Collector<'a> {
 
     pub fn end_file(&mut self, format: Format) {
         self.account.formats.push(format);
+        self.account.authors.extend(self.author.clone());
     }
 
     /// Passes over a file that holds something else than votes, which is an error if it is the only one.
@@ -94,7 +95,14 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    #[cfg(feature = "json")]
+    pub fn n_rows(&self) -> usize {
+        self.account.n_rows
+    }
+
+    pub fn note_plain_table(&mut self, n_rows_before: usize) {
+        self.account.plain_tables.push((self.file.clone(), self.n_rows() - n_rows_before));
+    }
+
     pub fn file(&self) -> &Path {
         &self.file
     }
@@ -283,11 +291,10 @@ impl<'a> Collector<'a> {
     }
 
     pub fn revision(&self) -> Revision {
-        let Revision { items_by_data, is_label_exact } = self.reader.revision;
-        Revision {
-            items_by_data: items_by_data || self.tasks.disagree,
-            is_label_exact: is_label_exact || self.questions.is_shadowed(self.reader),
-        }
+        let mut revision = self.reader.revision.clone();
+        revision.items_by_data |= self.tasks.disagree;
+        revision.is_label_exact |= self.questions.is_shadowed(self.reader);
+        revision
     }
 
     pub fn finish(mut self) -> Result<(Annotations, Account)> {

@@ -17,8 +17,8 @@ pub(super) const ITEM: Role = Role {
     tiers: [
         "item",
         "task example instance sample subject question document doc image img object unit record case patient pair \
-         tweet post review article audio video clip stimulus trial segment utterance",
-        "id uid key file filename url imageurl text prompt sentence input",
+         tweet post review article audio video clip stimulus segment utterance",
+        "id idx uid key file filename url imageurl text prompt sentence input",
     ],
     is_identifier: true,
 };
@@ -59,7 +59,7 @@ pub(super) const REMARK: Role = Role {
     setting: "remark",
     tiers: [
         "note notes comment comments remark remarks description",
-        "majority majorityvote consensus final finallabel finaldecision adjudicated agree agreement total sum mean average",
+        "majority majorityvote consensus final finallabel finaldecision adjudicated agree agreement total sum mean average summary",
         "date time timestamp batch split index",
     ],
     is_identifier: false,

@@ -11,52 +11,92 @@ use super::layout::{Clues, Plan};
 use super::missing::Missing;
 use super::table::InputTable;
 use super::{Account, Reader, Source, WorkerFrom, authors, hints};
-use crate::{Annotations, Error, ErrorKind, Monitor, Result, Warning, WarningKind};
+use crate::{Annotations, Error, ErrorKind, Monitor, Repeats, Result, Warning, WarningKind};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+type Found = (Annotations, Account);
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Revision {
     /// Label Studio's tasks go by their data, since their ids differ between the files.
     pub items_by_data: bool,
     /// `label` is the whole name of one question, and a part of others'.
     pub is_label_exact: bool,
+    /// A file that only repeats the others.
+    pub copy: Option<PathBuf>,
 }
 
 pub(super) fn read<'a>(
     reader: &Reader,
     sources: impl IntoIterator<Item = Source<'a>>,
     monitor: Monitor<'a>,
-) -> Result<(Annotations, Account)> {
+) -> Result<Found> {
     let mut files = Files::new(sources, monitor)?;
     let mut found = files.read(reader)?;
-    if lacks_its_workers(reader, &found) {
-        let revised = [WorkerFrom::File, WorkerFrom::Folder, WorkerFrom::Sheet]
-            .into_iter()
-            .find_map(|from| {
-                let found = files.read(&reader.clone().worker_from(from)).ok()?;
-                found.0.has_overlap().then_some((from, found))
-            });
-        if let Some((from, revised)) = revised {
-            let problem = format!(
-                "took each {} as one worker's, since all name the same worker for an item",
-                from.noun()
-            );
-            found = revised;
-            found.0.warn(
-                Warning::new(WarningKind::SuspectInput, problem)
-                    .with_remedy("`worker` or `worker_from` chooses"),
-            );
-        }
+    if let Some(revised) = without_a_copy(reader, &mut files, &found)
+        .or_else(|| with_other_workers(reader, &mut files, &found))
+    {
+        found = revised;
     }
     let (mut data, account) = found;
     hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
     Ok((data, account))
 }
 
-/// Whether several files label the same items, and yet no item has two workers.
-fn lacks_its_workers(reader: &Reader, (data, account): &(Annotations, Account)) -> bool {
-    let is_free =
-        reader.worker.is_none() && reader.worker_from.is_none() && reader.earlier.is_none();
-    is_free && account.formats.len() > 1 && data.n_repeats() > 0 && !data.has_overlap()
+/// A table that `convert` made of the other files doubles every vote.
+fn without_a_copy(
+    reader: &Reader,
+    files: &mut Files<'_>,
+    (data, account): &Found,
+) -> Option<Found> {
+    let mut tables = account
+        .plain_tables
+        .iter()
+        .filter(|_| data.catalog.repeats == Repeats::All && reader.earlier.is_none());
+    let (copy, _) = tables
+        .rfind(|&&(_, n_rows)| 2 * n_rows == data.n_labels() && n_rows <= data.n_repeats())?;
+    let n_distinct = |data: &Annotations| -> usize {
+        (0..data.n_items())
+            .map(|item| data.votes.of(item).collect::<foldhash::HashSet<_>>().len())
+            .sum()
+    };
+    let revision = Revision { copy: Some(copy.clone()), ..reader.revision.clone() };
+    files
+        .read(&Reader { revision, ..reader.clone() })
+        .ok()
+        .filter(|(rest, _)| n_distinct(rest) == n_distinct(data))
+}
+
+/// Several files label the same items, and yet no item has two workers; or the files' names repeat.
+fn with_other_workers(
+    reader: &Reader,
+    files: &mut Files<'_>,
+    (data, account): &Found,
+) -> Option<Found> {
+    let is_free = reader.worker.is_none()
+        && reader.worker_from.is_none()
+        && reader.earlier.is_none()
+        && reader.scheme.repeats.is_none();
+    let are_files = data.workers().iter().all(|worker| account.authors.contains(worker));
+    let is_doubtful = is_free
+        && account.formats.len() > 1
+        && 5 * data.n_repeats() > data.n_labels()
+        && (are_files || !data.has_overlap());
+    [WorkerFrom::File, WorkerFrom::Folder, WorkerFrom::Sheet]
+        .into_iter()
+        .filter(|_| is_doubtful)
+        .find_map(|from| {
+            let (mut revised, account) = files.read(&reader.clone().worker_from(from)).ok()?;
+            let problem = format!(
+                "took each {} as one worker's, since otherwise workers would label items again",
+                from.noun()
+            );
+            revised.warn(
+                Warning::new(WarningKind::SuspectInput, problem)
+                    .with_remedy("`worker` or `worker_from` chooses"),
+            );
+            (revised.has_overlap() && 4 * revised.n_repeats() <= data.n_repeats())
+                .then_some((revised, account))
+        })
 }
 
 struct Files<'a> {
@@ -77,7 +117,7 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn read(&mut self, reader: &Reader) -> Result<(Annotations, Account)> {
+    fn read(&mut self, reader: &Reader) -> Result<Found> {
         let sources = self.sources.take().ok_or_else(|| {
             Error::input("this input takes a second read, which a stream does not allow")
                 .with_remedy("save it to a file")
@@ -129,6 +169,8 @@ fn authors_of(sources: &[Source<'_>], from: Option<WorkerFrom>) -> Vec<String> {
 fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>) -> Result<()> {
     if content.is_own_output() {
         return collector.leave_out("crowdlabel's own output");
+    } else if reader.revision.copy.as_deref() == Some(collector.file()) {
+        return collector.leave_out("a copy of the other files' votes");
     }
     #[cfg(feature = "json")]
     let content = match content {
@@ -142,7 +184,12 @@ fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>) ->
     };
     let mut table = content.into_table(reader)?;
     let plan = Plan::detect(Clues::new(reader, &table, collector.missing(), collector.author()));
-    plan.map_err(|error| table.blame_header(error))?.execute(reader, &mut table, collector)
+    let n_before = collector.n_rows();
+    plan.map_err(|error| table.blame_header(error))?.execute(reader, &mut table, collector)?;
+    if table.header == ["item", "worker", "label"] {
+        collector.note_plain_table(n_before);
+    }
+    Ok(())
 }
 
 fn suitability(
@@ -151,12 +198,13 @@ fn suitability(
     missing: &Missing,
     sheet: &str,
 ) -> Suitability {
-    let plan = |author| {
-        Plan::detect(Clues::new(reader, table, missing, author)).ok().filter(Plan::has_votes)
-    };
+    let plan = |author| Plan::detect(Clues::new(reader, table, missing, author));
     match (plan(None), plan(Some(sheet))) {
-        (Some(alone), _) if !alone.has_one_worker(table) => Suitability::Whole,
-        (_, Some(_)) => Suitability::OneWorker,
+        _ if table.header.len() < 2 || table.sample.is_empty() => Suitability::None,
+        (_, Ok(own)) if !own.has_votes() => Suitability::None,
+        (Ok(alone), _) if !alone.has_one_worker(table) => Suitability::Whole,
+        (_, Ok(_)) => Suitability::OneWorker,
+        _ if table.header.len() > 2 && table.sample.len() > 1 => Suitability::Doubtful,
         _ => Suitability::None,
     }
 }

@@ -35,6 +35,11 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
         return None;
     } else if 4 * data.n_repeats() > n_labels {
         repeats(data, account)?
+    } else if data.n_repeats() > 0 && account.formats() == [Format::Wide] {
+        (
+            "several rows name one item".to_owned(),
+            "if they are different items, name the columns that tell them apart with `item`",
+        )
     } else if n_labels == n_items {
         ("every item has one label".to_owned(), "is `item` a column that only numbers the rows?")
     } else if n_workers > 5 * n_items && n_workers >= 30 {
@@ -70,7 +75,9 @@ fn repeats(data: &Annotations, account: &Account) -> Option<(String, &'static st
                 "is each row one tag of an answer, or the answer to another question?",
             )
         }
-        [_, _, ..] => (problem, "if each file is one worker's, use `worker_from` file"),
+        [_, _, ..] => {
+            (problem, "if each file or folder is one worker's, say so with `worker_from`")
+        }
         [Format::Wide] => (
             problem,
             "if each row is one label, name the columns with `item`, `worker` and `label`",

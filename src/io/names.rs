@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::columns::{ITEM, LABEL, REMARK, TRUTH, WORKER};
 
 /// Words that mark what was worked out from the votes, or is known without them.
-const DERIVED: &str = "gold golden truth gt groundtruth true correct expected reference majority mv consensus final \
+const DERIVED: &str = "gold golden truth gt groundtruth true correct expected reference majority maj mv mode plurality consensus final \
     adjudicated aggregate aggregated agg resolved merged total sum mean avg average median std agree agreement \
-    disagreement entropy hard soft";
+    disagreement entropy hard soft count num number";
 /// Words that mark what goes with a vote.
-const ASIDE: &str = "comment comments note notes remark remarks reason reasoning rationale explanation justification \
+const ASIDE: &str = "comment comments feedback note notes remark remarks reason reasoning rationale explanation justification \
     confidence conf sure certainty time timestamp date duration seconds";
 /// Short for a worker, before a number.
 const INITIALS: &str = "w r j a ann anno annot lf judge expert";
@@ -55,7 +55,13 @@ pub(super) fn is_beside_votes(name: &str) -> bool {
 
 /// Whether a part of the name is.
 pub(super) fn hints_at_no_vote(name: &str) -> bool {
-    has_word(name, DERIVED) || has_word(name, ASIDE)
+    has_word(name, DERIVED)
+        || is_aside(name)
+        || words(name).first().is_some_and(|first| first == "n" && name.ends_with('s'))
+}
+
+pub(super) fn is_aside(name: &str) -> bool {
+    has_word(name, ASIDE)
 }
 
 /// Whether a name says that it is a worker's.

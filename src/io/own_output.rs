@@ -27,15 +27,13 @@ const SIGNATURES: [&str; 15] = [
     "model n_labels prevalence",
 ];
 
-/// An aligned table's header may come as one name.
 pub(super) fn is_named<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {
-    let names: HashSet<&str> =
-        names.into_iter().flat_map(|name| name.split("  ")).map(str::trim).collect();
+    let names: HashSet<&str> = names.into_iter().map(str::trim).collect();
     names.contains("lp__")
         || SIGNATURES.iter().any(|signature| signature.split(' ').all(|name| names.contains(name)))
 }
 
-/// The outputs that are no table: a saved fit, the report, and measures as text.
+/// The outputs that are no table: a saved fit, the report, and aligned text.
 pub(super) fn begins(text: &[u8]) -> bool {
     let starts: [&[u8]; 5] = [
         b"{\"format\":\"crowdlabel-",
@@ -44,7 +42,9 @@ pub(super) fn begins(text: &[u8]) -> bool {
         b"The result is right on",
         b"# stan_version",
     ];
-    starts.iter().any(|start| text.starts_with(start))
+    let first_line =
+        String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next().unwrap_or_default());
+    starts.iter().any(|start| text.starts_with(start)) || is_named(first_line.split("  "))
 }
 
 /// Whether a file is one that crowdlabel wrote and would not read as labels, and so may be replaced.

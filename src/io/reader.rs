@@ -57,7 +57,8 @@ impl Reader {
         Self { format: Some(format), ..self }
     }
 
-    /// The column or field of items: a name, or a position from 1.
+    /// The column or field of items: a name, or a position from 1. Several, separated by commas, name an
+    /// item together.
     pub fn item(self, column: impl Into<String>) -> Self {
         Self { item: Some(column.into()), ..self }
     }
@@ -109,7 +110,7 @@ impl Reader {
         Self { header_row: Some(line), ..self }
     }
 
-    /// The sheet of a workbook. The default is the first that holds labels.
+    /// The sheet of a workbook, or `*` for all. The default is the first that holds labels.
     pub fn sheet(self, name: impl Into<String>) -> Self {
         Self { sheet: Some(name.into()), ..self }
     }

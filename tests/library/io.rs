@@ -471,3 +471,35 @@ fn python_may_write_nan_and_a_record_may_carry_a_huge_list() {
         assert_eq!(triples(&read(text).unwrap())[0], ("a".into(), "w".into(), "x".into()));
     }
 }
+
+#[test]
+fn shapes_that_people_publish_have_their_items_and_workers() {
+    let shapes: [(&str, [usize; 3]); 12] = [
+        (",label,label\nworker,ann,bo\nitem,,\na,x,y\nb,x,x\n", [4, 2, 2]),
+        (r#"{"label": {"('a', 'ann')": "x", "('a', 'bo')": "y", "('b', 'ann')": "x"}}"#, [3, 2, 2]),
+        (
+            r#"{"version": 1, "data": {"rater1": {"a": "x", "b": "x"}, "rater2": {"a": "y"}}}"#,
+            [3, 2, 2],
+        ),
+        (r#"{"ann": [{"file": "a", "mood": "x"}], "bo": [{"file": "a", "mood": "y"}]}"#, [2, 1, 2]),
+        (
+            r#"{"id": "t", "parts": [{"text": "a", "votes": [{"worker": "u", "label": "x"}, {"worker": "v", "label": "x"}]}, {"text": "b", "votes": [{"worker": "u", "label": "y"}]}]}"#,
+            [3, 2, 2],
+        ),
+        ("doc,sentence,ann,bo\nA,1,x,x\nA,2,y,x\nB,1,y,y\nB,2,x,x\n", [8, 4, 2]),
+        ("id,worker_1,label_1,worker_2,label_2\na,u,x,v,x\nb,w,y,u,x\n", [4, 2, 3]),
+        ("id,r1,r2,num_raters,label_maj\na,x,x,2,x\nb,y,y,2,y\nc,y,,1,y\n", [5, 3, 2]),
+        ("item,source,label,label_2\na,web,x,x\nb,news,y,x\n", [4, 2, 2]),
+        ("item,cat,dog,All\na,3,0,3\nb,1,1,2\nc,0,2,2\nAll,4,3,7\n", [7, 3, 0]),
+        ("id,said\na,\"1, 1, -2\"\nb,\"0, 1, 1, 1\"\n", [7, 2, 0]),
+        ("1,,,1\n,2,2,\n1,,2,\n,1,,1\n", [8, 4, 4]),
+    ];
+    for (text, expected) in shapes {
+        let data = read(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!([data.n_labels(), data.items().len(), data.workers().len()], expected, "{text}");
+    }
+    assert_refused(
+        read("use1,use2,rater,score\na,b,u,1\nb,a,v,2\na,c,u,1\na,c,v,1\n"),
+        &["both orders", "`item` use1,use2"],
+    );
+}

@@ -17,7 +17,7 @@ pub struct ReadArgs {
     #[arg(value_name = "FILE", required = true, help_heading = "Arguments")]
     files: Vec<PathBuf>,
 
-    /// The column of items: a name, or a position from 1
+    /// The column of items: a name, or a position from 1; or several, as A,B
     #[arg(long, value_name = "COLUMN")]
     item: Option<String>,
 
@@ -95,7 +95,7 @@ struct Details {
     #[arg(long, value_name = "LINE", hide_short_help = true)]
     header_row: Option<u64>,
 
-    /// The sheet of a workbook [default: the first that holds labels]
+    /// The sheet of a workbook, or * for all [default: the first that holds labels]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     sheet: Option<String>,
 

@@ -178,6 +178,7 @@ fn our_own_outputs_are_not_read_as_votes() {
     workspace.run("aggregate d --save d/project.fit --summary d/summary.json && crowdlabel report d -o d/report.html");
     workspace.run("audit d --draw 10 -o d/sample.csv && crowdlabel sample d --draws 20 -o d/posterior.csv --save-draws d/draws.csv");
     workspace.run("evaluate d/out0.csv --truth d/truth.csv -o d/scores.json && crowdlabel review d -o d/out1.csv");
+    workspace.run("convert d -o d/votes.csv");
     assert_eq!(workspace.run("convert d").stdout, before);
     workspace.fails("aggregate d/out1.csv", 1, &["own output"]);
     workspace.fails("aggregate d -o d/labels.csv", 2, &["also an input"]);

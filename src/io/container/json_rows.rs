@@ -82,15 +82,18 @@ fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
         json_path: record.place(inner).json_path,
         ..Row::default()
     };
+    votes_of(&record.value).into_iter().map(|(leaves, path)| (leaves, row(path))).collect()
+}
+
+/// The cells of each row, with its path. A listed object may list others in turn.
+fn votes_of(object: &Json) -> Vec<(Leaves, String)> {
     let mut shared = Vec::new();
-    record.value.flatten("", &mut shared);
-    let Some((name, list)) = listed_votes(&record.value) else {
-        return vec![(shared, row(String::new()))];
+    object.flatten("", &mut shared);
+    let Some((name, list)) = listed_votes(object) else {
+        return vec![(shared, String::new())];
     };
     shared.retain(|(other, _)| other != name);
-    let element = |(index, element): (usize, &Json)| {
-        let mut own = Vec::new();
-        element.flatten("", &mut own);
+    let element = |(path, mut own): (String, Leaves)| {
         // A label beside the list, such as a consensus, must not pass for each worker's own.
         let is_label = |(name, _): &(String, String)| LABEL.tier(name).is_some();
         let has_own_label = own.iter().any(is_label);
@@ -101,9 +104,12 @@ fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
         {
             *inner = format!("{name}.{inner}");
         }
-        ([shared, own].concat(), row(format!(".{name}[{index}]")))
+        ([shared, own].concat(), format!(".{name}{path}"))
     };
-    list.elements().iter().enumerate().map(element).collect()
+    let inner = list.elements().iter().enumerate().flat_map(|(index, inner)| {
+        votes_of(inner).into_iter().map(move |(own, path)| (format!("[{index}]{path}"), own))
+    });
+    inner.map(element).collect()
 }
 
 impl Rows for JsonRows<'_> {

@@ -82,6 +82,8 @@ pub(super) struct File<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Suitability {
     None,
+    /// It is a table, but takes a setting to read.
+    Doubtful,
     Whole,
     OneWorker,
 }

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 use super::json::{self, Json};
 use super::shape::{self, Shape};
 use crate::error::Place;
-use crate::io::Reader;
 use crate::io::limits::{self, MAX_ROW_BYTES, SAMPLE_BYTES, SAMPLE_ROWS};
+use crate::io::{Reader, own_output};
 use crate::numeric::memory;
 use crate::{Error, Result};
 
@@ -37,6 +37,8 @@ pub(in crate::io) struct Records<'a> {
     pub sample: VecDeque<Record>,
     /// Whether each record is one entry of a single object, as `[key, value]`.
     pub is_keyed: bool,
+    /// Whether that object had the workers outside, and was turned round.
+    pub is_worker_first: bool,
     /// The keys of the first record, or of the object that the records are in.
     pub top_keys: Vec<String>,
     rest: Rest<'a>,
@@ -89,7 +91,13 @@ impl<'a> Records<'a> {
     }
 
     fn from(rest: Rest<'a>) -> Self {
-        Self { sample: VecDeque::new(), is_keyed: false, top_keys: Vec::new(), rest }
+        Self {
+            sample: VecDeque::new(),
+            is_keyed: false,
+            is_worker_first: false,
+            top_keys: Vec::new(),
+            rest,
+        }
     }
 
     fn sampled(mut self) -> Result<Self> {
@@ -128,8 +136,12 @@ impl<'a> Records<'a> {
         } else {
             let object = parse_object(&bytes, reader)?;
             self.top_keys = keys(&object);
-            let Shape { records, is_keyed } = shape::of(object, reader)?;
-            (self.sample, self.is_keyed) = (records.into(), is_keyed);
+            if own_output::is_named(self.top_keys.iter().map(String::as_str)) {
+                return Ok(());
+            }
+            let Shape { records, is_keyed, is_worker_first } = shape::of(object, reader)?;
+            (self.sample, self.is_keyed, self.is_worker_first) =
+                (records.into(), is_keyed, is_worker_first);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::intern::Interner;
 use crate::io::columns::{ITEM, LABEL, Role, WORKER, alternatives, option};
 use crate::io::limits::SAMPLE_ROWS;
 use crate::io::table::has_role;
-use crate::io::{Format, Reader, names};
+use crate::io::{Format, Reader, answer, names};
 use crate::{Error, Result, text};
 
 /// What pandas calls an index that has no name.
@@ -24,6 +24,7 @@ pub(super) struct Shape {
     pub records: Vec<Record>,
     /// Whether each record is an item's key with its answers, as `[key, value]`.
     pub is_keyed: bool,
+    pub is_worker_first: bool,
 }
 
 pub(super) fn of(document: Json, reader: &Reader) -> Result<Shape> {
@@ -36,8 +37,11 @@ pub(super) fn of(document: Json, reader: &Reader) -> Result<Shape> {
         None => (document, "$".to_owned()),
     };
     let n_roles = value.fields().iter().filter(|(name, _)| has_role(name)).count();
+    let has_pairs = |(_, column): &(String, Json)| {
+        column.fields().first().is_some_and(|(key, _)| pair(key).is_some())
+    };
     let is_columns = n_roles >= 1
-        && value.fields().len() > 1
+        && (value.fields().len() > 1 || value.fields().iter().any(has_pairs))
         && value.fields().iter().all(|(_, value)| is_filled(value));
     let is_record = n_roles >= 2
         || ["id", "_input_hash", "instance_id_ordering"].iter().any(|key| value.has(key));
@@ -52,7 +56,7 @@ pub(super) fn of(document: Json, reader: &Reader) -> Result<Shape> {
         Json::Object(fields) if !is_record => return keyed(fields, &path, reader),
         value => vec![record(value, path)],
     };
-    Ok(Shape { records, is_keyed: false })
+    Ok(Shape { records, is_keyed: false, is_worker_first: false })
 }
 
 /// Whether an object has a plain label of its own.
@@ -73,6 +77,10 @@ fn has_scalar(object: &Json, role: Role) -> bool {
         .fields()
         .iter()
         .any(|(name, value)| matches!(value, Json::Scalar(_)) && role.tier(name).is_some())
+}
+
+fn names_its_item(object: &Json) -> bool {
+    object.fields().iter().any(|(name, _)| ITEM.tier(name).is_some_and(|tier| tier < 2))
 }
 
 /// A key may itself hold dots.
@@ -100,16 +108,34 @@ fn wrapped_path(document: &Json) -> Result<Option<String>> {
     find_lists(document, "", MAX_DEPTH, &mut lists);
     lists.sort_by_key(|(_, list)| std::cmp::Reverse(list.len()));
 
-    // Lists under most of the keys are those of items or of workers, unless they name both themselves.
-    let is_whole = |(_, list): &(String, &[Json])| {
-        has_scalar(&list[0], ITEM) && (has_scalar(&list[0], WORKER) || !is_one_vote(&list[0]))
+    // Lists that are alike, under most of the keys, are those of items or of workers, unless they name both.
+    let is_whole = |(path, list): &(String, &[Json])| {
+        (has_scalar(&list[0], ITEM) && has_scalar(&list[0], WORKER))
+            || names::has_word(path, "train test dev val valid validation")
+            || !is_alike(lists[0].1, list)
     };
     let are_keyed =
         lists.len() > 1 && 2 * lists.len() > document.fields().len() && !lists.iter().any(is_whole);
+    let keyed_answers = match document
+        .fields()
+        .iter()
+        .filter(|(_, value)| is_filled(value))
+        .collect::<Vec<_>>()[..]
+    {
+        [(key, inner)]
+            if inner.fields().len() > 1
+                && inner.fields().iter().all(|(_, value)| is_filled(value)) =>
+        {
+            (document.fields().len() > 1 || names::has_word(key, "data annotations labels answers"))
+                .then(|| key.clone())
+        }
+        _ => None,
+    };
     lists.retain(|list| list.1[0].is_object() || !list.0.contains('.'));
     match &lists[..] {
-        _ if is_record || are_keyed => Ok(None),
-        [] => Ok(None),
+        _ if is_record => Ok(None),
+        _ if are_keyed => Ok(keyed_answers),
+        [] => Ok(keyed_answers),
         [(path, first), (_, second), ..] if is_rival(first, second) => {
             let choices = lists.iter().map(|(path, list)| {
                 format!("{} ({})", option("records", path), text::count(list.len(), "record"))
@@ -126,8 +152,26 @@ fn wrapped_path(document: &Json) -> Result<Option<String>> {
 
 /// A far shorter list with other keys only describes the data.
 fn is_rival(longest: &[Json], other: &[Json]) -> bool {
-    let is_alike = other[0].fields().iter().all(|(key, _)| longest[0].has(key));
-    is_alike || 2 * other.len() > longest.len()
+    is_alike(longest, other) || 2 * other.len() > longest.len()
+}
+
+fn is_alike(list: &[Json], other: &[Json]) -> bool {
+    other[0].fields().iter().all(|(key, _)| list[0].has(key))
+}
+
+/// The two levels of an index of pandas's, which it prints as a tuple.
+fn pair(key: &str) -> Option<[String; 2]> {
+    answer::list(key)?.try_into().ok()
+}
+
+/// An index as fields. Two levels over one column are an item and a worker.
+fn index_fields(key: String, n_columns: usize) -> Fields {
+    match pair(&key).filter(|_| n_columns == 1) {
+        Some(levels) => {
+            ["item", "worker"].map(String::from).into_iter().zip(levels.map(Json::Scalar)).collect()
+        }
+        None => vec![(INDEX.to_owned(), Json::Scalar(key))],
+    }
 }
 
 fn find_lists<'a>(
@@ -156,14 +200,28 @@ fn find_lists<'a>(
 fn split(table: &Json) -> Vec<Record> {
     let index = table.get("index").elements();
     let index = if counts_from_zero(index.iter().map(Json::text)) { &[] } else { index };
-    let with = |cells: &Json, last: Option<Json>| {
-        Json::List(cells.elements().iter().cloned().chain(last).collect())
+    let n_columns = table.get("columns").elements().len();
+    let fields = |at: usize| {
+        index
+            .get(at)
+            .map(|key| index_fields(key.text().into_owned(), n_columns))
+            .unwrap_or_default()
     };
-    let header = with(table.get("columns"), index.first().map(|_| Json::Scalar(INDEX.to_owned())));
-    let rows = table.get("data").elements().iter().enumerate();
-    let rows = rows
-        .map(|(at, cells)| record(with(cells, index.get(at).cloned()), format!("$.data[{at}]")));
-    [record(header, "$.columns".to_owned())].into_iter().chain(rows).collect()
+    let with = |cells: &Json, last: Vec<Json>| Json::List([cells.elements(), &last].concat());
+    let header = with(
+        table.get("columns"),
+        fields(0).into_iter().map(|(name, _)| Json::Scalar(name)).collect(),
+    );
+    let row = |(at, cells)| {
+        record(
+            with(cells, fields(at).into_iter().map(|(_, key)| key).collect()),
+            format!("$.data[{at}]"),
+        )
+    };
+    [record(header, "$.columns".to_owned())]
+        .into_iter()
+        .chain(table.get("data").elements().iter().enumerate().map(row))
+        .collect()
 }
 
 fn counts_from_zero(keys: impl Iterator<Item = impl AsRef<str>>) -> bool {
@@ -172,11 +230,11 @@ fn counts_from_zero(keys: impl Iterator<Item = impl AsRef<str>>) -> bool {
 
 /// Columns that are lists, or objects keyed by row as pandas writes them.
 fn rows(columns: Fields, path: &str) -> Vec<Record> {
-    let rows = transposed(columns);
+    let (n_columns, rows) = (columns.len(), transposed(columns));
     let has_index = !counts_from_zero(rows.iter().map(|(key, _)| key));
     let row = |(key, mut cells): (String, Fields)| {
         let path = format!("{path}.*[{key}]");
-        cells.extend(has_index.then(|| (INDEX.to_owned(), Json::Scalar(key))));
+        cells.extend(has_index.then(|| index_fields(key, n_columns)).into_iter().flatten());
         record(Json::Object(cells), path)
     };
     rows.into_iter().map(row).collect()
@@ -230,7 +288,12 @@ fn keyed(fields: Fields, path: &str, reader: &Reader) -> Result<Shape> {
         let name = match (has_scalar(own, ITEM), has_scalar(own, WORKER)) {
             (true, true) => INDEX,
             (true, false) if lists_records => "worker",
-            _ if first.has("id") => INDEX,
+            (true, _)
+                if counts_from_zero(fields.iter().map(|(key, _)| key)) && names_its_item(own) =>
+            {
+                INDEX
+            }
+            _ if first.has("id") || pair(&fields[0].0).is_some() => INDEX,
             _ => "id",
         };
         let entry = |(key, value): (String, Json)| {
@@ -240,10 +303,19 @@ fn keyed(fields: Fields, path: &str, reader: &Reader) -> Result<Shape> {
                 vec![("votes".to_owned(), value)]
             };
             let path = place(&key);
-            fields.insert(0, (name.to_owned(), Json::Scalar(key)));
+            let own = if name == INDEX {
+                index_fields(key, fields.len())
+            } else {
+                vec![(name.to_owned(), Json::Scalar(key))]
+            };
+            fields.splice(..0, own);
             record(Json::Object(fields), path)
         };
-        return Ok(Shape { records: fields.into_iter().map(entry).collect(), is_keyed: false });
+        return Ok(Shape {
+            records: fields.into_iter().map(entry).collect(),
+            is_keyed: false,
+            is_worker_first,
+        });
     }
     let entries = match is_worker_first {
         true => {
@@ -255,12 +327,13 @@ fn keyed(fields: Fields, path: &str, reader: &Reader) -> Result<Shape> {
         let path = if is_worker_first { format!("{path}.*[{key:?}]") } else { place(&key) };
         record(Json::List(vec![Json::Scalar(key), value]), path)
     };
-    Ok(Shape { records: entries.into_iter().map(entry).collect(), is_keyed: true })
+    Ok(Shape { records: entries.into_iter().map(entry).collect(), is_keyed: true, is_worker_first })
 }
 
 /// Whether the outer keys of plain answers are workers. Items usually outnumber them.
 fn is_worker_first(fields: &Fields, are_records: bool) -> Result<bool> {
     const FEWEST_ITEMS: usize = 4;
+    const FEW_WORKERS: usize = 12;
     let sample = || fields.iter().take(SAMPLE_ROWS);
     let inner: HashSet<&str> =
         sample().flat_map(|(_, value)| value.fields()).map(|(key, _)| &**key).collect();
@@ -269,6 +342,11 @@ fn is_worker_first(fields: &Fields, are_records: bool) -> Result<bool> {
         inner.len().max(lengths.iter().copied().find(|_| lengths.len() == 1).unwrap_or(0));
     let outer = || sample().map(|(key, _)| &**key);
     let is_number = |key: &str| key.parse::<i64>().is_ok();
+    let is_full = sample().all(|(_, value)| 5 * value.fields().len() >= 4 * n_inner);
+    let is_panel = is_full
+        && fields.len() <= FEW_WORKERS
+        && n_inner >= 4 * fields.len()
+        && !outer().any(is_number);
     let is_item = |key: &str| ITEM.mention(key).is_some();
 
     if are_records
@@ -281,12 +359,13 @@ fn is_worker_first(fields: &Fields, are_records: bool) -> Result<bool> {
         Ok(true)
     } else if n_inner <= fields.len()
         || n_inner < FEWEST_ITEMS
-        || outer().all(is_number)
+        || (outer().all(is_number) && (counts_from_zero(outer()) || !is_full))
         || outer().all(is_item)
     {
         Ok(false)
     } else if !inner.is_empty()
-        && (inner.iter().all(|key| is_item(key))
+        && (is_panel
+            || inner.iter().all(|key| is_item(key))
             || outer().all(|key| WORKER.mention(key).is_some()))
     {
         Ok(true)

@@ -1,5 +1,6 @@
 //! Which sheets of a workbook to read.
 
+use super::Suitability::{Doubtful, OneWorker, Whole};
 use super::xlsx::Workbook;
 use super::{Content, File, Opener, Suitability, Take};
 use crate::io::WorkerFrom;
@@ -18,7 +19,7 @@ impl Opener<'_> {
             self.mention(
                 file,
                 notice,
-                "`sheet` chooses, and `worker_from` sheet takes each as one worker's",
+                "`sheet` chooses, or with \"*\" reads all; `worker_from` sheet takes each as one worker's",
             );
         }
         chosen.iter().try_for_each(|name| {
@@ -38,8 +39,8 @@ impl Opener<'_> {
         names: &'n [String],
     ) -> (Vec<&'n String>, bool) {
         let is_told = self.reader.worker_from == Some(WorkerFrom::Sheet);
-        if let [only] = names {
-            return (vec![only], is_told);
+        if names.len() == 1 || self.reader.sheet.is_some() {
+            return (names.iter().collect(), is_told);
         }
         let judged = names.iter().filter_map(|name| {
             let table = InputTable::new(workbook.rows(name).ok()?, self.reader).ok()?;
@@ -47,28 +48,22 @@ impl Opener<'_> {
                 .filter(|&(_, found)| found != Suitability::None)
         });
         let judged: Vec<_> = judged.collect();
-        let with = |wanted| {
+        let with = |wanted: &[Suitability]| -> Vec<&String> {
             judged
                 .iter()
-                .filter(move |(_, found)| is_told || *found == wanted)
+                .filter(|(_, found)| wanted.contains(found))
                 .map(|&(name, _)| name)
+                .collect()
         };
-        let workers: Vec<_> = with(Suitability::OneWorker).collect();
-        match judged.first() {
-            Some(&(_, first))
-                if is_told || (first == Suitability::OneWorker && workers.len() > 1) =>
-            {
-                (workers, true)
-            }
-            first => (
-                vec![
-                    with(Suitability::Whole)
-                        .next()
-                        .or(first.map(|&(name, _)| name))
-                        .unwrap_or(&names[0]),
-                ],
-                is_told,
-            ),
+        let (workers, readable) = (with(&[OneWorker]), with(&[OneWorker, Whole]));
+        if is_told && !readable.is_empty() {
+            return (readable, true);
+        } else if workers.len() > 1 && workers[0] == readable[0] {
+            return (workers, true);
         }
+        let best = [Whole, OneWorker, Doubtful]
+            .iter()
+            .find_map(|&wanted| with(&[wanted]).first().copied());
+        (vec![best.unwrap_or(&names[0])], is_told)
     }
 }

@@ -15,7 +15,7 @@ impl<'a> Workbook<'a> {
         Xlsx::new(Cursor::new(bytes)).map(Self).map_err(damaged)
     }
 
-    /// The sheet that is given, or else all the visible ones that have cells. There is at least one.
+    /// The sheet that is given or else, as for `*`, all the visible ones that have cells. There is at least one.
     pub fn names(&mut self, given: Option<&str>) -> Result<Vec<String>> {
         let all = self.0.sheets_metadata().to_vec();
         let mut has_cells = |name: &str| {
@@ -23,7 +23,7 @@ impl<'a> Workbook<'a> {
                 .worksheet_cells_reader(name)
                 .is_ok_and(|mut cells| !matches!(cells.next_cell(), Ok(None)))
         };
-        let suits = |sheet: &&calamine::Sheet| match given {
+        let suits = |sheet: &&calamine::Sheet| match given.filter(|&given| given != "*") {
             Some(given) => sheet.name.to_lowercase() == given.to_lowercase(),
             None => sheet.visible == SheetVisible::Visible && has_cells(&sheet.name),
         };

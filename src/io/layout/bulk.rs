@@ -117,7 +117,8 @@ impl Job {
             }
             is_filled.then_some(())
         };
-        names(at.item, items)?;
+        let [item] = at.item.0[..] else { return None };
+        names(item, items)?;
         let workers_text = match &at.author {
             Author::Column(column) => names(*column, workers).map(|()| cells.text)?,
             Author::File(worker) => {

@@ -29,6 +29,10 @@ pub(in crate::io) struct Clues<'a> {
 pub(super) enum Choice {
     Format(Format),
     Label(usize),
+    /// A column of labels whose workers are not known.
+    Counted(usize),
+    /// The item, the worker and the label.
+    Roles([usize; 3]),
     Workers(Vec<usize>),
     Transpose,
 }
@@ -140,6 +144,16 @@ impl<'a> Clues<'a> {
                 (reader.format(*format), option("format", &format.to_string()))
             }
             Choice::Label(column) => (reader.label(name(column)), option("label", &name(column))),
+            Choice::Counted(column) => (
+                reader.label(name(column)).format(Format::Counts),
+                format!("{} `format` counts", option("label", &name(column))),
+            ),
+            Choice::Roles(columns) => {
+                let [item, worker, label] = columns.each_ref().map(name);
+                let options =
+                    [option("item", &item), option("worker", &worker), option("label", &label)];
+                (reader.item(item).worker(worker).label(label), options.join(" "))
+            }
             Choice::Transpose => (reader.transpose(true), "`transpose`".to_owned()),
             Choice::Workers(columns) => {
                 match (columns.iter().map(name).collect::<Vec<_>>().join(","), reader.transpose) {

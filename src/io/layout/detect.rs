@@ -5,9 +5,9 @@ use super::grid::Grid;
 use super::lists::Lists;
 use super::long::Long;
 use super::one_hot::OneHot;
-use super::{Author, Clues, Layout, Plan, numbers, voters};
+use super::{Author, Clues, Key, Layout, Plan, headerless, numbers, voters};
 use crate::data::spelling;
-use crate::io::columns::{self, COUNT, ITEM, LABEL, TRUTH, WORKER};
+use crate::io::columns::{self, COUNT, ITEM, LABEL, REMARK, TRUTH, WORKER};
 use crate::io::{Format, answer, names, own_output, platform};
 use crate::{Error, Result, text};
 
@@ -31,6 +31,14 @@ impl Plan {
                 Grid::plan(clues, reader.format.or(Some(Format::Wide)))?
             }
             _ if clues.is_list(reader.label.as_ref()) => OneHot::given(clues)?,
+            None if table.is_unnamed
+                && table.header.len() > 2
+                && [&reader.item, &reader.worker, &reader.label]
+                    .iter()
+                    .all(|given| given.is_none()) =>
+            {
+                headerless::plan(clues)?
+            }
             _ => row_per_item(clues)?.map_or_else(|| by_roles(clues), Ok)?,
         };
         let labels = match &plan.layout {
@@ -54,10 +62,10 @@ fn other_content(clues: Clues<'_>) -> Option<&'static str> {
     {
         return Some("crowdlabel's own output");
     }
-    clues
-        .author
-        .filter(|file| header.len() == 2 && (is_truth(file) || is_truth(&header[1])))
-        .map(|_| "a file of known classes")
+    let has_workers = header.iter().any(|name| names::is_of_worker(name));
+    let is_summary = |file: &str| (is_truth(file) || REMARK.tier(file) == Some(1)) && !has_workers;
+    let is_known = |file: &&str| is_summary(file) || (header.len() == 2 && is_truth(&header[1]));
+    clues.author.filter(is_known).map(|_| "known classes or a summary")
 }
 
 /// Python prints a missing number as `None`.
@@ -80,7 +88,9 @@ fn row_per_item(clues: Clues<'_>) -> Result<Option<Plan>> {
         .columns()
         .filter(|&column| WORKER.tier(clues.name(column)).is_some())
         .filter(is_plain);
-    let has_loose_worker = workers.clone().next().is_some();
+    // A table that is sorted by worker may show only one.
+    let may_be_long =
+        clues.author.is_some() || workers.clone().any(|column| clues.n_values(column) == 1);
     let has_worker = workers.any(|column| !names::has_word(clues.name(column), LOOSE_WORKERS));
     if reader.format.is_some() || reader.worker_from.is_some() {
         return Ok(None);
@@ -89,36 +99,15 @@ fn row_per_item(clues: Clues<'_>) -> Result<Option<Plan>> {
     } else if has_worker || reader.worker.is_some() || reader.label.is_some() {
         return Ok(None);
     }
-    let is_sure = |column: &usize| {
-        !(has_loose_worker || clues.author.is_some()) || names::is_of_worker(clues.name(*column))
-    };
+    let is_sure = |column: &usize| !may_be_long || names::is_of_worker(clues.name(*column));
     let has_voters = voters::named(clues).iter().filter(|column| is_sure(column)).count() > 1;
     let has_total = numbers::summed(clues).is_some();
-    let is_long =
-        || item_column(clues).is_ok_and(|item| item.is_some_and(|item| clues.repeats_often(item)));
-    ((has_voters || has_total) && !is_long()).then(|| Grid::plan(clues, None)).transpose()
+    ((has_voters || has_total) && !items_recur(clues)).then(|| Grid::plan(clues, None)).transpose()
 }
 
-/// The column that is given or named as the items', or else the only other identifier.
-pub(super) fn item_column(clues: Clues<'_>) -> Result<Option<usize>> {
-    Ok(ITEM
-        .find(clues.header(), clues.reader.item.as_deref(), &[])?
-        .or_else(|| only_identifier(clues, &[])))
-}
-
-fn only_identifier(clues: Clues<'_>, taken: &[Option<usize>]) -> Option<usize> {
-    let is_free = |column: &usize| {
-        let name = clues.name(*column);
-        names::is_identifier(name)
-            && WORKER.mention(name).is_none()
-            && LABEL.mention(name).is_none()
-            && !taken.contains(&Some(*column))
-    };
-    if let [only] = clues.columns().filter(is_free).collect::<Vec<_>>()[..] {
-        Some(only)
-    } else {
-        None
-    }
+fn items_recur(clues: Clues<'_>) -> bool {
+    Key::find(clues, None, None)
+        .is_ok_and(|item| item.is_some_and(|item| item.repeats_often(clues)))
 }
 
 /// Who gave the labels of a table with a row for each. `convert` leaves unknown workers empty.
@@ -135,65 +124,81 @@ pub(super) fn author(clues: Clues<'_>, worker: Option<usize>) -> Option<Author> 
     }
 }
 
-/// The columns of items, workers and labels, as far as their names and the settings tell.
-pub(super) fn roles(clues: Clues<'_>, label: Option<&str>) -> Result<[Option<usize>; 3]> {
-    let reader = clues.reader;
-    let given =
-        [(ITEM, reader.item.as_deref()), (WORKER, reader.worker.as_deref()), (LABEL, label)];
-    let mut found = [None; 3];
-    // Columns that the user gave come first, so that no name can claim them.
-    for is_given in [true, false] {
-        for (index, (role, name)) in
-            given.into_iter().enumerate().filter(|(_, (_, name))| name.is_some() == is_given)
-        {
-            let taken: Vec<usize> = found.iter().flatten().copied().collect();
-            let is_wanted = index != 1 || reader.worker_from.is_none();
-            found[index] =
-                is_wanted.then(|| role.find(clues.header(), name, &taken)).transpose()?.flatten();
-            if found[index].is_some_and(|column| taken.contains(&column)) {
-                return Err(Error::setting(
-                    "`item`, `worker` and `label` must be different columns",
-                ));
+/// The columns of items, workers and labels, as far as they are known.
+#[derive(Clone)]
+pub(super) struct Roles {
+    pub item: Option<Key>,
+    pub worker: Option<usize>,
+    pub label: Option<usize>,
+}
+
+impl Roles {
+    /// By the settings, which come first so that no name can claim their columns, and then by names.
+    pub fn find(clues: Clues<'_>, label: Option<&str>) -> Result<Self> {
+        let (reader, header) = (clues.reader, clues.header());
+        let given = |name: Option<&str>, setting| {
+            name.map(|name| columns::position(header, name, setting)).transpose()
+        };
+        let (worker, label) = (given(reader.worker.as_deref(), "worker")?, given(label, "label")?);
+        let items = reader.item.as_ref().map(|list| clues.listed(list, "item")).transpose()?;
+        let mut taken: Vec<usize> =
+            items.into_iter().flatten().chain(worker).chain(label).collect();
+        if taken.iter().collect::<foldhash::HashSet<_>>().len() < taken.len() {
+            return Err(Error::setting("`item`, `worker` and `label` must be different columns"));
+        }
+        let worker = match worker {
+            None if reader.worker_from.is_none() => WORKER.find(header, None, &taken)?,
+            given => given,
+        };
+        taken.extend(worker);
+        let label =
+            label.map_or_else(|| LABEL.find(header, None, &taken), |given| Ok(Some(given)))?;
+        Ok(Self { item: Key::find(clues, worker, label)?, worker, label })
+    }
+
+    pub fn has(&self, column: usize) -> bool {
+        [self.worker, self.label].contains(&Some(column))
+            || self.item.iter().any(|item| item.0.contains(&column))
+    }
+
+    /// With all others known, what is left over needs no name.
+    fn completed(mut self, clues: Clues<'_>) -> Self {
+        let others: Vec<usize> = clues
+            .columns()
+            .filter(|&column| !self.has(column) && !names::is_index(clues.name(column)))
+            .collect();
+        let is_pair = clues.author.is_some() && others.len() == 1;
+        match (&self.item, self.worker, self.label, &others[..]) {
+            (None, None, None, &[item, worker, label])
+                if clues.reader.format == Some(Format::Long) =>
+            {
+                self = Self { item: Some(item.into()), worker: Some(worker), label: Some(label) };
             }
+            (None, worker, Some(_), &[item]) if worker.is_some() || is_pair => {
+                self.item = Some(item.into())
+            }
+            (None, _, Some(_), []) => self.item = clues.table.index().map(Key::from),
+            (None, Some(worker), Some(label), _) => {
+                self.item = Key::of_the_rest(clues, worker, label)
+            }
+            (Some(_), None, None, &[label]) if is_pair => self.label = Some(label),
+            (Some(_), worker, None, _)
+                if worker
+                    .map_or(clues.author.is_some(), |worker| is_surely_worker(clues, worker)) =>
+            {
+                self.label =
+                    if let [only] = label_candidates(clues, &self)[..] { Some(only) } else { None };
+            }
+            _ => {}
         }
-    }
-    found[0] = found[0].or_else(|| only_identifier(clues, &found));
-    Ok(found)
-}
-
-/// With all others known, the one column left over needs no name.
-fn with_leftover(clues: Clues<'_>, found: [Option<usize>; 3]) -> [Option<usize>; 3] {
-    let others = clues
-        .columns()
-        .filter(|&column| !found.contains(&Some(column)) && !names::is_index(clues.name(column)));
-    let others: Vec<usize> = others.collect();
-    let is_pair = clues.author.is_some() && others.len() == 1;
-    match (found, &others[..]) {
-        ([None, None, None], &[item, worker, label])
-            if clues.reader.format == Some(Format::Long) =>
-        {
-            [item, worker, label].map(Some)
-        }
-        ([None, worker, label @ Some(_)], &[item]) if worker.is_some() || is_pair => {
-            [Some(item), worker, label]
-        }
-        ([None, worker, label @ Some(_)], []) => [clues.table.index(), worker, label],
-        ([item @ Some(_), None, None], &[label]) if is_pair => [item, None, Some(label)],
-        ([item @ Some(_), worker, None], _)
-            if worker.map_or(clues.author.is_some(), |worker| is_surely_worker(clues, worker)) =>
-        {
-            let label =
-                if let [only] = label_candidates(clues, found)[..] { Some(only) } else { None };
-            [item, worker, label]
-        }
-        _ => found,
+        self
     }
 }
 
-fn label_candidates(clues: Clues<'_>, found: [Option<usize>; 3]) -> Vec<usize> {
+fn label_candidates(clues: Clues<'_>, found: &Roles) -> Vec<usize> {
     let is_free = |&column: &usize| {
         let name = clues.name(column);
-        !found.contains(&Some(column))
+        !found.has(column)
             && !names::is_beside_votes(name)
             && !names::hints_at_no_vote(name)
             && !names::is_identifier(name)
@@ -211,34 +216,44 @@ fn is_surely_worker(clues: Clues<'_>, column: usize) -> bool {
     clues.reader.worker.is_some()
         || WORKER.tier(name) != Some(2)
         || names::is_identifier(name)
-        || item_column(clues).is_ok_and(|item| item.is_some_and(|item| clues.repeats_often(item)))
+        || items_recur(clues)
         || (is_in_runs() && !names::has_word(name, LOOSE_WORKERS))
 }
 
 fn by_roles(clues: Clues<'_>) -> Result<Plan> {
     let (reader, header) = (clues.reader, clues.header());
-    let named = roles(clues, reader.label.as_deref())?;
+    let named = Roles::find(clues, reader.label.as_deref())?;
     if reader.format.is_none()
-        && named[2].is_none()
-        && let Some(plan) = OneHot::recognise(clues, named)
+        && named.label.is_none()
+        && let Some(plan) = OneHot::recognise(clues, &named)
     {
         return Ok(plan);
     }
-    let found = with_leftover(clues, named);
-    let ask_for_label = || {
+    let found = named.completed(clues);
+    let ask_for_label = |choice: fn(usize) -> Choice| {
         let problem =
             format!("none of the columns ({}) is recognised as the label", text::list(header));
         let choices: Vec<Choice> =
-            label_candidates(clues, found).into_iter().map(Choice::Label).collect();
-        match choices.is_empty() {
-            true => LABEL.missing(header),
-            false => clues.ask(problem, choices),
-        }
+            label_candidates(clues, &found).into_iter().map(choice).collect();
+        if choices.is_empty() { LABEL.missing(header) } else { clues.ask(problem, choices) }
     };
-    match (found, reader.format) {
-        ([Some(item), worker, Some(label)], format) => {
-            let count = COUNT.find(header, None, &[item, label]).ok().flatten();
-            let is_bare = header.len() == 2 && clues.repeats_often(item);
+    match (found.item.clone(), found.worker, found.label, reader.format) {
+        (Some(item), ..) if reader.item.is_none() && item.is_reversed(clues) => {
+            let list: Vec<String> =
+                item.0.iter().map(|&column| columns::reference(header, column)).collect();
+            let remedy = format!(
+                "use {} to keep the orders apart, or add a column that names the pair",
+                columns::option("item", &list.join(","))
+            );
+            Err(Error::input("the items are pairs, which occur in both orders").with_remedy(remedy))
+        }
+        (Some(item), worker, Some(label), format) => {
+            let count = COUNT
+                .find(header, None, &[label])
+                .ok()
+                .flatten()
+                .filter(|&count| !found.has(count));
+            let is_bare = header.len() == 2 && item.repeats_often(clues);
             let author = match author(clues, worker) {
                 Some(author) if format != Some(Format::Counts) => author,
                 _ if format == Some(Format::Counts)
@@ -247,34 +262,39 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
                 {
                     Author::Unknown
                 }
-                _ => return Err(ask_for_worker(clues, item)),
+                _ => return Err(ask_for_worker(clues, &item)),
             };
             let count = count.filter(|_| matches!(author, Author::Unknown));
-            Ok(Long { item, author, label, count }.into_plan(clues, named))
+            Ok(Long { item, author, label, count }.into_plan(clues, &found))
         }
-        ([None, _, Some(_)], _) => Err(ITEM.missing(header)),
-        ([None, Some(worker), None], None)
+        (None, _, Some(_), _) => Err(ITEM.missing(header)),
+        (None, Some(worker), None, None)
             if clues.is_unique(worker)
                 && header.len() > 2
                 && !names::has_word(clues.name(worker), LOOSE_WORKERS) =>
         {
             Grid::transposed(clues)
         }
-        ([_, Some(worker), None], None) if is_surely_worker(clues, worker) => {
-            let wide = clues.viable(&[Choice::Format(Format::Wide)]).into_iter().filter(|_| {
-                found[0].is_none_or(|item| clues.is_unique(item))
-                    && !names::is_identifier(clues.name(worker))
-            });
-            Err(wide.fold(ask_for_label(), |error, option| error.or_try(&option)))
+        (item, Some(worker), None, None) if is_surely_worker(clues, worker) => {
+            let may_be_wide = item.is_none_or(|item| !item.repeats_often(clues))
+                && clues.may_hold_labels(worker)
+                && !names::is_identifier(clues.name(worker));
+            let wide =
+                clues.viable(&[Choice::Format(Format::Wide)]).into_iter().filter(|_| may_be_wide);
+            Err(wide.fold(ask_for_label(Choice::Label), |error, option| error.or_try(&option)))
         }
-        ([_, _, None], Some(Format::Long)) => Err(ask_for_label()),
-        _ if reader.worker_from.is_some() => Err(ask_for_label()),
-        (_, format) => Grid::plan(clues, format),
+        (Some(item), None, None, None) if item.repeats_often(clues) && clues.author.is_none() => {
+            Err(ask_for_label(Choice::Counted).or_try("give `item`, `worker` and `label`"))
+        }
+        (.., format) if format == Some(Format::Long) || reader.worker_from.is_some() => {
+            Err(ask_for_label(Choice::Label))
+        }
+        (.., format) => Grid::plan(clues, format),
     }
 }
 
-fn ask_for_worker(clues: Clues<'_>, item: usize) -> Error {
-    let layout = if clues.repeats_often(item) { Format::Counts } else { Format::Wide };
+fn ask_for_worker(clues: Clues<'_>, item: &Key) -> Error {
+    let layout = if item.repeats_often(clues) { Format::Counts } else { Format::Wide };
     let error = WORKER.missing(clues.header()).or_try("give one file for each worker");
     clues
         .viable(&[Choice::Format(layout)])
@@ -304,29 +324,29 @@ pub(super) fn left_out(
 
 impl Long {
     /// Says so where a better name or a guess, not the user, chose between columns.
-    fn into_plan(self, clues: Clues<'_>, named: [Option<usize>; 3]) -> Plan {
-        let (reader, header) = (clues.reader, clues.header());
-        let mut notices = Vec::new();
+    fn into_plan(self, clues: Clues<'_>, found: &Roles) -> Plan {
+        let (reader, mut notices) = (clues.reader, Vec::new());
         for (role, given, chosen) in
-            [(ITEM, &reader.item, self.item), (LABEL, &reader.label, self.label)]
+            [(ITEM, &reader.item, &self.item.0[..]), (LABEL, &reader.label, &[self.label])]
         {
-            let is_guess = role.tier(&header[chosen]).is_none();
+            let first = clues.name(chosen[0]);
+            let is_guess = role.tier(first).is_none() && role.setting == LABEL.setting;
             let others = clues
                 .columns()
-                .filter(|&column| column != chosen && !named.contains(&Some(column)));
-            let is_rival = |name: &&String| {
-                role.tier(name).is_some()
-                    || (is_guess && role.setting == LABEL.setting && !names::is_beside_votes(name))
-            };
-            let rivals = text::list(others.map(|column| &header[column]).filter(is_rival));
+                .filter(|&column| !found.has(column))
+                .map(|column| clues.name(column));
+            let rivals = text::list(others.filter(|name| {
+                role.tier(name).is_some() || (is_guess && !names::is_beside_votes(name))
+            }));
             // Only `item` leaves no doubt: beside an `answer`, a `label` may be the truth.
             if given.is_none()
-                && !rivals.is_empty()
-                && columns::key(&header[chosen]) != ITEM.setting
+                && (chosen.len() > 1 || (!rivals.is_empty() && columns::key(first) != ITEM.setting))
             {
-                let (chosen, setting) = (text::quote(&header[chosen]), role.setting);
+                let (chosen, setting) =
+                    (text::list(chosen.iter().map(|&column| clues.name(column))), role.setting);
+                let rivals = if rivals.is_empty() { rivals } else { format!(", and not {rivals}") };
                 notices.push((
-                    format!("took {chosen} as the {setting}, and not {rivals}"),
+                    format!("took {chosen} as the {setting}{rivals}"),
                     format!("`{setting}` chooses"),
                 ));
             }

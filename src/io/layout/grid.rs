@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use super::clues::Choice;
-use super::{Clues, Layout, Plan, count, detect, item_of, numbers, voters};
+use super::{Clues, Key, Layout, Plan, count, detect, headerless, item_of, numbers, voters};
 use crate::data::spelling;
 use crate::io::collector::{Collector, UNANSWERED};
-use crate::io::columns::{self, COUNT, WORKER};
+use crate::io::columns::{self, COUNT, ITEM, WORKER};
 use crate::io::table::{InputTable, Row};
 use crate::io::{Format, names};
 use crate::{Error, Result, text};
@@ -15,11 +15,13 @@ pub(super) struct Grid {
     format: Format,
     is_transposed: bool,
     /// The column that names the rows. Without one, they are numbered.
-    key: Option<usize>,
+    key: Option<Key>,
     weight: Option<usize>,
     /// The columns of workers, of counted labels, or of items.
     pub columns: Vec<usize>,
     heads: Heads,
+    /// The sampled values, by which a row of totals is told from an item of that name.
+    values: HashSet<String>,
 }
 
 /// What each of the columns stands for.
@@ -31,7 +33,18 @@ enum Heads {
 
 impl Grid {
     pub fn plan(clues: Clues<'_>, format: Option<Format>) -> Result<Plan> {
-        let (header, named) = (clues.header(), detect::item_column(clues)?);
+        let (header, named) = (clues.header(), Key::find(clues, None, None)?);
+        // Two rows may have the same text, and their index tells them apart.
+        let is_loose = |key: &Key| {
+            clues.reader.item.is_none()
+                && key.0.iter().all(|&column| {
+                    !clues.is_unique(column)
+                        && names::has_word(&header[column], "text sentence prompt")
+                })
+        };
+        let named = named.filter(|key| {
+            !(is_loose(key) && clues.table.index().is_some() && !key.repeats_often(clues))
+        });
         let summed = format
             .is_none_or(|format| format == Format::Counts)
             .then(|| numbers::summed(clues))
@@ -41,26 +54,33 @@ impl Grid {
             Some(Format::Patterns) => {
                 Some(COUNT.find(header, None, &[])?.unwrap_or(header.len().saturating_sub(1)))
             }
-            None if named.is_none() && summed.is_none() => {
-                COUNT.find(header, None, &[])?.filter(is_counted)
-            }
+            None if named.is_none() && summed.is_none() => COUNT
+                .find(header, None, &[])?
+                .filter(|column| is_counted(column) && !counts_votes(clues, *column)),
             _ => None,
         };
-        let key = named.or_else(|| row_names(clues).filter(|&column| weight != Some(column)));
-        if let Some(name) = key.filter(|_| named.is_none()).map(|column| &header[column])
+        let unnamed = row_names(clues).filter(|&column| named.is_none() && weight != Some(column));
+        let key = named.or(unnamed.map(Key::from));
+        if let Some(name) = unnamed.map(|column| &header[column])
             && (WORKER.tier(name).is_some_and(|tier| tier < 2) || columns::key(name) == "timestamp")
         {
             return Err(clues
                 .ask("each row seems to be a worker's", [Choice::Transpose])
                 .or_try("name the column of items with `item`"));
         }
-        let is_long = key.is_some_and(|key| clues.repeats_often(key));
-        if format.is_none() && (clues.table.is_unnamed || is_long) {
+        let is_long = key.as_ref().is_some_and(|key| key.repeats_often(clues));
+        if (format.is_none() && clues.table.is_unnamed)
+            || (is_long && (format.is_none() || clues.is_trial))
+        {
             return Err(unclear(clues));
         }
 
-        let others: Vec<usize> =
-            clues.columns().filter(|&column| ![key, weight].contains(&Some(column))).collect();
+        let others: Vec<usize> = clues
+            .columns()
+            .filter(|column| {
+                weight != Some(*column) && key.iter().all(|key| !key.0.contains(column))
+            })
+            .collect();
         let slots = voters::slots(clues, &others)
             .filter(|_| clues.reader.worker.is_none() && format != Some(Format::Counts));
         let (format, columns) = match (&clues.reader.worker, &slots, format) {
@@ -73,11 +93,34 @@ impl Grid {
             _ if weight.is_some() => (Format::Patterns, voters::choose(clues, &others)?),
             _ => numbers::counts_or_wide(clues, &others, summed)?,
         };
+        let is_of_item = |&column: &usize| {
+            ITEM.mention(&header[column]).is_some_and(|tier| tier < 2)
+                && !names::is_of_votes(&header[column])
+        };
+        if clues.reader.format.is_none()
+            && clues.reader.worker.is_none()
+            && columns.len() > clues.table.sample.len()
+            && columns.iter().all(is_of_item)
+        {
+            return Err(clues.ask(
+                "the columns are named as items",
+                [Choice::Transpose, Choice::Format(Format::Wide)],
+            ));
+        }
         let heads = match slots {
             Some([_, workers]) => Heads::Cells(workers),
             None => Heads::Names(heads(clues, &columns, format)?),
         };
-        Self { format, is_transposed: false, key, weight, columns, heads }.into_plan(clues)
+        Self {
+            format,
+            is_transposed: false,
+            key,
+            weight,
+            values: values(clues, &columns),
+            columns,
+            heads,
+        }
+        .into_plan(clues)
     }
 
     pub fn transposed(clues: Clues<'_>) -> Result<Plan> {
@@ -96,8 +139,16 @@ impl Grid {
             }
         };
         let heads = Heads::Names(heads(clues, &columns, Format::Wide)?);
-        Self { format: Format::Wide, is_transposed: true, key, weight: None, columns, heads }
-            .into_plan(clues)
+        Self {
+            format: Format::Wide,
+            is_transposed: true,
+            key: key.map(Key::from),
+            weight: None,
+            values: values(clues, &columns),
+            columns,
+            heads,
+        }
+        .into_plan(clues)
     }
 
     fn into_plan(self, clues: Clues<'_>) -> Result<Plan> {
@@ -108,7 +159,13 @@ impl Grid {
             return Err(unclear(clues));
         }
         let slots = if let Heads::Cells(workers) = &self.heads { &workers[..] } else { &[] };
-        let used = self.columns.iter().chain(slots).copied().chain(self.key).chain(self.weight);
+        let used = self
+            .columns
+            .iter()
+            .chain(slots)
+            .chain(self.key.iter().flat_map(|key| &key.0))
+            .copied()
+            .chain(self.weight);
         let notice =
             detect::left_out(clues, used, if self.is_transposed { "item" } else { "worker" });
         Ok(Plan { notices: notice.into_iter().collect(), ..Layout::Grid(self).into() })
@@ -122,12 +179,17 @@ impl Grid {
                 collector.skip(UNANSWERED);
                 return Ok(());
             }
-            let key = match (self.is_transposed, self.key) {
+            let key = match (self.is_transposed, self.key.as_ref()) {
                 (true, None) => collector.row_name(n_rows),
-                (true, Some(column)) => row.name(column, "worker")?.to_owned(),
-                (false, column) => item_of(row, column, n_rows, collector)?,
+                (true, Some(key)) => key.of(row, "worker")?.into_owned(),
+                (false, key) => item_of(row, key, n_rows, collector)?,
             };
-            if self.format == Format::Counts && key.eq_ignore_ascii_case("total") {
+            let is_new = |&column: &usize| {
+                !row.cell(column).is_empty() && !self.values.contains(row.cell(column))
+            };
+            if (self.format == Format::Counts && key.eq_ignore_ascii_case("total"))
+                || (is_total(&key) && self.columns.iter().any(is_new))
+            {
                 collector.skip("giving totals");
                 return Ok(());
             }
@@ -168,6 +230,33 @@ impl Grid {
     }
 }
 
+fn is_total(name: &str) -> bool {
+    ["total", "totals", "all", "sum", "mean", "average"]
+        .iter()
+        .any(|total| name.eq_ignore_ascii_case(total))
+}
+
+fn values(clues: Clues<'_>, columns: &[usize]) -> HashSet<String> {
+    let rows = clues.table.sample.iter().filter(|row| !is_total(row.cell(0)));
+    let cells: HashSet<&str> =
+        rows.flat_map(|row| columns.iter().map(|&column| row.cell(column))).collect();
+    cells.into_iter().map(str::to_owned).collect()
+}
+
+/// Whether a count is that of its row's labels, and not of items like it.
+fn counts_votes(clues: Clues<'_>, column: usize) -> bool {
+    let n_others = 1 + usize::from(row_names(clues).is_some());
+    let n_votes = |row: &Row| {
+        row.cells().filter(|cell| !clues.missing.has(cell)).count().saturating_sub(n_others) as u64
+    };
+    clues.table.sample.len() > 2
+        && clues
+            .table
+            .sample
+            .iter()
+            .all(|row| count(row.cell(column)).is_ok_and(|n| n == n_votes(row)))
+}
+
 /// Columns that share a name go by their positions, unless they count a label.
 fn heads(clues: Clues<'_>, columns: &[usize], format: Format) -> Result<Vec<String>> {
     let mut seen = HashSet::default();
@@ -178,7 +267,9 @@ fn heads(clues: Clues<'_>, columns: &[usize], format: Format) -> Result<Vec<Stri
         .collect();
     let is_generic = |name: &&str| {
         format != Format::Counts
-            && (names::is_of_votes(name) || columns::LABEL.tier(name).is_some() || seen.len() == 1)
+            && (names::is_of_votes(name)
+                || columns::LABEL.tier(name).is_some()
+                || (seen.len() == 1 && columns.len() > 2))
     };
     if let Some(&column) = columns
         .iter()
@@ -188,6 +279,7 @@ fn heads(clues: Clues<'_>, columns: &[usize], format: Format) -> Result<Vec<Stri
             "two columns are named {}",
             text::quote(clues.name(column))
         ))
+        .with_remedy("rename one, or list the columns to read by position")
         .in_column(column));
     }
     let head = |&column: &usize| match clues.name(column) {
@@ -202,19 +294,21 @@ pub(super) fn unclear(clues: Clues<'_>) -> Error {
         true => "there is no header".to_owned(),
         false => format!("the columns ({}) are not recognised", text::list(clues.header())),
     };
-    let error =
-        Error::input(problem).with_remedy("give `item`, `worker` and `label` by name or position");
-    let layouts = clues.viable(&[Format::Wide, Format::Counts].map(Choice::Format));
-    layouts.iter().fold(error, |error, option| error.or_try(&format!("use {option}")))
+    headerless::ask_for_roles(clues, &problem)
 }
 
 /// A data frame's index, or a first column that holds no labels: nearly all its values occur only there.
 pub(super) fn row_names(clues: Clues<'_>) -> Option<usize> {
     let table = clues.table;
     let values: HashSet<&str> = table.column(0).collect();
-    let elsewhere: HashSet<&str> =
-        clues.columns().skip(1).flat_map(|column| table.column(column)).collect();
-    let has_own_values = 2 * values.difference(&elsewhere).count() > values.len();
+    let elsewhere: HashSet<&str> = clues
+        .columns()
+        .skip(1)
+        .filter(|&column| clues.may_hold_labels(column))
+        .flat_map(|column| table.column(column))
+        .collect();
+    let has_own_values =
+        !clues.table.sample.is_empty() && 2 * values.difference(&elsewhere).count() > values.len();
     let counts_rows = values.iter().all(|cell| spelling::number(cell).is_some())
         && values.len() == table.column(0).count()
         && values.len() > elsewhere.len();

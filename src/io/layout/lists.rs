@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::clues::Choice;
-use super::{Clues, Layout, Plan, detect, grid, item_of};
+use super::{Clues, Key, Layout, Plan, grid, item_of};
 use crate::io::collector::{Collector, UNANSWERED};
 use crate::io::columns::{self, LABEL, WORKER};
 use crate::io::table::{InputTable, Row};
@@ -16,7 +16,7 @@ const NOT_VOTES: &str = "count counts counter dist distribution prob probs proba
 const SEPARATORS: [char; 4] = [',', ';', '|', ' '];
 
 pub(super) struct Lists {
-    item: Option<usize>,
+    item: Option<Key>,
     labels: Column,
     workers: Option<Column>,
     /// Argilla lists which of the responses are drafts.
@@ -78,12 +78,19 @@ impl Lists {
                 .any(|list| list.iter().collect::<HashSet<_>>().len() < list.len());
             let is_named = names::is_of_votes(clues.name(labels.at))
                 || LABEL.mention(clues.name(labels.at)).is_some()
-                || clues.reader.label.is_some();
+                || clues.reader.label.is_some()
+                || (labels.separator.is_some() && are_ratings(clues, labels));
             is_named
                 && (partner(clues, labels, is_of_workers).is_some()
                     || (repeats && !has_worker && !are_tallies(clues, labels)))
         };
-        let sure: Vec<Column> = candidates.iter().copied().filter(is_sure).collect();
+        let mut sure: Vec<Column> = candidates.iter().copied().filter(is_sure).collect();
+        let is_main = |column: &Column| {
+            clues.name(column.at).strip_suffix('s').is_some_and(|name| LABEL.tier(name).is_some())
+        };
+        if sure.iter().any(is_main) {
+            sure.retain(is_main);
+        }
         match (&sure[..], &candidates[..]) {
             (&[only], _) => Self::plan(clues, only).map(Some),
             ([_, _, ..], _) => Err(ask_which(clues, &sure)),
@@ -112,23 +119,21 @@ impl Lists {
             }
             None => partner(clues, labels, is_of_workers),
         };
-        let is_free = |&column: &usize| {
-            column != labels.at && workers.is_none_or(|workers| workers.at != column)
-        };
-        let names_rows =
-            |&column: &usize| clues.reader.item.is_some() || !clues.repeats_often(column);
         let id = columns::named(clues.header(), "id")
             .filter(|&id| clues.reader.item.is_none() && clues.is_unique(id));
-        let item = id
-            .map_or_else(|| detect::item_column(clues), |id| Ok(Some(id)))?
-            .or_else(|| grid::row_names(clues))
-            .filter(is_free);
+        let named = id.map_or_else(|| Key::find(clues, None, None), |id| Ok(Some(id.into())))?;
+        let is_free = |key: &Key| {
+            !key.0.contains(&labels.at)
+                && workers.is_none_or(|workers| !key.0.contains(&workers.at))
+        };
+        let item = named.or_else(|| grid::row_names(clues).map(Key::from)).filter(is_free);
         // Rows that share an id, such as several models' answers to one prompt, are different items.
-        let notice = item.filter(|column| !names_rows(column)).map(|column| {
+        let names_rows = |key: &Key| clues.reader.item.is_some() || !key.repeats_often(clues);
+        let notice = item.as_ref().filter(|key| !names_rows(key)).map(|key| {
             (
                 format!(
                     "took each row as an item, since {} recurs",
-                    text::quote(clues.name(column))
+                    text::quote(clues.name(key.0[0]))
                 ),
                 "`item` chooses".to_owned(),
             )
@@ -158,7 +163,7 @@ impl Lists {
                 );
                 return Err(Error::input(problem).at(place()));
             }
-            let item = item_of(row, self.item, n_rows, collector)?;
+            let item = item_of(row, self.item.as_ref(), n_rows, collector)?;
             for (index, label) in labels.iter().enumerate() {
                 let worker = workers.as_ref().map(|workers| columns::trim(&workers[index]));
                 match statuses.as_ref().and_then(|statuses| statuses.get(index)).map(String::as_str)
@@ -200,7 +205,7 @@ fn candidates(clues: Clues<'_>) -> Result<Vec<Column>> {
         };
         let is_list = column.separator.map_or_else(
             || clues.cells(column.at).any(|cell| answer::list(cell).is_some()),
-            |_| given.is_some() || is_plural(),
+            |_| given.is_some() || is_plural() || are_ratings(clues, *column),
         );
         let lists = if is_list { column.sampled(clues) } else { Vec::new() };
         let (values, n_elements) = (
@@ -246,6 +251,13 @@ fn partner(clues: Clues<'_>, labels: Column, is_named: fn(&str) -> bool) -> Opti
         .find(|column| clues.name(column.at).starts_with(stem))
         .or(columns.first())
         .copied()
+}
+
+/// Whether the lists are of small whole numbers, and at least three long.
+fn are_ratings(clues: Clues<'_>, column: Column) -> bool {
+    let mut lists =
+        clues.table.sample.iter().map(|row| column.of(row)).filter(|list| !list.is_empty());
+    lists.all(|list| list.len() > 2 && list.iter().all(|element| element.parse::<i8>().is_ok()))
 }
 
 /// Whether the lists have one length and one sum, as counts or shares of the classes do.

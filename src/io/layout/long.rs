@@ -1,7 +1,7 @@
 //! Tables with a row for each label.
 
-use super::Author;
 use super::bulk::Bulk;
+use super::{Author, Key};
 use crate::Result;
 use crate::io::Format;
 use crate::io::collector::Collector;
@@ -12,7 +12,7 @@ const FIRST_PAUSE: usize = 256;
 const LONGEST_PAUSE: usize = 1 << 17;
 
 pub(super) struct Long {
-    pub item: usize,
+    pub item: Key,
     pub author: Author,
     pub label: usize,
     /// The column that says how many unknown workers gave the label.
@@ -38,7 +38,7 @@ impl Long {
         if !collector.has_label(label) {
             return Ok(());
         }
-        let item = row.name(self.item, "item")?;
+        let item = &self.item.of(row, "item")?;
         match self.count {
             None => collector.push(item, self.author.of(row)?, label),
             Some(column) => {

@@ -4,6 +4,8 @@ mod bulk;
 mod clues;
 mod detect;
 mod grid;
+mod headerless;
+mod key;
 mod lists;
 mod long;
 mod numbers;
@@ -12,6 +14,8 @@ mod voters;
 
 pub(super) use clues::Clues;
 pub(super) use voters::choose as voting_columns;
+
+use key::Key;
 
 use super::collector::Collector;
 use super::platform::TableExport;
@@ -101,12 +105,12 @@ impl Plan {
 /// The name of a row's item: from its column, or else its number.
 fn item_of(
     row: &Row,
-    column: Option<usize>,
+    key: Option<&Key>,
     number: usize,
     collector: &mut Collector<'_>,
 ) -> Result<String> {
-    match column {
-        Some(column) => row.name(column, "item").map(str::to_owned),
+    match key {
+        Some(key) => key.of(row, "item").map(Into::into),
         None => collector.row_item(number).map_err(|error| error.at(row.start())),
     }
 }

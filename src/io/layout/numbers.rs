@@ -1,5 +1,7 @@
 //! Whole numbers in a wide table may be labels, or counts of labels.
 
+use foldhash::HashSet;
+
 use super::clues::Choice;
 use super::{Clues, count, voters};
 use crate::data::spelling;
@@ -8,7 +10,7 @@ use crate::io::table::Row;
 use crate::io::{Format, names};
 use crate::{Result, text};
 
-const TOTALS: &str = "count n total sum num votes";
+const TOTALS: &str = "count n total sum num votes all";
 /// Rating scales seldom go higher.
 const HIGHEST_RATING: u64 = 10;
 
@@ -62,7 +64,10 @@ pub(super) fn counted(
             columns
                 .iter()
                 .copied()
-                .filter(|&column| !names::is_beside_votes(clues.name(column)))
+                .filter(|&column| {
+                    !names::is_beside_votes(clues.name(column))
+                        && !names::has_word(clues.name(column), "num total")
+                })
                 .collect()
         },
         |summed| summed.parts,
@@ -113,6 +118,7 @@ pub(super) fn counts_or_wide(
         let name = clues.name(summed.total);
         COUNT.mention(name).is_some()
             || names::has_word(name, "num votes")
+            || (name == "All" && tallies.largest > 1)
             || (tallies.are_sparse && tallies.largest > 1)
     });
     let are_ratings = LABEL.mention(stem).is_some()
@@ -131,7 +137,7 @@ pub(super) fn counts_or_wide(
         || tallies.has_negative
         || (are_ratings && !tallies.are_one_hot)
     {
-        Ok((Format::Wide, voters::choose(clues, &numeric)?))
+        Ok((Format::Wide, voters::choose(clues, &with_their_like(clues, numeric, &candidates)?)?))
     } else if is_counted || tallies.are_constant || stem == "class" {
         Ok((Format::Counts, numeric))
     } else {
@@ -145,6 +151,37 @@ pub(super) fn counts_or_wide(
             problem,
             [Format::Wide, Format::Counts].map(Choice::Format).into_iter().chain(as_labels),
         ))
+    }
+}
+
+/// Adds the other columns that hold only such labels. One of two numbers could as well be a flag.
+fn with_their_like(
+    clues: Clues<'_>,
+    panel: Vec<usize>,
+    candidates: &[usize],
+) -> Result<Vec<usize>> {
+    let labels: HashSet<&str> = panel.iter().flat_map(|&column| clues.cells(column)).collect();
+    let is_member: HashSet<&usize> = panel.iter().collect();
+    let is_like = |column: &usize| {
+        is_member.contains(column)
+            || (clues.n_values(*column) > 1
+                && clues.cells(*column).all(|cell| labels.contains(cell)))
+    };
+    let all: Vec<usize> = candidates.iter().copied().filter(is_like).collect();
+    let is_flag = |column: &&usize| {
+        !is_member.contains(column)
+            && clues.n_values(**column) == 2
+            && clues.cells(**column).all(|cell| spelling::number(cell).is_some())
+    };
+    match all.iter().find(is_flag) {
+        None => Ok(if all.len() > panel.len() { all } else { panel }),
+        Some(&flag) => {
+            let problem = format!(
+                "the column {} could be a worker's, or say something else",
+                text::quote(clues.name(flag))
+            );
+            Err(clues.ask(problem, [panel, all].map(Choice::Workers)))
+        }
     }
 }
 
@@ -174,7 +211,7 @@ impl Tallies {
             rows.iter().flatten().filter(|&&n| n == 0).count(),
         );
         let are_ranks =
-            rows.iter().all(|row| row.iter().collect::<foldhash::HashSet<_>>().len() == row.len())
+            rows.iter().all(|row| row.iter().collect::<HashSet<_>>().len() == row.len())
                 && largest as usize <= columns.len();
         let is_one_total = totals.len() >= 3 && totals.iter().all(|&total| total == totals[0]);
         let is_telling = n_zeros > 0 || largest > HIGHEST_RATING || rows.len() >= 20;

@@ -1,6 +1,7 @@
 //! Tables with a row for each label, and a column for each class that is ticked or not.
 
-use super::{Author, Clues, Layout, Plan, detect};
+use super::detect::Roles;
+use super::{Author, Clues, Key, Layout, Plan, detect};
 use crate::io::collector::Collector;
 use crate::io::columns::{ITEM, LABEL};
 use crate::io::table::{InputTable, Row};
@@ -8,39 +9,37 @@ use crate::io::{answer, names};
 use crate::{Error, Result, text};
 
 pub(super) struct OneHot {
-    item: usize,
+    item: Key,
     author: Author,
     classes: Vec<usize>,
 }
 
 impl OneHot {
     pub fn given(clues: Clues<'_>) -> Result<Plan> {
-        let [item, worker, _] = detect::roles(clues, None)?;
+        let roles = Roles { label: None, ..Roles::find(clues, None)? };
         let classes = match &clues.reader.label {
             Some(list) => clues.listed(list, "label")?,
-            None => {
-                exclusive(clues, [item, worker]).unwrap_or_else(|| ticked(clues, [item, worker]))
-            }
+            None => exclusive(clues, &roles).unwrap_or_else(|| ticked(clues, &roles)),
         };
         if classes.is_empty() {
             return Err(Error::input("no column holds only 0 and 1")
                 .with_remedy("list the classes' columns with `label`"));
         }
-        let item = item.ok_or_else(|| ITEM.missing(clues.header()))?;
-        Ok(Self::plan(clues, item, worker, classes))
+        let item = roles.item.ok_or_else(|| ITEM.missing(clues.header()))?;
+        Ok(Self::plan(clues, item, roles.worker, classes))
     }
 
     /// Without a column of workers or a file for each, such a table could be wide.
-    pub fn recognise(clues: Clues<'_>, [item, worker, _]: [Option<usize>; 3]) -> Option<Plan> {
-        let classes = exclusive(clues, [item, worker])
-            .filter(|_| worker.is_some() || clues.author.is_some())?;
-        Some(Self::plan(clues, item?, worker, classes))
+    pub fn recognise(clues: Clues<'_>, roles: &Roles) -> Option<Plan> {
+        let classes =
+            exclusive(clues, roles).filter(|_| roles.worker.is_some() || clues.author.is_some())?;
+        Some(Self::plan(clues, roles.item.clone()?, roles.worker, classes))
     }
 
-    fn plan(clues: Clues<'_>, item: usize, worker: Option<usize>, classes: Vec<usize>) -> Plan {
+    fn plan(clues: Clues<'_>, item: Key, worker: Option<usize>, classes: Vec<usize>) -> Plan {
         let notice = detect::left_out(
             clues,
-            classes.iter().copied().chain([item]).chain(worker),
+            classes.iter().chain(&item.0).copied().chain(worker),
             LABEL.setting,
         );
         let author = detect::author(clues, worker).unwrap_or(Author::Unknown);
@@ -69,7 +68,7 @@ impl OneHot {
                 return Ok(());
             }
             collector
-                .push(row.name(self.item, "item")?, self.author.of(row)?, &label)
+                .push(&self.item.of(row, "item")?, self.author.of(row)?, &label)
                 .map_err(|error| error.at(row.start()))
         })
     }
@@ -84,10 +83,9 @@ fn tick(cell: &str) -> Option<bool> {
 }
 
 /// The columns that hold only ticks.
-fn ticked(clues: Clues<'_>, taken: [Option<usize>; 2]) -> Vec<usize> {
-    let is_free = |&column: &usize| {
-        !taken.contains(&Some(column)) && !names::is_beside_votes(clues.name(column))
-    };
+fn ticked(clues: Clues<'_>, taken: &Roles) -> Vec<usize> {
+    let is_free =
+        |&column: &usize| !taken.has(column) && !names::is_beside_votes(clues.name(column));
     let has_ticks = |&column: &usize| {
         clues.cells(column).next().is_some() && clues.cells(column).all(|cell| tick(cell).is_some())
     };
@@ -95,7 +93,7 @@ fn ticked(clues: Clues<'_>, taken: [Option<usize>; 2]) -> Vec<usize> {
 }
 
 /// Those of them of which no row has two ticked, and nearly every row one: all, or all that start alike.
-fn exclusive(clues: Clues<'_>, taken: [Option<usize>; 2]) -> Option<Vec<usize>> {
+fn exclusive(clues: Clues<'_>, taken: &Roles) -> Option<Vec<usize>> {
     let all = ticked(clues, taken);
     let first_word = |column: &usize| names::words(clues.name(*column)).into_iter().next();
     let is_exclusive = |columns: &&[usize]| {

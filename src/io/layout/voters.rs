@@ -1,5 +1,7 @@
 //! Which columns of a wide table hold votes.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Clues;
@@ -32,26 +34,28 @@ pub(super) fn named(clues: Clues<'_>) -> Vec<usize> {
 
 /// Leaves out what is named as something else. A word that nearly all the columns have says nothing.
 pub(super) fn by_name(clues: Clues<'_>, columns: &[usize]) -> Vec<usize> {
+    // A second `label` becomes `label.1` or `label_2`, and then the first is no summary.
     let in_series: HashSet<usize> = names::series(clues.header(), columns)
         .into_iter()
         .filter(|series| {
             LABEL.tier(&series.stem).is_some()
-                && series
-                    .marks
-                    .iter()
-                    .all(|mark| mark.is_empty() || mark.starts_with(char::is_numeric))
+                && series.marks[0].is_empty()
+                && series.marks[1] != "0"
         })
-        .filter(|series| {
-            series.marks.iter().all(String::is_empty) || clues.name(series.columns[1]).contains('.')
-        })
+        .filter(|series| series.marks[1] != "1" || clues.name(series.columns[1]).contains('.'))
         .flat_map(|series| series.columns)
         .collect();
     let plain = columns.iter().copied().filter(|column| {
         in_series.contains(column) || !names::is_beside_votes(clues.name(*column))
     });
-    let (doubtful, others): (Vec<usize>, Vec<usize>) =
-        plain.clone().partition(|&column| names::hints_at_no_vote(clues.name(column)));
-    if others.len() < 2 && doubtful.len() > 1 { plain.collect() } else { others }
+    let (doubtful, others): (Vec<usize>, Vec<usize>) = plain.clone().partition(|&column| {
+        names::hints_at_no_vote(clues.name(column)) || names::is_identifier(clues.name(column))
+    });
+    if others.len() < 2 && !names::series(clues.header(), &doubtful).is_empty() {
+        plain.collect()
+    } else {
+        others
+    }
 }
 
 /// Columns of labels, each with the one that names its worker: `worker_1`, `label_1`, `worker_2`, `label_2`.
@@ -111,6 +115,16 @@ pub(in crate::io) fn choose(clues: Clues<'_>, columns: &[usize]) -> Result<Vec<u
     }
     let (linked, outsiders) = linked_to_first(clues, &chosen, &kin);
     let Some(&outsider) = outsiders.first() else { return Ok(chosen) };
+    let is_panel = |columns: &[usize]| {
+        columns
+            .iter()
+            .filter(|&column| kin.contains(column) && names::is_of_votes(clues.name(*column)))
+            .count()
+            > 1
+    };
+    if is_panel(&linked) && !is_panel(&outsiders) {
+        return Ok(linked);
+    }
     let [first, outsider] = [linked[0], outsider].map(|column| text::quote(clues.name(column)));
     Err(clues.ask(
         format!("the columns {first} and {outsider} hold different kinds of value"),
@@ -126,11 +140,14 @@ fn rivals(series: &[Series]) -> Option<Vec<&Series>> {
             || WORKER.tier(&series.stem).is_some()
             || names::has_word(&series.stem, "human gpt lf")
     };
-    let first = series.first()?;
-    let alike: Vec<&Series> = series.iter().filter(|other| other.marks == first.marks).collect();
-    let is_numbered = ["0", "1", "01", "a"].contains(&&*first.marks[0]);
-    (alike.len() > 1 && is_numbered && !alike.iter().any(|series| is_panel(series)))
-        .then_some(alike)
+    let mut groups: BTreeMap<&[String], Vec<&Series>> = BTreeMap::new();
+    series.iter().for_each(|series| groups.entry(&series.marks).or_default().push(series));
+    let is_numbered = |marks: &[String]| ["0", "1", "01", "a"].contains(&&*marks[0]);
+    groups.into_values().find(|alike| {
+        alike.len() > 1
+            && is_numbered(&alike[0].marks)
+            && !alike.iter().any(|series| is_panel(series))
+    })
 }
 
 /// Whether a column always says what most of the others do, although they often differ.
@@ -197,7 +214,7 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// The columns that a chain of shared values or of names links to the first, and the others.
+/// The columns that a chain of shared values or of names links to the first that is kin, and the others.
 fn linked_to_first(
     clues: Clues<'_>,
     columns: &[usize],
@@ -211,9 +228,9 @@ fn linked_to_first(
     columns.iter().for_each(|&column| {
         ties(column).into_iter().for_each(|tie| holders.entry(tie).or_default().push(column))
     });
-    let mut waiting = Vec::from_iter(
-        columns.iter().copied().find(|&column| clues.cells(column).next().is_some()),
-    );
+    let filled = || columns.iter().copied().filter(|&column| clues.cells(column).next().is_some());
+    let mut waiting =
+        Vec::from_iter(filled().find(|column| kin.contains(column)).or(filled().next()));
     let mut linked = HashSet::default();
     while let Some(column) = waiting.pop() {
         if linked.insert(column) {

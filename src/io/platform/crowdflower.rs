@@ -28,16 +28,18 @@ pub(super) fn read(
     let worker = required(table, reader.worker.as_deref(), "worker", "_worker_id")?;
     let gold_of = |column: usize| exact(&format!("{}_gold", header[column]));
     // The job's own data is the same in all of a unit's rows. Only a question has a column for its gold.
-    let is_question = |&column: &usize| {
-        let is_own = !header[column].starts_with('_') && !header[column].starts_with("orig_");
-        is_own
-            && (gold_of(column).is_some()
-                || !is_constant_within(table, exact("_unit_id").unwrap_or(item), column))
-    };
+    let varies =
+        |&column: &usize| !is_constant_within(table, exact("_unit_id").unwrap_or(item), column);
+    let own = (0..header.len())
+        .filter(|&column| !header[column].starts_with('_') && !header[column].starts_with("orig_"));
+    let disputed: Vec<usize> = own.clone().filter(varies).collect();
     let questions: Vec<usize> =
         match reader.label.as_ref().map(|given| columns::position(&header, given, "label")) {
             Some(given) => vec![given.map_err(|error| table.blame_header(error))?],
-            None => (0..header.len()).filter(is_question).collect(),
+            None if disputed.is_empty() => {
+                own.filter(|&column| gold_of(column).is_some()).collect()
+            }
+            None => disputed,
         };
     if questions.is_empty() {
         return Err(table.blame_header(columns::LABEL.missing(&header)));

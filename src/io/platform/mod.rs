@@ -91,6 +91,12 @@ pub(super) fn read_json(
     {
         return Ok(false);
     }
+    if records.is_worker_first && !reader.transpose {
+        collector.mention(
+            "took the outer keys as workers",
+            Some("if they are items, use `format` peerannot"),
+        );
+    }
     while let Some(record) = records.next()? {
         collector.begin_row();
         if !record.value.is_object() && !records.is_keyed {

@@ -47,6 +47,13 @@ pub(super) fn read(
         }
         for (name, value, column) in fields {
             let (question, item) = items.pair(row, &name);
+            if reader.label.is_none()
+                && answers.len() > 1
+                && (names::is_aside(&question) || question == "na")
+            {
+                collector.skip("beside the answer");
+                continue;
+            }
             collector.answer(
                 &format!("Answer.{question}"),
                 &item,

@@ -51,6 +51,36 @@ impl InputTable<'_> {
         Ok(named.or(first_full).map_or(0, |(index, _)| index))
     }
 
+    /// pandas gives each level of the columns a row, and then one to the name of the index.
+    pub(super) fn flatten_levels(&mut self, n_above: usize) {
+        let is_index_row = |row: &Row| row.width() == 1 && !row.cell(0).is_empty();
+        let is_one_name = |row: &Row| {
+            row.cell(0).is_empty()
+                && row.cells().skip(2).all(|cell| cell.is_empty() || cell == row.cell(1))
+        };
+        let n_levels = match &self.sample[..] {
+            [_, index, _, ..]
+                if self.header_row.as_ref().is_some_and(is_one_name) && is_index_row(index) =>
+            {
+                2
+            }
+            [index, _, ..]
+                if n_above > 0
+                    && is_index_row(index)
+                    && self.header.len() > 2
+                    && has_role(&self.header[0]) =>
+            {
+                1
+            }
+            _ => return,
+        };
+        let levels: Vec<Row> = self.sample.drain(..n_levels).collect();
+        if let [names, _] = &levels[..] {
+            self.header = names.cells().map(str::to_owned).collect();
+        }
+        levels[n_levels - 1].cell(0).clone_into(&mut self.header[0]);
+    }
+
     /// R leaves the column of row names out of its header.
     pub(super) fn name_row_names(&mut self) {
         let (n_named, mut names) = (self.header.len(), foldhash::HashSet::default());

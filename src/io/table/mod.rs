@@ -51,6 +51,9 @@ impl<'a> InputTable<'a> {
             table.header_row = Some(table.sample.remove(0));
             table.header =
                 table.header_row.iter().flat_map(|row| row.cells().map(str::to_owned)).collect();
+            if reader.header_row.is_none() {
+                table.flatten_levels(first);
+            }
             if reader.header_row == Some(0)
                 || (reader.header_row.is_none() && table.header_is_data())
             {

@@ -1,0 +1,141 @@
+//! The column or columns that name a row's item.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::Clues;
+use crate::Result;
+use crate::io::columns::{self, ITEM, LABEL, WORKER};
+use crate::io::names;
+use crate::io::table::Row;
+
+/// No more columns than this are tried as parts of a name.
+const MAX_PARTS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Key(pub Vec<usize>);
+
+impl From<usize> for Key {
+    fn from(column: usize) -> Self {
+        Self(vec![column])
+    }
+}
+
+impl Key {
+    /// The columns that are given, or named as the items'. Where names leave a doubt, or the best-named
+    /// column has one worker label an item again and again, the values decide.
+    pub fn find(
+        clues: Clues<'_>,
+        worker: Option<usize>,
+        label: Option<usize>,
+    ) -> Result<Option<Self>> {
+        if let Some(list) = &clues.reader.item {
+            return clues.listed(list, ITEM.setting).map(|columns| Some(Self(columns)));
+        }
+        let taken: Vec<usize> = worker.into_iter().chain(label).collect();
+        let free = || clues.columns().filter(|column| !taken.contains(column));
+        let is_identifier = |name: &str| {
+            names::is_identifier(name)
+                && WORKER.mention(name).is_none()
+                && LABEL.mention(name).is_none()
+        };
+        let mut candidates: Vec<usize> = free()
+            .filter(|&column| {
+                ITEM.tier(clues.name(column)).is_some() || is_identifier(clues.name(column))
+            })
+            .collect();
+        candidates.sort_by_key(|&column| ITEM.tier(clues.name(column)).unwrap_or(usize::MAX));
+        candidates.truncate(MAX_PARTS);
+
+        let named = ITEM.find(clues.header(), None, &taken);
+        // Without a column of workers, a table with a row for each label repeats its items by design.
+        let can_tell = worker.is_some() || label.is_none() || clues.author.is_some();
+        let settles = |key: &Self| {
+            can_tell
+                && key.n_distinct(clues, worker) == Self::n_rows(clues)
+                && key.has_overlap(clues, worker)
+        };
+        let single = || candidates.iter().map(|&column| Self::from(column)).find(settles);
+        let joint = || Self::shortest(&candidates, settles);
+        Ok(match named {
+            Ok(Some(best)) => {
+                let recurs =
+                    4 * Self::from(best).n_distinct(clues, worker) < 3 * Self::n_rows(clues);
+                let is_doubtful = recurs && columns::key(clues.name(best)) != ITEM.setting;
+                is_doubtful.then(|| single().or_else(joint)).flatten().or(Some(best.into()))
+            }
+            Ok(None) if candidates.len() == 1 => Some(candidates[0].into()),
+            Ok(None) => single().or_else(joint),
+            Err(error) => Some(single().or_else(joint).ok_or(error)?),
+        })
+    }
+
+    /// The first of the other columns that together tell a worker's rows apart.
+    pub fn of_the_rest(clues: Clues<'_>, worker: usize, label: usize) -> Option<Self> {
+        let is_free = |&column: &usize| {
+            let name = clues.name(column);
+            ![worker, label].contains(&column)
+                && !names::is_beside_votes(name)
+                && !names::hints_at_no_vote(name)
+        };
+        let candidates: Vec<usize> = clues.columns().filter(is_free).take(MAX_PARTS).collect();
+        Self::shortest(&candidates, |key| {
+            key.n_distinct(clues, Some(worker)) == Self::n_rows(clues)
+                && key.has_overlap(clues, Some(worker))
+        })
+    }
+
+    fn shortest(candidates: &[usize], settles: impl Fn(&Self) -> bool) -> Option<Self> {
+        let mut key =
+            (1..=candidates.len()).map(|len| Self(candidates[..len].to_vec())).find(settles)?;
+        key.0.sort_unstable();
+        Some(key)
+    }
+
+    /// Whether it is a pair that also occurs the other way round, which may or may not be the same item.
+    pub fn is_reversed(&self, clues: Clues<'_>) -> bool {
+        let [first, second] = self.0[..] else { return false };
+        let pairs: HashSet<_> =
+            clues.table.sample.iter().map(|row| (row.cell(first), row.cell(second))).collect();
+        let is_series = !names::series(clues.header(), &self.0).is_empty();
+        is_series && pairs.iter().any(|&(a, b)| a != b && pairs.contains(&(b, a)))
+    }
+
+    #[inline]
+    pub fn of<'r>(&self, row: &'r Row, what: &str) -> Result<Cow<'r, str>> {
+        match self.0[..] {
+            [only] => row.name(only, what).map(Cow::from),
+            _ => Ok(self
+                .0
+                .iter()
+                .map(|&column| row.name(column, what))
+                .collect::<Result<Vec<_>>>()?
+                .join(" | ")
+                .into()),
+        }
+    }
+
+    /// Items that keep recurring mark a table with a row for each label.
+    pub fn repeats_often(&self, clues: Clues<'_>) -> bool {
+        4 * self.n_distinct(clues, None) < 3 * Self::n_rows(clues)
+    }
+
+    fn has_overlap(&self, clues: Clues<'_>, worker: Option<usize>) -> bool {
+        worker.is_none_or(|worker| {
+            clues.n_values(worker) == 1 || self.n_distinct(clues, None) < Self::n_rows(clues)
+        })
+    }
+
+    fn n_distinct(&self, clues: Clues<'_>, with: Option<usize>) -> usize {
+        let rows = clues.table.sample.iter().filter(|row| row.width() > 0);
+        let cells = |row| {
+            self.0.iter().chain(&with).map(|&column| Row::cell(row, column)).collect::<Vec<_>>()
+        };
+        rows.map(cells).collect::<HashSet<_>>().len()
+    }
+
+    fn n_rows(clues: Clues<'_>) -> usize {
+        clues.table.sample.iter().filter(|row| row.width() > 0).count()
+    }
+}
