@@ -65,11 +65,12 @@ mod interop;
 mod testing;
 
 pub use analysis::{
-    agreement, allocate, audit, compare, live, metrics, plan, quality, sample, simulate,
+    agreement, allocate, audit, compare, live, metrics, multilabel, plan, quality, ranking, sample,
+    simulate,
 };
 pub use data::{
-    Annotations, AnnotationsBuilder, ClassId, ItemId, LabelId, Names, Probabilities, Repeats,
-    Scheme, Truth, WorkerId,
+    Annotations, AnnotationsBuilder, ClassId, Comparisons, ItemId, LabelId, Names, Probabilities,
+    Repeats, Scheme, Sets, Ticks, Truth, Winner, WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table};

@@ -9,6 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::CommandFactory;
+use crowdlabel::multilabel::SetFit;
+use crowdlabel::ranking::Ranking;
 use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -66,6 +68,44 @@ impl Console {
         self.note(line);
         fit.notes().iter().for_each(|note| self.note(note));
         self.warn(fit.warnings());
+    }
+
+    pub fn announce_sets(&self, fit: &SetFit) {
+        let data = fit.data();
+        let sizes = [
+            count(data.items().len(), "item"),
+            count(data.workers().len(), "worker"),
+            count(data.classes().len(), "class"),
+        ];
+        self.note(format_args!("several labels: {}", sizes.join(", ")));
+        if fit.is_hedged() {
+            self.note("the items seem to have one class each, and workers tick several to hedge");
+        }
+        self.warn(fit.warnings());
+    }
+
+    pub fn announce_ranking(&self, ranking: &Ranking) {
+        let data = ranking.data();
+        let (things, workers) =
+            (count(data.things().len(), "thing"), count(data.workers().len(), "worker"));
+        self.note(format_args!("{} of {things} by {workers}", count(data.len(), "comparison")));
+        if let Some(effect) = ranking.control_effect() {
+            self.note(format_args!(
+                "one unit of the control is worth {effect:.3e} in score, which is taken out"
+            ));
+        }
+        let flagged = ranking.judges().filter_map(|(name, judge)| {
+            Some(format!("{name:?} ({})", judge.flags().first()?.kind()))
+        });
+        let flagged: Vec<String> = flagged.collect();
+        if !flagged.is_empty() {
+            self.note(format_args!(
+                "flagged {} of {workers}: {}",
+                flagged.len(),
+                flagged[..flagged.len().min(20)].join(", ")
+            ));
+        }
+        self.warn(ranking.warnings());
     }
 
     /// Runs `work`, with a note if it has to wait for its turn at a file.

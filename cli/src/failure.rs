@@ -22,3 +22,13 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let ours = || error.downcast_ref::<Error>()?.io_kind();
     error.downcast_ref().map(io::Error::kind).or_else(ours) == Some(io::ErrorKind::BrokenPipe)
 }
+
+/// The parquet crate panics on some damaged files, and the library turns that into an error.
+pub fn hide_caught_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("parquet-")) {
+            usual(panic);
+        }
+    }));
+}

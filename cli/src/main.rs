@@ -57,6 +57,7 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
     output::discard_on_interrupt();
+    failure::hide_caught_panics();
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }

@@ -3,6 +3,7 @@
 #[cfg(feature = "csv")]
 pub(crate) mod batch;
 mod builder;
+pub(crate) mod comparisons;
 mod conform;
 mod extend;
 mod grouping;
@@ -19,6 +20,7 @@ mod shares;
 pub(crate) mod spelling;
 
 mod subset;
+pub(crate) mod ticks;
 mod truth;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 
 pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
+pub use comparisons::{Comparisons, Winner};
 #[cfg(feature = "serde")]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
@@ -38,6 +41,7 @@ pub(crate) use prior::ItemPrior;
 use prior::Priors;
 pub use probabilities::Probabilities;
 pub use scheme::{Repeats, Scheme};
+pub use ticks::{Sets, Ticks};
 pub use truth::Truth;
 use votes::Votes;
 pub(crate) use witnesses::Witnesses;

@@ -52,6 +52,14 @@ impl Interner {
     }
 }
 
+impl<S: AsRef<str>> FromIterator<S> for Interner {
+    fn from_iter<T: IntoIterator<Item = S>>(names: T) -> Self {
+        let mut interner = Self::default();
+        names.into_iter().for_each(|name| _ = interner.intern(name.as_ref()));
+        interner
+    }
+}
+
 /// A column of names, numbered in two steps. Looking them up changes no [`Interner`], so it can
 /// run on many threads. Only the strangers are left for the step that does.
 #[derive(Default)]

@@ -3,6 +3,8 @@
 use crate::data::spelling;
 use crate::{Error, text};
 
+pub(super) const NO_LABELS: &str = "[]";
+
 /// The elements, if the cell is a flat list of numbers, Booleans, nulls and quoted text.
 pub(super) fn list(cell: &str) -> Option<Vec<String>> {
     let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
@@ -63,6 +65,12 @@ pub(super) fn elements(cell: &str, separators: &[char]) -> Vec<String> {
     if cell.is_empty() { Vec::new() } else { list(cell).unwrap_or_else(split) }
 }
 
+/// What joins several labels in these cells. A comma does only if nothing else does, since it may be in a name.
+pub(super) fn joiner<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<char> {
+    let has_lists = cells.clone().any(|cell| cell.starts_with('[') && list(cell).is_some());
+    ['|', ';', ','].into_iter().find(|&c| !has_lists && cells.clone().any(|cell| cell.contains(c)))
+}
+
 /// What a cell says, as the answer of one worker.
 pub(super) enum Answer {
     /// It is a label as it stands.
@@ -99,7 +107,6 @@ impl Answer {
 /// Several labels, as one cell.
 pub(super) fn joined(labels: &[impl AsRef<str>]) -> String {
     match labels {
-        [] => String::new(),
         [only] => only.as_ref().to_owned(),
         _ => {
             let quote =

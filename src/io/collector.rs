@@ -9,6 +9,7 @@ use super::columns::trim;
 use super::course::Revision;
 use super::missing::Missing;
 use super::questions::Questions;
+use super::reader::Answers;
 use super::tasks::Tasks;
 use super::{Account, Format, Reader};
 use crate::error::Place;
@@ -37,6 +38,8 @@ pub(super) struct Collector<'a> {
     /// The first of a platform's answers that has several labels.
     first_several: Option<Error>,
     tasks: Tasks,
+    /// What joins the classes of one answer in the file being read.
+    pub joiner: Option<char>,
     /// What has been said of one file is not said again of the next.
     mentioned: foldhash::HashSet<String>,
 }
@@ -73,12 +76,14 @@ impl<'a> Collector<'a> {
             n_answers: 0,
             first_several: None,
             tasks: Tasks::default(),
+            joiner: None,
             mentioned: Default::default(),
         })
     }
 
     pub fn begin_file(&mut self, name: &Path, author: Option<&str>) {
         (self.file, self.author) = (name.to_owned(), author.map(str::to_owned));
+        self.joiner = Some('|');
     }
 
     pub fn end_file(&mut self, format: Format) {
@@ -198,7 +203,7 @@ impl<'a> Collector<'a> {
         let is_missing = self.missing.has(label);
         if is_missing {
             self.skip(UNANSWERED);
-            if !trim(label).is_empty() {
+            if !["", answer::NO_LABELS].contains(&trim(label)) {
                 self.markers.0 += 1;
                 self.markers.1.insert(trim(label).to_owned());
             }
@@ -216,6 +221,7 @@ impl<'a> Collector<'a> {
     #[inline]
     pub fn push(&mut self, item: &str, worker: Option<&str>, label: &str) -> Result<()> {
         match worker {
+            Some(worker) if self.reads_sets() => self.push_set(item, worker, label),
             Some(worker) => {
                 self.single(label)?.map_or(Ok(()), |label| self.builder.push(item, worker, &label))
             }
@@ -225,6 +231,54 @@ impl<'a> Collector<'a> {
 
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
         self.single(label)?.map_or(Ok(()), |label| self.builder.push_count(item, &label, count))
+    }
+
+    #[inline]
+    pub fn reads_sets(&self) -> bool {
+        self.reader.answers == Answers::Sets
+    }
+
+    fn push_set(&mut self, item: &str, worker: &str, cell: &str) -> Result<()> {
+        let mut classes = match Answer::of(cell) {
+            _ if self.builder.scheme().declared().any(|label| label == cell) => {
+                vec![cell.to_owned()]
+            }
+            Answer::Plain => answer::elements(cell, self.joiner.as_slice()),
+            Answer::Listed(classes) => classes,
+            Answer::Nested => {
+                return Err(Error::input(format!(
+                    "the answer {} is no list of classes",
+                    text::quote(cell)
+                )));
+            }
+        };
+        classes.retain(|class| !class.is_empty());
+        self.use_row();
+        self.builder.push_ticks(item, worker, classes)
+    }
+
+    /// Takes in that a worker finished an item and chose nothing.
+    pub fn blank(&mut self, item: &str, worker: &str) -> Result<()> {
+        if !self.reads_sets() || worker.is_empty() {
+            self.skip(UNANSWERED);
+            return Ok(());
+        }
+        let author = self.reader.worker_from.and(self.author.clone());
+        self.push_set(trim(item), author.as_deref().unwrap_or(trim(worker)), answer::NO_LABELS)
+    }
+
+    #[inline]
+    fn use_row(&mut self) {
+        self.account.n_rows_used += usize::from(!std::mem::replace(&mut self.is_row_used, true));
+    }
+
+    /// Notes a question of a table, where only those are wanted.
+    pub fn note_question(&mut self, name: &str, column: Option<usize>) {
+        self.questions.note(name, column, self.reader);
+    }
+
+    pub fn into_questions(self) -> Vec<(String, Option<usize>)> {
+        self.questions.into_names()
     }
 
     /// An answer's one label, which marks its row as used; `None` if it is skipped.
@@ -241,10 +295,7 @@ impl<'a> Collector<'a> {
             Answer::Nested => return Err(answer::not_single(cell)),
         };
         match label {
-            Ok(_) => {
-                self.account.n_rows_used +=
-                    usize::from(!std::mem::replace(&mut self.is_row_used, true))
-            }
+            Ok(_) => self.use_row(),
             Err(reason) => self.skip(reason),
         }
         Ok(label.ok())
@@ -267,7 +318,11 @@ impl<'a> Collector<'a> {
         }
         self.n_answers += 1;
         let place = |file: &Path| Place { file: Some(file.to_owned()), ..place() };
-        if matches!(Answer::of(label), Answer::Listed(labels) if labels.len() > 1) {
+        if self.reads_sets() && worker.is_none() {
+            return self.skip("giving the platform's gold");
+        } else if !self.reads_sets()
+            && matches!(Answer::of(label), Answer::Listed(labels) if labels.len() > 1)
+        {
             self.first_several.get_or_insert_with(|| several(label).at(place(&self.file)));
             return self.skip(SEVERAL);
         }
@@ -332,7 +387,8 @@ impl<'a> Collector<'a> {
 }
 
 fn several(cell: &str) -> Error {
-    answer::not_single(cell).with_remedy("use `skip_several` to leave such answers out")
+    answer::not_single(cell)
+        .with_remedy("use `multi_label`, or `skip_several` to leave such answers out")
 }
 
 /// A warning about how a file was read.

@@ -9,6 +9,7 @@ use super::collector::Collector;
 use super::container::{self, Content, Judge, Suitability};
 use super::layout::{Clues, Plan};
 use super::missing::Missing;
+use super::reader::Answers;
 use super::table::InputTable;
 use super::{Account, Reader, Source, WorkerFrom, authors, hints};
 use crate::{Annotations, Error, ErrorKind, Monitor, Repeats, Result, Warning, WarningKind};
@@ -30,15 +31,21 @@ pub(super) fn read<'a>(
     sources: impl IntoIterator<Item = Source<'a>>,
     monitor: Monitor<'a>,
 ) -> Result<Found> {
-    let mut files = Files::new(sources, monitor)?;
+    settle(reader, &mut Files::new(sources, monitor)?)
+}
+
+pub(super) fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
     let mut found = files.read(reader)?;
-    if let Some(revised) = without_a_copy(reader, &mut files, &found)
-        .or_else(|| with_other_workers(reader, &mut files, &found))
+    if let Some(revised) =
+        without_a_copy(reader, files, &found).or_else(|| with_other_workers(reader, files, &found))
     {
         found = revised;
     }
     let (mut data, account) = found;
-    hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
+    if reader.answers == Answers::Single {
+        hints::refuse_joined_labels(&data)?;
+        hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
+    }
     Ok((data, account))
 }
 
@@ -75,7 +82,7 @@ fn with_other_workers(
     let is_free = reader.worker.is_none()
         && reader.worker_from.is_none()
         && reader.earlier.is_none()
-        && reader.scheme.repeats.is_none();
+        && (reader.scheme.repeats.is_none() || reader.answers == Answers::Sets);
     let are_files = data.workers().iter().all(|worker| account.authors.contains(worker));
     let is_doubtful = is_free
         && account.formats.len() > 1
@@ -94,19 +101,21 @@ fn with_other_workers(
                 Warning::new(WarningKind::SuspectInput, problem)
                     .with_remedy("`worker` or `worker_from` chooses"),
             );
-            (revised.has_overlap() && 4 * revised.n_repeats() <= data.n_repeats())
-                .then_some((revised, account))
+            (revised.has_overlap()
+                && (4 * revised.n_repeats() <= data.n_repeats()
+                    || (reader.answers == Answers::Sets && !data.has_overlap())))
+            .then_some((revised, account))
         })
 }
 
-struct Files<'a> {
+pub(super) struct Files<'a> {
     /// `None` once a stream is spent.
     sources: Option<Vec<Source<'a>>>,
     monitor: Monitor<'a>,
 }
 
 impl<'a> Files<'a> {
-    fn new(given: impl IntoIterator<Item = Source<'a>>, monitor: Monitor<'a>) -> Result<Self> {
+    pub fn new(given: impl IntoIterator<Item = Source<'a>>, monitor: Monitor<'a>) -> Result<Self> {
         let (mut sources, mut seen) = (Vec::new(), foldhash::HashSet::default());
         for source in given {
             sources.extend(source.expand()?);
@@ -118,17 +127,30 @@ impl<'a> Files<'a> {
     }
 
     fn read(&mut self, reader: &Reader) -> Result<Found> {
+        let only = self
+            .sources
+            .as_deref()
+            .and_then(|sources| if let [only] = sources { Some(only.name.clone()) } else { None });
+        let collector = self.collect(reader)?;
+        if collector.revision() != reader.revision {
+            return self.read(&Reader { revision: collector.revision(), ..reader.clone() });
+        }
+        collector.finish().map_err(|error| match only {
+            Some(only) if error.kind() != ErrorKind::Setting => error.in_file(&only),
+            _ => error,
+        })
+    }
+
+    pub fn collect<'r>(&mut self, reader: &'r Reader) -> Result<Collector<'r>> {
         let sources = self.sources.take().ok_or_else(|| {
             Error::input("this input takes a second read, which a stream does not allow")
                 .with_remedy("save it to a file")
         })?;
         self.sources = sources.iter().map(Source::again).collect();
-        let only = (sources.len() == 1).then(|| sources[0].name.clone());
-
         let (mut collector, missing) =
             (Collector::new(reader)?, Missing::new(reader, &reader.scheme));
         let judge: &Judge<'_> = &|table, sheet| suitability(reader, table, &missing, sheet);
-        let is_one_of_several = only.is_none() || reader.earlier.is_some();
+        let is_one_of_several = sources.len() > 1 || reader.earlier.is_some();
         for (author, source) in authors_of(&sources, reader.worker_from).into_iter().zip(sources) {
             let author = (is_one_of_several || reader.worker_from.is_some()).then_some(author);
             let warnings = container::open(
@@ -143,17 +165,11 @@ impl<'a> Files<'a> {
             )?;
             warnings.into_iter().for_each(|warning| collector.warn(warning));
         }
-        if collector.revision() != reader.revision {
-            return self.read(&Reader { revision: collector.revision(), ..reader.clone() });
-        }
-        collector.finish().map_err(|error| match only {
-            Some(only) if error.kind() != ErrorKind::Setting => error.in_file(&only),
-            _ => error,
-        })
+        Ok(collector)
     }
 }
 
-fn authors_of(sources: &[Source<'_>], from: Option<WorkerFrom>) -> Vec<String> {
+pub(super) fn authors_of(sources: &[Source<'_>], from: Option<WorkerFrom>) -> Vec<String> {
     let paths = |is_nested: bool| -> Vec<PathBuf> {
         sources
             .iter()

@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::columns::option;
-use super::{Account, Format};
+use super::{Account, Format, answer};
 use crate::data::spelling;
-use crate::{Annotations, Warning, WarningKind};
+use crate::{Annotations, Result, Warning, WarningKind};
 
 /// Smaller data can have any shape.
 const MIN_LABELS: usize = 10;
@@ -13,13 +13,37 @@ const MIN_LABELS: usize = 10;
 type Hint = (String, String);
 
 pub(super) fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
-    let of_classes =
-        (!data.has_declared_classes()).then(|| placeholder(data).or_else(|| marked_twin(data)));
+    let of_classes = (!data.has_declared_classes()).then(|| {
+        let problem = |class| format!("{} is taken as one class", crate::text::quote(class));
+        let joined = [';', ','].into_iter().find_map(|joiner| joined_class(data, joiner));
+        let joined =
+            joined.map(|class| (problem(class), "if it is several, use `multi_label`".to_owned()));
+        joined.or_else(|| placeholder(data)).or_else(|| marked_twin(data))
+    });
     let of_shape = (data.n_labels() >= MIN_LABELS).then(|| shape(data, account));
     let warning = |(problem, remedy): Hint| {
         Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy)
     };
     [of_classes, of_shape].into_iter().flatten().flatten().map(warning).collect()
+}
+
+/// A vertical bar joins the classes that we write.
+pub(super) fn refuse_joined_labels(data: &Annotations) -> Result<()> {
+    match joined_class(data, '|').filter(|_| !data.has_declared_classes()) {
+        Some(class) => Err(answer::not_single(class)
+            .with_remedy("use `multi_label`, or declare it as one of the `classes`")),
+        None => Ok(()),
+    }
+}
+
+/// A class whose parts are all classes themselves.
+fn joined_class(data: &Annotations, joiner: char) -> Option<&str> {
+    let is_class = |part: &str| data.classes().id(part.trim()).is_some();
+    data.classes().iter().find(|class| {
+        class.contains(joiner)
+            && spelling::number(class).is_none()
+            && class.split(joiner).all(is_class)
+    })
 }
 
 fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
@@ -70,10 +94,7 @@ fn repeats(data: &Annotations, account: &Account) -> Option<(String, &'static st
         _ if always_differ => {
             let problem =
                 "workers keep giving an item several labels, which count as separate votes";
-            (
-                problem.to_owned(),
-                "is each row one tag of an answer, or the answer to another question?",
-            )
+            (problem.to_owned(), "if each row is one tag of an answer, use `multi_label`")
         }
         [_, _, ..] => {
             (problem, "if each file or folder is one worker's, say so with `worker_from`")

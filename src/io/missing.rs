@@ -1,5 +1,7 @@
 //! What stands for no label.
 
+use super::answer::NO_LABELS;
+use super::reader::Answers;
 use super::{Reader, columns};
 use crate::Scheme;
 use crate::data::spelling;
@@ -13,7 +15,10 @@ impl Missing {
     pub fn new(reader: &Reader, scheme: &Scheme) -> Self {
         let declared: foldhash::HashSet<String> = scheme.declared().map(spelling::key).collect();
         let usual = MARKERS.split(' ').filter(|marker| !declared.contains(&spelling::key(marker)));
-        Self(reader.missing.clone().unwrap_or_else(|| usual.map(String::from).collect()))
+        let mut markers: Vec<String> =
+            reader.missing.clone().unwrap_or_else(|| usual.map(String::from).collect());
+        markers.extend((reader.answers != Answers::Sets).then(|| NO_LABELS.to_owned()));
+        Self(markers)
     }
 
     pub fn add(&mut self, marker: &str) {

@@ -14,9 +14,11 @@
 
 mod account;
 mod answer;
+mod answers;
 mod authors;
 mod collector;
 mod columns;
+mod comparisons;
 mod container;
 mod course;
 mod format;
@@ -36,6 +38,7 @@ mod table;
 mod tasks;
 
 pub use account::Account;
+pub use answers::Questions;
 pub use authors::WorkerFrom;
 pub use format::Format;
 pub use own_output::is_own_output;

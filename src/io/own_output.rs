@@ -9,7 +9,12 @@ use super::{Reader, Source};
 use crate::Monitor;
 
 /// For each output, some names of columns or keys that labels do not have together.
-const SIGNATURES: [&str; 15] = [
+const SIGNATURES: [&str; 20] = [
+    "n_items kendall_tau",
+    "item labels n_labels",
+    "item score rank n_comparisons",
+    "worker n_labels reliability bias",
+    "worker n_labels precision recall",
     "item label tied n_labels",
     "item label confidence n_labels votes",
     "item n_labels gain",
@@ -20,7 +25,7 @@ const SIGNATURES: [&str; 15] = [
     "labels_per_item accuracy",
     "measure estimate lower upper",
     "n_checked n_unchecked",
-    "n_items alpha pairwise",
+    "n_items level alpha",
     "n_items accuracy macro_f1",
     "model held_out converged",
     "models agreement",

@@ -4,22 +4,37 @@ use foldhash::HashMap;
 
 use super::Reader;
 use super::columns::{alternatives, option};
+use super::reader::Answers;
 use crate::{Error, Result, text};
 
 #[derive(Default)]
 pub(super) struct Questions {
     /// Each one's answers, and whether it suits.
     seen: HashMap<String, (usize, bool)>,
+    /// In order, each with the column that names it if a table has one for that.
+    names: Vec<(String, Option<usize>)>,
     chosen: Option<String>,
     /// A fault in its answers, which matters only if it turns out to be the one meant.
     pub fault: Option<Error>,
 }
 
 impl Questions {
-    pub fn selects(&mut self, question: &str, reader: &Reader) -> bool {
+    pub fn note(&mut self, question: &str, column: Option<usize>, reader: &Reader) {
         if !self.seen.contains_key(question) {
-            self.seen.insert(question.to_owned(), (0, suits(question, reader)));
+            self.seen.insert(
+                question.to_owned(),
+                (0, reader.answers != Answers::Questions && suits(question, reader)),
+            );
+            self.names.push((question.to_owned(), column));
         }
+    }
+
+    pub fn into_names(self) -> Vec<(String, Option<usize>)> {
+        self.names
+    }
+
+    pub fn selects(&mut self, question: &str, reader: &Reader) -> bool {
+        self.note(question, None, reader);
         let Some((n_answers, suits)) = self.seen.get_mut(question) else { return false };
         *n_answers += 1;
         *suits

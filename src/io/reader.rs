@@ -6,6 +6,16 @@ use std::path::Path;
 use super::{Account, Format, Source, WorkerFrom, course};
 use crate::{Annotations, Monitor, Result, Scheme};
 
+/// What is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Answers {
+    #[default]
+    Single,
+    Sets,
+    /// Only which questions there are.
+    Questions,
+}
+
 /// Reads labels. It recognises whatever it is not told, and where a file could be read in two
 /// ways, its error names the setting that decides.
 ///
@@ -29,6 +39,11 @@ pub struct Reader {
     pub(super) transpose: bool,
     pub(super) records: Option<String>,
     pub(super) skip_several: bool,
+    pub(super) answers: Answers,
+    pub(super) sides: [Option<String>; 2],
+    pub(super) control: Option<String>,
+    /// The column that says which question a row answers, and the one to read.
+    pub(super) only: Option<(usize, String)>,
     /// What a first read found to be needed for a second.
     pub(super) revision: course::Revision,
 }
@@ -93,6 +108,23 @@ impl Reader {
     /// at most a tenth of a platform's answers have.
     pub fn skip_several(self, skip_several: bool) -> Self {
         Self { skip_several, ..self }
+    }
+
+    /// For [comparisons](Self::read_comparisons), the column of the thing that was shown first.
+    pub fn left(mut self, column: impl Into<String>) -> Self {
+        self.sides[0] = Some(column.into());
+        self
+    }
+
+    /// The same, for the thing that was shown second.
+    pub fn right(mut self, column: impl Into<String>) -> Self {
+        self.sides[1] = Some(column.into());
+        self
+    }
+
+    /// For comparisons, the column of a [number that may favour the left](crate::Comparisons::push_controlled).
+    pub fn control(self, column: impl Into<String>) -> Self {
+        Self { control: Some(column.into()), ..self }
     }
 
     /// The ASCII character between fields.

@@ -230,7 +230,7 @@ impl Reader {
         }
     }
 
-    fn with_table(
+    pub(super) fn with_table(
         &self,
         source: Source<'_>,
         mut take: impl FnMut(&mut InputTable<'_>, &Path) -> Result<()>,
@@ -256,7 +256,7 @@ impl Reader {
     }
 
     /// The columns of items and of their classes. Where there are just two, one name is enough.
-    fn item_and(&self, role: Role, table: &mut InputTable<'_>) -> Result<[usize; 2]> {
+    pub(super) fn item_and(&self, role: Role, table: &mut InputTable<'_>) -> Result<[usize; 2]> {
         // Taking a header for data adds one unknown item, which is reported. The reverse loses one.
         if self.header_row.is_none()
             && !table.header.iter().any(|name| has_role(name))
@@ -348,7 +348,7 @@ impl Reader {
 }
 
 /// The columns named `p_<class>`, with their classes.
-fn share_columns(table: &InputTable<'_>) -> Vec<(usize, String)> {
+pub(super) fn share_columns(table: &InputTable<'_>) -> Vec<(usize, String)> {
     let names = table.header.iter().enumerate();
     names.filter_map(|(column, name)| Some((column, name.strip_prefix("p_")?.to_owned()))).collect()
 }
@@ -375,13 +375,16 @@ fn class_columns(
     Ok(columns)
 }
 
-fn rows(table: &mut InputTable<'_>, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+pub(super) fn rows(
+    table: &mut InputTable<'_>,
+    mut take: impl FnMut(&Row) -> Result<()>,
+) -> Result<()> {
     let unless_skipped =
         |row: &Row, skipped: Option<_>| skipped.map_or_else(|| take(row), |_| Ok(()));
     table.visit(usize::MAX, unless_skipped).map(drop)
 }
 
-fn number(row: &Row, column: usize) -> Result<f64> {
+pub(super) fn number(row: &Row, column: usize) -> Result<f64> {
     let cell = row.cell(column);
     cell.replace(',', ".").parse().map_err(|_| {
         Error::input(format!("{} is not a number", text::quote(cell))).at(row.place(column))

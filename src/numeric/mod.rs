@@ -2,6 +2,7 @@
 
 pub(crate) mod aligned;
 pub(crate) mod assignment;
+pub(crate) mod cholesky;
 pub(crate) mod convergence;
 pub(crate) mod dirichlet;
 pub(crate) mod elementary;

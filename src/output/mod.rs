@@ -12,6 +12,7 @@
 //!
 //! The feature `writers` writes them as CSV, JSON, Parquet or text, and `report` adds the HTML page.
 
+mod answers;
 #[cfg(any(feature = "report", feature = "writers"))]
 mod claims;
 #[cfg(any(feature = "report", feature = "writers"))]
@@ -24,6 +25,7 @@ mod tables;
 #[cfg(feature = "writers")]
 mod writers;
 
+pub use answers::{judges, questions, ranking, set_scores, sets, taggers, ticks};
 pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, Records};
 #[cfg(feature = "report")]

@@ -76,8 +76,8 @@ impl<'a> Records<'a> {
         Self { columns, n_rows, fill: Box::new(fill) }
     }
 
-    /// From its columns' names and values.
-    pub(super) fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
+    /// A table of one row, from its columns' names and values.
+    pub fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
         let (columns, cells): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         Self::new(columns, 1, move |_, row| row.extend_from_slice(&cells))
     }

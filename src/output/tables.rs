@@ -94,8 +94,6 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         let worker = &workers[index];
         let (lower, upper) = worker.accuracy_interval();
         let confusion = worker.commonest_confusion();
-        let kinds: Vec<_> = worker.flags().iter().map(|flag| flag.kind().to_string()).collect();
-        let evidence: Vec<_> = worker.flags().iter().map(ToString::to_string).collect();
         row.extend([
             data.workers()[worker.id()].into(),
             worker.n_labels().into(),
@@ -105,11 +103,9 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
             worker.spammer_score().into(),
             confusion.map(|(class, ..)| &data.classes()[class]).into(),
             confusion.map(|(_, label, _)| &data.label_names()[label]).into(),
-            kinds.join(" ").into(),
-            evidence.join("; ").into(),
-            worker.harm().into(),
-            worker.n_decided().into(),
         ]);
+        row.extend(super::answers::flags(worker.flags()));
+        row.extend([worker.harm().into(), worker.n_decided().into()]);
     })
 }
 

@@ -21,7 +21,7 @@ pub(super) const END: &str = "]}";
 pub(super) const HEAD_LEN: u64 = 256;
 
 /// What a file holds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Kind {
     name: &'static str,
     description: &'static str,
@@ -31,13 +31,21 @@ impl Kind {
     /// A fit that has one class for each item.
     pub const CLASSES: Self = Self { name: "classes", description: "a fit" };
     pub const LIVE: Self = Self { name: "live", description: "a live project" };
-    const ALL: [Self; 2] = [Self::CLASSES, Self::LIVE];
+    pub const RANKING: Self = Self { name: "ranking", description: "a ranking" };
+    pub const SETS: Self =
+        Self { name: "sets", description: "a fit of answers with several labels" };
+    const ALL: [Self; 4] = [Self::CLASSES, Self::LIVE, Self::RANKING, Self::SETS];
 
-    pub fn mistaken_for(self, wanted: Self) -> Error {
-        Error::input(format!(
+    fn mistaken_for(self, wanted: Self) -> Error {
+        let error = Error::input(format!(
             "this is {}, where {} is needed",
             self.description, wanted.description
-        ))
+        ));
+        match self {
+            Self::RANKING => error.with_remedy("use rank, or workers with `comparisons`"),
+            Self::SETS => error.with_remedy("use `multi_label`"),
+            _ => error,
+        }
     }
 }
 
@@ -123,6 +131,14 @@ pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>>
             Ok(Opened::Format2(SectionReader(reader)))
         }
         _ => Err(edited()),
+    }
+}
+
+/// Opens a kind that format 1 did not have.
+pub(super) fn open_sections<R: BufRead>(reader: R, wanted: Kind) -> Result<SectionReader<R>> {
+    match open(reader, wanted)? {
+        Opened::Format1(_) => Err(Kind::CLASSES.mistaken_for(wanted)),
+        Opened::Format2(sections) => Ok(sections),
     }
 }
 

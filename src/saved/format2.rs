@@ -141,7 +141,7 @@ impl<'a> PredictorSection<'a> {
         predictor.validate().map(|()| predictor)
     }
 
-    fn catalog(&self) -> Result<Catalog> {
+    pub fn catalog(&self) -> Result<Catalog> {
         let has_classes = (1..=self.labels.len()).contains(&self.n_classes);
         if !has_classes || (self.anonymous && !self.workers.is_empty()) {
             return Err(contradiction());
@@ -162,7 +162,7 @@ impl<'a> PredictorSection<'a> {
 }
 
 impl<'a> LabelsSection<'a> {
-    fn new(data: &'a Annotations) -> Self {
+    pub fn new(data: &'a Annotations) -> Self {
         let n_votes = |item| data.votes.span(item).len() as u32;
         Self {
             items: data.items().iter().map(Cow::from).collect(),
@@ -184,7 +184,7 @@ impl<'a> LabelsSection<'a> {
         }
     }
 
-    fn restore(self, catalog: Catalog) -> Result<Annotations> {
+    pub fn restore(self, catalog: Catalog) -> Result<Annotations> {
         let (n_items, n_votes) = (self.items.len(), self.vote_labels.len());
         let n_workers = if catalog.anonymous { 1 } else { catalog.workers.len() };
         let is_consistent = self.votes_per_item.len() == n_items

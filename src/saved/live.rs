@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use super::envelope::{self, Kind, Opened, SectionWriter, damaged};
+use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
 use super::format2::PredictorSection;
 use crate::Result;
@@ -44,9 +44,7 @@ impl Live {
     /// # Errors
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
-        let Opened::Format2(mut sections) = envelope::open(expanded(reader)?, Kind::LIVE)? else {
-            return Err(Kind::CLASSES.mistaken_for(Kind::LIVE));
-        };
+        let mut sections = envelope::open_sections(expanded(reader)?, Kind::LIVE)?;
         let predictor: Option<PredictorSection<'_>> = sections.read("predictor")?;
         let snapshot: Snapshot<'_> = sections.read("project")?;
         sections.finish()?;

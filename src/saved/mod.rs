@@ -1,6 +1,8 @@
 //! Saved fits: one module for each version of the format. See `docs/saved-fits.md`.
 
 #[cfg(feature = "json")]
+mod answers;
+#[cfg(feature = "json")]
 mod envelope;
 #[cfg(feature = "json")]
 mod file;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use crowdlabel::models::{self, Init, Optimizer, Options, Penalty};
-use crowdlabel::{Annotations, Fit, relabel};
+use crowdlabel::multilabel::SetFit;
+use crowdlabel::{Annotations, Fit, Ticks, relabel};
 
 use super::{Given, InitArg, PriorArgs, ReadArgs, WitnessArgs};
 use crate::console::Console;
@@ -38,6 +39,47 @@ impl ModelArgs {
     pub fn check(&self, earlier: Option<&Fit>) -> Result<()> {
         Ok(models::by_name(earlier.map_or(&self.model, Fit::model), self.tuning.options())
             .map(drop)?)
+    }
+
+    /// Other kinds of answer have one model, and no settings.
+    pub fn require_defaults(&self, kind: &str) -> Result<()> {
+        // The vote takes no setting, and so refuses any.
+        let is_tuned = models::by_name("majority", self.tuning.options()).is_err();
+        match self.model != "auto" || is_tuned || self.witnesses.inputs().next().is_some() {
+            true => Err(crate::failure::usage(format!(
+                "{kind} take no other model, no settings for one, and no --checked or --probabilities"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    pub fn fit_ticks(
+        &self,
+        input: &ReadArgs,
+        earlier: Option<&Ticks>,
+        console: &Console,
+    ) -> Result<SetFit> {
+        self.require_defaults("answers with several labels")?;
+        let data = input.read_ticks(earlier, console)?;
+        let fit = console.watch(|monitor| SetFit::monitored(&data, monitor))?;
+        console.announce_sets(&fit);
+        Ok(fit)
+    }
+
+    pub fn fit_questions(&self, input: &ReadArgs, console: &Console) -> Result<Vec<(String, Fit)>> {
+        self.check(None)?;
+        if self.witnesses.inputs().next().is_some() {
+            return Err(crate::failure::usage(
+                "--checked and --probabilities are of one question; choose it with --label",
+            ));
+        }
+        let fit = |(question, data): (String, Annotations)| {
+            console.note(format_args!("question {question:?}"));
+            let fit = self.fit(&data, console).with_context(|| format!("question {question:?}"))?;
+            console.announce(&fit);
+            Ok((question, fit))
+        };
+        input.read_questions(console)?.into_iter().map(fit).collect()
     }
 
     /// Adds what else is known of the items to their labels.

@@ -13,13 +13,13 @@ use crate::console::Console;
 pub struct ProjectArgs {
     /// Describe a fit that "aggregate --save" wrote, in place of fitting labels
     #[arg(long, value_name = "FIT", conflicts_with_all = settled_by_a_fit())]
-    fit: Option<PathBuf>,
+    pub fit: Option<PathBuf>,
 
     #[command(flatten)]
-    input: ReadArgs,
+    pub input: ReadArgs,
 
     #[command(flatten)]
-    model: ModelArgs,
+    pub model: ModelArgs,
 }
 
 impl ProjectArgs {
@@ -45,6 +45,6 @@ fn settled_by_a_fit() -> Vec<Id> {
     options
         .get_arguments()
         .map(|option| option.get_id().clone())
-        .filter(|id| id != "seed")
+        .filter(|id| id != "seed" && id != "multi_label")
         .collect()
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crowdlabel::io::{Format, Reader, Source, WorkerFrom};
-use crowdlabel::{Annotations, Repeats, Scheme};
+use crowdlabel::{Annotations, Comparisons, Repeats, Scheme, Ticks};
 
 use super::Given;
 use crate::console::Console;
+use crate::failure;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -41,6 +42,14 @@ pub struct ReadArgs {
     /// Workers are the rows, or the outer keys; --item then lists the columns to read
     #[arg(long)]
     transpose: bool,
+
+    /// An answer may tick several classes: for aggregate, predict, convert, workers and agreement
+    #[arg(long)]
+    pub multi_label: bool,
+
+    /// Take every question of the export: for aggregate and report
+    #[arg(long, conflicts_with_all = ["label", "gold", "multi_label"])]
+    pub all_questions: bool,
 
     /// The classes and their order; any other label, unless external, is an error
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
@@ -148,10 +157,17 @@ impl ReadArgs {
 
     /// Adds our other options to a reader that has its scheme, and reads.
     pub fn read_with(&self, reader: Reader, console: &Console) -> Result<Annotations> {
-        let reader = self.configured(reader);
-        let (data, account) = console.watch(|monitor| {
-            reader.read_all(self.files.iter().map(|path| source(path)), monitor)
-        })?;
+        if self.multi_label {
+            return Err(failure::usage(
+                "this command cannot serve --multi-label; aggregate, predict, convert, workers, agreement and evaluate can",
+            ));
+        } else if self.all_questions {
+            return Err(failure::usage(
+                "this command cannot serve --all-questions; choose one with --label",
+            ));
+        }
+        let (data, account) =
+            console.watch(|monitor| self.configured(reader).read_all(self.sources(), monitor))?;
         console.note(account);
         let gold = self
             .gold
@@ -162,6 +178,61 @@ impl ReadArgs {
         // Before any long work on what may be a misreading.
         console.warn(data.warnings());
         Ok(data)
+    }
+
+    pub fn read_ticks(&self, earlier: Option<&Ticks>, console: &Console) -> Result<Ticks> {
+        let reader = self.configured(Reader::new().scheme(self.scheme()));
+        let (data, account) =
+            console.watch(|monitor| reader.read_ticks(self.sources(), earlier, monitor))?;
+        console.note(account);
+        let beside = Reader::new()
+            .scheme(Scheme::new().classes(data.classes().iter()))
+            .with(self.details.encoding.as_ref(), Reader::encoding);
+        let gold = self.gold.as_ref().map(|gold| beside.read_sets(source(gold))).transpose()?;
+        let data = gold.map(|gold| data.with_gold(&gold)).transpose()?.unwrap_or(data);
+        console.warn(data.warnings());
+        Ok(data)
+    }
+
+    pub fn read_questions(&self, console: &Console) -> Result<Vec<(String, Annotations)>> {
+        let reader = self.configured(Reader::new().scheme(self.scheme()));
+        let (questions, warnings) =
+            console.watch(|monitor| reader.read_questions(self.sources(), monitor))?;
+        console.warn(warnings);
+        Ok(questions)
+    }
+
+    /// `reader` has the settings that only comparisons take.
+    pub fn read_comparisons(
+        &self,
+        reader: Reader,
+        earlier: Option<&Comparisons>,
+        console: &Console,
+    ) -> Result<Comparisons> {
+        let of_classes = self.classes.is_some()
+            || !self.external.is_empty()
+            || self.ordinal
+            || self.repeats.is_some()
+            || self.multi_label;
+        if of_classes
+            || self.item.is_some()
+            || self.format.is_some()
+            || self.transpose
+            || self.all_questions
+        {
+            return Err(failure::usage("comparisons have no classes, items or layout to set"));
+        }
+        let (mut data, account) = console.watch(|monitor| {
+            self.configured(reader).read_comparisons(self.sources(), earlier, monitor)
+        })?;
+        console.note(account);
+        let beside = Reader::new().with(self.details.encoding.as_ref(), Reader::encoding);
+        self.gold.iter().try_for_each(|gold| beside.read_gold_order(gold, &mut data))?;
+        Ok(data)
+    }
+
+    fn sources<'a>(&self) -> impl Iterator<Item = Source<'a>> {
+        self.files.iter().map(|path| source(path))
     }
 
     /// A reader for the files that go with the labels.

@@ -3,10 +3,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use crowdlabel::io::Reader;
+use crowdlabel::multilabel::SetFit;
 use crowdlabel::{Fit, FitLock, output};
 
 use crate::args::{Given, ModelArgs, ReadArgs};
 use crate::console::{self, Console};
+use crate::failure;
 use crate::output::{OutputArgs, Outputs};
 
 /// Find each item's class and its probabilities
@@ -17,6 +19,7 @@ Examples:
   crowdlabel aggregate labels.csv --external 'not sure' --checked sample.csv
   crowdlabel aggregate labels.csv --gold reviewed.csv --probabilities classifier.csv
   crowdlabel aggregate judges/*.jsonl --ordinal --save judges.fit
+  crowdlabel aggregate tags.jsonl --multi-label
   crowdlabel aggregate tuesday.csv --update project.fit --save project.fit
   crowdlabel aggregate labels.csv --model dawid-skene --prior flat --summary fit.json")]
 pub struct Aggregate {
@@ -44,6 +47,9 @@ pub struct Aggregate {
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
+        if self.input.multi_label || self.input.all_questions {
+            return self.run_for_other_answers(console);
+        }
         // The turn lasts until the new fit is in place.
         let (earlier, _turn) = match (&self.update, &self.save) {
             (None, _) => (None, None),
@@ -78,9 +84,33 @@ impl Aggregate {
         if let Some(summary) = summary {
             summary.write_text(&output::summary(&fit, durations, console::flag))?;
         }
-        if let Some(mut save) = save {
-            save.write_with(|out| Ok(fit.write_to(out)?))?;
-            save.finish()?;
+        save.map_or(Ok(()), |save| save.write_all(|out| fit.write_to(out)))?;
+        outputs.commit()
+    }
+
+    fn run_for_other_answers(self, console: &Console) -> Result<()> {
+        if self.summary.is_some()
+            || (self.input.all_questions && (self.save.is_some() || self.update.is_some()))
+        {
+            return Err(failure::usage(
+                "--summary is of one question with one label an answer, and --save and --update of one question",
+            ));
+        }
+        let mut outputs = Outputs::beside(self.input.inputs());
+        let save = outputs.open_if(self.save.as_deref())?;
+        outputs.protect(&self.update);
+        let sheet = self.output.open(&mut outputs)?;
+        if self.input.all_questions {
+            sheet.write(
+                &output::questions(&self.model.fit_questions(&self.input, console)?),
+                console,
+            )?;
+        } else {
+            let earlier = self.update.as_ref().map(SetFit::load).transpose()?;
+            let fit =
+                self.model.fit_ticks(&self.input, earlier.as_ref().map(SetFit::data), console)?;
+            sheet.write(&output::sets(&fit), console)?;
+            save.map_or(Ok(()), |save| save.write_all(|out| fit.write_to(out)))?;
         }
         outputs.commit()
     }

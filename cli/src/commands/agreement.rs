@@ -1,5 +1,6 @@
 use anyhow::Result;
 use crowdlabel::agreement::{self, Level};
+use crowdlabel::multilabel;
 use crowdlabel::output::{self, Presentation};
 
 use crate::args::ReadArgs;
@@ -11,7 +12,7 @@ use crate::output::{Outputs, ShowArgs};
 /// alpha is Krippendorff's, and pairwise is raw agreement. In it, fleiss_kappa and gwet_ac1 each item
 /// counts equally. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
 /// labels also get weighted_kappa. Each has a 95% interval. Only different workers are compared, and
-/// missing and external labels are left out.
+/// missing and external labels are left out. With --multi-label, alpha has the MASI distance.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,11 +21,11 @@ Examples:
   crowdlabel agreement labels.csv --pairs --min-items 20 --output pairs.csv")]
 pub struct Agreement {
     /// How far apart different labels are [default: ordinal with --ordinal, else nominal]
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", conflicts_with = "multi_label")]
     level: Option<LevelArg>,
 
     /// Show Cohen's kappa for each pair of workers instead
-    #[arg(long, conflicts_with = "level")]
+    #[arg(long, conflicts_with_all = ["level", "multi_label"])]
     pairs: bool,
 
     /// Compare only workers who share this many items
@@ -53,6 +54,16 @@ impl Agreement {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.input.inputs());
         let view = self.show.open(&mut outputs)?;
+        if self.input.multi_label {
+            let (alpha, n_items) = multilabel::alpha(&self.input.read_ticks(None, console)?);
+            let measures = vec![
+                ("n_items", n_items.into()),
+                ("level", "masi".into()),
+                ("alpha", alpha.into()),
+            ];
+            view.show(Presentation::measures(output::Records::one_row(measures)), console)?;
+            return outputs.commit();
+        }
         let data = self.input.read(console)?;
         let pairs = match data.is_anonymous() && !self.pairs {
             true => Vec::new(),

@@ -25,6 +25,10 @@ impl Convert {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.input.inputs());
         let sheet = self.output.open(&mut outputs)?;
+        if self.input.multi_label {
+            sheet.write(&output::ticks(&self.input.read_ticks(None, console)?), console)?;
+            return outputs.commit();
+        }
         let data = self.input.read(console)?;
         console.note(output::size(&data));
         if data.n_gold() > 0 {

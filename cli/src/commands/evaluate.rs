@@ -1,10 +1,12 @@
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use crowdlabel::audit::Auditor;
-use crowdlabel::io::Reader;
+use crowdlabel::io::{Reader, Source};
 use crowdlabel::output::Presentation;
 use crowdlabel::{Scheme, metrics};
+use crowdlabel::{output, ranking};
 
 use crate::args::{self, Given};
 use crate::console::{self, Console};
@@ -26,6 +28,14 @@ pub struct Evaluate {
     /// The true classes, with the columns item and truth
     #[arg(long, value_name = "FILE")]
     truth: PathBuf,
+
+    /// The result has sets of classes, which its column labels usually shows
+    #[arg(long, conflicts_with_all = ["ordinal", "classes", "comparisons"])]
+    multi_label: bool,
+
+    /// The result is a ranking, which its columns usually show; the truth has item and score
+    #[arg(long, conflicts_with_all = ["ordinal", "classes"])]
+    comparisons: bool,
 
     /// The classes are ordered, as in the result or in --classes; adds L1 and L2
     #[arg(long)]
@@ -50,7 +60,32 @@ impl Evaluate {
         let scheme = Scheme::new()
             .ordinal(self.ordinal)
             .with(self.classes.as_deref().map(args::trimmed), Scheme::classes);
-        let result = Reader::new().scheme(scheme).read_result(args::source(&self.result))?;
+        // Standard input is held, since its columns say how to read it.
+        let piped = (self.result.as_os_str() == "-")
+            .then(|| std::io::stdin().lock().bytes().collect::<Result<Vec<u8>, _>>())
+            .transpose()?;
+        let source = || {
+            piped.as_ref().map_or_else(
+                || Source::path(&self.result),
+                |bytes| Source::stream("standard input", &bytes[..]),
+            )
+        };
+        let columns = Reader::new().read_header(source())?;
+        let has = |name: &str| columns.iter().any(|column| column == name);
+        if self.multi_label || (has("labels") && has("n_labels")) {
+            let scores = Reader::new()
+                .evaluate_sets(source(), &Reader::new().read_sets(args::source(&self.truth))?)?;
+            view.show(Presentation::measures(output::set_scores(&scores)), console)?;
+            return outputs.commit();
+        } else if self.comparisons || (has("score") && has("rank")) {
+            let [result, truth] =
+                [source(), args::source(&self.truth)].map(|file| Reader::new().read_scores(file));
+            let (tau, n_items) = ranking::kendall_tau(&result?, &truth?)?;
+            let measures = vec![("n_items", n_items.into()), ("kendall_tau", tau.into())];
+            view.show(Presentation::measures(output::Records::one_row(measures)), console)?;
+            return outputs.commit();
+        }
+        let result = Reader::new().scheme(scheme).read_result(source())?;
         let reader =
             Reader::new().with(self.missing.as_deref().map(args::trimmed), Reader::missing);
         let truth = reader.beside(result.data()).read_truth(args::source(&self.truth))?;

@@ -31,6 +31,7 @@ mod evaluate;
 mod next;
 mod plan;
 mod predict;
+mod rank;
 mod relabel;
 mod report;
 mod review;
@@ -41,6 +42,7 @@ mod workers;
 commands! {
     aggregate::Aggregate,
     convert::Convert,
+    rank::Rank,
     audit::Audit,
     report::Report,
     workers::Workers,

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use crowdlabel::io::Reader;
+use crowdlabel::multilabel::SetFit;
 use crowdlabel::output;
 
 use crate::args::{ReadArgs, WitnessArgs};
@@ -40,6 +41,18 @@ impl Predict {
             self.input.inputs().chain(self.witnesses.inputs()).chain([self.fit.as_path()]),
         );
         let sheet = self.output.open(&mut outputs)?;
+        if self.input.multi_label {
+            if self.prevalence.is_some() || self.witnesses.inputs().next().is_some() {
+                return Err(crate::failure::usage(
+                    "--multi-label takes no --prevalence, --checked or --probabilities",
+                ));
+            }
+            let prediction =
+                SetFit::load(&self.fit)?.predict(&self.input.read_ticks(None, console)?)?;
+            console.announce_sets(&prediction);
+            sheet.write(&output::sets(&prediction), console)?;
+            return outputs.commit();
+        }
         let predictor = Reader::new().read_predictor(&self.fit, self.prevalence.as_deref())?;
         let predictor = predictor.under(&self.input.scheme())?;
         let batch = self.input.read_with(Reader::new().scheme(predictor.scheme()), console)?;

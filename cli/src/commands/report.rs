@@ -51,15 +51,19 @@ impl Report {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
         let destination = outputs.open_or_stdout(self.output.as_deref())?;
-        let fit = self.project.fit(console)?;
         let auditor = Auditor::new()
             .with(self.level, Auditor::level)
             .with(self.max_error, Auditor::max_error);
         let report =
             output::Report::new().auditor(auditor).title(self.title).confidence(self.confidence);
-        destination.write_text(
-            &report.seed(self.project.seed()).pseudonyms(self.pseudonyms).to_html(&fit)?,
-        )?;
+        let (report, project) =
+            (report.seed(self.project.seed()).pseudonyms(self.pseudonyms), self.project);
+        destination.write_text(&match project.input.all_questions {
+            true => {
+                report.questions_to_html(&project.model.fit_questions(&project.input, console)?)?
+            }
+            false => report.to_html(&project.fit(console)?)?,
+        })?;
         outputs.commit()
     }
 }

@@ -1,6 +1,9 @@
 use anyhow::Result;
-use crowdlabel::output;
+use crowdlabel::io::Reader;
+use crowdlabel::multilabel::SetFit;
 use crowdlabel::quality::{self, Dropping, WorkerQuality};
+use crowdlabel::ranking::{Ranker, Ranking};
+use crowdlabel::{Error, output};
 
 use crate::args::ProjectArgs;
 use crate::console::{Console, count};
@@ -17,6 +20,10 @@ Examples:
   crowdlabel workers labels.csv
   crowdlabel workers labels.csv --gold known.csv --output workers.csv")]
 pub struct Workers {
+    /// The file has comparisons, as for "rank", which is usually recognised
+    #[arg(long)]
+    comparisons: bool,
+
     #[command(flatten)]
     project: ProjectArgs,
 
@@ -28,7 +35,22 @@ impl Workers {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
         let view = self.show.open(&mut outputs)?;
-        let fit = self.project.fit(console)?;
+        let project = &self.project;
+        if project.input.multi_label {
+            let fit = match &project.fit {
+                Some(path) => SetFit::load(path)?,
+                None => project.model.fit_ticks(&project.input, None, console)?,
+            };
+            view.show(output::taggers(&fit), console)?;
+            return outputs.commit();
+        }
+        let fit = match (!self.comparisons).then(|| project.fit(console)) {
+            Some(fit) if !fit.as_ref().is_err_and(is_about_comparisons) => fit?,
+            _ => {
+                view.show(output::judges(&ranking(project, console)?), console)?;
+                return outputs.commit();
+            }
+        };
         let workers = quality::workers(&fit)?;
         let flagged = workers.iter().filter(|worker| !worker.flags().is_empty());
         let flagged: Vec<_> = flagged.map(WorkerQuality::id).collect();
@@ -39,4 +61,25 @@ impl Workers {
         view.show(output::workers(fit.data(), workers), console)?;
         outputs.commit()
     }
+}
+
+fn is_about_comparisons(error: &anyhow::Error) -> bool {
+    let remedy = error.downcast_ref::<Error>().and_then(Error::remedy);
+    remedy.is_some_and(|remedy| remedy.settings().any(|setting| setting == "comparisons"))
+}
+
+fn ranking(project: &ProjectArgs, console: &Console) -> Result<Ranking> {
+    project.model.require_defaults("comparisons")?;
+    let ranking = match &project.fit {
+        Some(path) => Ranking::load(path)?,
+        None => {
+            Ranker::new().rank(&project.input.read_comparisons(Reader::new(), None, console)?)?
+        }
+    };
+    anyhow::ensure!(
+        ranking.judges().len() > 0,
+        "this ranking was made without regard to its workers"
+    );
+    console.announce_ranking(&ranking);
+    Ok(ranking)
 }

@@ -138,6 +138,14 @@ impl Destination {
         .with_context(|| self.failure())
     }
 
+    pub fn write_all(
+        mut self,
+        write: impl FnOnce(&mut dyn Write) -> crowdlabel::Result<()>,
+    ) -> Result<()> {
+        self.write_with(|out| Ok(write(out)?))?;
+        self.finish()
+    }
+
     pub fn write_text(mut self, text: &str) -> Result<()> {
         self.write_with(|out| Ok(out.write_all(text.as_bytes())?))?;
         self.finish()

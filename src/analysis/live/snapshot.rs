@@ -47,18 +47,13 @@ impl<'a> Snapshot<'a> {
         let contradiction = || Error::input("its parts contradict each other");
         let mut labels = Labels::new(self.scheme.into_owned())?;
         self.classes.iter().try_for_each(|class| labels.class(class).map(drop))?;
-        let interned = |names: &[Cow<'_, str>]| {
-            let mut interner = Interner::default();
-            names.iter().for_each(|name| _ = interner.intern(name));
-            interner
-        };
         let learned =
             predictor.zip(self.crowd).map(|(predictor, crowd)| Learned::new(predictor, crowd));
         let live = Live {
             confidence: self.confidence,
             labels,
-            item_names: interned(&self.items),
-            worker_names: interned(&self.workers),
+            item_names: Interner::from_iter(self.items),
+            worker_names: Interner::from_iter(self.workers),
             agenda: self
                 .agenda
                 .into_owned()

@@ -47,6 +47,10 @@ pub enum FlagKind {
 }
 
 impl Flag {
+    pub(crate) fn new(kind: FlagKind, evidence: String) -> Self {
+        Self { kind, evidence }
+    }
+
     /// What the flag says.
     pub fn kind(&self) -> FlagKind {
         self.kind

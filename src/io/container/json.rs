@@ -71,16 +71,19 @@ impl Json {
         matches!(self, Self::Object(_))
     }
 
-    /// The value as one cell. A list of one is its element, and longer ones stay JSON.
+    /// The value as text. A list of one is its element, and other lists stay JSON.
     pub fn text(&self) -> Cow<'_, str> {
-        match self {
-            Self::Null => "".into(),
-            Self::Scalar(text) => text.into(),
-            Self::List(elements) if elements.len() <= 1 => {
-                elements.first().map_or("".into(), Self::text)
-            }
+        match (self, self.elements()) {
+            (Self::Null, _) => "".into(),
+            (Self::Scalar(text), _) => text.into(),
+            (_, [only]) => only.text(),
             _ => self.to_string().into(),
         }
+    }
+
+    /// The same, for a row of a table, where only a null is [wholly empty](crate::io::table::Row::is_null).
+    pub fn cell(&self) -> Cow<'_, str> {
+        if matches!(self, Self::Scalar(text) if text.is_empty()) { " ".into() } else { self.text() }
     }
 
     /// Appends the values inside nested objects, named by their paths.
@@ -88,7 +91,7 @@ impl Json {
         for (name, value) in self.fields() {
             match value.is_object() {
                 true => value.flatten(&format!("{prefix}{name}."), leaves),
-                false => leaves.push((format!("{prefix}{name}"), value.text().into_owned())),
+                false => leaves.push((format!("{prefix}{name}"), value.cell().into_owned())),
             }
         }
     }

@@ -55,10 +55,8 @@ fn listed_votes(record: &Json) -> Option<&(String, Json)> {
         ["x", "start", "start_offset", "points", "bbox"].iter().any(|key| object.has(key))
     };
     // Label Studio's flat export has a record for each vote already.
-    let fields = record
-        .fields()
-        .iter()
-        .filter(|_| !(record.has("annotation_id") && record.has("annotator")));
+    let is_flat = record.has("annotation_id") && record.has("annotator");
+    let fields = record.fields().iter().filter(|_| !is_flat);
     let lists = fields.filter_map(|field| {
         Some((
             field,
@@ -70,7 +68,9 @@ fn listed_votes(record: &Json) -> Option<&(String, Json)> {
         record.fields().iter().any(|(name, _)| role.tier(name).is_some_and(|tier| tier < 2))
     });
     if lists.len() > 1 || has_own_vote {
-        lists.retain(|(_, first)| mentions(first, WORKER) && mentions(first, LABEL));
+        lists.retain(|(_, first)| {
+            first.has("completed_by") || (mentions(first, WORKER) && mentions(first, LABEL))
+        });
     }
     if let [(only, _)] = lists[..] { Some(only) } else { None }
 }
@@ -129,7 +129,7 @@ impl Rows for JsonRows<'_> {
                     } else {
                         std::slice::from_ref(cells)
                     };
-                    cells.iter().for_each(|cell| row.push(&cell.text()));
+                    cells.iter().for_each(|cell| row.push(&cell.cell()));
                     return Ok(true);
                 }
                 _ => {

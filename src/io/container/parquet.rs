@@ -139,8 +139,8 @@ impl Parquet {
 impl Rows for Parquet {
     fn next(&mut self, row: &mut Row) -> Result<bool> {
         row.clear();
-        row.line = Some(self.line + 1);
-        Ok(self.next_cells()?.map(|cells| cells.for_each(|cell| row.push(&cell.text()))).is_some())
+        (row.line, row.is_typed) = (Some(self.line + 1), true);
+        Ok(self.next_cells()?.map(|cells| cells.for_each(|cell| row.push(&cell.cell()))).is_some())
     }
 
     fn header(&self) -> Option<Vec<String>> {

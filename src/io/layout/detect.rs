@@ -5,10 +5,12 @@ use super::grid::Grid;
 use super::lists::Lists;
 use super::long::Long;
 use super::one_hot::OneHot;
+use super::questions::Questions;
 use super::{Author, Clues, Key, Layout, Plan, headerless, numbers, voters};
 use crate::data::spelling;
 use crate::io::columns::{self, COUNT, ITEM, LABEL, REMARK, TRUTH, WORKER};
-use crate::io::{Format, answer, names, own_output, platform};
+use crate::io::reader::Answers;
+use crate::io::{Format, answer, comparisons, names, own_output, platform};
 use crate::{Error, Result, text};
 
 /// These may name who answered, or only where an item came from.
@@ -23,6 +25,7 @@ impl Plan {
             return Ok(Layout::Other(content).into());
         }
         let mut plan = match reader.format {
+            _ if reader.answers == Answers::Questions => return Questions::plan(clues),
             _ if reader.transpose && reader.label.is_none() => Grid::transposed(clues)?,
             Some(Format::Wide | Format::Patterns) => Grid::plan(clues, reader.format)?,
             Some(Format::Votes) => Lists::given(clues)?,
@@ -46,6 +49,9 @@ impl Plan {
             Layout::Grid(grid) => &grid.columns,
             _ => &[],
         };
+        if reader.answers == Answers::Sets && !labels.is_empty() {
+            plan.joiner = answer::joiner(labels.iter().flat_map(|&column| clues.cells(column)));
+        }
         plan.marker = none_among_numbers(clues, labels);
         Ok(plan)
     }
@@ -94,7 +100,10 @@ fn row_per_item(clues: Clues<'_>) -> Result<Option<Plan>> {
     let has_worker = workers.any(|column| !names::has_word(clues.name(column), LOOSE_WORKERS));
     if reader.format.is_some() || reader.worker_from.is_some() {
         return Ok(None);
-    } else if let Some(plan) = Lists::recognise(clues, has_worker)? {
+    } else if reader.answers == Answers::Single
+        && reader.only.is_none()
+        && let Some(plan) = Lists::recognise(clues, has_worker)?
+    {
         return Ok(Some(plan));
     } else if has_worker || reader.worker.is_some() || reader.label.is_some() {
         return Ok(None);
@@ -195,7 +204,7 @@ impl Roles {
     }
 }
 
-fn label_candidates(clues: Clues<'_>, found: &Roles) -> Vec<usize> {
+pub(super) fn label_candidates(clues: Clues<'_>, found: &Roles) -> Vec<usize> {
     let is_free = |&column: &usize| {
         let name = clues.name(column);
         !found.has(column)
@@ -222,6 +231,11 @@ fn is_surely_worker(clues: Clues<'_>, column: usize) -> bool {
 
 fn by_roles(clues: Clues<'_>) -> Result<Plan> {
     let (reader, header) = (clues.reader, clues.header());
+    if reader.label.is_none() && comparisons::are_in(header) {
+        return Err(Error::input("these are comparisons of two things").with_remedy(
+            "use rank, or workers with `comparisons`; or name a `label` to aggregate",
+        ));
+    }
     let named = Roles::find(clues, reader.label.as_deref())?;
     if reader.format.is_none()
         && named.label.is_none()
@@ -235,7 +249,13 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
             format!("none of the columns ({}) is recognised as the label", text::list(header));
         let choices: Vec<Choice> =
             label_candidates(clues, &found).into_iter().map(choice).collect();
-        if choices.is_empty() { LABEL.missing(header) } else { clues.ask(problem, choices) }
+        let error =
+            if choices.is_empty() { LABEL.missing(header) } else { clues.ask(problem, choices) };
+        if OneHot::may_be_sets(clues, &found) {
+            error.or_try("`multi_label` if each column is a class to tick")
+        } else {
+            error
+        }
     };
     match (found.item.clone(), found.worker, found.label, reader.format) {
         (Some(item), ..) if reader.item.is_none() && item.is_reversed(clues) => {
@@ -265,7 +285,15 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
                 _ => return Err(ask_for_worker(clues, &item)),
             };
             let count = count.filter(|_| matches!(author, Author::Unknown));
-            Ok(Long { item, author, label, count }.into_plan(clues, &found))
+            Ok(Long {
+                item,
+                author,
+                label,
+                count,
+                only: reader.only.clone(),
+                is_blank_a_set: is_blank_a_set(clues, label),
+            }
+            .into_plan(clues, &found))
         }
         (None, _, Some(_), _) => Err(ITEM.missing(header)),
         (None, Some(worker), None, None)
@@ -291,6 +319,11 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
         }
         (.., format) => Grid::plan(clues, format),
     }
+}
+
+/// Where sets are printed as lists, an empty one is too.
+fn is_blank_a_set(clues: Clues<'_>, label: usize) -> bool {
+    clues.reader.answers == Answers::Sets && !clues.cells(label).any(|cell| cell.starts_with('['))
 }
 
 fn ask_for_worker(clues: Clues<'_>, item: &Key) -> Error {

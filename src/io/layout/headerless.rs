@@ -22,6 +22,8 @@ pub(super) fn plan(clues: Clues<'_>) -> Result<Plan> {
             author: Author::File(author.to_owned()),
             label: 3,
             count: None,
+            only: None,
+            is_blank_a_set: false,
         })
         .into()),
         _ if columns.len() >= FEWEST_WORKERS

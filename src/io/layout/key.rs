@@ -33,7 +33,11 @@ impl Key {
         if let Some(list) = &clues.reader.item {
             return clues.listed(list, ITEM.setting).map(|columns| Some(Self(columns)));
         }
-        let taken: Vec<usize> = worker.into_iter().chain(label).collect();
+        let taken: Vec<usize> = worker
+            .into_iter()
+            .chain(label)
+            .chain(clues.reader.only.as_ref().map(|only| only.0))
+            .collect();
         let free = || clues.columns().filter(|column| !taken.contains(column));
         let is_identifier = |name: &str| {
             names::is_identifier(name)

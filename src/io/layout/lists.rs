@@ -181,6 +181,10 @@ impl Lists {
     }
 }
 
+pub(super) fn columns(clues: Clues<'_>) -> Result<Vec<usize>> {
+    Ok(candidates(clues)?.iter().map(|column| column.at).collect())
+}
+
 /// The columns that hold lists of a few short values.
 fn candidates(clues: Clues<'_>) -> Result<Vec<Column>> {
     const FEW_VALUES: usize = 20;

@@ -10,6 +10,7 @@ mod lists;
 mod long;
 mod numbers;
 mod one_hot;
+mod questions;
 mod voters;
 
 pub(super) use clues::Clues;
@@ -29,6 +30,8 @@ pub(super) struct Plan {
     notices: Vec<(String, String)>,
     /// What stands for no label in this table, beside the usual markers.
     marker: Option<&'static str>,
+    /// What joins the classes of one answer.
+    joiner: Option<char>,
 }
 
 enum Layout {
@@ -37,6 +40,7 @@ enum Layout {
     Lists(lists::Lists),
     OneHot(one_hot::OneHot),
     Export(&'static TableExport),
+    Questions(questions::Questions),
     /// What the table is, if it holds no votes.
     Other(&'static str),
 }
@@ -62,7 +66,7 @@ impl Author {
 
 impl From<Layout> for Plan {
     fn from(layout: Layout) -> Self {
-        Self { layout, notices: Vec::new(), marker: None }
+        Self { layout, notices: Vec::new(), marker: None, joiner: Some('|') }
     }
 }
 
@@ -87,6 +91,7 @@ impl Plan {
     ) -> Result<()> {
         self.notices.iter().for_each(|(problem, remedy)| collector.mention(problem, Some(remedy)));
         self.marker.inspect(|marker| collector.add_missing(marker));
+        collector.joiner = self.joiner;
         let format = match self.layout {
             Layout::Long(long) => long.read(table, collector)?,
             Layout::Grid(grid) => grid.read(table, collector)?,
@@ -95,6 +100,7 @@ impl Plan {
             Layout::Export(&(format, _, read)) => {
                 read(reader, table, collector).map(|()| format)?
             }
+            Layout::Questions(questions) => return questions.list(table, collector),
             Layout::Other(content) => return collector.leave_out(content),
         };
         collector.end_file(format);

@@ -4,6 +4,7 @@ use super::detect::Roles;
 use super::{Author, Clues, Key, Layout, Plan, detect};
 use crate::io::collector::Collector;
 use crate::io::columns::{ITEM, LABEL};
+use crate::io::reader::Answers;
 use crate::io::table::{InputTable, Row};
 use crate::io::{answer, names};
 use crate::{Error, Result, text};
@@ -19,7 +20,9 @@ impl OneHot {
         let roles = Roles { label: None, ..Roles::find(clues, None)? };
         let classes = match &clues.reader.label {
             Some(list) => clues.listed(list, "label")?,
-            None => exclusive(clues, &roles).unwrap_or_else(|| ticked(clues, &roles)),
+            None => exclusive(clues, &roles)
+                .filter(|_| clues.reader.answers != Answers::Sets)
+                .unwrap_or_else(|| ticked(clues, &roles)),
         };
         if classes.is_empty() {
             return Err(Error::input("no column holds only 0 and 1")
@@ -31,9 +34,17 @@ impl OneHot {
 
     /// Without a column of workers or a file for each, such a table could be wide.
     pub fn recognise(clues: Clues<'_>, roles: &Roles) -> Option<Plan> {
-        let classes =
-            exclusive(clues, roles).filter(|_| roles.worker.is_some() || clues.author.is_some())?;
+        let classes = match clues.reader.answers {
+            Answers::Sets => Some(ticked(clues, roles)).filter(|classes| classes.len() > 1),
+            _ => exclusive(clues, roles),
+        };
+        let classes = classes.filter(|_| roles.worker.is_some() || clues.author.is_some())?;
         Some(Self::plan(clues, roles.item.clone()?, roles.worker, classes))
+    }
+
+    /// Whether several columns are ticked, so that a row may have several labels.
+    pub fn may_be_sets(clues: Clues<'_>, roles: &Roles) -> bool {
+        ticked(clues, roles).len() > 1
     }
 
     fn plan(clues: Clues<'_>, item: Key, worker: Option<usize>, classes: Vec<usize>) -> Plan {
@@ -45,6 +56,7 @@ impl OneHot {
         let author = detect::author(clues, worker).unwrap_or(Author::Unknown);
         Plan {
             notices: notice.into_iter().collect(),
+            joiner: None,
             ..Layout::OneHot(Self { item, author, classes }).into()
         }
     }
@@ -64,7 +76,8 @@ impl OneHot {
                     .extend(tick(row.cell(column)).ok_or_else(neither)?.then_some(&header[column]));
             }
             let label = answer::joined(&labels);
-            if !collector.has_label(&label) {
+            let is_null = self.classes.iter().all(|&column| row.is_null(column));
+            if !collector.has_label(if is_null { "" } else { &label }) {
                 return Ok(());
             }
             collector

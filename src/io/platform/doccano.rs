@@ -28,7 +28,8 @@ pub(super) fn read_table(
     let item = required(table, reader.item.as_deref(), "item", "id")?;
     let (label, worker) = (required(table, None, "label", "label")?, member(collector)?);
     table.for_each_row(collector, |row, collector| {
-        let labels = answer::joined(&answer::elements(row.cell(label), &['#']));
+        let labels = answer::elements(row.cell(label), &['#']);
+        let labels = if labels.is_empty() { String::new() } else { answer::joined(&labels) };
         collector.answer("label", row.cell(item), Some(&worker), &labels, || row.place(label));
         Ok(())
     })
@@ -59,6 +60,8 @@ pub(super) fn read(reader: &Reader, record: &Record, collector: &mut Collector<'
     let labels = record.value.first_of(&["cats", "label"]);
     // A project that marks spans lists each as its start, its end and its label.
     match labels.elements().first() {
+        // Every member's file has every example, whether or not they saw it.
+        None if matches!(labels, Json::List(_)) => collector.skip(crate::io::collector::UNANSWERED),
         Some(Json::List(_)) => collector.skip(crate::io::collector::NOT_A_CLASS),
         _ => collector
             .answer("label", &item, Some(&worker), &labels.text(), || record.place(".label")),

@@ -37,12 +37,15 @@ pub(super) fn read_table(
     data.retain(|column| !questions.contains(column));
     table.for_each_row(collector, |row, collector| {
         let answered = questions.iter().filter(|&&column| !row.cell(column).is_empty());
-        if answered.clone().next().is_none() || row.cell(worker).is_empty() {
+        if row.cell(worker).is_empty() {
             collector.skip(UNANSWERED);
             return Ok(());
         }
         let item = collector
             .task_item(row.cell(item), || identity(data.iter().map(|&column| row.cell(column))));
+        if answered.clone().next().is_none() {
+            return collector.blank(&item, row.cell(worker));
+        }
         for &column in answered {
             let question = reader.label.as_ref().unwrap_or(&header[column]);
             match cell_label(row.cell(column)) {
@@ -83,7 +86,7 @@ fn identity(values: impl Iterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// Any answer but one choice or one text is JSON.
-fn cell_label(cell: &str) -> Option<Cow<'_, str>> {
+pub(in crate::io) fn cell_label(cell: &str) -> Option<Cow<'_, str>> {
     #[cfg(feature = "json")]
     if (cell.starts_with('{') || cell.starts_with("[{"))
         && let Ok(parsed) = Json::parse(cell.as_bytes(), 1)
@@ -154,7 +157,7 @@ pub(super) fn read_task(
     for (index, annotation) in annotations.iter().enumerate() {
         let path = if stored.is_some() { String::new() } else { format!(".{list}[{index}]") };
         let place = |position| record.place(format_args!("{path}.result[{position}]"));
-        read_annotation(reader, annotation, &item, place, collector);
+        read_annotation(reader, annotation, &item, place, collector)?;
     }
     Ok(())
 }
@@ -166,16 +169,18 @@ fn read_annotation(
     item: &str,
     place: impl Fn(usize) -> crate::error::Place,
     collector: &mut Collector<'_>,
-) {
+) -> Result<()> {
     let is_set = |key: &str| annotation.get(key).text() == "true";
     let results = annotation.get("result").elements();
     if is_set("was_cancelled") || is_set("skipped") {
-        return collector.skip("cancelled");
-    } else if results.is_empty() {
-        collector.skip(UNANSWERED);
+        collector.skip("cancelled");
+        return Ok(());
     }
     let author = annotation.get(reader.worker.as_deref().unwrap_or("completed_by"));
     let worker = if author.is_object() { author.first_of(&["email", "id"]) } else { author }.text();
+    if results.is_empty() {
+        return collector.blank(item, &worker);
+    }
     for (position, result) in results.iter().enumerate() {
         let Some(label) = label(result.get("value")) else {
             collector.skip(NOT_A_CLASS);
@@ -190,4 +195,5 @@ fn read_annotation(
         collector
             .answer(&result.get("from_name").text(), &item, worker, &label, || place(position));
     }
+    Ok(())
 }

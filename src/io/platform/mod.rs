@@ -16,6 +16,8 @@ mod toloka;
 #[cfg(feature = "json")]
 mod zooniverse;
 
+pub(super) use label_studio::cell_label;
+
 use super::collector::Collector;
 #[cfg(feature = "json")]
 use super::container::{

@@ -62,6 +62,7 @@ pub(super) fn read(
         );
     }
 
+    collector.joiner = Some(',');
     let status = columns::named(&header, "Status");
     table.for_each_row(collector, |row, collector| {
         let mut answered =

@@ -12,6 +12,8 @@ pub(in crate::io) struct Row {
     pub ends: Vec<usize>,
     pub line: Option<u64>,
     pub json_path: Option<String>,
+    /// Whether a file that is no JSON tells a null from empty text.
+    pub is_typed: bool,
 }
 
 impl Row {
@@ -45,6 +47,10 @@ impl Row {
     #[inline(always)]
     pub fn label(&self, column: usize, keeps_spaces: bool) -> &str {
         if keeps_spaces { self.raw(column) } else { self.cell(column) }
+    }
+
+    pub fn is_null(&self, column: usize) -> bool {
+        (self.is_typed || self.json_path.is_some()) && self.raw(column).is_empty()
     }
 
     /// A cell that must not be empty.

@@ -85,23 +85,54 @@ impl Report {
     /// # Errors
     /// If the confidence or a setting of the auditor is not between 0 and 1, or the fit has no labels.
     pub fn to_html(&self, fit: &Fit) -> Result<String> {
+        let pages = vec![self.page(fit, &self.title, String::new())?];
+        rendered(&Shell { title: &self.title, questions: Vec::new(), pages })
+    }
+
+    /// One page with a section for each question.
+    ///
+    /// # Errors
+    /// As [`to_html`](Self::to_html).
+    pub fn questions_to_html(&self, fits: &[(String, Fit)]) -> Result<String> {
+        let pages = fits
+            .iter()
+            .zip(1..)
+            .map(|((question, fit), number)| self.page(fit, question, format!("-{number}")));
+        let questions = fits.iter().map(|(question, _)| question.as_str()).collect();
+        rendered(&Shell { title: &self.title, questions, pages: pages.collect::<Result<_>>()? })
+    }
+
+    fn page(&self, fit: &Fit, title: &str, number: String) -> Result<String> {
         if !(0.0..=1.0).contains(&self.confidence) {
-            let given = self.confidence;
             return Err(Error::setting(format!(
-                "`confidence` must be between 0 and 1, not {given}"
+                "`confidence` must be between 0 and 1, not {}",
+                self.confidence
             )));
         }
         fit.data().require_labels()?;
         let renamed = self.pseudonyms.then(|| pseudonyms::applied(fit));
-        let page = Page::new(renamed.as_ref().unwrap_or(fit), self)?;
-        page.render().map_err(|error| error.into_io_error().into())
+        rendered(&Page { title, number, ..Page::new(renamed.as_ref().unwrap_or(fit), self)? })
     }
+}
+
+fn rendered(template: &impl Template) -> Result<String> {
+    template.render().map_err(|error| error.into_io_error().into())
 }
 
 #[derive(Template)]
 #[template(path = "report.html")]
+struct Shell<'a> {
+    title: &'a str,
+    questions: Vec<&'a str>,
+    pages: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "question.html")]
 struct Page<'a> {
     title: &'a str,
+    /// What tells its ids from those of the other questions.
+    number: String,
     fit: &'a Fit,
     threshold: f64,
     n_open: usize,
@@ -132,6 +163,7 @@ impl<'a> Page<'a> {
         let (forecast, verdict) = forecast(fit, seed).ok().unzip();
         Ok(Self {
             title: &report.title,
+            number: String::new(),
             audit: (data.n_checked() >= MIN_CHECKED)
                 .then(|| report.auditor.audit(fit))
                 .transpose()?,

@@ -29,6 +29,7 @@ pub struct Presentation<'a> {
 /// What the text and the JSON have beyond the table.
 enum Extra<'a> {
     Nothing,
+    Measures,
     Pairs(&'a Agreement, Records<'a>),
     Scores { scores: &'a Scores, has_probabilities: bool, audit: Option<&'a Audit> },
     Audit(&'a Audit, Option<&'a Subset>),
@@ -69,6 +70,11 @@ impl<'a> Presentation<'a> {
         Self { table: output::comparison(comparison), extra: Extra::SameClass(comparison) }
     }
 
+    /// A table of one row, which is shown as a line or a key for each value.
+    pub fn measures(table: Records<'a>) -> Self {
+        Self { table, extra: Extra::Measures }
+    }
+
     /// The main table.
     pub fn table(&self) -> &Records<'a> {
         &self.table
@@ -78,6 +84,7 @@ impl<'a> Presentation<'a> {
     pub fn to_text(&self) -> String {
         let (main, more) = match &self.extra {
             Extra::Nothing => (aligned(&self.table), None),
+            Extra::Measures => (listed(&self.table.first_row()), None),
             Extra::Pairs(found, pairs) => {
                 let mut measures = self.table.first_row();
                 // Each interval follows its statistic.
@@ -119,6 +126,7 @@ impl<'a> Presentation<'a> {
         let mut rows = objects(&self.table);
         let json = match &self.extra {
             Extra::Nothing => rows,
+            Extra::Measures => rows[0].take(),
             Extra::Pairs(_, pairs) => {
                 rows[0]["pairs"] = objects(pairs);
                 rows[0].take()

@@ -1,0 +1,282 @@
+//! Finds each item's classes where an answer may tick several.
+//!
+//! ```
+//! use crowdlabel::{Ticks, multilabel::SetFit};
+//!
+//! let data = Ticks::from_answers([
+//!     ("a", "ann", vec!["cat", "dog"]), ("a", "bo", vec!["cat", "dog"]),
+//!     ("b", "ann", vec![]), ("b", "bo", vec![]),
+//! ])?;
+//! assert_eq!(SetFit::new(&data)?.labels(0), ["cat", "dog"]);
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+
+mod hedging;
+mod masi;
+mod model;
+mod scores;
+mod sheet;
+
+pub use masi::alpha;
+pub use scores::SetScores;
+
+use model::Model;
+use sheet::Sheet;
+
+use crate::data::vocabulary::Matcher;
+use crate::numeric::{memory, simplex, vector};
+use crate::{Error, Matrix, Monitor, Result, Ticks, Warning, WarningKind, text};
+
+/// Rounds stop when the probabilities move by less than this on average, for each class that an item has.
+const TOLERANCE: f64 = 1e-3;
+const MAX_ROUNDS: usize = 500;
+
+/// A probability for each class of each item.
+///
+/// What is learned of a worker is shared across the classes. If items seem to have one class each, and
+/// workers tick several to hedge, an item's probabilities sum to 1.
+#[derive(Clone, Debug)]
+pub struct SetFit {
+    pub(crate) data: Ticks,
+    pub(crate) found: Found,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Found {
+    is_hedged: bool,
+    /// What the workers' rates are counted from, classes × items. It is empty for a prediction.
+    pub beliefs: Vec<f64>,
+    /// Items × classes.
+    pub probabilities: Vec<f64>,
+    warnings: Vec<Warning>,
+}
+
+/// What a [`SetFit`] says about one worker.
+#[derive(Clone, Copy, Debug)]
+pub struct Tagger {
+    n_answers: usize,
+    n_ticks: f64,
+    n_right: f64,
+    n_present: f64,
+}
+
+impl SetFit {
+    /// Fits the model.
+    ///
+    /// # Errors
+    /// If the result does not fit in memory.
+    pub fn new(data: &Ticks) -> Result<Self> {
+        Self::monitored(data, Monitor::default())
+    }
+
+    /// As [`new`](Self::new), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn monitored(data: &Ticks, monitor: Monitor<'_>) -> Result<Self> {
+        check_memory(data)?;
+        let sheet = Sheet::new(data);
+        let mut beliefs = sheet.shares();
+        let is_hedged = hedging::is_hedged(data, &sheet, &beliefs);
+        if is_hedged {
+            sharpen(&mut beliefs, sheet.n_items());
+        }
+        impose_gold(data, &mut beliefs);
+        let mut warnings = Vec::from_iter(data.labels.overlap_warning());
+        for round in 0.. {
+            monitor.iteration(round)?;
+            let mut next =
+                Model::new(&sheet, &beliefs, is_hedged).score(&sheet, |worker| worker, false);
+            impose_gold(data, &mut next);
+            let moved = vector::sum_pairs(&next, &beliefs, |a, b| (a - b).abs());
+            beliefs = next;
+            if moved <= TOLERANCE * vector::sum(&beliefs).max(1.0) {
+                break;
+            } else if round == MAX_ROUNDS {
+                warnings.push(Warning::new(
+                    WarningKind::NotConverged,
+                    "the probabilities have not converged",
+                ));
+                break;
+            }
+        }
+        let scores = Model::new(&sheet, &beliefs, is_hedged).score(&sheet, |worker| worker, true);
+        Ok(Self::of(
+            data,
+            scores,
+            Found { is_hedged, beliefs, probabilities: Vec::new(), warnings },
+        ))
+    }
+
+    /// Scores new answers, and learns nothing from them. New workers are taken to be average.
+    ///
+    /// # Errors
+    /// If the batch has a class that the fit has not, or this is itself a prediction.
+    pub fn predict(&self, batch: &Ticks) -> Result<Self> {
+        if self.found.beliefs.is_empty() {
+            return Err(Error::unsupported("a prediction cannot predict"));
+        }
+        let (classes, sheet) =
+            (Matcher::new(self.data.classes().iter(), true), Sheet::new(&self.data));
+        let own = |name: &str| {
+            classes.find(name).ok_or_else(|| {
+                Error::input(format!("the fit does not know the class {}", text::quote(name)))
+            })
+        };
+        let own = batch.classes().iter().map(own).collect::<Result<Vec<_>>>()?;
+        let gold = batch.gold.iter().map(|(&item, classes)| {
+            (item, classes.iter().map(|&class| own[class] as usize).collect())
+        });
+        let batch =
+            Ticks { labels: batch.labels.conformed(&self.data.labels)?, gold: gold.collect() };
+        check_memory(&batch)?;
+        let position =
+            |name| self.data.workers().id(name).map_or(sheet.n_workers, |worker| worker.index());
+        let positions: Vec<usize> = batch.workers().iter().map(position).collect();
+        let scores = Model::new(&sheet, &self.found.beliefs, self.found.is_hedged).score(
+            &Sheet::new(&batch),
+            |worker| positions[worker],
+            true,
+        );
+        Ok(Self::of(
+            &batch,
+            scores,
+            Found {
+                is_hedged: self.found.is_hedged,
+                beliefs: Vec::new(),
+                probabilities: Vec::new(),
+                warnings: Vec::new(),
+            },
+        ))
+    }
+
+    fn of(data: &Ticks, mut scores: Vec<f64>, found: Found) -> Self {
+        impose_gold(data, &mut scores);
+        let (n, k) = (data.items().len(), data.classes().len());
+        let probabilities = (0..n * k).map(|at| scores[at % k * n + at / k]).collect();
+        let warnings = [data.warnings(), &found.warnings].concat();
+        Self { data: data.clone(), found: Found { probabilities, warnings, ..found } }
+    }
+
+    /// The answers that were fitted.
+    pub fn data(&self) -> &Ticks {
+        &self.data
+    }
+
+    /// Whether it took the items to have one class each.
+    pub fn is_hedged(&self) -> bool {
+        self.found.is_hedged
+    }
+
+    /// The probability that each item has each class, items × classes.
+    pub fn probabilities(&self) -> Matrix<'_> {
+        Matrix::with_columns(self.data.classes().len(), &self.found.probabilities)
+    }
+
+    /// The classes of the item at this position that are likelier than not, or its likeliest if it has just one.
+    ///
+    /// # Panics
+    /// If there is no such item.
+    pub fn labels(&self, item: usize) -> Vec<&str> {
+        let k = self.data.classes().len();
+        let row = &self.found.probabilities[item * k..][..k];
+        let only =
+            (self.is_hedged() && !self.data.gold.contains_key(&item)).then(|| simplex::winner(row));
+        (0..k)
+            .filter(|&class| row[class] > 0.5 || only == Some(class))
+            .map(|class| self.data.classes().at(class))
+            .collect()
+    }
+
+    /// Each worker's quality, in order.
+    pub fn workers(&self) -> Vec<Tagger> {
+        let k = self.data.classes().len();
+        let sizes: Vec<f64> = self.found.probabilities.chunks_exact(k).map(vector::sum).collect();
+        let mut taggers = vec![
+            Tagger { n_answers: 0, n_ticks: 0.0, n_right: 0.0, n_present: 0.0 };
+            self.data.workers().len()
+        ];
+        for answer in self.data.answers() {
+            let tagger = &mut taggers[answer.worker];
+            tagger.n_answers += 1;
+            tagger.n_ticks += answer.classes.len() as f64;
+            tagger.n_right += answer
+                .classes
+                .iter()
+                .map(|class| self.found.probabilities[answer.item * k + class])
+                .sum::<f64>();
+            tagger.n_present += sizes[answer.item];
+        }
+        taggers
+    }
+
+    /// What to know before trusting the result, including the data's own warnings.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.found.warnings
+    }
+
+    pub(crate) fn n_answers(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.data.items().len()];
+        self.data.answers().for_each(|answer| counts[answer.item] += 1);
+        counts
+    }
+}
+
+impl Tagger {
+    /// How many items they answered.
+    pub fn n_answers(&self) -> usize {
+        self.n_answers
+    }
+
+    /// Their mean number of ticks.
+    pub fn n_ticks(&self) -> Option<f64> {
+        ratio(self.n_ticks, self.n_answers as f64)
+    }
+
+    /// The expected share of their ticks that are right.
+    pub fn precision(&self) -> Option<f64> {
+        ratio(self.n_right, self.n_ticks)
+    }
+
+    /// The expected share of their items' classes that they ticked.
+    pub fn recall(&self) -> Option<f64> {
+        ratio(self.n_right, self.n_present)
+    }
+
+    /// The harmonic mean of the two.
+    pub fn f1(&self) -> Option<f64> {
+        ratio(2.0 * self.n_right, self.n_ticks + self.n_present)
+    }
+}
+
+fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+fn check_memory(data: &Ticks) -> Result<()> {
+    let n_values = 3.0 * data.items().len() as f64 * data.classes().len() as f64;
+    memory::check(
+        n_values,
+        || format!("the result for {}", data.labels.size()),
+        || "split the items".to_owned(),
+    )
+}
+
+/// Turns the shares of the ticks into a start for one class an item.
+fn sharpen(shares: &mut [f64], n_items: usize) {
+    let mut totals = vec![0.0; n_items];
+    shares.iter_mut().for_each(|share| *share = *share * *share + 1e-9);
+    shares.chunks_exact(n_items).for_each(|row| vector::add(&mut totals, row));
+    shares
+        .chunks_exact_mut(n_items)
+        .for_each(|row| vector::zip_with(row, &totals, |share, total| share / total));
+}
+
+fn impose_gold(data: &Ticks, beliefs: &mut [f64]) {
+    for (class, row) in beliefs.chunks_exact_mut(data.items().len()).enumerate() {
+        data.gold
+            .iter()
+            .for_each(|(&item, classes)| row[item] = f64::from(classes.contains(&class)));
+    }
+}

@@ -1,0 +1,143 @@
+//! Ranks things from comparisons of two at a time.
+//!
+//! ```
+//! use crowdlabel::{Comparisons, Winner, ranking::Ranker};
+//!
+//! let mut data = Comparisons::new();
+//! data.push("ann", "tea", "coffee", Winner::Left)?;
+//! data.push("bo", "cocoa", "tea", Winner::Right)?;
+//! data.push("bo", "coffee", "cocoa", Winner::Tie)?;
+//! assert_eq!(Ranker::new().rank(&data)?.places()[0].name(), "tea");
+//! # Ok::<(), crowdlabel::Error>(())
+//! ```
+
+mod errors;
+mod judges;
+mod objective;
+mod result;
+mod spread;
+mod terms;
+
+pub use judges::Judge;
+#[cfg(feature = "json")]
+pub(crate) use result::Found;
+pub use result::{Place, Ranking, kendall_tau};
+
+use objective::{N_SHARED, Point, Posterior, Precisions};
+use terms::Terms;
+
+use crate::lbfgs::Lbfgs;
+use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, text};
+
+/// The first fit only has to show how far scores and workers differ.
+const FIRST_PRECISION: f64 = 0.25;
+
+/// The Bradley-Terry model with ties, fitted by L-BFGS.
+///
+/// By default it also learns how sharply each worker tells things apart, and their bias for the first
+/// position. Normal priors, whose widths come from the data, keep every score finite.
+#[derive(Clone, Debug)]
+#[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Ranker {
+    workers: bool,
+    prior: bool,
+}
+
+impl Default for Ranker {
+    fn default() -> Self {
+        Self { workers: true, prior: true }
+    }
+}
+
+impl Ranker {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to learn about the workers. Without them it is plain Bradley-Terry.
+    pub fn workers(self, workers: bool) -> Self {
+        Self { workers, ..self }
+    }
+
+    /// Whether the scores have a prior. Without one, they maximise the likelihood.
+    pub fn prior(self, prior: bool) -> Self {
+        Self { prior, ..self }
+    }
+
+    /// Scores the things.
+    ///
+    /// # Errors
+    /// If there is no comparison, or there is no prior and a score would be infinite.
+    pub fn rank(&self, data: &Comparisons) -> Result<Ranking> {
+        self.rank_monitored(data, Monitor::default())
+    }
+
+    /// As [`rank`](Self::rank), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn rank_monitored(&self, data: &Comparisons, monitor: Monitor<'_>) -> Result<Ranking> {
+        if data.is_empty() {
+            return Err(Error::input("there are no comparisons"));
+        }
+        let terms = Terms::new(data, self.workers);
+        let groups = terms.groups();
+        if let Some(thing) = (!self.prior).then(|| terms.unbounded(&groups)).flatten() {
+            let name = text::quote(data.things.strings().get(thing));
+            let problem = format!(
+                "{name} is among things that never beat the rest, or never lose to them, so a score would be infinite"
+            );
+            return Err(Error::unsupported(problem).with_remedy("leave `prior` as it is"));
+        }
+
+        let mut values = vec![0.0; terms.n_things + N_SHARED];
+        let mut precisions = Precisions { score: FIRST_PRECISION, sharpness: 0.0, bias: 0.0 };
+        let search = |gain: f64| {
+            Lbfgs::new().max_step(2.0).objective_tolerance(gain).relative_tolerance(0.0)
+        };
+        let mut n_passes = search(0.05)
+            .minimize_monitored(&mut Posterior::new(&terms, precisions), &mut values, monitor)?
+            .n_evaluations();
+        precisions = spread::precisions(&terms, Point::new(&terms, &values));
+        precisions.score *= f64::from(self.prior);
+        values.resize(values.len() + 2 * terms.n_workers, 0.0);
+        let last =
+            if self.prior { search(1e-4) } else { search(0.0).relative_tolerance(f64::EPSILON) };
+        let minimum =
+            last.minimize_monitored(&mut Posterior::new(&terms, precisions), &mut values, monitor)?;
+        n_passes += minimum.n_evaluations();
+
+        let point = Point::new(&terms, &values);
+        let (judges, unit) = judges::of(&terms, point);
+        let variances = errors::variances(&terms, point, precisions.score, &groups);
+        let scores = point
+            .scores
+            .iter()
+            .zip(variances)
+            .map(|(score, variance)| (unit * score, unit * variance.sqrt()));
+        let places = result::places(data, scores.collect(), &groups);
+        let unfinished = (!minimum.stop_reason().is_converged())
+            .then(|| Warning::new(WarningKind::NotConverged, "the scores have not converged"));
+        let warnings = data
+            .warnings
+            .iter()
+            .cloned()
+            .chain(result::groups_warning(&places))
+            .chain(unfinished)
+            .collect();
+        let control = terms.control_size.map(|size| unit * point.control / size);
+        Ok(Ranking {
+            data: data.clone(),
+            found: result::Found {
+                ranker: self.clone(),
+                places,
+                judges,
+                control,
+                n_passes,
+                warnings,
+            },
+        })
+    }
+}

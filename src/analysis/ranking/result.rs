@@ -1,0 +1,200 @@
+//! A ranking, and how it compares with a true one.
+
+use std::collections::BTreeMap;
+
+use super::{Judge, Ranker};
+use crate::data::spelling;
+use crate::numeric::statistics::mean;
+use crate::{Comparisons, Error, Result, Truth, Warning, WarningKind, text};
+
+const Z: f64 = 1.959_963_984_540_054;
+
+/// What a [`Ranker`] found.
+#[derive(Clone, Debug)]
+pub struct Ranking {
+    pub(crate) data: Comparisons,
+    pub(crate) found: Found,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Found {
+    pub ranker: Ranker,
+    pub places: Vec<Place>,
+    pub judges: Vec<Judge>,
+    pub control: Option<f64>,
+    pub n_passes: usize,
+    pub warnings: Vec<Warning>,
+}
+
+/// Where one thing stands.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Place {
+    name: String,
+    score: f64,
+    error: f64,
+    rank: usize,
+    n_comparisons: usize,
+    group: usize,
+}
+
+impl Ranking {
+    /// The comparisons that were ranked.
+    pub fn data(&self) -> &Comparisons {
+        &self.data
+    }
+
+    /// The settings that made it.
+    pub fn ranker(&self) -> &Ranker {
+        &self.found.ranker
+    }
+
+    /// The things, best first within each group, and the largest group first.
+    pub fn places(&self) -> &[Place] {
+        &self.found.places
+    }
+
+    /// Each worker with what is known of them; none for plain Bradley-Terry.
+    pub fn judges(&self) -> impl ExactSizeIterator<Item = (&str, &Judge)> {
+        self.data.workers().zip(&self.found.judges)
+    }
+
+    /// What one unit of the [control](Comparisons::push_controlled) is worth, in score.
+    pub fn control_effect(&self) -> Option<f64> {
+        self.found.control
+    }
+
+    /// The passes over the comparisons: a measure of cost that needs no clock.
+    pub fn n_passes(&self) -> usize {
+        self.found.n_passes
+    }
+
+    /// What to know before trusting it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.found.warnings
+    }
+}
+
+impl Place {
+    /// The thing's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A difference of two scores is the log odds that a typical sound worker prefers the first. A group's
+    /// scores have the mean 0.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// A 95% interval for the score.
+    pub fn interval(&self) -> (f64, f64) {
+        (self.score - Z * self.error, self.score + Z * self.error)
+    }
+
+    /// 1, plus the things of its group whose intervals lie wholly above its own.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// How often it was compared.
+    pub fn n_comparisons(&self) -> usize {
+        self.n_comparisons
+    }
+
+    /// From 1. No chain of comparisons links two groups, so their scores say nothing of each other.
+    pub fn group(&self) -> usize {
+        self.group
+    }
+}
+
+/// From each thing's score with its standard error, and the first thing of its group.
+pub(super) fn places(data: &Comparisons, scores: Vec<(f64, f64)>, groups: &[usize]) -> Vec<Place> {
+    let mut counts = vec![0; scores.len()];
+    data.rows.iter().flat_map(|row| row.things).for_each(|thing| counts[thing as usize] += 1);
+    let mut by_group: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
+    for (thing, (name, (score, error))) in data.things().zip(scores).enumerate() {
+        let place = Place {
+            name: name.to_owned(),
+            score,
+            error,
+            rank: 0,
+            n_comparisons: counts[thing],
+            group: 0,
+        };
+        by_group.entry(groups[thing]).or_default().push(place);
+    }
+    let mut groups = Vec::from_iter(by_group.into_values());
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    for (places, group) in groups.iter_mut().zip(1..) {
+        let centre = mean(&places.iter().map(Place::score).collect::<Vec<_>>());
+        places.iter_mut().for_each(|place| place.score -= centre);
+        places.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut lowers: Vec<f64> = places.iter().map(|place| place.interval().0).collect();
+        lowers.sort_by(|a, b| b.total_cmp(a));
+        for place in places {
+            (place.rank, place.group) =
+                (1 + lowers.partition_point(|&lower| lower > place.interval().1), group);
+        }
+    }
+    groups.concat()
+}
+
+pub(super) fn groups_warning(places: &[Place]) -> Option<Warning> {
+    const SHOWN: usize = 3;
+    let groups = places.chunk_by(|a, b| a.group == b.group);
+    let describe = |group: &[Place]| {
+        let more = if group.len() > SHOWN {
+            format!(" and {} more", group.len() - SHOWN)
+        } else {
+            String::new()
+        };
+        format!("({}{more})", text::list(group.iter().take(SHOWN).map(Place::name)))
+    };
+    let n_groups = places.last()?.group;
+    let problem = format!(
+        "{n_groups} groups were never compared with each other, so each is ranked alone: {}",
+        text::abridge(groups.map(describe))
+    );
+    (n_groups > 1).then(|| Warning::new(WarningKind::Unidentifiable, problem))
+}
+
+/// Kendall's τ-b between two sets of scores, as names with numbers, and how many things they share.
+///
+/// # Errors
+/// If a score is no number, or the things that they share have no order in one of them.
+pub fn kendall_tau(result: &Truth, truth: &Truth) -> Result<(f64, usize)> {
+    let number = |(name, score): (&str, &str)| {
+        spelling::number(score).ok_or_else(|| {
+            Error::input(format!(
+                "the score {} of {} is not a number",
+                text::quote(score),
+                text::quote(name)
+            ))
+        })
+    };
+    let known = truth
+        .iter()
+        .map(|pair| Ok((pair.0, number(pair)?)))
+        .collect::<Result<foldhash::HashMap<_, _>>>()?;
+    let shared =
+        result.iter().filter_map(|pair| known.get(pair.0).map(|&known| Ok([number(pair)?, known])));
+    let pairs = shared.collect::<Result<Vec<_>>>()?;
+    let (mut net, mut n_ordered) = (0_i64, [0_i64; 2]);
+    for (at, a) in pairs.iter().enumerate() {
+        for b in &pairs[..at] {
+            let signs =
+                [0, 1].map(|side| i64::from(a[side] > b[side]) - i64::from(a[side] < b[side]));
+            (net, n_ordered) =
+                (net + signs[0] * signs[1], [0, 1].map(|side| n_ordered[side] + signs[side].abs()));
+        }
+    }
+    match n_ordered.contains(&0) {
+        true => Err(Error::input(format!(
+            "the result and the truth share {}, and one gives them no order",
+            text::count(pairs.len(), "thing")
+        ))),
+        false => Ok((net as f64 / (n_ordered[0] as f64 * n_ordered[1] as f64).sqrt(), pairs.len())),
+    }
+}

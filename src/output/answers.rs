@@ -1,0 +1,164 @@
+//! The columns of rankings, of sets of classes, and of several questions.
+
+use super::{Cell, Records};
+use crate::multilabel::{SetFit, SetScores};
+use crate::quality::Flag;
+use crate::ranking::Ranking;
+use crate::{Fit, Ticks};
+
+/// Each thing's score, best first. If some were never compared with the rest, a last column has their group.
+pub fn ranking(ranking: &Ranking) -> Records<'_> {
+    let places = ranking.places();
+    let group = places.last().filter(|last| last.group() > 1).map(|_| "group");
+    let columns =
+        ["item", "score", "lower", "upper", "rank", "n_comparisons"].into_iter().chain(group);
+    Records::new(columns, places.len(), move |index, row| {
+        let (place, (lower, upper)) = (&places[index], places[index].interval());
+        row.extend([place.name().into(), place.score().into(), lower.into(), upper.into()]);
+        row.extend(
+            [place.rank(), place.n_comparisons()]
+                .into_iter()
+                .chain(group.map(|_| place.group()))
+                .map(Cell::from),
+        );
+    })
+}
+
+/// Those who made a ranking's comparisons: flagged ones first, each group from the least reliable.
+pub fn judges(ranking: &Ranking) -> Records<'_> {
+    let mut judges = Vec::from_iter(ranking.judges());
+    judges.sort_by(|(_, a), (_, b)| {
+        a.flags()
+            .is_empty()
+            .cmp(&b.flags().is_empty())
+            .then(a.reliability().total_cmp(&b.reliability()))
+    });
+    let columns = [
+        "worker",
+        "n_labels",
+        "accuracy",
+        "reliability",
+        "lower",
+        "upper",
+        "bias",
+        "flags",
+        "evidence",
+    ];
+    Records::new(columns, judges.len(), move |index, row| {
+        let (name, judge) = judges[index];
+        let (lower, upper) = judge.reliability_interval();
+        row.extend([
+            name.into(),
+            judge.n_comparisons().into(),
+            judge.accuracy().into(),
+            judge.reliability().into(),
+            lower.into(),
+            upper.into(),
+            judge.bias().into(),
+        ]);
+        row.extend(flags(judge.flags()));
+    })
+}
+
+/// The kinds of some flags, and their evidence.
+pub(super) fn flags(flags: &[Flag]) -> [Cell<'static>; 2] {
+    let kinds: Vec<_> = flags.iter().map(|flag| flag.kind().to_string()).collect();
+    let evidence: Vec<_> = flags.iter().map(ToString::to_string).collect();
+    [kinds.join(" ").into(), evidence.join("; ").into()]
+}
+
+/// Each item's classes, joined by a vertical bar, and the probability of every class.
+pub fn sets(fit: &SetFit) -> Records<'_> {
+    let (data, n_answers) = (fit.data(), fit.n_answers());
+    let classes = data.classes().iter().map(|class| format!("p_{class}"));
+    let columns = ["item", "labels", "n_labels"].map(String::from).into_iter().chain(classes);
+    Records::new(columns, n_answers.len(), move |item, row| {
+        row.extend([
+            data.items().at(item).into(),
+            fit.labels(item).join("|").into(),
+            n_answers[item].into(),
+        ]);
+        row.extend(fit.probabilities().row(item).iter().copied().map(Cell::Number));
+    })
+}
+
+/// The answers as they are, a row for each, with their classes joined by a vertical bar.
+pub fn ticks(data: &Ticks) -> Records<'_> {
+    let answers = Vec::from_iter(data.answers());
+    Records::new(["item", "worker", "label"], answers.len(), move |index, row| {
+        let answer = &answers[index];
+        let classes: Vec<&str> =
+            answer.classes.iter().map(|&class| data.classes().at(class)).collect();
+        row.extend([
+            data.items().at(answer.item).into(),
+            data.workers().at(answer.worker).into(),
+            classes.join("|").into(),
+        ]);
+    })
+}
+
+/// Those who gave a fit's ticks, from the worst.
+pub fn taggers(fit: &SetFit) -> Records<'_> {
+    let mut taggers = Vec::from_iter(fit.data().workers().iter().zip(fit.workers()));
+    taggers.sort_by(|(_, a), (_, b)| a.f1().unwrap_or(1.0).total_cmp(&b.f1().unwrap_or(1.0)));
+    Records::new(
+        ["worker", "n_labels", "f1", "precision", "recall", "n_ticks"],
+        taggers.len(),
+        move |index, row| {
+            let (name, tagger) = taggers[index];
+            row.extend([name.into(), tagger.n_answers().into()]);
+            row.extend(
+                [tagger.f1(), tagger.precision(), tagger.recall(), tagger.n_ticks()]
+                    .map(Cell::from),
+            );
+        },
+    )
+}
+
+/// One row of scores for sets of classes.
+pub fn set_scores(scores: &SetScores) -> Records<'static> {
+    Records::one_row(vec![
+        ("n_items", scores.n_items().into()),
+        ("accuracy", scores.accuracy().into()),
+        ("macro_f1", scores.macro_f1().into()),
+        ("micro_f1", scores.micro_f1().into()),
+        ("log_loss", scores.log_loss().into()),
+    ])
+}
+
+/// The [items](super::items) of each question, after its name. A class has one column, whichever questions have it.
+pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
+    const N_FIXED: usize = 6;
+    let classes: crate::intern::Interner =
+        fits.iter().flat_map(|(_, fit)| fit.data().classes().iter()).collect();
+    let fixed = ["question", "item", "label", "confidence", "tied", "n_labels"].map(String::from);
+    let columns: Vec<String> = fixed
+        .into_iter()
+        .chain(classes.strings().iter().map(|class| format!("p_{class}")))
+        .collect();
+    let items: Vec<_> = fits
+        .iter()
+        .flat_map(|(question, fit)| fit.items().map(move |item| (question, fit, item)))
+        .collect();
+    Records::new(columns, items.len(), move |index, row| {
+        let (question, fit, item) = items[index];
+        row.extend([
+            question.as_str().into(),
+            item.name().into(),
+            item.class().into(),
+            item.confidence().into(),
+            item.is_tied().into(),
+            item.n_labels().into(),
+        ]);
+        row.resize(N_FIXED + classes.strings().len(), Cell::Missing);
+        for (column, &share) in fit
+            .data()
+            .classes()
+            .iter()
+            .filter_map(|class| classes.find(class))
+            .zip(item.probabilities())
+        {
+            row[N_FIXED + column as usize] = share.into();
+        }
+    })
+}
