@@ -5,7 +5,7 @@
 
 DATA is the directory of public data. Everything is installed under target/peers.
 The sections are studies, classifier, kernel, columns, stan, sets, reading, files, default, scaling,
-threads and audit; all by default.
+threads, audit and rankings; all by default.
 """
 
 import os
@@ -27,7 +27,7 @@ def main() -> None:
     python = WORK / "venv" / "bin" / "python"
     if not python.exists():
         call(sys.executable, "-m", "venv", WORK / "venv")
-    call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "cleanlab", "pyarrow")
+    call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "cleanlab", "evalica", "pyarrow")
     if not (WORK / "cmdstan").exists():
         call(
             "micromamba",

@@ -90,8 +90,9 @@ impl Console {
             (count(data.things().len(), "thing"), count(data.workers().len(), "worker"));
         self.note(format_args!("{} of {things} by {workers}", count(data.len(), "comparison")));
         if let Some(effect) = ranking.control_effect() {
+            let digits = (2.0 - effect.abs().log10().floor()).clamp(0.0, 12.0) as usize;
             self.note(format_args!(
-                "one unit of the control is worth {effect:.3e} in score, which is taken out"
+                "one unit of the control is worth {effect:.digits$} in score, which is taken out"
             ));
         }
         let flagged = ranking.judges().filter_map(|(name, judge)| {

@@ -1,8 +1,9 @@
 //! Reads comparisons: a worker, two things and the winner.
 
-use super::columns::{self, WORKER};
+use super::columns::{self, TRUTH, WORKER};
 use super::container::{self, Suitability};
 use super::missing::Missing;
+use super::side_files::{number, rows};
 use super::table::{InputTable, Row};
 use super::{Account, Format, Reader, Source, course, names, own_output, platform};
 use crate::data::spelling;
@@ -96,48 +97,51 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_comparisons`](Self::read_comparisons) and [`Comparisons::push_gold`].
-    pub fn read_gold_order(
+    pub fn read_gold_order<'a>(
         &self,
-        path: impl AsRef<std::path::Path>,
+        source: impl Into<Source<'a>>,
         data: &mut Comparisons,
     ) -> Result<()> {
-        let path = path.as_ref();
-        let mut push = |better: &str, worse: &str| {
-            data.push_gold(better, worse).map_err(|error| error.in_file(path))
-        };
-        let known = match (
-            self.read_comparisons([Source::path(path)], None, Monitor::default()),
-            self.read_scores(path),
-        ) {
-            (Ok((known, _)), _) => known,
-            (Err(error), Err(_)) => return Err(error),
-            (_, Ok(scores)) => {
-                let mut scores = Vec::from_iter(
-                    scores
-                        .iter()
-                        .filter_map(|(thing, score)| Some((spelling::number(score)?, thing))),
-                );
-                scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-                let levels = Vec::from_iter(scores.chunk_by(|a, b| a.0 == b.0));
-                // Each thing is put above one of the next level, and below one of the last.
-                let mut pairs = levels.windows(2).flat_map(|pair| {
-                    pair[0]
-                        .iter()
-                        .cycle()
-                        .zip(pair[1].iter().cycle())
-                        .take(pair[0].len().max(pair[1].len()))
-                });
-                return pairs.try_for_each(|(better, worse)| push(better.1, worse.1));
+        self.with_table(source.into(), |table, file| {
+            let mut known = Comparisons::new();
+            match Plan::new(self, table) {
+                Ok(_) => self.take_comparisons(table, None, &mut known, &mut Account::default())?,
+                Err(_) => self.take_levels(table, &mut known)?,
             }
-        };
-        known.rows.iter().try_for_each(|row| {
-            match (row.things.map(|thing| known.things.strings().get(thing as usize)), row.winner) {
-                ([better, worse], Winner::Left) | ([worse, better], Winner::Right) => {
-                    push(better, worse)
+            known.rows.iter().try_for_each(|row| {
+                match (
+                    row.things.map(|thing| known.things.strings().get(thing as usize)),
+                    row.winner,
+                ) {
+                    ([better, worse], Winner::Left) | ([worse, better], Winner::Right) => {
+                        data.push_gold(better, worse).map_err(|error| error.in_file(file))
+                    }
+                    (_, Winner::Tie) => Ok(()),
                 }
-                (_, Winner::Tie) => Ok(()),
-            }
+            })
         })
+    }
+
+    /// Each thing with a score beats one of the next level, and loses to one of the last.
+    fn take_levels(&self, table: &mut InputTable<'_>, known: &mut Comparisons) -> Result<()> {
+        let ([item, score], mut scores) =
+            (self.clone().label("score").item_and(TRUTH, table)?, Vec::new());
+        rows(table, |row| {
+            if !row.cell(score).is_empty() {
+                scores.push((number(row, score)?, row.name(item, "item")?.to_owned()));
+            }
+            Ok(())
+        })?;
+        scores.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let levels = Vec::from_iter(scores.chunk_by(|a, b| a.0 == b.0));
+        let mut pairs = levels.windows(2).flat_map(|pair| {
+            pair[0]
+                .iter()
+                .cycle()
+                .zip(pair[1].iter().cycle())
+                .take(pair[0].len().max(pair[1].len()))
+        });
+        pairs.try_for_each(|(better, worse)| known.push("gold", &better.1, &worse.1, Winner::Left))
     }
 
     fn take_comparisons(
@@ -153,8 +157,11 @@ impl Reader {
         account.formats.push(Format::Long);
         let take = |row: &Row, skipped: Option<&'static str>| {
             account.n_rows += 1;
+            let things = plan.sides.map(|column| row.cell(column));
+            let is_with_itself = things[0] == things[1] && !things[0].is_empty();
             let skipped = skipped
-                .or(cancelled.filter(|&column| row.cell(column) == "true").map(|_| "cancelled"));
+                .or(cancelled.filter(|&column| row.cell(column) == "true").map(|_| "cancelled"))
+                .or((self.skip_self && is_with_itself).then_some("of a thing with itself"));
             let Some(winner) =
                 skipped.map_or_else(|| plan.winner(row, &header, &missing), |_| Ok(None))?
             else {
@@ -164,7 +171,7 @@ impl Reader {
             let worker = plan
                 .worker
                 .map_or(Ok(author.unwrap_or("all")), |column| row.name(column, "worker"))?;
-            let number = |column: usize| {
+            let control = |column: usize| {
                 let problem = || {
                     Error::input(format!(
                         "the control {} is not a number",
@@ -175,8 +182,11 @@ impl Reader {
                 spelling::number(row.cell(column)).ok_or_else(problem)
             };
             account.n_rows_used += 1;
-            let things = plan.sides.map(|column| row.cell(column));
-            data.add(worker, things, winner, plan.control.map(number).transpose()?)
+            data.add(worker, things, winner, plan.control.map(control).transpose()?)
+                .map_err(|error| match is_with_itself {
+                    true => error.with_remedy("use `skip_self` to leave such rows out"),
+                    false => error,
+                })
                 .map_err(|error| error.at(row.place(plan.sides[1])))
         };
         table.visit(usize::MAX, take).map(drop)

@@ -42,6 +42,7 @@ pub struct Reader {
     pub(super) answers: Answers,
     pub(super) sides: [Option<String>; 2],
     pub(super) control: Option<String>,
+    pub(super) skip_self: bool,
     /// The column that says which question a row answers, and the one to read.
     pub(super) only: Option<(usize, String)>,
     /// What a first read found to be needed for a second.
@@ -125,6 +126,11 @@ impl Reader {
     /// For comparisons, the column of a [number that may favour the left](crate::Comparisons::push_controlled).
     pub fn control(self, column: impl Into<String>) -> Self {
         Self { control: Some(column.into()), ..self }
+    }
+
+    /// Whether to skip and count a comparison of a thing with itself, which is otherwise an error.
+    pub fn skip_self(self, skip_self: bool) -> Self {
+        Self { skip_self, ..self }
     }
 
     /// The ASCII character between fields.

@@ -23,12 +23,14 @@ mod lbfgs;
 mod live;
 mod metrics;
 mod minimax;
+mod multilabel;
 #[path = "../../examples/support/panel.rs"]
 mod panel;
 mod pass;
 mod plan;
 mod published;
 mod quality;
+mod ranking;
 mod raters;
 mod relabel;
 mod sample;

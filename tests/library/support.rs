@@ -116,3 +116,7 @@ pub fn one_coin_workers(n_workers: usize, k: usize, lowest: f64) -> Parameters {
     };
     Parameters::new(vec![1.0 / k as f64; k], (0..n_workers).map(matrix)).unwrap()
 }
+
+pub fn on_threads<T: Send>(n_threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(n_threads).build().unwrap().install(work)
+}

@@ -115,6 +115,10 @@ struct Details {
     /// Skip and count the answers that have several labels
     #[arg(long, hide_short_help = true)]
     skip_several: bool,
+
+    /// Skip and count the comparisons of a thing with itself
+    #[arg(long, hide_short_help = true)]
+    skip_self: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -227,7 +231,7 @@ impl ReadArgs {
         })?;
         console.note(account);
         let beside = Reader::new().with(self.details.encoding.as_ref(), Reader::encoding);
-        self.gold.iter().try_for_each(|gold| beside.read_gold_order(gold, &mut data))?;
+        self.gold.iter().try_for_each(|gold| beside.read_gold_order(source(gold), &mut data))?;
         Ok(data)
     }
 
@@ -261,6 +265,7 @@ impl ReadArgs {
             .with(details.sheet.as_ref(), Reader::sheet)
             .with(details.records.as_ref(), Reader::records)
             .skip_several(details.skip_several)
+            .skip_self(details.skip_self)
     }
 
     pub fn has_gold(&self) -> bool {

@@ -4,6 +4,7 @@
 //! Chromium.
 
 mod aggregate;
+mod answers;
 mod audit;
 mod commands;
 mod files;

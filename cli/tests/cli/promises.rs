@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Each command's output, with arguments that bring out all its columns or keys.
-const OUTPUTS: [(&str, &str); 19] = [
+const OUTPUTS: [(&str, &str); 27] = [
     ("convert", "cloned-judges.csv"),
     ("aggregate", "cloned-judges.csv --save project.fit"),
     ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
@@ -28,6 +28,14 @@ const OUTPUTS: [(&str, &str); 19] = [
     ("agreement --json", "cloned-judges.csv"),
     ("agreement --output", "agreement.csv cloned-judges.csv && cat agreement.csv"),
     ("evaluate --json", "result.csv --truth cloned-judges.truth.csv"),
+    ("rank", "battles.csv"),
+    ("rank --workers", "- -o ranking.csv battles.csv"),
+    ("evaluate --comparisons --json", "ranking.csv --truth ranking.csv"),
+    ("aggregate --multi-label", "tags.csv -o sets.csv && cat sets.csv"),
+    ("workers --multi-label --json", "tags.csv"),
+    ("agreement --multi-label --json", "tags.csv"),
+    ("evaluate --multi-label --json", "sets.csv --truth tags-truth.csv"),
+    ("aggregate --all-questions", "cloned-judges.csv"),
     ("compare --json", "cloned-judges.csv --models auto --truth cloned-judges.truth.csv"),
 ];
 
@@ -42,7 +50,7 @@ fn keys(json: &Value, path: &str, found: &mut BTreeSet<String>) {
 }
 
 fn interface() -> BTreeSet<String> {
-    let (workspace, mut found) = (Workspace::new(), BTreeSet::new());
+    let (workspace, mut found) = (Workspace::with_examples(), BTreeSet::new());
     // Fish's completions have a line for each option and its values.
     let completions = workspace.run("completions fish").stdout.replace("\\t''", "");
     for entry in
@@ -137,9 +145,7 @@ fn the_examples_in_the_docs_run_and_show_real_output() {
     let files = |folder| root().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut n_commands = 0;
     for page in files("docs").chain([root().join("README.md")]).filter(|page| page.is_file()) {
-        let workspace = Workspace::new();
-        files("examples/data").for_each(|file| workspace.copy(&file));
-        n_commands += run_blocks(&page, "```console\n", &workspace);
+        n_commands += run_blocks(&page, "```console\n", &Workspace::with_examples());
     }
     assert!(n_commands >= 15);
 }

@@ -45,13 +45,16 @@ pub fn numbers(table: &Table, name: &str) -> Vec<f64> {
 
 impl Workspace {
     pub fn new() -> Self {
-        let workspace = Self(TempDir::new().unwrap());
-        root()
-            .join("tests/data/cases")
-            .read_dir()
-            .unwrap()
-            .for_each(|entry| workspace.copy(&entry.unwrap().path()));
-        workspace
+        Self(TempDir::new().unwrap()).with_files_of("tests/data/cases")
+    }
+
+    pub fn with_examples() -> Self {
+        Self::new().with_files_of("examples/data")
+    }
+
+    fn with_files_of(self, folder: &str) -> Self {
+        root().join(folder).read_dir().unwrap().for_each(|entry| self.copy(&entry.unwrap().path()));
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

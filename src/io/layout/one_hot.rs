@@ -63,6 +63,9 @@ impl OneHot {
 
     pub fn read(self, table: &mut InputTable<'_>, collector: &mut Collector<'_>) -> Result<()> {
         let header = table.header.clone();
+        // Where no tick is written as 0, a row of empty cells is no answer.
+        let has_zeros = (self.classes.iter())
+            .any(|&column| table.column(column).any(|cell| tick(cell) == Some(false)));
         table.for_each_row(collector, |row, collector| {
             let mut labels = Vec::new();
             for &column in
@@ -76,7 +79,9 @@ impl OneHot {
                     .extend(tick(row.cell(column)).ok_or_else(neither)?.then_some(&header[column]));
             }
             let label = answer::joined(&labels);
-            let is_null = self.classes.iter().all(|&column| row.is_null(column));
+            let is_null = self.classes.iter().all(|&column| {
+                row.is_null(column) || (has_zeros && collector.missing().has(row.cell(column)))
+            });
             if !collector.has_label(if is_null { "" } else { &label }) {
                 return Ok(());
             }
