@@ -5,7 +5,7 @@
 
 DATA is the directory of public data. Everything is installed under target/peers.
 The sections are studies, classifier, kernel, columns, stan, sets, reading, files, default, scaling,
-threads, audit and rankings; all by default.
+threads, audit, rankings and package; all by default.
 """
 
 import os
@@ -40,6 +40,7 @@ def main() -> None:
             "cmdstan=2.39",
         )
     call("cargo", "build", "-q", "--release")
+    call(python, "-m", "pip", "install", "-q", ".")
     os.execv(python, [str(python), str(HERE / "sections.py"), *sys.argv[1:]])
 
 

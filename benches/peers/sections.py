@@ -22,6 +22,7 @@ from measure import (
     simulate,
     versus,
 )
+from package import package
 from rankings import rankings
 from run import HERE, WORK
 from studies import studies
@@ -220,7 +221,9 @@ def threads(_: Path) -> None:
 
 if __name__ == "__main__":
     timings = (kernel, columns, stan, sets, reading, files, default, scaling, threads, audit)
-    sections = {section.__name__: section for section in (studies, classifier, rankings, *timings)}
+    sections = {
+        section.__name__: section for section in (studies, classifier, rankings, package, *timings)
+    }
     if unknown := set(sys.argv[2:]) - set(sections):
         sys.exit(f"there is no section {', '.join(unknown)}; choose from {', '.join(sections)}")
     for chosen in sys.argv[2:] or sections:

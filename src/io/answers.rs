@@ -5,6 +5,7 @@ use super::course::{self, Files, Revision};
 use super::missing::Missing;
 use super::reader::Answers;
 use super::side_files::{number, rows, share_columns};
+use super::table::InputTable;
 use super::{Account, Reader, Source, answer};
 use crate::multilabel::SetScores;
 use crate::{
@@ -121,7 +122,26 @@ impl Reader {
     /// # Errors
     /// As [`read_truth`](Self::read_truth).
     pub fn read_scores<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
-        self.clone().label("score").read_truth(source)
+        let mut scores = Vec::new();
+        self.with_table(source.into(), |table, _| {
+            self.scores_in(table).map(|found| scores.extend(found))
+        })?;
+        Ok(Truth::from_pairs(scores.into_iter().map(|(score, thing)| (thing, score.to_string()))))
+    }
+
+    /// From the column `score`, or else from one that could hold a truth.
+    pub(super) fn scores_in(&self, table: &mut InputTable<'_>) -> Result<Vec<(f64, String)>> {
+        let label =
+            columns::named(&table.header, "score").map(|column| table.header[column].clone());
+        let [item, score] = Self { label, ..self.clone() }.item_and(TRUTH, table)?;
+        let (mut scores, missing) = (Vec::new(), Missing::new(self, &self.scheme));
+        rows(table, |row| {
+            if !missing.has(row.cell(score)) {
+                scores.push((number(row, score)?, row.name(item, "item")?.to_owned()));
+            }
+            Ok(())
+        })?;
+        Ok(scores)
     }
 
     /// Reads every question of an export, or of a table with a column or rows for each. One that cannot be

@@ -1,9 +1,8 @@
 //! Reads comparisons: a worker, two things and the winner.
 
-use super::columns::{self, TRUTH, WORKER};
+use super::columns::{self, WORKER};
 use super::container::{self, Suitability};
 use super::missing::Missing;
-use super::side_files::{number, rows};
 use super::table::{InputTable, Row};
 use super::{Account, Format, Reader, Source, course, names, own_output, platform};
 use crate::data::spelling;
@@ -124,14 +123,7 @@ impl Reader {
 
     /// Each thing with a score beats one of the next level, and loses to one of the last.
     fn take_levels(&self, table: &mut InputTable<'_>, known: &mut Comparisons) -> Result<()> {
-        let ([item, score], mut scores) =
-            (self.clone().label("score").item_and(TRUTH, table)?, Vec::new());
-        rows(table, |row| {
-            if !row.cell(score).is_empty() {
-                scores.push((number(row, score)?, row.name(item, "item")?.to_owned()));
-            }
-            Ok(())
-        })?;
+        let mut scores = self.scores_in(table)?;
         scores.sort_by(|a, b| b.0.total_cmp(&a.0));
         let levels = Vec::from_iter(scores.chunk_by(|a, b| a.0 == b.0));
         let mut pairs = levels.windows(2).flat_map(|pair| {

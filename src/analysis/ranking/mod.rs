@@ -27,7 +27,7 @@ use objective::{N_SHARED, Point, Posterior, Precisions};
 use terms::Terms;
 
 use crate::lbfgs::Lbfgs;
-use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, text};
+use crate::{Comparisons, Error, Monitor, Result, StopReason, Warning, WarningKind, text};
 
 /// The first fit only has to show how far scores and workers differ.
 const FIRST_PRECISION: f64 = 0.25;
@@ -118,7 +118,10 @@ impl Ranker {
             .zip(variances)
             .map(|(score, variance)| (unit * score, unit * variance.sqrt()));
         let places = result::places(data, scores.collect(), &groups);
-        let unfinished = (!minimum.stop_reason().is_converged())
+        // With no prior the search goes on until rounding stalls it.
+        let is_done = minimum.stop_reason().is_converged()
+            || (!self.prior && minimum.stop_reason() == StopReason::Stalled);
+        let unfinished = (!is_done)
             .then(|| Warning::new(WarningKind::NotConverged, "the scores have not converged"));
         let warnings = data
             .warnings

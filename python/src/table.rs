@@ -1,0 +1,82 @@
+//! A result table as columns, with no Python object for each row.
+
+use std::collections::HashMap;
+
+use crowdlabel::Result;
+use crowdlabel::output::{Cell, Records};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+pub type Table = Vec<(String, Column)>;
+
+pub enum Column {
+    Numbers(Vec<f64>),
+    Counts(Vec<i64>),
+    Flags(Vec<bool>),
+    /// The distinct texts, and each row's position among them, or −1.
+    Texts(Vec<String>, Vec<i64>),
+}
+
+/// The columns that are text even where they hold nothing.
+const TEXTS: [&str; 9] =
+    ["item", "worker", "label", "truth", "name", "confuses", "with", "disputed", "votes"];
+
+pub fn table(records: &Records<'_>) -> Result<Table> {
+    let mut cells = vec![Vec::with_capacity(records.n_rows()); records.columns().len()];
+    records.for_each_row(0..records.n_rows(), |row| {
+        cells.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell.clone()));
+    });
+    let named = records.columns().iter().zip(cells);
+    Ok(named.map(|(name, cells)| (name.clone(), Column::new(name, &cells))).collect())
+}
+
+impl Column {
+    fn new(name: &str, cells: &[Cell<'_>]) -> Self {
+        let all = |is: fn(&Cell<'_>) -> bool| !cells.is_empty() && cells.iter().all(is);
+        let numbers = cells.iter().map(|cell| match *cell {
+            Cell::Number(number) => number,
+            Cell::Count(count) => count as f64,
+            Cell::Flag(flag) => flag.into(),
+            _ => f64::NAN,
+        });
+        if TEXTS.contains(&name) || cells.iter().any(|cell| matches!(cell, Cell::Text(_))) {
+            Self::texts(cells)
+        } else if all(|cell| matches!(cell, Cell::Flag(_))) {
+            Self::Flags(numbers.map(|flag| flag > 0.0).collect())
+        } else if all(|cell| matches!(cell, Cell::Count(_))) {
+            Self::Counts(numbers.map(|count| count as i64).collect())
+        } else {
+            Self::Numbers(numbers.collect())
+        }
+    }
+
+    fn texts(cells: &[Cell<'_>]) -> Self {
+        let (mut texts, mut positions) = (Vec::new(), HashMap::new());
+        let codes = cells.iter().map(|cell| match cell {
+            Cell::Text(text) => *positions.entry(text).or_insert_with(|| {
+                texts.push(text.to_string());
+                texts.len() as i64 - 1
+            }),
+            _ => -1,
+        });
+        let codes = codes.collect();
+        Self::Texts(texts, codes)
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Column {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        Ok(match self {
+            Self::Numbers(values) => values.into_pyarray(py).into_any(),
+            Self::Counts(values) => values.into_pyarray(py).into_any(),
+            Self::Flags(values) => values.into_pyarray(py).into_any(),
+            Self::Texts(texts, codes) => {
+                (texts, codes.into_pyarray(py)).into_pyobject(py)?.into_any()
+            }
+        })
+    }
+}

@@ -1,0 +1,107 @@
+"""Kinds of table, types of id, and bad input."""
+
+import pickle
+
+import crowdlabel
+import narwhals as nw
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+KINDS = {"pandas": lambda frame: frame, "polars": pl.from_pandas, "arrow": pa.Table.from_pandas}
+
+
+def votes(**columns):
+    usual = {"item": [30, 30, 30, 1, 1, 1], "worker": [1, 2, 3] * 2, "label": [*"aabbbb"]}
+    return pd.DataFrame(usual | columns)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("yes", "no", "dtype"),
+    [
+        (1, 30, "int8"),
+        ("007", "7 x", "str"),
+        ("NA", 'say "a,b"', "str"),
+        (True, False, "bool"),
+        ("b", "a", "category"),
+        (0.5, 2.0, "float64"),
+    ],
+)
+def test_tables_and_values_keep_their_types(kind, yes, no, dtype):
+    ids = pd.Series(["#x", "#x", "#x", "-y", "-y", "-y"] if dtype == "str" else votes().item)
+    table = KINDS[kind](votes(item=ids, label=pd.Series([yes, yes, no, no, no, no], dtype=dtype)))
+    fit = pickle.loads(pickle.dumps(crowdlabel.aggregate(table)))
+    assert type(fit.items) is type(fit.workers) is type(table)
+    given, items, workers = (nw.from_native(it) for it in (table, fit.items, fit.workers))
+    assert items.select("item", "label").rows() == [(ids[0], yes), (ids[3], no)]
+    assert [items["item"].dtype, items["label"].dtype, workers["worker"].dtype] == [
+        given[name].dtype for name in ("item", "label", "worker")
+    ]
+    assert set(fit.classes) == {yes, no}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("labels", [["a", "a", None, "b", None, "b"], [0, 0, np.nan, 1, np.nan, 1]])
+def test_a_null_or_nan_is_no_label(kind, labels):
+    items = nw.from_native(crowdlabel.aggregate(KINDS[kind](votes(label=labels))).items)
+    assert items.select("label", "n_labels").rows() == [(labels[0], 2), (labels[3], 2)]
+
+
+def test_other_names_and_layouts_give_the_same_fit(pets):
+    expected = crowdlabel.aggregate(pets, model="majority").items.set_index("item").sort_index()
+    renamed = pets.set_axis(["photo", "who", "said"], axis=1).assign(text="a,\n")
+    for table, options in [
+        (renamed, {"item": "photo", "worker": "who", "label": "said"}),
+        (pets.pivot(index="item", columns="worker", values="label"), {}),
+        (pets.sample(frac=1, random_state=0), {}),
+    ]:
+        items = crowdlabel.aggregate(table, model="majority", **options).items
+        pd.testing.assert_frame_equal(items.set_index("item").sort_index(), expected)
+
+
+@pytest.mark.parametrize("gap", [np.nan, -1])
+def test_a_matrix_keeps_its_rows(gap):
+    matrix = np.array([[1, 1, gap], [gap, gap, gap], [0, 0, 1], [gap, 0, 0]])
+    fit = crowdlabel.aggregate(matrix, missing=gap, model="majority", gold={1: 1})
+    assert fit.items["item"].tolist() == [0, 1, 2, 3]
+    assert fit.items["label"].tolist() == [1, 1, 0, 0] and fit.items["label"].dtype == matrix.dtype
+    assert fit.probabilities[2].tolist() == [2 / 3, 1 / 3]
+    classifier = np.array([[0.1, 0.9], [0.02, 0.98], [0.9, 0.1], [0.8, 0.2]])
+    assert (
+        crowdlabel.aggregate(matrix, missing=gap, probabilities=classifier).items["label"][1] == 1
+    )
+
+
+def test_mixed_types_are_kept_unless_they_look_alike():
+    mixed = crowdlabel.aggregate(votes(label=pd.Series([1, 1, "x", "x", "x", "x"], dtype=object)))
+    assert mixed.items.label.tolist() == [1, "x"]
+    with pytest.raises(crowdlabel.InputError, match="'item' has 1 in two types"):
+        crowdlabel.aggregate(votes(item=pd.Series([1, 1, 1, "1", "1", "1"], dtype=object)))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "error", "message"),
+    [
+        (votes()[:0], {}, crowdlabel.InputError, "no rows"),
+        (pd.DataFrame(), {}, crowdlabel.InputError, "no rows"),
+        (pl.from_pandas(votes(label=[None] * 6)), {}, crowdlabel.InputError, "label"),
+        (votes(item=[1, 1, None, 2, 2, 2]), {}, crowdlabel.InputError, "row 2.*item"),
+        (votes().drop(columns="label"), {}, crowdlabel.InputError, "`label`"),
+        (votes(), {"label": "said"}, crowdlabel.CrowdlabelError, "said"),
+        (pd.concat([votes(), votes().label], axis=1), {}, crowdlabel.InputError, "twice"),
+        (votes(), {"model": "majority", "restarts": 2}, crowdlabel.SettingError, "`restarts`"),
+        (votes(), {"model": "pooled", "restarts": -1}, crowdlabel.SettingError, "`restarts`"),
+        (votes(), {"modle": "pooled"}, TypeError, "modle"),
+        (3, {}, crowdlabel.InputError, "not a table"),
+        (np.zeros((0, 3)), {}, crowdlabel.InputError, "label"),
+        ("absent.csv", {}, FileNotFoundError, "absent.csv"),
+    ],
+)
+def test_bad_input_is_a_clear_exception(table, options, error, message):
+    with pytest.raises(error, match=message) as caught:
+        crowdlabel.aggregate(table, **options)
+    assert "--" not in str(caught.value)

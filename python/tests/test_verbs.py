@@ -1,0 +1,135 @@
+"""Each function against the command line."""
+
+import json
+import pickle
+
+import crowdlabel
+import pandas as pd
+import pytest
+from conftest import EXAMPLES, PETS, ROOT, parsed
+
+pytestmark = pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+
+
+def assert_same(table, text):
+    ours, theirs = parsed(table.to_csv(index=False)), parsed(text)
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True, check_dtype=False)
+
+
+@pytest.mark.parametrize("model", crowdlabel.models())
+def test_every_model_gives_the_command_lines_bits(model, command, tmp_path):
+    path = tmp_path / "crowd.csv"
+    command("simulate", "--items", 150, "--workers", 6, "--num-classes", 2, "-o", path)
+    expected = command("aggregate", path, "--model", model, "--ordinal", "--seed", 3)
+    for labels in (path, pd.read_csv(path)):
+        assert_same(crowdlabel.aggregate(labels, model=model, ordinal=True, seed=3).items, expected)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "call"),
+    [
+        (
+            "aggregate --model dawid-skene --prior 2 --prior-accuracy w1=0.9:50 --optimizer em",
+            lambda it: (
+                crowdlabel.aggregate(
+                    it,
+                    model="dawid-skene",
+                    prior=2,
+                    prior_accuracy={"w1": (0.9, 50)},
+                    optimizer="em",
+                ).items
+            ),
+        ),
+        ("convert", lambda it: crowdlabel.read(it).table),
+        ("workers", crowdlabel.workers),
+        ("review", lambda it: crowdlabel.aggregate(it).review()),
+        ("agreement --pairs", lambda it: crowdlabel.agreement(it, pairs=True)),
+        ("audit --draw 20", lambda it: crowdlabel.audit(it, draw=20)),
+        (
+            "next --budget 30 --assign --exclude w1",
+            lambda it: crowdlabel.next(it, 30, assign=True, exclude=["w1"]),
+        ),
+        ("next --budget 30", lambda it: crowdlabel.next(crowdlabel.aggregate(it), 30)),
+        ("next --budget 30 --policy kg", lambda it: crowdlabel.next(it, 30, policy="kg")),
+        ("plan", crowdlabel.plan),
+        ("plan --target 0.9", lambda it: crowdlabel.plan(it, target=0.9)),
+        ("sample --draws 50", lambda it: crowdlabel.sample(it, draws=50).estimates),
+    ],
+)
+def test_a_verb_gives_the_command_lines_table(arguments, call, command, pets, tmp_path):
+    command(*arguments.split(), PETS, "-o", tmp_path / "table.csv")
+    assert_same(call(pets), (tmp_path / "table.csv").read_text())
+
+
+def test_measures_and_the_report_are_the_command_lines(command, pets, tmp_path):
+    truth, fit = EXAMPLES / "pets-truth.csv", crowdlabel.aggregate(pets)
+    assert crowdlabel.agreement(pets) == json.loads(command("agreement", PETS, "--json"))
+    assert crowdlabel.report(fit).html == command("report", PETS)
+    command("aggregate", PETS, "-o", tmp_path / "result.csv")
+    expected = json.loads(command("evaluate", tmp_path / "result.csv", "--truth", truth, "--json"))
+    assert crowdlabel.evaluate(fit.items, truth) == expected
+    assert (
+        crowdlabel.evaluate(fit, dict(pd.read_csv(truth).to_numpy()))["accuracy"]
+        == expected["accuracy"]
+    )
+
+    pd.read_csv(truth).head(60).to_csv(checked := tmp_path / "checked.csv", index=False)
+    command("audit", PETS, "--checked", checked, "-o", tmp_path / "audit.csv")
+    series = pd.read_csv(checked, index_col=0).squeeze()
+    assert_same(crowdlabel.audit(pets, checked=series), (tmp_path / "audit.csv").read_text())
+
+
+def test_rankings_and_sets_are_the_command_lines(command, tmp_path):
+    battles, tags = EXAMPLES / "battles.csv", EXAMPLES / "tags.csv"
+    ranking = crowdlabel.rank(pd.read_csv(battles), control="length_difference")
+    lists = pd.read_csv(tags, keep_default_na=False)
+    lists["label"] = [cell.split("|") if cell else [] for cell in lists.label]
+    sets = crowdlabel.aggregate(lists, multi_label=True)
+    for result, expected in [
+        (ranking, command("rank", battles, "--control", "length_difference")),
+        (sets, command("aggregate", tags, "--multi-label")),
+    ]:
+        result.save(tmp_path / "saved.fit")
+        for copy in (
+            result,
+            crowdlabel.load(tmp_path / "saved.fit"),
+            pickle.loads(pickle.dumps(result)),
+        ):
+            assert_same(copy.items, expected)
+    assert ranking.workers.worker[0] == "j6"
+    assert crowdlabel.evaluate(ranking, {"ash": 3, "elm": 2, "oak": 1})["kendall_tau"] == 1
+    assert crowdlabel.evaluate(sets, EXAMPLES / "tags-truth.csv")["micro_f1"] > 0.9
+
+
+def test_saved_fits_pass_both_ways_and_grow(command, pets, tmp_path):
+    first, second, saved = (tmp_path / name for name in ("first.csv", "second.csv", "saved.fit"))
+    pets[:600].to_csv(first, index=False)
+    pets[600:].to_csv(second, index=False)
+    fit = crowdlabel.aggregate(pets[:600])
+    fit.save(saved)
+    assert_same(fit.predict(pets[600:]).items, command("predict", saved, second))
+    expected = command("aggregate", second, "--update", saved, "--save", saved)
+    assert_same(fit.update(pets[600:]).items, expected)
+    assert_same(crowdlabel.load(saved).items, expected)
+
+
+def test_relabel_gives_the_command_lines_text(command, tmp_path):
+    path = ROOT / "tests" / "data" / "files" / "stan_z.csv"
+    crowdlabel.relabel(path, output_dir=tmp_path)
+    assert (tmp_path / path.name).read_text() == command("relabel", path)
+    with pytest.raises(crowdlabel.SettingError, match="replace"):
+        crowdlabel.relabel(tmp_path / path.name, output_dir=tmp_path)
+
+
+def test_a_live_project_keeps_types_and_resumes():
+    live = crowdlabel.Live(classes=[False, True])
+    live.push(7, "ann", False)
+    live.push(7, "ann", True)
+    live.add_worker("bo")
+    live = pickle.loads(pickle.dumps(live))
+    assert live.ask() == (7, "bo")
+    assert (live.item(7).label, live.item(7).n_labels) == (True, 1)
+    assert live.workers.worker.tolist() == ["ann", "bo"]
+    assert live.refit().items[["item", "label"]].to_numpy().tolist() == [[7, True]]
+    with pytest.raises(crowdlabel.InputError):
+        live.push(7, "bo", "maybe")
