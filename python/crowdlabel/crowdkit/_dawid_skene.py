@@ -64,7 +64,8 @@ class DawidSkene(Classifier):
             shares = kernel.posteriors()
         self.probas_, self.labels_ = answers.results(shares)
         self.priors_ = pd.Series(priors, answers.labels, name="prior")
-        classes = answers.labels.astype(object) if answers.labels.dtype == bool else answers.labels
+        is_text = isinstance(answers.labels.dtype, pd.StringDtype)
+        classes = answers.labels if is_text else answers.labels.astype(object)
         self.errors_ = pd.DataFrame(errors[workers, :, labels], index, classes.rename(None))
         self._finish(answers)
         return self

@@ -104,7 +104,7 @@ impl Ranker {
         precisions.score *= f64::from(self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);
         let last =
-            if self.prior { search(1e-4) } else { search(0.0).relative_tolerance(f64::EPSILON) };
+            if self.prior { search(1e-3) } else { search(0.0).relative_tolerance(f64::EPSILON) };
         let minimum =
             last.minimize_monitored(&mut Posterior::new(&terms, precisions), &mut values, monitor)?;
         n_passes += minimum.n_evaluations();

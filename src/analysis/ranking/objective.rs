@@ -7,6 +7,7 @@ use crate::lbfgs::Objective;
 use crate::numeric::elementary::{exp, ln, logistic};
 use crate::numeric::{vector, vectorized};
 
+/// The product of this many factors of at most 2 is finite, so one logarithm serves them all.
 const BATCH: usize = 512;
 /// The precision of the priors on what all workers share. It only keeps those finite.
 const VAGUE: f64 = 0.05;
@@ -86,14 +87,27 @@ impl<'a> Posterior<'a> {
                 .zip(slots.by_ref())
                 .for_each(|(term, slot)| *slot = point.log_odds(term, worker));
         }
-        let (mut total, mut losses) = (0.0, [0.0; BATCH]);
+        let (mut total, mut factors) = (0.0, [0.0; BATCH]);
         for (batch, terms) in self.surprises.chunks_mut(BATCH).zip(self.terms.all.chunks(BATCH)) {
-            vectorized!(for (slot, loss) in batch.iter_mut().zip(&mut losses) {
-                let (odds, small) = (*slot, exp(-slot.abs()));
-                *loss = ln(1.0 + small) + (-odds).max(0.0);
-                *slot = if odds < 0.0 { 1.0 } else { small } / (1.0 + small);
+            // A term is ln(factor), plus how far its log odds are below 0.
+            let mut product = 1.0;
+            total -= terms
+                .iter()
+                .zip(&*batch)
+                .map(|(term, odds)| term.weight * odds.min(0.0))
+                .sum::<f64>();
+            vectorized!(for (slot, factor) in batch.iter_mut().zip(&mut factors) {
+                let small = exp(-slot.abs());
+                *factor = 1.0 + small;
+                *slot = if *slot < 0.0 { 1.0 } else { small } / *factor;
             });
-            total += terms.iter().zip(&losses).map(|(term, loss)| term.weight * loss).sum::<f64>();
+            for (term, factor) in terms.iter().zip(factors) {
+                match term.weight == 1.0 {
+                    true => product *= factor,
+                    false => total += term.weight * ln(factor),
+                }
+            }
+            total += ln(product);
         }
         total
     }
