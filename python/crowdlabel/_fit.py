@@ -111,7 +111,7 @@ def aggregate(
 
 def as_fit(labels: Any, options: Mapping[str, Any], seed: int | None = None) -> Fit:
     if isinstance(labels, Fit):
-        refuse(options, options.keys() - {"progress"}, "a fit that has been made")
+        refuse(options, options.keys() - {"progress"}, "a finished fit; give its labels instead")
         return labels
     data, given = as_labels(labels, options), for_native(options, seed=seed)
     with listening(options) as listener:

@@ -39,7 +39,7 @@ def name_of(value: object) -> str:
         return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
     if isinstance(value, list | tuple | set | frozenset):
         return json.dumps([name_of(element) for element in value])
-    return "" if value is None else str(value)
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
 @dataclass
@@ -103,7 +103,8 @@ def structured(columns: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
 def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
     """A named index, as a pivot leaves it, is a column too. So is one of text."""
     if nw.dependencies.is_pandas_series(table):
-        table = table.rename("truth").rename_axis("item").reset_index()
+        is_truth = table.index.nlevels == 1
+        table = table.to_frame("truth").rename_axis("item") if is_truth else table.to_frame("label")
     if nw.dependencies.is_pandas_dataframe(table):
         names = [str(name) for name in table.index.names if name is not None]
         if names and not set(names) & set(table.columns):
@@ -117,6 +118,17 @@ def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
     except nw.exceptions.DuplicateError as error:
         raise InputError(f"the table has a column twice: {error}") from None
     return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def with_items(table: Any) -> Any:
+    """The table with a column `item`: its index, or the numbers of its rows."""
+    if nw.dependencies.is_pandas_dataframe(table):
+        return table.set_axis(table.index.to_flat_index().rename("item"))
+    if (frame := as_frame(table)) is not None:
+        return frame.with_row_index("item").to_native()
+    return structured(
+        {"item": np.arange(len(table)), **{it: table[it] for it in table.dtype.names}}
+    )
 
 
 @dataclass
@@ -133,6 +145,17 @@ class Dialect:
         roles = [role] if role else _ROLES
         usual = (name for it in roles for name in [self.named.get(it)] + [*_ROLES[it]])
         return column in usual
+
+    def order(self) -> list[Any] | None:
+        """The labels in order, if their type has one."""
+        for values in self.columns:
+            is_series = isinstance(values.values, nw.Series)
+            is_id = self.has_role(values.column, "item") or self.has_role(values.column, "worker")
+            if is_series and not is_id and nw.is_ordered_categorical(values.values):
+                if isinstance(dtype := values.values.dtype, nw.Enum):
+                    return list(dtype.categories)
+                return list(values.values.to_arrow().dictionary.to_pylist())
+        return None
 
     def table(self, native: NativeTable) -> Any:
         if self.backend == "numpy":
@@ -159,7 +182,8 @@ class Dialect:
             if all(map(values.positions.__contains__, names)):
                 return values, np.array([values.positions[name] for name in names], np.int64)
         related = (values for values in likeliest if not values.positions.keys().isdisjoint(names))
-        example = next((values.originals()[0] for values in related), "")
+        named = (values for values in likeliest if self.has_role(values.column, role))
+        example = next((it.originals()[0] for it in (*named, *related) if it.names), "")
         return Values("", np.array(_like(example, names), object), names), np.arange(len(names))
 
     def _array(self, name: str, column: NDArray[Any] | tuple[list[str], Codes]) -> NDArray[Any]:
@@ -180,15 +204,21 @@ class Dialect:
                 else series
             )
         (values, positions), codes = self._find(_ROLE_OF.get(name), column[0]), column[1]
-        if not len(positions):
+        if not values.names:
             return nw.new_series(name, [None] * len(codes), nw.String, backend=backend)
-        distinct = values.values
+        distinct, positions = values.values, np.append(positions, 0)
         if isinstance(distinct, np.ndarray):
             distinct = nw.new_series(name, distinct.tolist(), backend=backend)
         frame: nw.DataFrame[Any] = (
             nw.maybe_reset_index(distinct[positions[codes]]).alias(name).to_frame()
         )
-        if (codes < 0).any():
+        if (codes < 0).any() and backend.is_pandas():
+            # Plain integers would turn into floats.
+            nullable = frame.to_native().convert_dtypes(
+                convert_string=False, convert_floating=False
+            )
+            frame = nw.from_native(nullable.mask((codes < 0)[:, None]), eager_only=True)
+        elif (codes < 0).any():
             is_present = nw.new_series("present", codes >= 0, backend=backend)
             frame = frame.select(nw.when(is_present).then(nw.col(name)).alias(name))
         return frame.get_column(name)

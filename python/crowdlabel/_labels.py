@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import InputError, warn
-from ._frames import Codes, Dialect, Values, as_frame, factorized, name_of, structured
+from ._frames import Codes, Dialect, Values, as_frame, factorized, name_of, structured, with_items
 from ._options import Reading, Scheme, Table, check, for_native, listed, listening, refuse
 
 if TYPE_CHECKING:
@@ -39,6 +39,13 @@ class Labels:
         """The classes, in order."""
         return self._dialect.restored("label", self._native.classes())
 
+    def __getstate__(self) -> tuple[bytes, Dialect]:
+        # Any saved fit holds its labels whole.
+        return _native.Fit.of(self._native, "majority", {}, None).to_bytes(), self._dialect
+
+    def __setstate__(self, state: tuple[bytes, Dialect]) -> None:
+        self._native, self._dialect = _native.Fit.from_bytes(state[0]).data(), state[1]
+
     def __repr__(self) -> str:
         return f"<Labels: {self._native.size()}>"
 
@@ -64,18 +71,20 @@ def read(labels: Any, **options: Unpack[Reading]) -> Labels:
 def as_labels(
     labels: Any, options: Mapping[str, Any], fit: tuple[_native.Fit, bool] | None = None
 ) -> Labels:
-    if isinstance(labels, Labels) and fit is None:
+    """With `fit`, they continue its labels, or are a batch for it to predict."""
+    continues = fit is not None and fit[1]
+    if isinstance(labels, Labels) and not continues:
         refuse(options, SETTLED, "labels that have been read")
         native, dialect = labels._native, labels._dialect
-    elif _is_matrix(labels) and fit is None:
+    elif _is_matrix(labels):
+        if continues:
+            raise InputError("a matrix does not say which rows are new; update with a table")
         refuse(options, set(SETTLED) - {*Scheme.__annotations__, "missing"}, "a matrix")
-        native, dialect = _from_matrix(labels, for_native(options))
+        classes = {"classes": fit[0].data().classes()} if fit else {}
+        native, dialect = _from_matrix(labels, for_native(options, **classes))
     else:
-        if _is_matrix(labels):
-            labels = as_labels(labels, {"missing": options.get("missing")})
-        source, dialect = as_input(labels.table if isinstance(labels, Labels) else labels, options)
-        with listening(options) as listener:
-            native = _native.Labels.read(source, for_native(options), fit, listener)
+        table = labels.table if isinstance(labels, Labels) else labels
+        native, dialect = _read(table, options, fit)
 
     if options.get("gold") is not None:
         native = native.with_gold(as_input(options["gold"])[0])
@@ -85,6 +94,27 @@ def as_labels(
     if options.get("checked") is not None:
         native = native.with_checked(as_input(options["checked"])[0])
     return Labels(native, dialect)
+
+
+def _read(
+    table: Any, options: Mapping[str, Any], fit: tuple[_native.Fit, bool] | None
+) -> tuple[_native.Labels, Dialect]:
+    (source, dialect), given = as_input(table, options), for_native(options)
+    if given.get("ordinal") and "classes" not in given and (order := dialect.order()):
+        given["classes"] = [it for it in map(name_of, order) if it not in given.get("external", ())]
+    with listening(options) as listener:
+        native = _native.Labels.read(source, given, fit, listener)
+    # The reader would number rows from 1, where a frame has an index or counts from 0.
+    is_named = any(dialect.has_role(values.column, "item") for values in dialect.columns)
+    if dialect.columns and not is_named and _are_row_numbers(native.items(), dialect):
+        return _read(with_items(table), options, fit)
+    return native, dialect
+
+
+def _are_row_numbers(items: list[str], dialect: Dialect) -> bool:
+    known = set(items)
+    columns = ([name for name in values.names if name in known] for values in dialect.columns)
+    return all(map(str.isdigit, items)) and items not in columns
 
 
 def as_input(
@@ -109,6 +139,8 @@ def as_input(
                 raise InputError(
                     f"column {values.column!r} has {name} in two types; convert it to one"
                 )
+    if getattr(getattr(source, "columns", None), "inferred_type", None) == "integer":
+        dialect.columns = [*dialect.columns, _coded(np.asarray(source.columns), "worker")[0]]
     coded = [(values.column, values.names, codes) for values, codes in columns]
     return _native.Input.frame(coded), dialect
 
@@ -120,13 +152,17 @@ def _columns(
         is_long = only and set(only) <= set(frame.columns) and not given.keys() & {"format", "left"}
         names = [name for name in frame.columns if name in only or not is_long]
         return frame.implementation.value, [factorized(frame[name], name) for name in names]
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping) and "worker" in source:
+        source = structured({name: _objects(column) for name, column in source.items()})
+    elif isinstance(source, Mapping):
         source = structured({"item": _objects(source), "truth": _objects(source.values())})
     elif isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
         source = structured({"item": np.arange(len(source)), "truth": source})
     if isinstance(source, np.ndarray) and source.dtype.names:
         return "numpy", [_coded(source[name], name) for name in source.dtype.names]
-    raise InputError(f"a {type(source).__name__} is not a table; give a data frame or a path")
+    raise InputError(
+        f"a {type(source).__name__} is not a table; give a data frame, an array or a path"
+    )
 
 
 def _objects(values: Any) -> NDArray[Any]:

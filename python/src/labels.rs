@@ -94,6 +94,10 @@ impl Labels {
         output::size(&self.0)
     }
 
+    fn items(&self) -> Vec<&str> {
+        self.0.items().iter().collect()
+    }
+
     fn classes(&self) -> Vec<&str> {
         self.0.classes().iter().collect()
     }

@@ -105,3 +105,37 @@ def test_bad_input_is_a_clear_exception(table, options, error, message):
     with pytest.raises(error, match=message) as caught:
         crowdlabel.aggregate(table, **options)
     assert "--" not in str(caught.value)
+
+
+def test_a_wide_frame_keeps_its_index_or_counts_from_zero():
+    wide = pd.DataFrame({"ann": [*"aabb"], "bo": [*"aabb"], "cy": [*"abba"]}, [10, 1, 2, 40])
+    for table, ids in [(wide, [10, 1, 2, 40]), (pl.from_pandas(wide), [0, 1, 2, 3])]:
+        assert list(crowdlabel.aggregate(table).items["item"]) == ids
+    numbered = crowdlabel.aggregate(wide.set_axis([7, 8, 9], axis=1), format="wide")
+    assert sorted(numbered.workers.worker) == [7, 8, 9]
+
+
+def test_a_prediction_keeps_rows_without_labels():
+    nullable = pd.DataFrame([[1, 1, None], [0, 0, 1]], dtype="Int64").to_numpy()
+    fit = crowdlabel.aggregate(nullable)
+    assert fit.classes == [0, 1]
+    assert fit.predict(np.array([[-1, -1, -1], [1, 1, 1]]), missing=-1).probabilities.shape == (
+        2,
+        2,
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_ordered_categorical_gives_the_order(kind):
+    order = ["lo", "mid", "hi"]
+    table = KINDS[kind](votes(label=pd.Categorical(["hi", "lo"] * 3, order, ordered=True)))
+    table = table.cast({"label": pl.Enum(order)}) if kind == "polars" else table
+    assert pickle.loads(pickle.dumps(crowdlabel.read(table, ordinal=True))).classes == order
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_ids_keep_their_type_beside_gaps_and_when_new(kind):
+    table = KINDS[kind](votes(worker=[2**60 + 1, 2**60 + 2, 2**60 + 3] * 2))
+    workers = nw.from_native(crowdlabel.sample(table, draws=10).estimates)["worker"]
+    assert workers.drop_nulls().n_unique() == 3
+    assert nw.from_native(crowdlabel.next(table, 1, items=[100]))["item"].to_list() == [100]

@@ -21,7 +21,7 @@ class MissingColumnError(InputError, KeyError):
 
 def select(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
-        raise TypeError(f"this takes a pandas frame, not a {type(data).__name__}")
+        raise TypeError(f"this takes a pandas frame, not {type(data)}")
     for name in columns:
         if name not in data.columns:
             raise MissingColumnError(f"there is no column {name}")
