@@ -8,6 +8,7 @@ use crate::{Annotations, Parameters};
 /// One chain's draws after another's.
 #[derive(Clone)]
 pub(crate) struct Draws {
+    #[cfg_attr(not(feature = "csv"), expect(dead_code, reason = "only a file of draws shows it"))]
     pub n_chains: usize,
     pub parameters: Vec<Parameters>,
     /// Under random effects, what each of the parameters is an average of.
