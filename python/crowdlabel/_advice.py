@@ -4,26 +4,36 @@ from __future__ import annotations
 
 import json
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from . import _native
-from ._answers import Ranking, SetFit
+from ._answers import Ranking, SetFit, fit_sets, rank
 from ._errors import SettingError, warn
 from ._fit import Fit, as_fit
 from ._labels import as_input, as_labels
 from ._notebook import Report
-from ._options import Fitting, Reading, Table, check, for_native, refuse
+from ._options import Fitting, Reading, Source, Table, check, for_native, refuse
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def workers(labels: Any, **options: Unpack[Fitting]) -> Table:
-    """Each worker's accuracy, flags and the harm that they do, from labels or any kind of fit."""
-    check(options, Fitting, "workers")
+def workers(
+    labels: Any, *, multi_label: bool = False, comparisons: bool = False, **options: Unpack[Fitting]
+) -> Table:
+    """Each worker's accuracy, flags and the harm that they do, from labels or any kind of fit.
+
+    With `multi_label` an answer may tick several classes, and with `comparisons` the table is one
+    for `rank`.
+    """
+    check(options, Source if comparisons else Fitting, "workers")
     if isinstance(labels, Ranking | SetFit):
         refuse(options, options, "a fit that has been made")
         return labels.workers
+    if comparisons:
+        return rank(labels, **cast(Source, options)).workers
+    if multi_label:
+        return fit_sets(labels, options).workers
     return as_fit(labels, options).workers
 
 
@@ -33,15 +43,18 @@ def agreement(
     level: Literal["nominal", "ordinal", "interval"] | None = None,
     pairs: bool = False,
     min_items: int = 2,
+    multi_label: bool = False,
     seed: int = 0,
     **options: Unpack[Reading],
 ) -> Any:
     """A dict of Krippendorff's alpha, the kappas and Gwet's AC1, with intervals.
 
     With `pairs` it is a table of Cohen's kappa for the pairs of workers who share `min_items`.
-    For a fit with several labels, alpha has the MASI distance.
+    With `multi_label`, or for such a fit, alpha has the MASI distance.
     """
     check(options, Reading, "agreement")
+    if multi_label and not isinstance(labels, SetFit):
+        labels, options = fit_sets(labels, options), {}
     if isinstance(labels, SetFit):
         refuse(
             {**options, "level": level, "pairs": pairs or None},

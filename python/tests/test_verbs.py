@@ -96,7 +96,10 @@ def test_rankings_and_sets_are_the_command_lines(command, tmp_path):
             pickle.loads(pickle.dumps(result)),
         ):
             assert_same(copy.items, expected)
-    assert ranking.workers.worker[0] == "j6"
+    assert crowdlabel.workers(battles, comparisons=True).worker[0] == "j6"
+    assert crowdlabel.workers(lists, multi_label=True).worker[0] == "w4"
+    alpha = json.loads(command("agreement", tags, "--multi-label", "--json"))
+    assert crowdlabel.agreement(lists, multi_label=True) == alpha
     assert crowdlabel.evaluate(ranking, {"ash": 3, "elm": 2, "oak": 1})["kendall_tau"] == 1
     assert crowdlabel.evaluate(sets, EXAMPLES / "tags-truth.csv")["micro_f1"] > 0.9
 

@@ -175,6 +175,13 @@ fn a_thing_that_never_loses_is_finite_and_groups_are_kept_apart() {
 }
 
 #[test]
+fn things_that_are_spelled_alike_draw_a_warning() {
+    let data = played(&[("ash", "elm", Winner::Left, 1), ("Ash", "elm", Winner::Left, 1)]);
+    let warning = Ranker::new().rank(&data).unwrap().warnings()[0].to_string();
+    assert!(warning.contains(r#""ash", "Ash""#), "{warning}");
+}
+
+#[test]
 fn gold_outweighs_a_few_comparisons() {
     let mut data = played(&[("a", "b", Winner::Left, 3), ("a", "b", Winner::Right, 1)]);
     data.push_gold("b", "a").unwrap();

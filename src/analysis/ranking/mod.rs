@@ -127,6 +127,7 @@ impl Ranker {
             .warnings
             .iter()
             .cloned()
+            .chain(result::spellings_warning(data))
             .chain(result::groups_warning(&places))
             .chain(unfinished)
             .collect();

@@ -141,6 +141,18 @@ pub(super) fn places(data: &Comparisons, scores: Vec<(f64, f64)>, groups: &[usiz
     groups.concat()
 }
 
+/// Ids may differ in no more than case, so they are not merged as classes are.
+pub(super) fn spellings_warning(data: &Comparisons) -> Option<Warning> {
+    let mut firsts = foldhash::HashMap::default();
+    let pair =
+        data.things().find_map(|name| Some([firsts.insert(spelling::key(name), name)?, name]))?;
+    let problem = format!(
+        "things that differ only in spelling are ranked apart, such as {}",
+        text::list(pair)
+    );
+    Some(Warning::new(WarningKind::SuspectInput, problem))
+}
+
 pub(super) fn groups_warning(places: &[Place]) -> Option<Warning> {
     const SHOWN: usize = 3;
     let groups = places.chunk_by(|a, b| a.group == b.group);
