@@ -214,9 +214,8 @@ class Dialect:
         )
         if (codes < 0).any() and backend.is_pandas():
             # Plain integers would turn into floats.
-            nullable = frame.to_native().convert_dtypes(
-                convert_string=False, convert_floating=False
-            )
+            is_plain = frame[name].dtype.is_integer() or frame[name].dtype == nw.Boolean
+            nullable = frame.to_native().convert_dtypes() if is_plain else frame.to_native()
             frame = nw.from_native(nullable.mask((codes < 0)[:, None]), eager_only=True)
         elif (codes < 0).any():
             is_present = nw.new_series("present", codes >= 0, backend=backend)
