@@ -156,10 +156,7 @@ fn the_number_of_threads_changes_no_bit() {
     for model in models::names() {
         let short = models::by_name(model, Options::new().max_iterations(5));
         let model = short.or_else(|_| models::by_name(model, Options::new())).unwrap();
-        let [one, three] = [1, 3].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| model.fit(&data).unwrap())
-        });
+        let [one, three] = [1, 3].map(|threads| on_threads(threads, || model.fit(&data).unwrap()));
         assert!(one.probabilities() == three.probabilities(), "{}", model.name());
         assert_eq!(one.parameters(), three.parameters());
     }

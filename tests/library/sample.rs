@@ -44,8 +44,7 @@ fn every_family_centres_on_its_optimum_on_any_number_of_threads() {
     let (data, _) = simulated(Simulation::new().items(3000).workers(5).unsure(0.1));
     for model in LIKELIHOOD_MODELS {
         let [one, three] = [1, 3].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| {
+            on_threads(threads, || {
                 Sampler::new().model(model).warmup(50).draws(100).sample(&data).unwrap()
             })
         });
