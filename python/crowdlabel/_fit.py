@@ -43,7 +43,7 @@ class Fit(Result[_native.Fit]):
     @property
     def probabilities(self) -> NDArray[np.float64]:
         """Items × classes, in the order of `items` and `classes`."""
-        return self._native.probabilities().reshape(-1, len(self.classes))
+        return self._native.probabilities().reshape(-1, len(self._native.data().classes()))
 
     @property
     def prevalence(self) -> NDArray[np.float64] | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import chain
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -183,7 +184,7 @@ class Dialect:
                 return values, np.array([values.positions[name] for name in names], np.int64)
         related = (values for values in likeliest if not values.positions.keys().isdisjoint(names))
         named = (values for values in likeliest if self.has_role(values.column, role))
-        example = next((it.originals()[0] for it in (*named, *related) if it.names), "")
+        example = next((it.originals()[0] for it in chain(named, related) if it.names), "")
         return Values("", np.array(_like(example, names), object), names), np.arange(len(names))
 
     def _array(self, name: str, column: NDArray[Any] | tuple[list[str], Codes]) -> NDArray[Any]:

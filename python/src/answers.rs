@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use crate::input::Input;
 use crate::settings::{self, Given, With, choice};
 use crate::table::{Table, table};
-use crate::work::{Listener, run, texts, watch};
+use crate::work::{Listener, run, texts, watch, written};
 
 #[derive(Debug)]
 #[pyclass(frozen, module = "crowdlabel._native")]
@@ -63,8 +63,7 @@ impl Ranking {
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        run(py, || self.0.write_to(&mut bytes)).map(|()| bytes)
+        written(py, |out| self.0.write_to(out))
     }
 
     fn items(&self, py: Python<'_>) -> PyResult<Table> {
@@ -130,8 +129,7 @@ impl SetFit {
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        run(py, || self.0.write_to(&mut bytes)).map(|()| bytes)
+        written(py, |out| self.0.write_to(out))
     }
 
     fn items(&self, py: Python<'_>) -> PyResult<Table> {

@@ -14,7 +14,7 @@ use crate::input::Input;
 use crate::labels::Labels;
 use crate::settings::{self, Given, With, get};
 use crate::table::{Table, table};
-use crate::work::{Listener, run, texts, watch};
+use crate::work::{Listener, run, texts, watch, written};
 
 type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -64,8 +64,7 @@ impl Fit {
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        run(py, || self.0.write_to(&mut bytes)).map(|()| bytes)
+        written(py, |out| self.0.write_to(out))
     }
 
     fn refit(

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::fit::Fit;
 use crate::settings::{self, Given};
 use crate::table::{Table, table};
-use crate::work::{Listener, exception, run, watch};
+use crate::work::{Listener, exception, run, watch, written};
 
 #[derive(Debug)]
 #[pyclass(module = "crowdlabel._native")]
@@ -40,8 +40,7 @@ impl Live {
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        run(py, || self.0.write_to(&mut bytes)).map(|()| bytes)
+        written(py, |out| self.0.write_to(out))
     }
 
     fn push(&mut self, item: &str, worker: &str, label: &str) -> PyResult<()> {

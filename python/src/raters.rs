@@ -9,7 +9,7 @@ use crate::fit::Fit;
 use crate::labels::Labels;
 use crate::settings::{self, Given, METHODS, With, choice, get};
 use crate::table::{Table, table};
-use crate::work::{Listener, run, texts, watch};
+use crate::work::{Listener, run, texts, watch, written};
 
 #[derive(Debug)]
 #[pyclass(frozen, module = "crowdlabel._native")]
@@ -53,8 +53,7 @@ impl Posterior {
     }
 
     fn draws(&self, py: Python<'_>, chain: Option<usize>) -> PyResult<Vec<u8>> {
-        let mut bytes = Vec::new();
-        run(py, || self.0.write_draws(chain, &mut bytes)).map(|()| bytes)
+        written(py, |out| self.0.write_draws(chain, out))
     }
 
     fn notes(&self) -> Vec<String> {

@@ -40,6 +40,14 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> 
     watch(py, &None, |_| work())
 }
 
+pub fn written(
+    py: Python<'_>,
+    write: impl FnOnce(&mut Vec<u8>) -> Result<()> + Send,
+) -> PyResult<Vec<u8>> {
+    let mut bytes = Vec::new();
+    run(py, || write(&mut bytes)).map(|()| bytes)
+}
+
 /// The calling thread only waits, so that it is free to handle Ctrl-C.
 pub fn watch<T: Send>(
     py: Python<'_>,
