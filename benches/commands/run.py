@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Times every command on the shapes that real projects have, at two sizes ten times apart.
+
+It needs only Python and `cargo build --release`, and keeps its files in target/commands.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TARGET = HERE.parents[1] / "target"
+# Short runs are repeated for about this long, and the quickest counts.
+SECONDS, MOST_RUNS = 1.5, 7
+
+COMMANDS = {
+    "aggregate": "aggregate labels.csv -o result.csv",
+    "save": "aggregate labels.csv -o result.csv --save saved.fit",
+    "predict": "predict saved.fit batch.csv",
+    "update": "aggregate batch.csv --update saved.fit",
+    "evaluate": "evaluate result.csv --truth truth.csv",
+    "convert": "convert labels.csv",
+    "workers": "workers labels.csv",
+    "review": "review labels.csv",
+    "agreement": "agreement labels.csv",
+    "next": "next labels.csv --budget 1000",
+    "assign": "next labels.csv --budget 1000 --assign",
+    "plan": "plan labels.csv",
+    "report": "report labels.csv",
+    "audit": "audit labels.csv --checked checked.csv",
+    "compare": "compare labels.csv --models auto,majority,pooled",
+    "sample": "sample labels.csv --model pooled --chains 2 --warmup 50 --draws 50",
+}
+# Counts name no worker, and converting them writes a row for each of millions of labels.
+LEFT_OUT = {"counts": ["convert", "workers", "assign"], "classes": ["sample"]}
+SHAPES = {
+    shape: {name: line for name, line in COMMANDS.items() if name not in LEFT_OUT.get(shape, [])}
+    for shape in ("plain", "shuffled", "tested", "tail", "panel", "classes", "wide", "counts")
+} | {
+    "comparisons": {"rank": "rank labels.csv", "workers": COMMANDS["workers"]},
+    "tags": {name: f"{COMMANDS[name]} --multi-label" for name in ("aggregate", "agreement")},
+}
+SHAPES["plain"]["simulate"] = "simulate --workers 1000 --items {n_items}"
+DAWID_SKENE = "aggregate labels.csv --model dawid-skene -o result.csv"
+# One command on two shapes, at the larger size.
+CONTRASTS = [
+    (COMMANDS["aggregate"], "small_counts", "counts"),
+    (DAWID_SKENE, "10_classes", "100_classes"),
+]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} | {self.megabytes:.0f}"
+
+
+def measure(binary: Path, line: str, shape: str, n_labels: int) -> Cost:
+    folder = TARGET / "commands" / f"{shape}-{n_labels}"
+    # Another process writes the files, since a child's peak memory starts at its parent's.
+    if not (folder / "labels.csv").exists():
+        subprocess.check_call([sys.executable, HERE / "shapes.py", shape, str(n_labels), folder])
+    command = [str(binary), *line.format(n_items=n_labels // 5).split()]
+    costs: list[Cost] = []
+    while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < SECONDS:
+        with (folder / "output").open("w") as output, (folder / "log").open("w") as log:
+            began = time.perf_counter()
+            child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=log)
+            _, status, usage = os.wait4(child.pid, 0)
+            costs.append(Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6))
+        if status:
+            sys.exit(f"{line} failed on {shape}:\n{(folder / 'log').read_text()}")
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--labels", type=int, default=10**6, help="the larger size")
+    parser.add_argument("--shapes", nargs="+", default=[*SHAPES, "contrasts"])
+    parser.add_argument("--commands", nargs="+", help="predict and update need save")
+    parser.add_argument("--binary", type=Path, default=TARGET / "release" / "crowdlabel")
+    asked = parser.parse_args()
+    binary, sizes = asked.binary.resolve(), (asked.labels // 10, asked.labels)
+
+    print("| Shape | Command | Seconds | MB | ÷ first | Growth of time | of memory |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for shape in (shape for shape in SHAPES if shape in asked.shapes):
+        first = None
+        for name, line in SHAPES[shape].items():
+            if asked.commands is None or name in asked.commands:
+                small, large = (measure(binary, line, shape, n_labels) for n_labels in sizes)
+                first = first or large
+                growth = large.seconds / small.seconds, large.megabytes / small.megabytes
+                ratios = f"{large.seconds / first.seconds:.2f} | {growth[0]:.1f} | {growth[1]:.1f}"
+                print(f"| {shape} | {name} | {large} | {ratios} |", flush=True)
+    for line, *shapes in CONTRASTS if "contrasts" in asked.shapes else []:
+        costs = [measure(binary, line, shape, asked.labels) for shape in shapes]
+        name = "dawid-skene" if line == DAWID_SKENE else "aggregate"
+        for shape, cost in zip(shapes, costs, strict=True):
+            print(f"| {shape} | {name} | {cost} | {cost.seconds / costs[0].seconds:.2f} | | |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""The shapes that real projects have. Each writes about `n_labels` labels, and their truth."""
+
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, count
+from pathlib import Path
+
+Row = Sequence[object]
+LONG = ("item", "worker", "label")
+
+
+class Crowd:
+    """Workers who are right from half to nearly all of the time, and otherwise guess."""
+
+    def __init__(self, n_classes: int = 4) -> None:
+        self.n_classes = n_classes
+        self.random = random.Random(1)
+
+    def truth(self, item: int) -> int:
+        return item * 7919 % self.n_classes
+
+    def label(self, item: int, worker: int) -> str:
+        is_sure = self.random.random() < 0.45 + worker * 37 % 50 / 100
+        return f"c{self.truth(item) if is_sure else self.random.randrange(self.n_classes)}"
+
+    def row(self, item: int, worker: int) -> Row:
+        return f"i{item}", f"w{worker}", self.label(item, worker)
+
+    def even(self, n_items: int, n_workers: int = 1000, per_item: int = 5) -> Iterator[Row]:
+        for item in range(n_items):
+            for worker in self.random.sample(range(n_workers), per_item):
+                yield self.row(item, worker)
+
+
+def plain(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Five labels an item, from 1,000 workers."""
+    return [LONG, *crowd.even(n_labels // 5)]
+
+
+def shuffled(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    rows = list(crowd.even(n_labels // 5))
+    crowd.random.shuffle(rows)
+    return [LONG, *rows]
+
+
+def tested(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Every worker labels the same ten items, and then ten others."""
+    yield LONG
+    for worker in range(n_labels // 20):
+        first = 10 + worker // 5 * 10
+        yield from (crowd.row(item, worker) for item in [*range(10), *range(first, first + 10)])
+
+
+def tail(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """One label in five is a worker's only one. The others' workloads follow Zipf's law."""
+    yield LONG
+    weights, strangers = list(accumulate(1 / rank for rank in range(1, 1001))), count(1000)
+    for item in range(n_labels // 5):
+        regulars = set(crowd.random.choices(range(1000), cum_weights=weights, k=4))
+        yield from (crowd.row(item, worker) for worker in [*sorted(regulars), next(strangers)])
+
+
+def panel(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Fifty judges label everything."""
+    return [LONG, *crowd.even(n_labels // 50, n_workers=50, per_item=50)]
+
+
+def classes(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """1,000 classes. The result has a column for each, so the labels are a tenth as many."""
+    crowd.n_classes = 1000
+    return plain(crowd, n_labels // 10)
+
+
+def wide(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """A column for each of 100 workers, of whom ten label an item."""
+    yield ["item", *(f"w{worker}" for worker in range(100))]
+    for item in range(n_labels // 10):
+        cells = [""] * 100
+        for worker in crowd.random.sample(range(100), 10):
+            cells[worker] = crowd.label(item, worker)
+        yield [f"i{item}", *cells]
+
+
+def counts(crowd: Crowd, n_labels: int, unit: int = 10**6) -> Iterable[Row]:
+    """A cell for each label of the other shapes, which counts up to five million."""
+    yield ["item", *(f"c{label}" for label in range(crowd.n_classes))]
+    for item in range(n_labels // crowd.n_classes):
+        shares = [crowd.random.random() for _ in range(crowd.n_classes)]
+        shares[crowd.truth(item)] += 4 * crowd.random.random()
+        yield [f"i{item}", *(int(unit * share) for share in shares)]
+
+
+def small_counts(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """The same rows, with counts a thousandth as large."""
+    return counts(crowd, n_labels, unit=1000)
+
+
+def with_classes(n_classes: int) -> Callable[[Crowd, int], Iterable[Row]]:
+    def shape(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+        crowd.n_classes = n_classes
+        return plain(crowd, n_labels)
+
+    return shape
+
+
+def comparisons(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Of 100 things, by 1,000 workers."""
+    yield "worker", "left", "right", "label"
+    for _ in range(n_labels):
+        left, right = crowd.random.sample(range(100), 2)
+        winner = left if crowd.random.gauss(left - right, 40) > 0 else right
+        yield f"w{crowd.random.randrange(1000)}", f"t{left}", f"t{right}", f"t{winner}"
+
+
+def tags(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """An answer ticks one or two of ten classes."""
+    yield LONG
+    for item, worker, label in with_classes(10)(crowd, n_labels):
+        if item != "item":
+            yield item, worker, f"{label}|extra" if crowd.random.random() < 0.2 else label
+
+
+SHAPES: dict[str, Callable[[Crowd, int], Iterable[Row]]] = {
+    **{it.__name__: it for it in (plain, shuffled, tested, tail, panel, classes, wide, counts)},
+    **{it.__name__: it for it in (small_counts, comparisons, tags)},
+    "10_classes": with_classes(10),
+    "100_classes": with_classes(100),
+}
+
+
+def write(path: Path, rows: Iterable[Row]) -> None:
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+
+
+def main(shape: str, n_labels: int, folder: Path) -> None:
+    crowd = Crowd()
+    rows = list(SHAPES[shape](crowd, n_labels))
+    items = sorted({str(row[0]) for row in rows[1:]})
+    truth = [(item, f"c{crowd.truth(int(item[1:]))}") for item in items]
+    folder.mkdir(parents=True, exist_ok=True)
+    write(folder / "truth.csv", [("item", "truth"), *truth])
+    write(folder / "checked.csv", [("item", "truth"), *crowd.random.sample(truth, 100)])
+    write(folder / "batch.csv", rows[: {"wide": 11, "counts": 26}.get(shape, 101)])
+    write(folder / "labels.csv", rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
