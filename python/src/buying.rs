@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use crowdlabel::allocate::{AllocatorBuilder, Buyer, Policy};
-use crowdlabel::models::Auto;
-use crowdlabel::{AnnotationModel, Result, output};
+use crowdlabel::allocate::{Buyer, Policy};
+use crowdlabel::{Result, output};
 use pyo3::prelude::*;
 
 use crate::fit::Fit;
@@ -44,7 +43,7 @@ pub fn buy(
             (HashSet::<_>::from_iter(skip.iter().map(String::as_str)), HashSet::new());
         new_items.retain(|item| data.items().id(item).is_none() && seen.insert(item.clone()));
         let all = data.items().iter().chain(new_items.iter().map(String::as_str));
-        let mut skipped = all.enumerate().filter(|(_, name)| skip.contains(name)).map(|(at, _)| at);
+        let skipped = all.enumerate().filter(|(_, name)| skip.contains(name)).map(|(at, _)| at);
         let position = |name: &String| {
             let found = data.workers().id(name).map(|worker| worker.index());
             found.ok_or_else(|| {
@@ -53,36 +52,19 @@ pub fn buy(
         };
         let excluded = exclude.iter().map(position).collect::<Result<Vec<_>>>()?;
 
-        let mut warnings = texts(data.warnings());
-        let requests = if let Some(policy) = policy {
-            let mut allocator = AllocatorBuilder::new()
-                .policy(policy)
-                .seed(seed)
-                .with(assign.then_some(data.workers().len()), AllocatorBuilder::workers)
-                .with(cap, AllocatorBuilder::max_per_worker)
-                .resume(data)?;
-            new_items.iter().for_each(|_| _ = allocator.add_item());
-            skipped.try_for_each(|item| allocator.retire(item))?;
-            excluded.into_iter().try_for_each(|worker| allocator.dismiss(worker))?;
-            allocator.batch(budget)
-        } else {
-            let (n, k) = (data.items().len(), data.classes().len());
-            let fit = match fit {
-                Some(fit) => &fit.0,
-                None if data.n_labels() == 0 => {
-                    &crowdlabel::Fit::builder("auto", data, vec![(k as f64).recip(); n * k])
-                        .build()?
-                }
-                None => &Auto::new().fit_monitored(data, monitor)?,
-            };
-            warnings = texts(fit.warnings());
-            let buyer = Buyer::new().new_items(new_items.len()).skip(skipped).assign(assign);
-            buyer
-                .exclude(excluded)
-                .with(cap, Buyer::max_per_worker)
-                .seed(seed)
-                .batch(fit, budget)?
+        let buyer = Buyer::new()
+            .with(policy, Buyer::policy)
+            .new_items(new_items.len())
+            .skip(skipped)
+            .assign(assign)
+            .exclude(excluded)
+            .with(cap, Buyer::max_per_worker)
+            .seed(seed);
+        let (requests, warnings) = match fit {
+            Some(Fit(fit)) => (buyer.batch(fit, budget)?, fit.warnings().to_vec()),
+            None => buyer.batch_for(data, budget, monitor)?,
         };
+        let mut warnings = texts(&warnings);
         if requests.len() < budget {
             warnings.push(format!("only {} labels can be bought", requests.len()));
         }

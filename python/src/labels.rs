@@ -124,10 +124,10 @@ impl Labels {
         let usual = if self.0.is_ordinal() { Level::Ordinal } else { Level::Nominal };
         let (level, seed) = (choice(given, "level", levels)?.unwrap_or(usual), get(given, "seed")?);
         run(py, || {
-            let pairs = (!self.0.is_anonymous()).then(|| agreement::pairs(&self.0, min_items));
-            let pairs = pairs.transpose()?.unwrap_or_default();
-            let found = agreement::measure(&self.0, level, seed.unwrap_or(0))?;
-            Ok(Presentation::agreement(&self.0, &found, &pairs).to_json())
+            let seed = seed.unwrap_or(0);
+            let found =
+                agreement::measure(&self.0, level, seed)?.with_cohen(&self.0, min_items, seed);
+            Ok(Presentation::agreement(&self.0, &found).to_json())
         })
     }
 }

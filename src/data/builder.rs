@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::item_column::ItemColumn;
 use super::names::Names;
 use super::vocabulary::Vocabulary;
-use super::votes::{MAX_VOTES, Votes};
+use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::intern::Interner;
@@ -23,6 +23,9 @@ pub struct AnnotationsBuilder {
     pub(super) spellings: Vec<u32>,
     /// Whether some labels came as counts, without their workers.
     anonymous: bool,
+    /// Those counts. Until the votes are grouped, each has its position here in place of a worker.
+    counts: Vec<f64>,
+    n_counted: u64,
     pub(crate) items_are_rows: bool,
     /// The data that this continues, whose gold it takes over.
     pub(super) earlier: Option<Annotations>,
@@ -40,6 +43,8 @@ impl AnnotationsBuilder {
             workers: Vec::new(),
             spellings: Vec::new(),
             anonymous: false,
+            counts: Vec::new(),
+            n_counted: 0,
             items_are_rows: false,
             earlier: None,
             n_dropped_repeats: 0,
@@ -66,18 +71,25 @@ impl AnnotationsBuilder {
 
     /// Adds `count` labels from workers who are not known.
     ///
-    /// Only models that ignore who said what can fit such data.
+    /// Only models that ignore who said what can fit such data. A count costs the same, however large.
     ///
     /// # Errors
-    /// As [`push`](Self::push), or if the labels do not fit in memory.
+    /// As [`push`](Self::push), or if the counts come to more than 10¹⁵.
     pub fn push_count(&mut self, item: &str, label: &str, count: u64) -> Result<()> {
         let item = named("item", item)?;
+        if count > MAX_COUNTED - self.n_counted {
+            let most = text::grouped(MAX_COUNTED as usize);
+            return Err(Error::too_large(format!("there are more than {most} labels")));
+        }
         let spelling = self.vocabulary.intern(label)?;
-        self.make_room(count)?;
-        self.anonymous = true;
-        self.items.push(item, count as u32);
-        self.workers.extend(std::iter::repeat_n(0, count as usize));
-        self.spellings.extend(std::iter::repeat_n(spelling, count as usize));
+        self.make_room(1)?;
+        (self.anonymous, self.n_counted) = (true, self.n_counted + count);
+        self.items.push(item, u32::from(count > 0));
+        if count > 0 {
+            self.workers.push(self.counts.len() as u32);
+            self.spellings.push(spelling);
+            self.counts.push(count as f64);
+        }
         Ok(())
     }
 
@@ -193,7 +205,11 @@ impl AnnotationsBuilder {
         let worker_names = self.worker_names.into_strings();
         let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
         let mut n_repeats = 0;
-        if !self.anonymous {
+        if self.anonymous {
+            let count = |place: &mut u32| self.counts[std::mem::take(place) as usize];
+            let counts = votes.workers.iter_mut().map(count).collect();
+            votes = votes.with_counts(counts);
+        } else {
             let policy = scheme.repeats.unwrap_or_default();
             n_repeats = self.n_dropped_repeats + votes.settle_repeats(worker_names.len(), policy);
             self.warnings.extend(repeats_notice(n_repeats, policy));

@@ -108,10 +108,10 @@ impl AnnotationsBuilder {
         }
         for (index, item) in data.items().iter().enumerate() {
             self.push_item(item)?;
-            for (worker, label) in data.votes.of(index) {
+            for (worker, label, count) in data.votes.counted(index) {
                 let label = data.label_names().at(label);
                 match data.is_anonymous() {
-                    true => self.push_count(item, label, 1)?,
+                    true => self.push_count(item, label, count as u64)?,
                     false => self.push(item, data.workers().at(worker), label)?,
                 }
             }

@@ -144,7 +144,7 @@ impl Annotations {
 
     /// How many labels were given, over all items.
     pub fn n_labels(&self) -> usize {
-        self.votes.len()
+        self.votes.n_labels()
     }
 
     /// How many labels repeated a worker's earlier label on an item, whether kept or not.
@@ -162,10 +162,14 @@ impl Annotations {
         item: ItemId,
     ) -> impl ExactSizeIterator<Item = (Option<WorkerId>, LabelId)> {
         let named = !self.is_anonymous();
-        let ids = move |(worker, label)| {
-            (named.then_some(WorkerId(worker as u32)), LabelId(label as u32))
+        let ids = move |(worker, label, count): (usize, usize, f64)| {
+            let ids = (named.then_some(WorkerId(worker as u32)), LabelId(label as u32));
+            std::iter::repeat_n(ids, count as usize)
         };
-        self.votes.of(item.index()).map(ids)
+        let mut labels = self.votes.counted(item.index()).flat_map(ids);
+        // The range gives the iterator its exact size.
+        (0..self.votes.n_labels_on(item.index()))
+            .map(move |_| labels.next().expect("the counts add up to the labels"))
     }
 
     /// The class that a label names, or `None` if it is external.
@@ -244,6 +248,9 @@ impl Annotations {
 
     /// How many labels each worker gave.
     pub(crate) fn worker_loads(&self) -> Vec<usize> {
+        if self.is_anonymous() {
+            return vec![self.n_labels()];
+        }
         let mut loads = vec![0; self.n_workers()];
         self.votes.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
         loads

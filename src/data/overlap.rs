@@ -8,7 +8,10 @@ impl Annotations {
     pub(crate) fn has_overlap(&self) -> bool {
         (0..self.n_items()).any(|item| {
             let workers = &self.votes.workers[self.votes.span(item)];
-            workers.iter().skip(1).any(|&worker| worker != workers[0] || self.is_anonymous())
+            match self.is_anonymous() {
+                true => self.votes.n_labels_on(item) > 1,
+                false => workers.iter().any(|&worker| worker != workers[0]),
+            }
         })
     }
 

@@ -22,6 +22,13 @@ impl ItemPrior {
         self != Self::Prevalence
     }
 
+    pub fn class(self) -> Option<usize> {
+        match self {
+            Self::Prevalence => None,
+            Self::Known(class) => Some(class.index()),
+        }
+    }
+
     /// Turns the prevalence of the states, `n_subtypes` to a class, into the item's own weights.
     #[inline(always)]
     pub fn weigh(self, states: &mut [f64], n_subtypes: usize) {

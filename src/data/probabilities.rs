@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::vocabulary::Matcher;
-use super::votes::Votes;
 use super::{Annotations, Names, Witnesses};
 use crate::error::Place;
 use crate::intern::Interner;
@@ -171,10 +170,7 @@ impl Annotations {
         if new_items.len() == 0 {
             return Ok(self.clone());
         }
-        let lengths = (0..self.n_items()).map(|item| self.votes.span(item).len() as u32);
-        let lengths = lengths.chain(std::iter::repeat_n(0, new_items.len())).collect();
-        let votes =
-            Votes::from_lengths(lengths, self.votes.workers.clone(), self.votes.labels.clone());
+        let votes = (*self.votes).clone().with_more_items(new_items.len());
         let mut data = Self {
             items: Arc::new(Names::new(self.items().iter().chain(new_items.iter()).collect())),
             warnings: self.warnings.clone(),

@@ -16,11 +16,12 @@ impl Annotations {
     /// How many of an item's labels name a class.
     #[inline(always)]
     pub(crate) fn n_class_labels(&self, item: usize) -> usize {
-        let (labels, n_classes) = (&self.votes.labels[self.votes.span(item)], self.n_classes());
-        match self.n_answers() == n_classes {
-            true => labels.len(),
-            false => labels.iter().filter(|&&label| (label as usize) < n_classes).count(),
+        let n_classes = self.n_classes();
+        if self.n_answers() == n_classes {
+            return self.votes.n_labels_on(item);
         }
+        let naming = self.votes.counted(item).filter(|&(_, label, _)| label < n_classes);
+        naming.map(|(.., count)| count as usize).sum()
     }
 
     /// Whether any does.
@@ -33,7 +34,7 @@ impl Annotations {
     #[inline(always)]
     pub(crate) fn label_shares(&self, item: usize, shares: &mut [f64]) {
         let labels = &self.votes.labels[self.votes.span(item)];
-        if shares.len() <= 4 && labels.len() < 1 << 16 {
+        if shares.len() <= 4 && labels.len() < 1 << 16 && !self.votes.is_counted() {
             // Four counters fit in one register, where no count waits for memory.
             let one = |&label: &u32| 1_u64.unbounded_shl(16 * label);
             let counts: u64 = labels.iter().map(one).sum();
@@ -41,8 +42,8 @@ impl Annotations {
             shares.iter_mut().enumerate().for_each(|(class, share)| *share = count(class));
         } else {
             shares.fill(0.0);
-            for &label in labels {
-                shares.get_mut(label as usize).into_iter().for_each(|share| *share += 1.0);
+            for (_, label, count) in self.votes.counted(item) {
+                shares.get_mut(label).into_iter().for_each(|share| *share += count);
             }
         }
         // Dividing, where others multiply, keeps shares such as 3/5 exact to the last digit.
@@ -77,25 +78,35 @@ impl Annotations {
         &self,
         fill: impl Fn(usize, &mut [f64], &mut S) + Sync,
     ) -> Result<Vec<f64>> {
-        self.check_result_fits()?;
-        let n_classes = self.n_classes();
-        let mut values = vec![0.0; self.n_items() * n_classes];
-        parallel::for_each_chunk(&mut values, BATCH.next_multiple_of(n_classes), |start, rows| {
+        self.map_items_to(self.n_classes(), fill)
+    }
+
+    /// The same, for rows of any length.
+    pub(crate) fn map_items_to<S: Default>(
+        &self,
+        row_len: usize,
+        fill: impl Fn(usize, &mut [f64], &mut S) + Sync,
+    ) -> Result<Vec<f64>> {
+        self.check_rows_fit(row_len)?;
+        let mut values = vec![0.0; self.n_items() * row_len];
+        parallel::for_each_chunk(&mut values, BATCH.next_multiple_of(row_len), |start, rows| {
             let mut scratch = S::default();
-            vectorized!(for (item, row) in
-                (start / n_classes..).zip(rows.chunks_exact_mut(n_classes))
-            {
-                fill(item, row, &mut scratch);
-            });
+            vectorized!(
+                for (item, row) in (start / row_len..).zip(rows.chunks_exact_mut(row_len)) {
+                    fill(item, row, &mut scratch);
+                }
+            );
         });
         Ok(values)
     }
 
     /// Checks that a probability for each item and class fits in memory.
     pub(crate) fn check_result_fits(&self) -> Result<()> {
+        self.check_rows_fit(self.n_classes())
+    }
+
+    fn check_rows_fit(&self, row_len: usize) -> Result<()> {
         let what = || format!("the result for {}", self.size());
-        memory::check(self.n_items() as f64 * self.n_classes() as f64, what, || {
-            "split the items".to_owned()
-        })
+        memory::check(self.n_items() as f64 * row_len as f64, what, || "split the items".to_owned())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::votes::Votes;
-use super::{Annotations, Catalog, Names};
+use super::{Annotations, Catalog, Names, WorkerId};
 
 impl Annotations {
     /// Other items, without names or gold, under our workers and labels.
@@ -20,12 +20,19 @@ impl Annotations {
 
     /// Just the workers, classes and labels.
     pub(crate) fn without_items(&self) -> Self {
-        self.with_votes(Votes::from_lengths(Vec::new(), Vec::new(), Vec::new()))
+        self.with_votes(Votes::empty())
     }
 
     /// The votes at the positions that `keep` accepts. Every item stays.
     pub(crate) fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
         Self { votes: Arc::new(self.votes.filter(|_, position| keep(position))), ..self.clone() }
+    }
+
+    /// Each vote with another count, which may be 0. Every item stays.
+    pub(crate) fn recounted(&self, mut counts: Vec<f64>) -> Self {
+        let votes = self.votes.filter(|_, position| counts[position] > 0.0);
+        counts.retain(|&count| count > 0.0);
+        Self { votes: Arc::new(votes.with_counts(counts)), ..self.clone() }
     }
 
     /// Only the votes that name a class.
@@ -55,12 +62,18 @@ impl Annotations {
     /// The names must be distinct.
     #[cfg(feature = "report")]
     pub(crate) fn with_worker_names(&self, name: impl Fn(usize) -> String) -> Self {
-        let catalog = Catalog {
-            workers: Names::new((0..self.workers().len()).map(name).collect()),
-            classes: self.classes().copy(),
-            labels: self.label_names().copy(),
-            ..*self.catalog
-        };
+        self.with_workers(Names::new((0..self.workers().len()).map(name).collect()))
+    }
+
+    /// Each worker's votes given to one of `n_seats` nameless others.
+    pub(crate) fn reseated(&self, seats: &[u32], n_seats: usize) -> Self {
+        let votes = Arc::new((*self.votes).clone().reseated(seats));
+        Self { votes, ..self.with_workers(Names::numbered(n_seats)) }
+    }
+
+    fn with_workers(&self, workers: Names<WorkerId>) -> Self {
+        let (classes, labels) = (self.classes().copy(), self.label_names().copy());
+        let catalog = Catalog { workers, classes, labels, ..*self.catalog };
         Self { catalog: catalog.into(), ..self.clone() }
     }
 
@@ -76,10 +89,11 @@ impl Annotations {
         }
     }
 
-    /// As [`thinned`](Self::thinned), without the names.
+    /// At most `n` items, evenly spaced.
     pub(crate) fn sampled(&self, n: usize) -> Self {
         let n = n.min(self.n_items());
-        self.selected(&(0..n).map(|step| self.thinned_source(n, step)).collect::<Vec<_>>())
+        let source = |step: u64| (step * self.n_items() as u64 / n as u64) as usize;
+        self.selected(&Vec::from_iter((0..n as u64).map(source)))
     }
 
     /// Each worker's votes given to their original, who then has only their commonest label on
@@ -89,31 +103,6 @@ impl Annotations {
         match !self.is_anonymous() && (has_copies || self.n_repeats() > 0) {
             true => Self { votes: Arc::new(self.votes.merge(originals)), ..self.clone() },
             false => self.clone(),
-        }
-    }
-
-    /// Which of our items is at `position` among the `n` that [`thinned`](Self::thinned) keeps.
-    #[inline(always)]
-    fn thinned_source(&self, n: usize, position: usize) -> usize {
-        if n == self.n_items() {
-            position
-        } else {
-            (position as u64 * self.n_items() as u64 / n as u64) as usize
-        }
-    }
-
-    /// At most `n` items, evenly spaced.
-    pub(crate) fn thinned(&self, n: usize) -> Self {
-        if self.n_items() <= n {
-            return self.clone();
-        }
-        let kept = (0..n).map(|step| self.thinned_source(n, step));
-        Self {
-            items: Arc::new(Names::new(kept.clone().map(|item| self.items.at(item)).collect())),
-            votes: Arc::new(self.votes.select(kept.clone())),
-            priors: self.priors.select(kept),
-            witnesses: Default::default(),
-            ..self.clone()
         }
     }
 }

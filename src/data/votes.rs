@@ -9,14 +9,22 @@ use crate::text;
 
 /// Votes are counted in `u32`.
 pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
+/// Sums of counts up to this are exact in a float.
+pub(crate) const MAX_COUNTED: u64 =
+    if usize::BITS < 64 { MAX_VOTES as u64 } else { 10_u64.pow(15) };
 
 /// Who said what about each item, in the order given.
+///
+/// A vote is one label, but in anonymous data it may have a count, and stand for that many.
 #[derive(Clone, Debug)]
 pub(crate) struct Votes {
     /// Item `i` has the votes from `starts[i]` to `starts[i + 1]`.
     starts: Vec<u32>,
     pub workers: Vec<u32>,
     pub labels: Vec<u32>,
+    /// Empty if all are 1.
+    counts: Vec<f64>,
+    n_counted: usize,
 }
 
 impl Votes {
@@ -33,11 +41,63 @@ impl Votes {
     pub fn from_lengths(mut lengths: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
         lengths.push(0);
         running_starts(&mut lengths);
-        Self { starts: lengths, workers, labels }
+        Self { starts: lengths, workers, labels, counts: Vec::new(), n_counted: 0 }
+    }
+
+    /// Gives each vote its count, a whole number from 1 up.
+    pub fn with_counts(self, mut counts: Vec<f64>) -> Self {
+        if counts.iter().all(|&count| count == 1.0) {
+            counts = Vec::new();
+        }
+        Self { n_counted: counts.iter().sum::<f64>() as usize, counts, ..self }
+    }
+
+    /// Gives each worker's votes to the one at their position in `seats`.
+    pub fn reseated(mut self, seats: &[u32]) -> Self {
+        self.workers.iter_mut().for_each(|worker| *worker = seats[*worker as usize]);
+        self
+    }
+
+    /// Adds items that have no vote.
+    pub fn with_more_items(mut self, n_items: usize) -> Self {
+        self.starts.extend(std::iter::repeat_n(self.len() as u32, n_items));
+        self
+    }
+
+    pub fn empty() -> Self {
+        Self::from_lengths(Vec::new(), Vec::new(), Vec::new())
     }
 
     pub fn len(&self) -> usize {
         self.labels.len()
+    }
+
+    /// Whether any vote stands for several labels.
+    #[inline(always)]
+    pub fn is_counted(&self) -> bool {
+        !self.counts.is_empty()
+    }
+
+    /// The counts of the votes at these positions; none unless the votes [have them](Self::is_counted).
+    #[inline(always)]
+    pub fn counts(&self, span: Range<usize>) -> &[f64] {
+        self.counts.get(span).unwrap_or_default()
+    }
+
+    pub fn count(&self, position: usize) -> f64 {
+        self.counts.get(position).copied().unwrap_or(1.0)
+    }
+
+    pub fn n_labels(&self) -> usize {
+        self.len().max(self.n_counted)
+    }
+
+    #[inline(always)]
+    pub fn n_labels_on(&self, item: usize) -> usize {
+        match self.is_counted() {
+            true => self.counts(self.span(item)).iter().sum::<f64>() as usize,
+            false => self.span(item).len(),
+        }
     }
 
     pub fn n_items(&self) -> usize {
@@ -49,13 +109,29 @@ impl Votes {
         self.starts[item] as usize..self.starts[item + 1] as usize
     }
 
+    #[inline(always)]
+    pub fn span_of_all(&self, items: Range<usize>) -> Range<usize> {
+        self.starts[items.start] as usize..self.starts[items.end] as usize
+    }
+
     /// The item, the worker and the label of one vote.
     pub fn at(&self, position: usize) -> (usize, usize, usize) {
         let item = self.starts.partition_point(|&start| start as usize <= position) - 1;
         (item, self.workers[position] as usize, self.labels[position] as usize)
     }
 
-    /// An item's `(worker, label)` pairs.
+    /// An item's `(worker, label, count)` triples.
+    #[inline(always)]
+    pub fn counted(&self, item: usize) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
+        let span = self.span(item);
+        let counts = self.counts(span.clone());
+        let pairs = self.workers[span.clone()].iter().zip(&self.labels[span]).enumerate();
+        pairs.map(|(at, (&worker, &label))| {
+            (worker as usize, label as usize, counts.get(at).copied().unwrap_or(1.0))
+        })
+    }
+
+    /// An item's `(worker, label)` pairs, for work that has ruled out [counts](Self::counted).
     #[inline(always)]
     pub fn of(&self, item: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
         self.of_all(item..item + 1)
@@ -66,14 +142,17 @@ impl Votes {
         &self,
         items: Range<usize>,
     ) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
-        let span = self.starts[items.start] as usize..self.starts[items.end] as usize;
+        debug_assert!(!self.is_counted(), "these votes have counts");
+        let span = self.span_of_all(items);
         let pairs = self.workers[span.clone()].iter().zip(&self.labels[span]);
         pairs.map(|(&worker, &label)| (worker as usize, label as usize))
     }
 
     /// Each worker's `(item, label)` pairs, in the items' order.
     pub fn by_worker(&self, n_workers: usize) -> Vec<Vec<(u32, u32)>> {
-        let mut lists = vec![Vec::new(); n_workers];
+        let mut loads = vec![0; n_workers];
+        self.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
+        let mut lists: Vec<_> = loads.into_iter().map(Vec::with_capacity).collect();
         for item in 0..self.n_items() {
             self.of(item)
                 .for_each(|(worker, label)| lists[worker].push((item as u32, label as u32)));
@@ -95,19 +174,37 @@ impl Votes {
 
     /// The votes of some items, which are numbered afresh.
     pub fn select(&self, items: impl Iterator<Item = usize>) -> Self {
-        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
+        let (mut kept, mut counts) = (Self::empty(), Vec::new());
         for item in items {
             kept.workers.extend(&self.workers[self.span(item)]);
             kept.labels.extend(&self.labels[self.span(item)]);
+            counts.extend(self.counts(self.span(item)));
             kept.starts.push(kept.len() as u32);
         }
-        kept
+        kept.with_counts(counts)
+    }
+
+    /// As [`select`](Self::select), with only the votes of the workers who are kept.
+    pub fn select_by(&self, items: &[usize], is_kept: impl Fn(usize) -> bool) -> Self {
+        let most = items.iter().map(|&item| self.span(item).len()).sum();
+        let (mut workers, mut labels, mut n_kept) = (vec![0; most], vec![0; most], 0);
+        let mut starts = Vec::with_capacity(items.len() + 1);
+        for &item in items {
+            starts.push(n_kept as u32);
+            for (worker, label) in self.of(item) {
+                (workers[n_kept], labels[n_kept]) = (worker as u32, label as u32);
+                n_kept += usize::from(is_kept(worker));
+            }
+        }
+        starts.push(n_kept as u32);
+        workers.truncate(n_kept);
+        labels.truncate(n_kept);
+        Self { starts, workers, labels, counts: Vec::new(), n_counted: 0 }
     }
 
     /// See [`Annotations::merged`](super::Annotations::merged).
     pub fn merge(&self, originals: &[usize]) -> Self {
-        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
-        let mut votes = Vec::new();
+        let (mut kept, mut votes) = (Self::empty(), Vec::new());
         for item in 0..self.n_items() {
             votes.clear();
             votes.extend(
@@ -128,15 +225,16 @@ impl Votes {
 
     /// The votes for which `keep(item, position)` holds.
     pub fn filter(&self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
-        let mut kept = Self { starts: vec![0], workers: Vec::new(), labels: Vec::new() };
+        let (mut kept, mut counts) = (Self::empty(), Vec::new());
         for item in 0..self.n_items() {
             for position in self.span(item).filter(|&position| keep(item, position)) {
                 kept.workers.push(self.workers[position]);
                 kept.labels.push(self.labels[position]);
+                counts.extend(self.counts.get(position));
             }
             kept.starts.push(kept.len() as u32);
         }
-        kept
+        kept.with_counts(counts)
     }
 
     /// Applies the policy, and returns how many votes repeat a worker's earlier one.

@@ -56,7 +56,7 @@ impl<'a> Item<'a> {
 
     /// How many labels the item has.
     pub fn n_labels(&self) -> usize {
-        self.fit.data.votes.span(self.id.index()).len()
+        self.fit.data.votes.n_labels_on(self.id.index())
     }
 }
 

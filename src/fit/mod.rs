@@ -1,6 +1,7 @@
 //! What a model found.
 
 mod builder;
+mod confusion;
 mod item;
 mod model;
 mod naming;
@@ -15,6 +16,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use builder::FitBuilder;
+pub(crate) use confusion::Confusions;
 pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
@@ -22,13 +24,13 @@ pub use parameters::Parameters;
 pub(crate) use predictor::Discount;
 pub use predictor::Predictor;
 pub(crate) use predictor::{
-    Adjustment, Completion, Form, Matrices, Rescorer, Roster, Temper, Term,
+    Adjustment, Completion, Form, Matrices, Rescorer, Roster, Seats, Temper, Term,
 };
 pub use table::{Scope, Table};
 pub(crate) use worth::{REDUNDANCY, Worth};
 
 use crate::settings::Settings;
-use crate::{Annotations, Error, ItemId, Matrix, Result, StopReason, Warning, WorkerId};
+use crate::{Annotations, ItemId, Matrix, StopReason, Warning};
 
 /// The result of fitting any [`AnnotationModel`]: each item's class probabilities and, where the
 /// model has them, prevalence and confusion matrices.
@@ -96,25 +98,6 @@ impl Fit {
         self.prevalence.as_deref()
     }
 
-    /// A worker's confusion matrix, classes × labels: row `c` is the distribution of the worker's
-    /// labels when the class is `c`.
-    pub fn confusion(&self, worker: WorkerId) -> Option<Matrix<'_>> {
-        let (matrices, n_answers) = (self.confusion.as_deref()?, self.data.n_answers());
-        let len = self.data.n_classes() * n_answers;
-        let index = if matrices.len() == len { 0 } else { worker.index() };
-        Some(Matrix::with_columns(n_answers, matrices.chunks_exact(len).nth(index)?))
-    }
-
-    /// A copy of the prevalence and all confusion matrices, with their names, if the model has both.
-    pub fn parameters(&self) -> Option<Parameters> {
-        Some(Parameters {
-            prevalence: self.prevalence.clone()?,
-            confusion: self.confusion.as_deref()?.clone(),
-            n_answers: self.data.n_answers(),
-            naming: naming::Naming(Some(self.predictor.terms.clone())),
-        })
-    }
-
     /// The log-likelihood of the labels and any gold, without the prior.
     pub fn log_likelihood(&self) -> Option<f64> {
         self.log_likelihood
@@ -174,27 +157,6 @@ impl Fit {
     /// What to know before trusting the result, including the data's own warnings.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-
-    /// The parameters, which `user` cannot do without.
-    pub(crate) fn require_parameters(&self, user: &str) -> Result<Parameters> {
-        self.parameters().ok_or_else(|| {
-            Error::unsupported(format!(
-                "{user} needs confusion matrices, which this {} fit lacks",
-                self.model()
-            ))
-            .with_remedy("dawid-skene has them")
-        })
-    }
-
-    /// The parameters in the order of `data`'s workers. New workers get the mean matrix.
-    pub(crate) fn parameters_for(&self, data: &Annotations) -> Result<Option<Parameters>> {
-        let Some(own) = self.parameters() else { return Ok(None) };
-        let confusion = match own.n_matrices() {
-            1 => own.confusion,
-            _ => Roster::new(&self.data, data).rows(&own.confusion)?,
-        };
-        Ok(Some(Parameters::unnamed(own.prevalence, confusion, own.n_answers)))
     }
 
     pub(crate) fn posterior(&self, item: usize) -> &[f64] {

@@ -6,10 +6,7 @@ use crate::numeric::simplex;
 impl Fit {
     /// The items, least confident first. Of equally confident ones, those with fewer labels lead.
     pub fn items_by_doubt(&self) -> Vec<Item<'_>> {
-        let mut items: Vec<Item<'_>> = self.items().collect();
-        // The bits of positive floats sort as their values do.
-        items.sort_by_cached_key(|item| (item.confidence().to_bits(), item.n_labels()));
-        items
+        by_doubt(self.items().collect())
     }
 
     /// What to look at again: the items on which the [classifiers](crate::Annotations::with_probabilities)
@@ -19,8 +16,8 @@ impl Fit {
         let dispute = |item: &Item<'_>| {
             self.dispute(item.id().index()).map(|(strength, _)| strength.to_bits())
         };
-        let mut items = self.items_by_doubt();
-        items.retain(|item| !item.is_settled(confidence) || dispute(item).is_some());
+        let is_open = |item: &Item<'_>| !item.is_settled(confidence) || dispute(item).is_some();
+        let mut items = by_doubt(self.items().filter(is_open).collect());
         items.sort_by_cached_key(|item| std::cmp::Reverse(dispute(item)));
         items
     }
@@ -34,9 +31,10 @@ impl Fit {
 
     /// The same, if a label names a class and none of them; otherwise nothing.
     pub(crate) fn mistaken(&self, item: usize, label: usize) -> impl Iterator<Item = (usize, f64)> {
-        let is_wrong =
-            label < self.data.n_classes() && self.winners(item).all(|(class, _)| class != label);
-        self.winners(item).filter(move |_| is_wrong)
+        let is_wrong = self.posterior(item).get(label).is_some_and(|&share| {
+            share <= 0.5 && self.winners(item).all(|(class, _)| class != label)
+        });
+        is_wrong.then(|| self.winners(item)).into_iter().flatten()
     }
 
     /// How many items each class wins.
@@ -57,4 +55,10 @@ impl Fit {
         let n_open = self.items().filter(|item| !item.is_settled(confidence)).count();
         1.0 - n_open as f64 / self.items().len().max(1) as f64
     }
+}
+
+fn by_doubt(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
+    // The bits of positive floats sort as their values do.
+    items.sort_by_cached_key(|item| (item.confidence().to_bits(), item.n_labels()));
+    items
 }

@@ -1,6 +1,6 @@
 //! Expectation-maximisation.
 
-use super::{Climb, Evaluator};
+use super::{Climb, Landscape};
 use crate::settings::Limits;
 use crate::{Monitor, Result, StopReason};
 
@@ -8,14 +8,14 @@ use crate::{Monitor, Result, StopReason};
 const PARAMETER_NOISE: f64 = 1e-14;
 const OBJECTIVE_NOISE: f64 = 1e-11;
 
-/// Climbs from `point`, leaving the evaluator at the result.
+/// Climbs from `point`, leaving the landscape at the result.
 pub(super) fn climb(
-    evaluator: &mut Evaluator<'_>,
+    landscape: &mut impl Landscape,
     mut point: Vec<f64>,
     limits: Limits,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
-    let mut objective = evaluator.evaluate(&point);
+    let (mut objective, mut next) = (landscape.evaluate(&point), point.clone());
     let mut iterations = 0;
     let stop_reason = loop {
         monitor.iteration(iterations)?;
@@ -23,13 +23,12 @@ pub(super) fn climb(
             break StopReason::IterationLimit;
         }
         iterations += 1;
-        evaluator.problem.normalize(&mut evaluator.counts);
-        let is_still = point
-            .iter()
-            .zip(&evaluator.counts)
-            .all(|(old, new)| (old - new).abs() <= PARAMETER_NOISE);
-        std::mem::swap(&mut point, &mut evaluator.counts);
-        let previous = std::mem::replace(&mut objective, evaluator.evaluate(&point));
+        next.copy_from_slice(landscape.counts());
+        landscape.normalize(&mut next);
+        let is_still =
+            point.iter().zip(&next).all(|(old, new)| (old - new).abs() <= PARAMETER_NOISE);
+        std::mem::swap(&mut point, &mut next);
+        let previous = std::mem::replace(&mut objective, landscape.evaluate(&point));
         if let Some(reason) = judge(previous, objective, limits.tolerance) {
             break reason;
         }

@@ -1,5 +1,6 @@
 //! How a model's free parameters fill confusion matrices.
 
+use crate::Annotations;
 use crate::kernel::Shape;
 use crate::numeric::unrolled;
 
@@ -18,6 +19,17 @@ pub(crate) trait Family: Sync {
         false
     }
 
+    /// Which cells may share a value, if the matrices are too large to hold whole.
+    fn sharing(&self) -> Option<Sharing>;
+
+    /// How many numbers are free to vary, among those that bear on the labels.
+    fn n_parameters(&self, data: &Annotations, has_fixed_prevalence: bool) -> usize {
+        let (n_distributions, len) = self.distributions(Shape::shared(data));
+        let n_matrices = if self.is_shared() { 1 } else { data.n_active_workers() };
+        let n_shares = if has_fixed_prevalence { 0 } else { data.n_classes() - 1 };
+        n_shares + n_matrices * n_distributions * (len - 1)
+    }
+
     /// How many distributions make one matrix, and the length of each.
     fn distributions(&self, shape: Shape) -> (usize, usize);
 
@@ -26,6 +38,16 @@ pub(crate) trait Family: Sync {
 
     /// Sums a matrix of counts into a count for each free parameter.
     fn collect(&self, shape: Shape, block: &[f64], free: &mut [f64]);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sharing {
+    /// In each row, the errors that the worker was never seen to make.
+    Unseen,
+    /// In each row, all errors.
+    Errors,
+    /// All errors, and a worker's rows are alike too.
+    Rows,
 }
 
 /// Every row is a distribution of its own.
@@ -45,6 +67,10 @@ impl Family for Unrestricted {
 
     fn is_symmetric(&self) -> bool {
         true
+    }
+
+    fn sharing(&self) -> Option<Sharing> {
+        (!self.shared).then_some(Sharing::Unseen)
     }
 
     fn distributions(&self, shape: Shape) -> (usize, usize) {
@@ -115,6 +141,10 @@ impl EvenErrors {
 }
 
 impl Family for EvenErrors {
+    fn sharing(&self) -> Option<Sharing> {
+        Some(if self.per_class { Sharing::Errors } else { Sharing::Rows })
+    }
+
     fn distributions(&self, shape: Shape) -> (usize, usize) {
         (if self.per_class { shape.n_classes } else { 1 }, 2 + shape.n_answers - shape.n_classes)
     }

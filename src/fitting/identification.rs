@@ -2,20 +2,23 @@
 
 use foldhash::HashSet;
 
-use super::Problem;
+use super::{Family, Options};
 use crate::{Annotations, Warning, WarningKind, text};
 
 /// An item with more labels than this gives thousands of degrees of freedom, and ends the count.
 const MANY_LABELS: usize = 12;
 
-pub(crate) fn of_family(model: &str, problem: &Problem<'_>) -> Option<Warning> {
-    let (data, family) = (problem.data(), problem.family);
-    of_count(model, data, problem.n_parameters(), family.is_shared()).or_else(|| {
+pub(crate) fn of_family(
+    model: &str,
+    family: &dyn Family,
+    data: &Annotations,
+    options: &Options,
+) -> Option<Warning> {
+    let is_fixed = options.settings.prevalence.is_some();
+    of_count(model, data, family.n_parameters(data, is_fixed), family.is_shared()).or_else(|| {
         // Pairs fix each row only up to a rotation, which takes a third label to stop.
-        let has_only_pairs = family.is_symmetric()
-            && problem.fixed_prevalence.is_none()
-            && rests_on_overlap(data)
-            && most_labels(data) == 2;
+        let has_only_pairs =
+            family.is_symmetric() && !is_fixed && rests_on_overlap(data) && most_labels(data) == 2;
         has_only_pairs.then(|| {
             warning(format!(
                 "the {model} model needs some items with three labels, and there are none"
@@ -58,7 +61,7 @@ fn rests_on_overlap(data: &Annotations) -> bool {
 }
 
 fn most_labels(data: &Annotations) -> usize {
-    (0..data.n_items()).map(|item| data.votes.span(item).len()).max().unwrap_or(0)
+    (0..data.n_items()).map(|item| data.votes.n_labels_on(item)).max().unwrap_or(0)
 }
 
 /// The joint moments of every set of workers who meet on an item, counted as far as `enough`.

@@ -7,12 +7,14 @@ mod family;
 pub(crate) mod fixed_point;
 pub(crate) mod identification;
 mod init;
+mod landscape;
 mod optimization;
 mod options;
 mod problem;
 pub(crate) mod repair;
 pub(crate) mod restarts;
 mod roots;
+mod sparse;
 pub(crate) mod start;
 #[cfg(test)]
 mod tests;
@@ -20,6 +22,7 @@ mod tests;
 pub(crate) use family::{EvenErrors, Family, Unrestricted};
 pub use init::Init;
 pub(crate) use init::Start;
+pub(crate) use landscape::Landscape;
 use optimization::Repaired;
 pub(crate) use optimization::{Climb, Optimization};
 pub use options::Options;
@@ -40,6 +43,11 @@ pub(crate) fn fit(
 ) -> Result<Fit> {
     let optimization = Optimization::new(options, monitor)?;
     let (first_start, n_starts) = (options.start(data)?, options.settings.n_starts(0)?);
+    if n_starts == 1
+        && let Some(fit) = sparse::fit(model, family, data, &first_start, optimization)?
+    {
+        return Ok(fit);
+    }
     let memory = (n_starts.min(parallel::width()), optimization.n_points());
     let problem = Problem::new(model, family, data, options, memory)?;
 
@@ -75,7 +83,7 @@ pub(crate) fn fit(
         .objective(best.objective)
         .stopped(climb.stop_reason, climb.iterations, best.n_passes)
         .starts(best.n_starts, best.n_agreeing)
-        .warnings(identification::of_family(model, &problem))
+        .warnings(identification::of_family(model, family, data, options))
         .warnings(doubt.into_iter().chain(best.warning))
         .build()
 }

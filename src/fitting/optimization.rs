@@ -1,6 +1,6 @@
 //! Takes one starting point to an optimum with its classes in order.
 
-use super::{Evaluator, em, repair, restarts, roots};
+use super::{Evaluator, Landscape, em, repair, restarts, roots};
 use crate::fitting::Options;
 use crate::relabel::Method;
 use crate::settings::{Limits, Optimizer};
@@ -41,7 +41,7 @@ impl<'a> Optimization<'a> {
     pub fn n_points(self) -> usize {
         match self.optimizer {
             Optimizer::Lbfgs => 13 + 2 * (lbfgs::DEFAULT_HISTORY + 1),
-            Optimizer::Em => 5,
+            Optimizer::Em => 6,
         }
     }
 
@@ -102,10 +102,16 @@ impl<'a> Optimization<'a> {
 
     fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
         // With one class nothing is hidden, and one step of EM is exact.
-        match if evaluator.problem.shape().n_classes == 1 { Optimizer::Em } else { self.optimizer }
-        {
-            Optimizer::Lbfgs => roots::climb(evaluator, point, self.limits, self.monitor),
-            Optimizer::Em => em::climb(evaluator, point, self.limits, self.monitor),
+        let is_plain = evaluator.problem.shape().n_classes == 1;
+        let optimizer = if is_plain { Optimizer::Em } else { self.optimizer };
+        Self { optimizer, ..self }.ascend(evaluator, point)
+    }
+
+    /// Leaves the landscape at the result.
+    pub(super) fn ascend(self, landscape: &mut impl Landscape, point: Vec<f64>) -> Result<Climb> {
+        match self.optimizer {
+            Optimizer::Lbfgs => roots::climb(landscape, point, self.limits, self.monitor),
+            Optimizer::Em => em::climb(landscape, point, self.limits, self.monitor),
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A *point* holds the prevalence and then each matrix's free distributions.
 
-use super::Family;
+use super::{Family, Landscape};
 use crate::fitting::Options;
 use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::{elementary, simplex, unrolled, vector, vectorized};
@@ -82,13 +82,8 @@ impl<'a> Problem<'a> {
         self.added.len()
     }
 
-    /// How many numbers are free to vary, among those that bear on the labels.
     pub fn n_parameters(&self) -> usize {
-        let (shape, (n_distributions, len)) =
-            (self.shape(), self.family.distributions(self.shape()));
-        let n_matrices = if self.family.is_shared() { 1 } else { self.data().n_active_workers() };
-        let n_shares = if self.fixed_prevalence.is_some() { 0 } else { shape.n_classes - 1 };
-        n_shares + n_matrices * n_distributions * (len - 1)
+        self.family.n_parameters(self.data(), self.fixed_prevalence.is_some())
     }
 
     /// The length of each distribution after the prevalence.
@@ -110,18 +105,6 @@ impl<'a> Problem<'a> {
         let (prevalence, rest) = counts.split_at_mut(self.shape().n_classes);
         simplex::normalize(prevalence);
         simplex::normalize_rows(rest, self.row_len());
-    }
-
-    /// Sets each entry of `totals` to the sum of its distribution's counts.
-    pub fn spread_totals(&self, counts: &[f64], totals: &mut [f64]) {
-        let n_classes = self.shape().n_classes;
-        totals[..n_classes].fill(counts[..n_classes].iter().sum());
-        unrolled!(len = self.row_len(), [2, 3, 4, 5], {
-            let rows = counts[n_classes..].chunks_exact(len);
-            for (totals, counts) in totals[n_classes..].chunks_exact_mut(len).zip(rows) {
-                totals.fill(counts.iter().sum());
-            }
-        });
     }
 
     pub fn expand(&self, point: &[f64], table: &mut StateTable) {
@@ -166,8 +149,7 @@ impl<'a> Problem<'a> {
 pub(crate) struct Evaluator<'a> {
     pub problem: &'a Problem<'a>,
     pub kernel: Kernel,
-    /// Expected plus added counts at the point last evaluated, shaped like a point.
-    pub counts: Vec<f64>,
+    counts: Vec<f64>,
     pub log_likelihood: f64,
 }
 
@@ -176,9 +158,29 @@ impl<'a> Evaluator<'a> {
         let counts = vec![0.0; problem.dimension()];
         Self { problem, kernel: Kernel::new(&problem.layout), counts, log_likelihood: f64::NAN }
     }
+}
 
-    /// One pass. Returns the log-likelihood plus the log prior.
-    pub fn evaluate(&mut self, point: &[f64]) -> f64 {
+impl Landscape for Evaluator<'_> {
+    fn counts(&self) -> &[f64] {
+        &self.counts
+    }
+
+    fn normalize(&self, counts: &mut [f64]) {
+        self.problem.normalize(counts);
+    }
+
+    fn spread_totals(&self, totals: &mut [f64]) {
+        let (counts, n_classes) = (&self.counts, self.problem.shape().n_classes);
+        totals[..n_classes].fill(counts[..n_classes].iter().sum());
+        unrolled!(len = self.problem.row_len(), [2, 3, 4, 5], {
+            let rows = counts[n_classes..].chunks_exact(len);
+            for (totals, counts) in totals[n_classes..].chunks_exact_mut(len).zip(rows) {
+                totals.fill(counts.iter().sum());
+            }
+        });
+    }
+
+    fn evaluate(&mut self, point: &[f64]) -> f64 {
         let added = &self.problem.added;
         self.problem.expand(point, &mut self.kernel.table);
         self.log_likelihood = self.kernel.pass();
@@ -187,12 +189,15 @@ impl<'a> Evaluator<'a> {
         if self.problem.is_flat {
             return self.log_likelihood;
         }
-        self.log_likelihood
-            + vectorized!(vector::sum_pairs(
-                added,
-                point,
-                #[inline(always)]
-                |count, p| count * elementary::ln(p)
-            ))
+        self.log_likelihood + log_prior(added, point)
     }
+}
+
+pub(super) fn log_prior(added: &[f64], point: &[f64]) -> f64 {
+    vectorized!(vector::sum_pairs(
+        added,
+        point,
+        #[inline(always)]
+        |count, p| count * elementary::ln(p)
+    ))
 }

@@ -3,7 +3,7 @@
 //! On sparse data many probabilities are best at or near zero. Their logits would have to run off
 //! to infinity, but their roots have an ordinary minimum there, and need no `exp`.
 
-use super::{Climb, Evaluator};
+use super::{Climb, Landscape};
 use crate::numeric::lbfgs::Objective;
 use crate::numeric::vectorized;
 use crate::settings::Limits;
@@ -17,15 +17,15 @@ const SMALLEST_SQUARE: f64 = 1e-60;
 const SMALLEST_CURVATURE: f64 = 1e-4;
 const MAX_STEP: f64 = 0.5;
 
-/// Climbs from `point`, leaving the evaluator at the result.
+/// Climbs from `point`, leaving the landscape at the result.
 pub(super) fn climb(
-    evaluator: &mut Evaluator<'_>,
+    landscape: &mut impl Landscape,
     point: Vec<f64>,
     limits: Limits,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
     let mut roots: Vec<f64> = point.iter().map(|p| p.max(SMALLEST_START).sqrt()).collect();
-    let mut objective = Roots::new(evaluator, point);
+    let mut objective = Roots::new(landscape, point);
     let lbfgs = limits.lbfgs().max_step(MAX_STEP);
     let minimum = lbfgs.minimize_monitored(&mut objective, &mut roots, monitor)?;
     if objective.value != minimum.value() {
@@ -36,32 +36,31 @@ pub(super) fn climb(
 }
 
 /// The negated objective, as a function of numbers whose squares, normalised, are the point.
-pub(super) struct Roots<'a, 'p> {
-    evaluator: &'a mut Evaluator<'p>,
+pub(super) struct Roots<'a, L> {
+    landscape: &'a mut L,
     /// These three are for the roots last visited.
     point: Vec<f64>,
     value: f64,
     curvature: Vec<f64>,
 }
 
-impl<'a, 'p> Roots<'a, 'p> {
-    pub fn new(evaluator: &'a mut Evaluator<'p>, point: Vec<f64>) -> Self {
-        Self { evaluator, curvature: vec![0.0; point.len()], point, value: f64::NAN }
+impl<'a, L: Landscape> Roots<'a, L> {
+    pub fn new(landscape: &'a mut L, point: Vec<f64>) -> Self {
+        Self { landscape, curvature: vec![0.0; point.len()], point, value: f64::NAN }
     }
 
     fn visit(&mut self, roots: &[f64]) {
         self.point.iter_mut().zip(roots).for_each(|(p, &root)| *p = square(root));
-        self.evaluator.problem.normalize(&mut self.point);
-        self.value = -self.evaluator.evaluate(&self.point);
+        self.landscape.normalize(&mut self.point);
+        self.value = -self.landscape.evaluate(&self.point);
     }
 }
 
-impl Objective for Roots<'_, '_> {
+impl<L: Landscape> Objective for Roots<'_, L> {
     fn evaluate(&mut self, roots: &[f64], gradient: &mut [f64]) -> f64 {
         self.visit(roots);
-        let Evaluator { problem, counts, .. } = &*self.evaluator;
-        problem.spread_totals(counts, gradient);
-        let inputs = roots.iter().zip(counts).zip(&self.point);
+        self.landscape.spread_totals(gradient);
+        let inputs = roots.iter().zip(self.landscape.counts()).zip(&self.point);
         let outputs = gradient.iter_mut().zip(&mut self.curvature);
         vectorized!(for ((slope, curvature), ((&root, count), p)) in outputs.zip(inputs) {
             let (predicted, scale) = (*slope * p, 2.0 / square(root));

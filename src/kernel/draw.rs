@@ -1,6 +1,7 @@
 //! The pass of a Gibbs sampler: each item's class is drawn, not averaged over.
 
 use super::layout::Run;
+use super::score::Counted;
 use super::{ChunkTotals, Dense, Kernel, StateTable, score};
 use crate::numeric::random::{self, Stream};
 use crate::numeric::{vector, vectorized};
@@ -39,6 +40,14 @@ fn draw_run(
     let (len, states_row) = (run.kind.len as usize, table.shape.n_rows());
     let (table, counts) = (Dense(&table.values), &mut counts.values[..]);
     for item in 0..run.n_items {
+        if !run.counts.is_empty() {
+            score(prior, run.counted(item), &Counted(&table), posterior);
+            random::multinomial(run.kind.weight.into(), posterior, stream);
+            for (row, count) in run.counted(item).chain([(states_row, 1.0)]) {
+                vector::add_scaled(&mut counts[row * stride..][..stride], count, posterior);
+            }
+            continue;
+        }
         let rows = run.rows[item * len..][..len].iter().map(|&row| row as usize);
         score(prior, rows.clone(), &table, posterior);
         if run.kind.weight == 1 {

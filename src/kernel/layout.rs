@@ -35,6 +35,18 @@ pub(super) struct Run {
     pub n_items: usize,
     /// The table row of each vote, item after item.
     pub rows: Vec<u32>,
+    /// The count of each, if they have counts.
+    pub counts: Vec<f64>,
+}
+
+impl Run {
+    /// One item's rows, with their counts.
+    #[inline(always)]
+    pub fn counted(&self, item: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let len = self.kind.len as usize;
+        let count = |at: usize| self.counts.get(at).copied().unwrap_or(1.0);
+        (item * len..(item + 1) * len).map(move |at| (self.rows[at] as usize, count(at)))
+    }
 }
 
 /// The votes as table rows, in chunks that depend on the data alone.
@@ -61,9 +73,9 @@ impl Layout {
 
     /// A power of two, so that the usual numbers of threads share the chunks evenly.
     pub fn n_chunks(data: &Annotations, shape: Shape) -> usize {
-        let votes_per_row = data.n_labels() / shape.n_matrices / shape.n_answers;
+        let votes_per_row = data.votes.len() / shape.n_matrices / shape.n_answers;
         let affordable = (votes_per_row / VOTES_PER_ROW).max(votes_per_row.min(2));
-        1 << affordable.min(data.n_labels() / MIN_CHUNK_VOTES).clamp(1, MAX_CHUNKS).ilog2()
+        1 << affordable.min(data.votes.len() / MIN_CHUNK_VOTES).clamp(1, MAX_CHUNKS).ilog2()
     }
 }
 
@@ -73,7 +85,7 @@ struct Arranger<'a> {
     shape: Shape,
 }
 
-impl Arranger<'_> {
+impl<'a> Arranger<'a> {
     fn arrange(self, items: Range<usize>) -> Vec<Run> {
         let sample = items.start..items.end.min(items.start + SAMPLE);
         let repetitive = 8 * self.distinct(sample.clone()).len() < 7 * sample.len();
@@ -85,7 +97,8 @@ impl Arranger<'_> {
             })
         {
             let kind = Kind { prior: self.data.prior(first), weight: 1, len: len(first) as u32 };
-            return vec![Run { kind, n_items: items.len(), rows: self.rows(items).collect() }];
+            let (n_items, counts) = (items.len(), self.counts(items.clone()).to_vec());
+            return vec![Run { kind, n_items, rows: self.rows(items).collect(), counts }];
         }
         let mut weighted =
             if repetitive { self.distinct(items) } else { items.map(|item| (item, 1)).collect() };
@@ -102,7 +115,8 @@ impl Arranger<'_> {
             let kind = kind(&members[0]);
             let mut rows = Vec::with_capacity(members.len() * kind.len as usize);
             members.iter().for_each(|&(item, _)| rows.extend(self.rows(item..item + 1)));
-            Run { kind, n_items: members.len(), rows }
+            let counts = members.iter().flat_map(|&(item, _)| self.counts(item..item + 1));
+            Run { kind, n_items: members.len(), rows, counts: counts.copied().collect() }
         };
         weighted.chunk_by(|a, b| kind(a) == kind(b)).map(run).collect()
     }
@@ -116,7 +130,10 @@ impl Arranger<'_> {
         for item in items {
             let start = sorted_rows.len();
             sorted_rows.extend(self.rows(item..item + 1));
-            sorted_rows[start..].sort_unstable();
+            match self.counts(item..item + 1) {
+                [] => sorted_rows[start..].sort_unstable(),
+                counts => sorted_rows.extend(counts.iter().flat_map(|&count| halves(count))),
+            }
             let (rows, prior) = (&sorted_rows[start..], self.data.prior(item));
             let hash = hasher.hash_one((rows, prior));
             let twin = seen.find(hash, |(_, index, span)| {
@@ -137,7 +154,18 @@ impl Arranger<'_> {
 
     #[inline(always)]
     fn rows(self, items: Range<usize>) -> impl Iterator<Item = u32> {
-        let shape = self.shape;
-        self.data.votes.of_all(items).map(move |(worker, label)| shape.row(worker, label) as u32)
+        let Self { data, shape } = self;
+        let span = data.votes.span_of_all(items);
+        let votes = data.votes.workers[span.clone()].iter().zip(&data.votes.labels[span]);
+        votes.map(move |(&worker, &label)| shape.row(worker as usize, label as usize) as u32)
     }
+
+    #[inline(always)]
+    fn counts(self, items: Range<usize>) -> &'a [f64] {
+        self.data.votes.counts(self.data.votes.span_of_all(items))
+    }
+}
+
+fn halves(count: f64) -> [u32; 2] {
+    [count.to_bits() as u32, (count.to_bits() >> 32) as u32]
 }

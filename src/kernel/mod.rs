@@ -9,6 +9,7 @@ mod layout;
 mod pass;
 mod score;
 mod sources;
+mod sparse;
 mod sweep;
 mod table;
 #[cfg(test)]
@@ -16,8 +17,9 @@ mod tests;
 
 pub(crate) use layout::Layout;
 pub use pass::Pass;
-pub(crate) use score::{Source, log_joint, score, write_log_joints};
+pub(crate) use score::{Source, item_log_joint, score, score_item, write_log_joints};
 pub(crate) use sources::{Dense, Weighted};
+pub(crate) use sparse::{Cells, Sparse};
 pub(crate) use table::{Shape, StateTable};
 
 use crate::data::Annotations;
@@ -95,11 +97,9 @@ impl Kernel {
                 for item in ranges[chunk].clone() {
                     posterior(item, &mut states[..n_states]);
                     vector::add(&mut counts[shape.n_rows() * stride..][..stride], states);
-                    for (worker, label) in data.votes.of(item) {
-                        vector::add(
-                            &mut counts[shape.row(worker, label) * stride..][..stride],
-                            states,
-                        );
+                    for (worker, label, count) in data.votes.counted(item) {
+                        let row = &mut counts[shape.row(worker, label) * stride..][..stride];
+                        vector::zip_with(row, states, |total, share| total + count * share);
                     }
                 }
             }));
@@ -176,7 +176,7 @@ fn fill_posteriors(
         if prior_is_for.replace(data.prior(item)) != prior_is_for {
             table.write_prior(data.prior(item), prior);
         }
-        score(prior, shape.rows_of(data, item), &source, states);
+        score_item(prior, (data, item), |worker, label| shape.row(worker, label), &source, states);
         match shape.n_subtypes {
             1 => vector::zip_with(classes, states, |_, state| state),
             n => {
@@ -202,7 +202,7 @@ pub(crate) fn check_memory(
     let need = |shape: Shape, extra: f64| {
         let rows_overflow = shape.n_matrices as f64 * shape.n_answers as f64 >= f64::from(u32::MAX);
         let tables = (2 + Layout::n_chunks(data, shape)) as f64 * shape.size();
-        let total = n_kernels as f64 * (tables + extra) + result + data.n_labels() as f64 / 2.0;
+        let total = n_kernels as f64 * (tables + extra) + result + data.votes.len() as f64 / 2.0;
         if rows_overflow { total.max(u64::MAX as f64) } else { total }
     };
     memory::check(

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::score::Counted;
 use super::sources::DenseLogs;
 use super::{FLOOR, Kernel, Layout, Shape, StateTable, score};
 use crate::numeric::{elementary, simplex, vector, vectorized};
@@ -140,11 +141,12 @@ impl Pass {
         let mut log_likelihood = 0.0;
         for item in 0..data.n_items() {
             // The prevalence is one more row, since it too may be beyond the range of a float.
-            let rows = shape.rows_of(&data, item).chain([shape.n_rows()]);
+            let row = |(worker, label, count)| (shape.row(worker, label), count);
+            let rows = data.votes.counted(item).map(row).chain([(shape.n_rows(), 1.0)]);
             prior.fill(1.0);
             data.prior(item).weigh(&mut prior, 1);
             log_likelihood +=
-                score(&prior, rows, &DenseLogs(&self.logs.values), &mut posterior).ln();
+                score(&prior, rows, &Counted(&DenseLogs(&self.logs.values)), &mut posterior).ln();
             if !log_likelihood.is_finite() {
                 let item = text::quote(data.items().at(item));
                 return Err(Error::input(format!(

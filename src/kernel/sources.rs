@@ -2,7 +2,7 @@
 
 use super::Source;
 use crate::numeric::log_product::LogProduct;
-use crate::numeric::vector;
+use crate::numeric::{elementary, vector};
 
 /// The rows of a [`StateTable`](super::StateTable), by number. No entry is above 1, nor below
 /// [`FLOOR`](super::FLOOR).
@@ -22,6 +22,12 @@ impl Source for Dense<'_> {
     }
 
     #[inline(always)]
+    fn add_counted(&self, row: usize, count: f64, logs: &mut [f64]) {
+        let row = &self.0[row * logs.len()..];
+        vector::zip_with(logs, row, |log, p| log + count * elementary::ln(p));
+    }
+
+    #[inline(always)]
     fn multiply(&self, rows: impl Iterator<Item = usize>, joint: &mut [f64]) -> bool {
         let stride = joint.len();
         for row in rows {
@@ -38,10 +44,11 @@ impl Source for DenseLogs<'_> {
     type Label = usize;
 
     fn add_logs(&self, rows: impl Iterator<Item = usize> + Clone, logs: &mut [f64]) {
-        let stride = logs.len();
-        for row in rows {
-            vector::add(logs, &self.0[row * stride..][..stride]);
-        }
+        rows.for_each(|row| self.add_counted(row, 1.0, logs));
+    }
+
+    fn add_counted(&self, row: usize, count: f64, logs: &mut [f64]) {
+        vector::add_scaled(logs, count, &self.0[row * logs.len()..][..logs.len()]);
     }
 }
 
@@ -65,6 +72,17 @@ impl Weighted {
         Self { odds: weights.iter().map(|weight| weight.exp()).collect(), weights, is_ordinal }
     }
 
+    /// Takes a vote back out of an item's probabilities, which then need normalising.
+    #[inline(always)]
+    pub fn divide(&self, (worker, label): (usize, usize), probabilities: &mut [f64]) {
+        if !self.is_ordinal {
+            return probabilities[label] /= self.odds[worker];
+        }
+        for (class, share) in probabilities.iter_mut().enumerate() {
+            *share *= elementary::exp(self.weights[worker] * class.abs_diff(label) as f64);
+        }
+    }
+
     pub fn weights(&self) -> &[f64] {
         &self.weights
     }
@@ -74,16 +92,18 @@ impl Source for Weighted {
     type Label = (usize, usize);
 
     fn add_logs(&self, votes: impl Iterator<Item = (usize, usize)> + Clone, logs: &mut [f64]) {
-        let n_classes = logs.len();
-        for (worker, label) in votes.filter(|&(_, label)| label < n_classes) {
-            let weight = self.weights[worker];
-            if self.is_ordinal {
-                for (class, log) in logs.iter_mut().enumerate() {
-                    *log -= weight * class.abs_diff(label) as f64;
-                }
-            } else {
-                logs[label] += weight;
+        votes.for_each(|vote| self.add_counted(vote, 1.0, logs));
+    }
+
+    #[inline(always)]
+    fn add_counted(&self, (worker, label): (usize, usize), count: f64, logs: &mut [f64]) {
+        let weight = count * self.weights[worker];
+        if self.is_ordinal && label < logs.len() {
+            for (class, log) in logs.iter_mut().enumerate() {
+                *log -= weight * class.abs_diff(label) as f64;
             }
+        } else if let Some(named) = logs.get_mut(label) {
+            *named += weight;
         }
     }
 

@@ -5,7 +5,7 @@
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x2, f64x4};
 
 use super::layout::Run;
-use super::score::score_by_logs;
+use super::score::{Counted, score_by_logs};
 use super::{Dense, StateTable, score};
 use crate::numeric::log_product::{LogProduct, SMALLEST_FACTOR};
 use crate::numeric::{simplex, vector};
@@ -31,6 +31,7 @@ pub(super) fn sweep(
     }
     let sweep = Sweep { run, weight, prior, table: &table.values, counts: &mut counts.values };
     let likelihood = dispatch!(Level::new(), simd => match stride {
+        _ if !run.counts.is_empty() => sweep.counted(posterior),
         2 => sweep.in_registers::<_, f64x2<_>, 1, 2>(simd),
         4 => sweep.in_registers::<_, f64x4<_>, 1, 4>(simd),
         8 => sweep.in_registers::<_, f64x4<_>, 2, 8>(simd),
@@ -88,6 +89,22 @@ impl Sweep<'_> {
             }
         }
         totals.add_to(simd, &mut counts[table.len() - 1]);
+        likelihood
+    }
+
+    /// For votes with counts, which are too many to multiply.
+    #[inline(always)]
+    fn counted(self, posterior: &mut [f64]) -> LogProduct {
+        let (stride, source) = (self.prior.len(), Dense(self.table));
+        let states_row = self.table.len() / stride - 1;
+        let mut likelihood = LogProduct::ONE;
+        for rows in (0..self.run.n_items).map(|item| self.run.counted(item)) {
+            likelihood.include(score(self.prior, rows.clone(), &Counted(&source), posterior));
+            for (row, count) in rows.chain([(states_row, 1.0)]) {
+                let row = &mut self.counts[row * stride..][..stride];
+                vector::zip_with(row, posterior, |total, p| total + self.weight * count * p);
+            }
+        }
         likelihood
     }
 

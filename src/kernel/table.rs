@@ -59,12 +59,6 @@ impl Shape {
         if self.n_matrices == 1 { label } else { worker * self.n_answers + label }
     }
 
-    /// The rows that an item's votes select.
-    #[inline(always)]
-    pub fn rows_of(self, data: &Annotations, item: usize) -> impl Iterator<Item = usize> + Clone {
-        data.votes.of(item).map(move |(worker, label)| self.row(worker, label))
-    }
-
     /// Where a cell lies within one matrix's block.
     #[inline(always)]
     pub fn cell(self, state: usize, label: usize) -> usize {

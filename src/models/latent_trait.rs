@@ -159,7 +159,7 @@ mod tests {
 
         #[test]
         fn gradients_match_finite_differences(crowd in crowd_shapes(2..7)) {
-            let data = crowd.draw().thinned(8).without_external();
+            let data = crowd.draw().sampled(8).without_external();
             assert_effects_gradient(&Thresholds::new(data.n_classes()), &data, crowd.seed);
         }
     }

@@ -36,6 +36,11 @@ pub(crate) fn dirichlet(concentrations: &mut [f64], stream: &mut Stream) {
     simplex::normalize(concentrations);
 }
 
+/// How many of `n` trials succeed.
+pub(crate) fn binomial(n: u64, chance: f64, stream: &mut Stream) -> u64 {
+    Binomial::new(n, chance).map_or(0, |binomial| binomial.sample(stream))
+}
+
 /// Replaces weights by the counts of `n` draws in proportion to them.
 pub(crate) fn multinomial(mut n: u64, weights: &mut [f64], stream: &mut Stream) {
     // From the end, each weight becomes its share of what is left, which is exactly 1 at the last.
@@ -45,7 +50,7 @@ pub(crate) fn multinomial(mut n: u64, weights: &mut [f64], stream: &mut Stream) 
         *weight /= rest;
     }
     for share in weights {
-        let count = Binomial::new(n, *share).map_or(0, |binomial| binomial.sample(stream));
+        let count = binomial(n, *share, stream);
         (*share, n) = (count as f64, n - count);
     }
 }

@@ -2,12 +2,11 @@
 
 use super::{Cell, Records};
 use crate::Annotations;
-use crate::agreement::{self, Agreement, Pair};
+use crate::agreement::{Agreement, Pair};
 use crate::sample::Posterior;
 
 /// One row of agreement statistics.
-pub fn agreement<'a>(found: &'a Agreement, pairs: &[Pair]) -> Records<'a> {
-    let (cohen, cohen_interval) = agreement::mean_kappa(pairs, found).unzip();
+pub fn agreement(found: &Agreement) -> Records<'_> {
     let bounds = |names: [&'static str; 2], interval: Option<(f64, f64)>| {
         let (lower, upper) = interval.unzip();
         [(names[0], Cell::from(lower)), (names[1], upper.into())]
@@ -22,7 +21,7 @@ pub fn agreement<'a>(found: &'a Agreement, pairs: &[Pair]) -> Records<'a> {
         ("pairwise", found.pairwise().into()),
         ("unanimous", found.unanimous().into()),
         ("fleiss_kappa", found.fleiss_kappa().into()),
-        ("mean_cohen_kappa", cohen.into()),
+        ("mean_cohen_kappa", found.mean_cohen_kappa().into()),
         ("why_undefined", found.why_undefined().into()),
         ("gwet_ac1", found.gwet_ac1().into()),
         ("weighted_kappa", found.weighted_kappa().into()),
@@ -32,7 +31,10 @@ pub fn agreement<'a>(found: &'a Agreement, pairs: &[Pair]) -> Records<'a> {
         bounds(["pairwise_lower", "pairwise_upper"], found.pairwise_interval()),
         bounds(["unanimous_lower", "unanimous_upper"], found.unanimous_interval()),
         bounds(["fleiss_kappa_lower", "fleiss_kappa_upper"], found.fleiss_kappa_interval()),
-        bounds(["mean_cohen_kappa_lower", "mean_cohen_kappa_upper"], cohen_interval.flatten()),
+        bounds(
+            ["mean_cohen_kappa_lower", "mean_cohen_kappa_upper"],
+            found.mean_cohen_kappa_interval(),
+        ),
         bounds(["gwet_ac1_lower", "gwet_ac1_upper"], found.gwet_ac1_interval()),
         bounds(["weighted_kappa_lower", "weighted_kappa_upper"], found.weighted_kappa_interval()),
     ];

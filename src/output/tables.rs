@@ -41,7 +41,14 @@ pub fn items(fit: &Fit) -> Records<'_> {
 
 /// The labels as they are, a row for each. The worker is missing if the data is anonymous.
 pub fn labels(data: &Annotations) -> Records<'_> {
-    Records::new(["item", "worker", "label"], data.n_labels(), |position, row| {
+    // The row after each vote's last, if they have counts.
+    let mut ends = data.votes.counts(0..data.votes.len()).to_vec();
+    (1..ends.len()).for_each(|vote| ends[vote] += ends[vote - 1]);
+    Records::new(["item", "worker", "label"], data.n_labels(), move |index, row| {
+        let position = match ends.is_empty() {
+            true => index,
+            false => ends.partition_point(|&end| end <= index as f64),
+        };
         let (item, worker, label) = data.votes.at(position);
         let worker = (!data.is_anonymous()).then(|| data.workers().at(worker));
         row.extend([
@@ -183,7 +190,7 @@ pub fn requests<'a>(
     Records::new(columns, requests.len(), move |index, row| {
         let request = requests[index];
         let (item, n_labels) = match request.item().checked_sub(data.n_items()) {
-            None => (Some(data.items().at(request.item())), data.votes.span(request.item()).len()),
+            None => (Some(data.items().at(request.item())), data.votes.n_labels_on(request.item())),
             Some(new) => (new_items.get(new).map(String::as_str), 0),
         };
         let worker = request.worker().and_then(|worker| data.workers().id_at(worker));
@@ -233,10 +240,13 @@ fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Option<
 
 /// An item's labels with their counts, commonest first.
 pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
-    let mut labels: Vec<_> = data.labels_on(item).map(|(_, label)| label).collect();
-    labels.sort_unstable();
-    let count = |alike: &[_]| (&data.label_names()[alike[0]], alike.len());
-    let mut counts: Vec<_> = labels.chunk_by(PartialEq::eq).map(count).collect();
+    let votes = data.votes.counted(item.index());
+    let mut votes: Vec<_> = votes.map(|(_, label, count)| (label, count as usize)).collect();
+    votes.sort_unstable();
+    let total = |alike: &[(usize, usize)]| {
+        (data.label_names().at(alike[0].0), alike.iter().map(|(_, count)| count).sum::<usize>())
+    };
+    let mut counts: Vec<_> = votes.chunk_by(|a, b| a.0 == b.0).map(total).collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
     counts
 }

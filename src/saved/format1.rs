@@ -98,6 +98,7 @@ impl Fit {
                 votes_per_item: data.votes_per_item,
                 vote_workers: data.vote_workers.into(),
                 vote_labels: data.vote_labels.into(),
+                vote_counts: Vec::new().into(),
                 gold: data.gold,
                 waiting_gold: Cow::default(),
                 checked: Vec::new(),

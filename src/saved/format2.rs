@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::votes::{MAX_VOTES, Votes};
+use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use crate::data::{Catalog, Id, Witnesses};
 use crate::fit::Form;
 use crate::intern::Interner;
@@ -46,6 +46,8 @@ pub(crate) struct LabelsSection<'a> {
     pub votes_per_item: Vec<u32>,
     pub vote_workers: Cow<'a, [u32]>,
     pub vote_labels: Cow<'a, [u32]>,
+    /// Empty if all are 1, as they are unless the labels are anonymous.
+    pub vote_counts: Cow<'a, [f64]>,
     /// Pairs of item and class.
     pub gold: Vec<[usize; 2]>,
     /// The same by name, for items that have no label yet.
@@ -128,9 +130,12 @@ impl<'a> PredictorSection<'a> {
 
     #[cfg(feature = "json")]
     pub fn restore(self) -> Result<Predictor> {
-        let no_votes = Votes::from_lengths(Vec::new(), Vec::new(), Vec::new());
-        let terms =
-            Annotations::from_parts(Names::numbered(0), self.catalog()?, no_votes, Vec::new());
+        let terms = Annotations::from_parts(
+            Names::numbered(0),
+            self.catalog()?,
+            Votes::empty(),
+            Vec::new(),
+        );
         self.restore_for(&terms)
     }
 
@@ -171,6 +176,7 @@ impl<'a> LabelsSection<'a> {
             votes_per_item: (0..data.n_items()).map(n_votes).collect(),
             vote_workers: Cow::from(&data.votes.workers),
             vote_labels: Cow::from(&data.votes.labels),
+            vote_counts: data.votes.counts(0..data.votes.len()).into(),
             gold: data.known_classes().map(|(item, class)| [item, class.index()]).collect(),
             waiting_gold: data.waiting_gold().into(),
             checked: data.checked_classes().map(|(item, class)| [item, class.index()]).collect(),
@@ -191,6 +197,10 @@ impl<'a> LabelsSection<'a> {
             && self.votes_per_item.iter().map(|&n| u64::from(n)).sum::<u64>() == n_votes as u64
             && self.vote_workers.len() == n_votes
             && n_votes <= MAX_VOTES
+            && (self.vote_counts.is_empty()
+                || catalog.anonymous && self.vote_counts.len() == n_votes)
+            && self.vote_counts.iter().all(|&count| count >= 1.0 && count.fract() == 0.0)
+            && self.vote_counts.iter().sum::<f64>() <= MAX_COUNTED as f64
             && self.vote_workers.iter().all(|&worker| (worker as usize) < n_workers)
             && self.vote_labels.iter().all(|&label| (label as usize) < catalog.labels.len())
             && self
@@ -209,7 +219,8 @@ impl<'a> LabelsSection<'a> {
         let mut data = Annotations::from_parts(
             distinct(&self.items)?,
             Catalog { items_are_rows: self.items_are_rows, n_repeats: self.n_repeats, ..catalog },
-            Votes::from_lengths(self.votes_per_item, workers, labels),
+            Votes::from_lengths(self.votes_per_item, workers, labels)
+                .with_counts(self.vote_counts.into_owned()),
             self.warnings.into_owned(),
         );
         let known = |[item, class]: [usize; 2]| (item, ClassId(class as u32));

@@ -5,7 +5,7 @@ use crowdlabel::output::{self, Presentation};
 
 use crate::args::ReadArgs;
 use crate::console::Console;
-use crate::output::{Outputs, ShowArgs};
+use crate::output::{Outputs, ShowArgs, View};
 
 /// Measure how far the workers agree
 ///
@@ -65,12 +65,8 @@ impl Agreement {
             return outputs.commit();
         }
         let data = self.input.read(console)?;
-        let pairs = match data.is_anonymous() && !self.pairs {
-            true => Vec::new(),
-            false => agreement::pairs(&data, self.min_items)?,
-        };
         if self.pairs {
-            view.show(output::pairs(&data, &pairs), console)?;
+            view.show(output::pairs(&data, &agreement::pairs(&data, self.min_items)?), console)?;
             return outputs.commit();
         }
 
@@ -80,8 +76,13 @@ impl Agreement {
             (Some(LevelArg::Interval), _) => Level::Interval,
         };
         let found = agreement::measure(&data, level, self.seed)?;
+        let found = found.with_cohen(&data, self.min_items, self.seed);
+        if found.has_many_pairs() && matches!(view, View::Json(_)) {
+            console
+                .caution("the pairs of workers are too many to list here; --pairs writes them all");
+        }
         found.caveat().into_iter().for_each(|caveat| console.note(caveat));
-        view.show(Presentation::agreement(&data, &found, &pairs), console)?;
+        view.show(Presentation::agreement(&data, &found), console)?;
         outputs.commit()
     }
 }

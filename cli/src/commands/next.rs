@@ -3,9 +3,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use crowdlabel::allocate::{AllocatorBuilder, Buyer, Policy, Request};
-use crowdlabel::models::Auto;
-use crowdlabel::{AnnotationModel, Annotations, Fit, output};
+use crowdlabel::allocate::{Buyer, Policy};
+use crowdlabel::{Annotations, output};
 
 use crate::args::{self, Given, ReadArgs, WitnessArgs};
 use crate::console::{Console, count};
@@ -113,15 +112,24 @@ impl Next {
 
         console.warn(data.warnings());
         let scope = self.scope(&data, console)?;
-        let requests = match policy {
-            None => self.by_model(&data, &scope, console)?,
-            Some(policy) => self.by_counts(policy, &data, &scope)?,
-        };
-        let n_chosen = requests.iter().map(|request| request.item()).collect::<HashSet<_>>().len();
+        let buyer = Buyer::new()
+            .with(policy, Buyer::policy)
+            .new_items(scope.new_items.len())
+            .skip(scope.skipped)
+            .assign(self.assign)
+            .exclude(scope.excluded)
+            .with(self.max_per_worker.map(usize::from), Buyer::max_per_worker)
+            .seed(self.seed);
+        let (requests, warnings) =
+            console.watch(|monitor| buyer.batch_for(&data, self.budget, monitor))?;
+        console.warn(&warnings);
+        let mut is_chosen = vec![false; data.items().len() + scope.new_items.len()];
+        requests.iter().for_each(|request| is_chosen[request.item()] = true);
+        let n_chosen = is_chosen.iter().filter(|&&is_chosen| is_chosen).count();
         console.note(format!(
             "buy {} on {n_chosen} of {}",
             count(requests.len(), "label"),
-            count(data.items().len() + scope.new_items.len(), "item")
+            count(is_chosen.len(), "item")
         ));
         if requests.len() < self.budget {
             console.caution(match self.assign {
@@ -164,41 +172,6 @@ impl Next {
         let excluded =
             args::trimmed(&self.exclude).into_iter().map(worker).collect::<Result<_>>()?;
         Ok(Scope { new_items, skipped, excluded })
-    }
-
-    fn by_model(
-        &self,
-        data: &Annotations,
-        scope: &Scope,
-        console: &Console,
-    ) -> Result<Vec<Request>> {
-        let (n_items, n_classes) = (data.items().len(), data.classes().len());
-        let fit = match data.n_labels() {
-            0 => Fit::builder("auto", data, vec![(n_classes as f64).recip(); n_items * n_classes])
-                .build()?,
-            _ => console.watch(|monitor| Auto::new().fit_monitored(data, monitor))?,
-        };
-        console.warn(fit.warnings());
-        let buyer = Buyer::new()
-            .new_items(scope.new_items.len())
-            .skip(scope.skipped.iter().copied())
-            .assign(self.assign)
-            .exclude(scope.excluded.iter().copied())
-            .with(self.max_per_worker.map(usize::from), Buyer::max_per_worker);
-        Ok(buyer.seed(self.seed).batch(&fit, self.budget)?)
-    }
-
-    fn by_counts(&self, policy: Policy, data: &Annotations, scope: &Scope) -> Result<Vec<Request>> {
-        let mut allocator = AllocatorBuilder::new()
-            .policy(policy)
-            .seed(self.seed)
-            .with(self.assign.then_some(data.workers().len()), AllocatorBuilder::workers)
-            .with(self.max_per_worker.map(usize::from), AllocatorBuilder::max_per_worker)
-            .resume(data)?;
-        scope.new_items.iter().for_each(|_| _ = allocator.add_item());
-        scope.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
-        scope.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
-        Ok(allocator.batch(self.budget))
     }
 }
 

@@ -3,8 +3,6 @@
 //! A plain bootstrap never sees what a small sample lacks, so that 20 matches give it an interval of
 //! no width. One imagined item on which all agree, and one on which they split, mend that.
 
-use std::collections::BTreeSet;
-
 use rand_distr::{Distribution, Gamma};
 
 use super::LEVEL;
@@ -14,7 +12,10 @@ use crate::numeric::{parallel, random, statistics};
 
 /// Fewer resamples are drawn as the patterns grow, but never fewer than the first of these.
 const RESAMPLES: (usize, usize) = (200, 1000);
-const BUDGET: usize = 5_000_000;
+const BUDGET: usize = 1_000_000;
+/// Past this many patterns a sample of as many items is resampled, and its spread scaled down to
+/// that of all (Bickel, Götze and van Zwet 1997).
+const MAX_PATTERNS: usize = 4000;
 
 pub(super) fn intervals(
     scale: &Scale,
@@ -28,8 +29,18 @@ pub(super) fn intervals(
         return Statistics::default();
     }
     let n_labels: f64 = compared.clone().map(|pattern| pattern.n_items * pattern.n_workers).sum();
-    let labels = compared.flat_map(|pattern| &pattern.counts).map(|&(label, _)| label).collect();
-    for (labels, weight) in imagined(labels) {
+    let more = imagined(compared.flat_map(|pattern| &pattern.counts).map(|&(label, _)| label));
+    let mut share = 1.0;
+    if patterns.len() > MAX_PATTERNS {
+        share = f64::min(MAX_PATTERNS as f64 / n_items, 1.0);
+        let stream = &mut random::stream(seed, RESAMPLES.1 as u64);
+        patterns.retain_mut(|pattern| {
+            pattern.n_items = random::binomial(pattern.n_items as u64, share, stream) as f64;
+            pattern.n_items > 0.0
+        });
+    }
+    let center = scale.statistics(patterns.iter().map(|pattern| (pattern, pattern.n_items)));
+    for (labels, weight) in more {
         patterns.push(Pattern::imagined(
             labels,
             (n_labels / n_items).round() as usize,
@@ -51,12 +62,18 @@ pub(super) fn intervals(
         let (estimate, mut values) = (of(found)?, Vec::from_iter(resamples.iter().filter_map(of)));
         let (lower, upper) =
             (!values.is_empty()).then(|| statistics::central_interval(&mut values, LEVEL))?;
-        Some((lower.min(estimate), upper.max(estimate)))
+        let center = of(&center)?;
+        let scaled = |end: f64| match share < 1.0 {
+            true => (estimate + share.sqrt() * (end - center)).min(1.0),
+            false => end,
+        };
+        Some((scaled(lower).min(estimate), scaled(upper).max(estimate)))
     };
+    let of_share = |(lower, upper): (f64, f64)| (lower.max(0.0), upper);
     Statistics {
         alpha: interval(|it| it.alpha),
-        pairwise: interval(|it| it.pairwise),
-        unanimous: interval(|it| it.unanimous),
+        pairwise: interval(|it| it.pairwise).map(of_share),
+        unanimous: interval(|it| it.unanimous).map(of_share),
         fleiss_kappa: interval(|it| it.fleiss_kappa),
         weighted_kappa: interval(|it| it.weighted_kappa),
         gwet_ac1: interval(|it| it.gwet_ac1),
@@ -64,11 +81,19 @@ pub(super) fn intervals(
 }
 
 /// Weighted pairs of labels: one item's worth that match, and one's worth of neighbours.
-pub(super) fn imagined(mut labels: BTreeSet<usize>) -> Vec<([usize; 2], f64)> {
-    if labels.len() < 2 {
-        labels.insert(usize::from(labels.contains(&0)));
+pub(super) fn imagined(used: impl Iterator<Item = usize>) -> Vec<([usize; 2], f64)> {
+    let mut labels = Vec::new();
+    for label in used {
+        if let Err(place) = labels.binary_search(&label) {
+            labels.insert(place, label);
+        }
     }
-    let (labels, n) = (Vec::from_iter(labels.iter().copied()), labels.len() as f64);
+    match labels[..] {
+        [0] => labels.push(1),
+        [_] => labels.insert(0, 0),
+        _ => {}
+    }
+    let n = labels.len() as f64;
     let matching = labels.iter().map(|&label| ([label; 2], n.recip()));
     let neighbours = labels.windows(2).flat_map(|pair| [[pair[0], pair[1]], [pair[1], pair[0]]]);
     matching.chain(neighbours.map(|pair| (pair, 0.5 / (n - 1.0)))).collect()

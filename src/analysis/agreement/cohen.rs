@@ -1,11 +1,15 @@
 //! Cohen's kappa, for each pair of workers.
 
-use std::collections::BTreeMap;
+use rand::RngExt;
 
-use super::{Agreement, LEVEL, bootstrap};
-use crate::fitting::dependence::pairs::fold;
-use crate::numeric::normal;
-use crate::{Annotations, Repeats, Result, WorkerId};
+use super::{LEVEL, bootstrap};
+use crate::data::votes::Votes;
+use crate::fitting::dependence::pairs::{self, PAIR_BUDGET};
+use crate::numeric::{memory, normal, random};
+use crate::{Annotations, Repeats, Result, WorkerId, text};
+
+/// The mean is exact while a label meets no more than this many others, on average.
+const EXACT_MEETINGS: f64 = 64.0;
 
 /// Two workers, on the items that both labelled.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,103 +22,196 @@ pub struct Pair {
     kappa_interval: Option<(f64, f64)>,
 }
 
-/// How often the two workers gave each two labels.
-type Table = BTreeMap<[usize; 2], f64>;
-
 /// Every pair of workers who share at least `min_items`, in order. Of a worker's repeated labels,
 /// the first counts.
 ///
 /// # Errors
-/// If the data has no labels, or does not say who gave them.
+/// If the data has no labels or does not say who gave them, or the pairs do not fit in memory.
 pub fn pairs(data: &Annotations, min_items: usize) -> Result<Vec<Pair>> {
     data.require_workers("comparing workers")?;
+    let data = first_labels(data);
+    let n_workers = data.n_workers() as f64;
+    let most = f64::min(pairs::count(&data) / min_items.max(1) as f64, n_workers.powi(2) / 2.0);
+    memory::check(
+        3.0 * most * (size_of::<Pair>() / size_of::<f64>()) as f64,
+        || format!("listing the pairs of {}", text::grouped_count(data.n_workers(), "worker")),
+        || "raise `min_items`".to_owned(),
+    )?;
+    let reach = normal::quantile((1.0 + LEVEL) / 2.0);
+    let take = |pairs: &mut Vec<Pair>, workers: [usize; 2], table: &mut Table<'_>| {
+        let found = table.margins(&[]);
+        pairs.push(Pair {
+            workers: workers.map(|worker| WorkerId(worker as u32)),
+            n_items: found.n_items as usize,
+            agreement: found.agreement,
+            kappa: found.kappa(),
+            kappa_interval: found.kappa().and_then(|kappa| table.interval(kappa, reach)),
+        });
+    };
+    let mut pairs = for_each_pair(&data, min_items, take).concat();
+    pairs.sort_unstable_by_key(|pair| pair.workers);
+    Ok(pairs)
+}
+
+/// Kappa over all pairs, each weighted by the items that it shares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Mean {
+    pub kappa: Option<f64>,
+    pub interval: Option<(f64, f64)>,
+    pub min_items: usize,
+    /// `None` if only some were compared.
+    pub n_pairs: Option<usize>,
+}
+
+impl Mean {
+    /// Where all pairs would cost the square of the workers, those are dealt into groups at random,
+    /// and compared within each. Every worker still counts, and every pair has the same chance.
+    pub fn of(data: &Annotations, min_items: usize, seed: u64) -> Self {
+        let mut data = first_labels(data);
+        let budget = PAIR_BUDGET.max(EXACT_MEETINGS / 2.0 * data.n_labels() as f64);
+        let n_groups = (pairs::count(&data) / budget).ceil() as u32;
+        if n_groups > 1 {
+            // A sample can be smaller than what is worth an exact answer.
+            data = within_groups(&data, (pairs::count(&data) / PAIR_BUDGET).ceil() as u32, seed);
+        }
+        let take = |(n_pairs, [sum, weight]): &mut (usize, [f64; 2]), _, table: &mut Table<'_>| {
+            let found = table.margins(&[]);
+            *n_pairs += 1;
+            if let Some(kappa) = found.kappa() {
+                (*sum, *weight) = (*sum + kappa * found.n_items, *weight + found.n_items);
+            }
+        };
+        let batches = for_each_pair(&data, min_items, take);
+        let [sum, weight] = [0, 1].map(|at| batches.iter().map(|batch| batch.1[at]).sum::<f64>());
+        let n_pairs = (n_groups <= 1).then(|| batches.iter().map(|batch| batch.0).sum());
+        Self { kappa: (weight > 0.0).then(|| sum / weight), interval: None, min_items, n_pairs }
+    }
+}
+
+fn first_labels(data: &Annotations) -> Annotations {
     let mut data = data.without_external();
     if data.n_repeats() > 0 {
         let n_workers = data.n_workers();
         std::sync::Arc::make_mut(&mut data.votes).settle_repeats(n_workers, Repeats::First);
     }
-    let meet = |table: &mut Table, labels: [usize; 2]| *table.entry(labels).or_default() += 1.0;
-    let reach = normal::quantile((1.0 + LEVEL) / 2.0);
-    let close = |pairs: &mut Vec<Pair>, workers: [usize; 2], table: Table| {
-        let n_items = table.values().sum::<f64>() as usize;
-        if n_items >= min_items {
-            let margins = Margins::of(&table);
-            let kappa = margins.kappa();
-            pairs.push(Pair {
-                workers: workers.map(|worker| WorkerId(worker as u32)),
-                n_items,
-                agreement: margins.agreement,
-                kappa,
-                kappa_interval: kappa.and_then(|kappa| interval(table, kappa, reach)),
-            });
-        }
-    };
-    let mut pairs = fold(&data, meet, close).concat();
-    pairs.sort_by_key(|pair| pair.workers);
-    Ok(pairs)
+    data
 }
+
+/// Splits each item into one for each group of workers.
+fn within_groups(data: &Annotations, n_groups: u32, seed: u64) -> Annotations {
+    let stream = &mut random::stream(seed, u64::MAX);
+    let groups: Vec<u32> =
+        (0..data.n_workers()).map(|_| stream.random_range(0..n_groups)).collect();
+    let (mut lengths, mut workers, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    let mut votes = Vec::new();
+    for item in 0..data.n_items() {
+        votes.clear();
+        votes.extend(data.votes.of(item).map(|(who, what)| [groups[who], who as u32, what as u32]));
+        votes.sort_unstable_by_key(|&[group, ..]| group);
+        for together in votes.chunk_by(|a, b| a[0] == b[0]).filter(|votes| votes.len() > 1) {
+            lengths.push(together.len() as u32);
+            workers.extend(together.iter().map(|vote| vote[1]));
+            labels.extend(together.iter().map(|vote| vote[2]));
+        }
+    }
+    data.with_votes(Votes::from_lengths(lengths, workers, labels))
+}
+
+/// Hands `take` each pair who share at least `min_items`, and returns what each batch has made of its own.
+fn for_each_pair<T: Default + Send>(
+    data: &Annotations,
+    min_items: usize,
+    take: impl Fn(&mut T, [usize; 2], &mut Table<'_>) + Sync,
+) -> Vec<T> {
+    let close = |(result, uses): &mut (T, Vec<[f64; 2]>), workers, labels: &mut Vec<[u32; 2]>| {
+        if labels.len() >= min_items {
+            uses.resize(data.n_classes(), [0.0; 2]);
+            take(result, workers, &mut Table { labels, uses });
+        }
+        labels.clear();
+    };
+    pairs::fold(data, Vec::push, close).into_iter().map(|(result, _)| result).collect()
+}
+
+/// The two labels on each item that two workers share.
+struct Table<'a> {
+    labels: &'a [[u32; 2]],
+    /// Scratch, zero between calls: how often each of the two gave each label.
+    uses: &'a mut [[f64; 2]],
+}
+
+/// Two labels, and how many items have them.
+type Cell = ([usize; 2], f64);
 
 struct Margins {
     n_items: f64,
-    /// Each label's share of the first worker's labels, and of the second's.
-    shares: BTreeMap<usize, [f64; 2]>,
     agreement: f64,
     chance: f64,
 }
 
 impl Margins {
-    fn of(table: &Table) -> Self {
-        let (n_items, mut shares) = (table.values().sum::<f64>(), BTreeMap::<_, [f64; 2]>::new());
-        for (labels, count) in table {
-            (0..2)
-                .for_each(|side| shares.entry(labels[side]).or_default()[side] += count / n_items);
-        }
-        let n_agreed: f64 = table.iter().map(|([a, b], count)| f64::from(a == b) * count).sum();
-        let chance = shares.values().map(|[first, second]| first * second).sum();
-        Self { n_items, shares, agreement: n_agreed / n_items, chance }
-    }
-
     fn kappa(&self) -> Option<f64> {
         super::kappa(self.agreement, self.chance)
     }
 }
 
-/// `reach` standard errors (Fleiss, Cohen and Everitt 1969) to each side, after adding four imagined
-/// items as Agresti and Coull do for a share. Pairs can be too many to resample.
-fn interval(mut table: Table, estimate: f64, reach: f64) -> Option<(f64, f64)> {
-    for (labels, weight) in bootstrap::imagined(table.keys().flatten().copied().collect()) {
-        *table.entry(labels).or_default() += 2.0 * weight;
+impl<'a> Table<'a> {
+    fn cells<'c>(&self, more: &'c [Cell]) -> impl Iterator<Item = Cell> + Clone + use<'a, 'c> {
+        let seen = self.labels.iter().map(|labels| (labels.map(|label| label as usize), 1.0));
+        seen.chain(more.iter().copied())
     }
-    let margins @ Margins { n_items, chance, .. } = &Margins::of(&table);
-    let kappa = margins.kappa()?;
-    let moment = |power: i32| {
-        let influence = |&[a, b]: &[usize; 2]| {
-            f64::from(a == b) - (1.0 - kappa) * (margins.shares[&a][1] + margins.shares[&b][0])
-        };
-        table
-            .iter()
-            .map(|(labels, count)| count / n_items * influence(labels).powi(power))
-            .sum::<f64>()
-    };
-    let error =
-        reach * ((moment(2) - moment(1).powi(2)).max(0.0) / n_items).sqrt() / (1.0 - chance);
-    Some(((kappa - error).min(estimate).max(-1.0), (kappa + error).max(estimate).min(1.0)))
-}
 
-/// The mean, weighted by the items that each pair shares, and its interval. For several pairs that
-/// reaches as far to each side as the one of Fleiss's kappa, which rests on the same comparisons.
-pub(crate) fn mean_kappa(pairs: &[Pair], found: &Agreement) -> Option<(f64, Option<(f64, f64)>)> {
-    if let [only] = pairs {
-        return Some((only.kappa?, only.kappa_interval));
+    /// Calls `work` while `uses` holds the counts of these cells.
+    fn with_uses<T>(&mut self, more: &[Cell], work: impl FnOnce(&Self) -> T) -> T {
+        self.cells(more).for_each(|([a, b], count)| {
+            self.uses[a][0] += count;
+            self.uses[b][1] += count;
+        });
+        let result = work(self);
+        match self.uses.len() <= self.labels.len() {
+            true => self.uses.fill([0.0; 2]),
+            false => self
+                .cells(more)
+                .for_each(|([a, b], _)| (self.uses[a][0], self.uses[b][1]) = (0.0, 0.0)),
+        }
+        result
     }
-    let defined = pairs.iter().filter_map(|pair| Some((pair.kappa?, pair.n_items as f64)));
-    let n_items: f64 = defined.clone().map(|(_, n_items)| n_items).sum();
-    let mean = (n_items > 0.0)
-        .then(|| defined.map(|(kappa, n_items)| kappa * n_items).sum::<f64>() / n_items)?;
-    let around = |(fleiss, (lower, upper)): (f64, (f64, f64))| {
-        ((mean + lower - fleiss).max(-1.0), (mean + upper - fleiss).min(1.0))
-    };
-    Some((mean, found.fleiss_kappa().zip(found.fleiss_kappa_interval()).map(around)))
+
+    fn margins(&mut self, more: &[Cell]) -> Margins {
+        let [n_items, n_agreed, n_by_chance] = self.with_uses(more, |table| {
+            table.cells(more).fold([0.0; 3], |[n, agreed, by_chance], ([a, b], count)| {
+                [
+                    n + count,
+                    agreed + f64::from(a == b) * count,
+                    by_chance + count * table.uses[a][1],
+                ]
+            })
+        });
+        Margins { n_items, agreement: n_agreed / n_items, chance: n_by_chance / n_items / n_items }
+    }
+
+    /// `reach` standard errors (Fleiss, Cohen and Everitt 1969) to each side, after adding four
+    /// imagined items as Agresti and Coull do for a share. Pairs can be too many to resample.
+    fn interval(&mut self, estimate: f64, reach: f64) -> Option<(f64, f64)> {
+        let used = self.labels.as_flattened().iter().map(|&label| label as usize);
+        let mut more = bootstrap::imagined(used);
+        more.iter_mut().for_each(|(_, weight)| *weight *= 2.0);
+        let margins @ Margins { n_items, chance, .. } = self.margins(&more);
+        let kappa = margins.kappa()?;
+        let [mean, square] = self.with_uses(&more, |table| {
+            table.cells(&more).fold([0.0; 2], |[mean, square], ([a, b], count)| {
+                let by_chance = (table.uses[a][1] + table.uses[b][0]) / n_items;
+                let influence = f64::from(a == b) - (1.0 - kappa) * by_chance;
+                [
+                    mean + count / n_items * influence,
+                    square + count / n_items * influence * influence,
+                ]
+            })
+        });
+        let error = reach * ((square - mean * mean).max(0.0) / n_items).sqrt() / (1.0 - chance);
+        Some(((kappa - error).min(estimate).max(-1.0), (kappa + error).max(estimate).min(1.0)))
+    }
 }
 
 impl Pair {

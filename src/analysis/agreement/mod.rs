@@ -18,7 +18,6 @@ mod cohen;
 mod patterns;
 mod statistics;
 
-pub(crate) use cohen::mean_kappa;
 pub use cohen::{Pair, pairs};
 use statistics::{Scale, Statistics};
 
@@ -27,6 +26,8 @@ use crate::{Annotations, Error, Result, text};
 
 /// The probability that an interval holds.
 const LEVEL: f64 = 0.95;
+/// More pairs of workers than this are listed only when they are asked for by name.
+const MAX_LISTED_PAIRS: usize = 1_000_000;
 
 /// How far apart two different labels are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +69,7 @@ pub struct Agreement {
     // What 0.1.0 serialised has no more intervals than alpha's.
     #[cfg_attr(feature = "serde", serde(default))]
     intervals: Statistics<(f64, f64)>,
+    cohen: Option<cohen::Mean>,
 }
 
 /// Measures agreement. `seed` seeds the bootstrap.
@@ -114,6 +116,7 @@ pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement>
         weighted_kappa,
         gwet_ac1,
         intervals,
+        cohen: None,
     })
 }
 
@@ -122,6 +125,55 @@ fn kappa(observed: f64, chance: f64) -> Option<f64> {
 }
 
 impl Agreement {
+    /// Adds the [mean of Cohen's kappa](Self::mean_cohen_kappa) over the pairs of workers who share at
+    /// least `min_items` of `data`, which is what was measured. Anonymous data has none.
+    ///
+    /// Where hundreds of workers share items, the mean is of a random sample of the pairs, which
+    /// `seed` seeds, and is good to about 0.002.
+    #[must_use]
+    pub fn with_cohen(self, data: &Annotations, min_items: usize, seed: u64) -> Self {
+        if data.is_anonymous() {
+            return self;
+        }
+        let mut mean = cohen::Mean::of(data, min_items, seed);
+        // For several pairs it reaches as far to each side as that of Fleiss's kappa, which rests on
+        // the same comparisons.
+        let around = || {
+            let (shift, (lower, upper)) =
+                (mean.kappa? - self.fleiss_kappa?, self.fleiss_kappa_interval()?);
+            Some(((lower + shift).max(-1.0), (upper + shift).min(1.0)))
+        };
+        mean.interval = match mean.n_pairs {
+            Some(1) => pairs(data, min_items).ok().and_then(|only| only[0].kappa_interval()),
+            _ => around(),
+        };
+        Self { cohen: Some(mean), ..self }
+    }
+
+    /// Cohen's kappa over the pairs of workers, each weighted by the items that it shares, if that
+    /// was [added](Self::with_cohen).
+    pub fn mean_cohen_kappa(&self) -> Option<f64> {
+        self.cohen?.kappa
+    }
+
+    /// The interval for [`mean_cohen_kappa`](Self::mean_cohen_kappa).
+    pub fn mean_cohen_kappa_interval(&self) -> Option<(f64, f64)> {
+        self.cohen?.interval
+    }
+
+    /// Whether the pairs behind that mean were sampled, or are more than a million.
+    pub fn has_many_pairs(&self) -> bool {
+        self.cohen.is_some_and(|mean| mean.n_pairs.is_none_or(|n| n > MAX_LISTED_PAIRS))
+    }
+
+    /// The pairs behind that mean, unless they are many, or more than `most`.
+    #[cfg(feature = "writers")]
+    pub(crate) fn listed_pairs(&self, data: &Annotations, most: usize) -> Option<Vec<Pair>> {
+        let Some(mean) = self.cohen else { return Some(Vec::new()) };
+        mean.n_pairs.filter(|&n| n <= most && !self.has_many_pairs())?;
+        pairs(data, mean.min_items).ok()
+    }
+
     /// How far apart different labels were taken to be.
     pub fn level(&self) -> Level {
         self.level

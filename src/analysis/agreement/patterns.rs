@@ -19,57 +19,72 @@ pub(super) struct Pattern {
     pub voices: Vec<(usize, Counts)>,
 }
 
+/// A worker, a label, and how many times they gave it.
+type Vote = (usize, usize, usize);
+
 impl Pattern {
-    /// From sorted `(worker, label)` pairs.
-    fn new(votes: &[(usize, usize)], n_items: f64) -> Self {
-        let (mut counts, mut voices) = (Counts::new(), Vec::new());
+    /// The votes are [`tidy`].
+    fn new(votes: &[Vote], n_items: f64) -> Self {
+        let (mut counts, mut voices, mut n_workers) = (Counts::new(), Vec::new(), 0.0);
         for own in votes.chunk_by(|a, b| a.0 == b.0) {
-            let (worker, n_labels) = (own[0].0, own.len() as f64);
+            let (worker, n_labels) =
+                (own[0].0, own.iter().map(|vote| vote.2).sum::<usize>() as f64);
             let whole = if worker == ANYONE { 1.0 } else { n_labels };
-            let share = |alike: &[(usize, usize)]| (alike[0].1, alike.len() as f64 / whole);
-            let voice: Counts = own.chunk_by(PartialEq::eq).map(share).collect();
-            counts.extend(&voice);
-            voices.extend((worker != ANYONE).then_some((worker, voice)));
+            let voice = own.iter().map(|&(_, label, count)| (label, count as f64 / whole));
+            counts.extend(voice.clone());
+            voices.extend((worker != ANYONE).then(|| (worker, voice.collect())));
+            n_workers += n_labels / whole;
         }
         counts.sort_by_key(|&(label, _)| label);
-        let total =
-            |alike: &[(usize, f64)]| (alike[0].0, alike.iter().map(|(_, count)| count).sum());
-        let counts = counts.chunk_by(|a, b| a.0 == b.0).map(total).collect();
-        let n_workers =
-            (voices.len() + votes.iter().filter(|vote| vote.0 == ANYONE).count()) as f64;
+        counts.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
         Self { n_items, n_workers, counts, voices }
     }
 
     /// `n_workers` who give these labels in turn.
     pub fn imagined(labels: [usize; 2], n_workers: usize, is_pair: bool, n_items: f64) -> Self {
-        let vote = |worker: usize| (if is_pair { worker } else { ANYONE }, labels[worker % 2]);
-        let mut votes: Vec<_> = (0..n_workers).map(vote).collect();
-        votes.sort_unstable();
+        let vote = |side: usize| {
+            (if is_pair { side } else { ANYONE }, labels[side], (n_workers + 1 - side) / 2)
+        };
+        let mut votes = vec![vote(0), vote(1)];
+        tidy(&mut votes);
         Self::new(&votes, n_items)
     }
 }
 
+/// Sorts votes, and adds up those that are alike.
+fn tidy(votes: &mut Vec<Vote>) {
+    votes.sort_unstable();
+    votes.dedup_by(|later, first| {
+        ((later.0, later.1) == (first.0, first.1)).then(|| first.2 += later.2).is_some()
+    });
+}
+
 /// The patterns of the items that have a label, in an order that the rows' order does not change.
 pub(super) fn of(data: &Annotations) -> Vec<Pattern> {
-    let mut seen: HashMap<Vec<(usize, usize)>, f64> = HashMap::default();
+    let mut seen: HashMap<Vec<Vote>, f64> = HashMap::default();
     let is_pair = data.workers().len() == 2;
     let has_repeats = data.n_repeats() > 0 && !data.is_anonymous();
-    let mut votes = Vec::new();
+    let (mut votes, mut of_anyone) = (Vec::new(), vec![0; data.n_answers()]);
     for item in (0..data.n_items()).filter(|&item| !data.votes.span(item).is_empty()) {
         votes.clear();
-        votes.extend(data.votes.of(item));
-        if has_repeats {
+        if is_pair || has_repeats {
+            votes.extend(data.votes.of(item).map(|(worker, label)| (worker, label, 1)));
             votes.sort_unstable();
+            let voices = votes.chunk_by_mut(|a, b| a.0 == b.0);
+            voices.filter(|own| own.len() == 1 && !is_pair).for_each(|own| own[0].0 = ANYONE);
+        } else {
+            // Counting first leaves little to sort.
+            data.votes.counted(item).for_each(|(_, label, n)| of_anyone[label] += n as usize);
+            let total = |(_, label, _)| (ANYONE, label, std::mem::take(&mut of_anyone[label]));
+            votes.extend(data.votes.counted(item).map(total).filter(|vote: &Vote| vote.2 > 0));
         }
-        let voices = votes.chunk_by_mut(|a, b| has_repeats && a.0 == b.0);
-        voices.filter(|own| own.len() == 1 && !is_pair).for_each(|own| own[0].0 = ANYONE);
-        votes.sort_unstable();
+        tidy(&mut votes);
         match seen.get_mut(&votes) {
             Some(n_items) => *n_items += 1.0,
             None => drop(seen.insert(votes.clone(), 1.0)),
         }
     }
     let mut sorted: Vec<_> = seen.into_iter().collect();
-    sorted.sort_by(|a, b| a.0.cmp(&b.0));
+    sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     sorted.iter().map(|(votes, n_items)| Pattern::new(votes, *n_items)).collect()
 }

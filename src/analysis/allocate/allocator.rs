@@ -144,6 +144,15 @@ impl Allocator {
         Ok(())
     }
 
+    /// Takes in labels that were not requested, from workers who are not known.
+    pub(super) fn record_count(&mut self, item: usize, label: usize, count: f64) -> Result<()> {
+        self.check_worker(None)?;
+        self.change(item, |state| {
+            state.counts[label] += count;
+            state.n_labels += count as usize;
+        })
+    }
+
     /// Closes a request that will get no answer. Its worker may be given the item again.
     ///
     /// # Errors

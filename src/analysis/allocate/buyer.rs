@@ -7,10 +7,11 @@ use foldhash::HashSet;
 use super::queue::Queue;
 use super::rota::Rota;
 use super::value::{Crowd, odds};
-use super::{Request, check};
+use super::{AllocatorBuilder, Policy, Request, check};
 use crate::error::at_least_one;
-use crate::numeric::{elementary, random, simplex};
-use crate::{Fit, Result, quality};
+use crate::models::Auto;
+use crate::numeric::{elementary, memory, parallel, random, simplex};
+use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, Warning, quality, text};
 
 /// Chooses the labels that add most to the accuracy of a [`Fit`].
 ///
@@ -29,6 +30,7 @@ use crate::{Fit, Result, quality};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Buyer {
+    policy: Option<Policy>,
     n_new_items: usize,
     skipped: Vec<usize>,
     assign: bool,
@@ -41,6 +43,11 @@ impl Buyer {
     /// It buys for every item without a known class, and names no worker.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Values labels as an [`Allocator`](super::Allocator) does, by the count of votes.
+    pub fn policy(self, policy: Policy) -> Self {
+        Self { policy: Some(policy), ..self }
     }
 
     /// Adds items that have no label yet. Their positions follow those of the fit.
@@ -80,32 +87,36 @@ impl Buyer {
     /// item's class is right.
     ///
     /// # Errors
-    /// If a position is out of range, the cap is 0, or labels are to be assigned and the fit's do not
-    /// name their workers.
+    /// If a position is out of range, the cap is 0, labels are to be assigned and the fit's do not
+    /// name their workers, or the batch does not fit in memory.
     pub fn batch(&self, fit: &Fit, budget: usize) -> Result<Vec<Request>> {
+        if let Some(policy) = self.policy {
+            return self.by_counts(policy, fit.data(), budget);
+        }
         let (data, stock) = (fit.data(), Stock::new(fit));
         let n_items = data.n_items() + self.n_new_items;
+        self.check_memory(data, budget)?;
         let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
-        let (mut queue, stream) = (Queue::default(), &mut random::stream(self.seed, 0));
+        let stream = &mut random::stream(self.seed, 0);
 
         // Each item's labels in this batch, and the gain of its next.
-        let mut offers: Vec<(usize, f64)> =
-            (0..n_items).map(|item| (0, stock.gain(item, 0))).collect();
-        for (item, &(_, gain)) in offers.iter().enumerate() {
-            if item >= data.n_items() || data.is_open(item) {
-                queue.set(item, rank(gain, 0), stream);
-            }
-        }
+        let mut offers = parallel::map(n_items, |item| (0, stock.gain(item, 0)));
+        let mut is_open: Vec<bool> =
+            (0..n_items).map(|item| item >= data.n_items() || data.is_open(item)).collect();
         for &item in &self.skipped {
             check("item", item, n_items)?;
-            queue.remove(item);
+            is_open[item] = false;
         }
+        let ranks = (0..n_items).map(|item| is_open[item].then(|| rank(offers[item].1, 0)));
+        let mut queue = Queue::of(ranks, stream);
 
         let (mut requests, mut asked) = (Vec::new(), HashSet::default());
         while requests.len() < budget && !rota.as_ref().is_some_and(Rota::is_empty) {
             let Some(item) = queue.items().next() else { break };
-            let is_free =
-                |worker| !asked.contains(&(item, worker)) && !stock.has_seen(item, worker);
+            if self.assign && offers[item].0 == 0 && item < data.n_items() {
+                asked.extend(data.votes.of(item).map(|(worker, _)| (item, worker)));
+            }
+            let is_free = |worker| !asked.contains(&(item, worker));
             let worker = rota.as_mut().and_then(|rota| rota.assign(is_free));
             if self.assign && worker.is_none() {
                 queue.remove(item);
@@ -119,6 +130,56 @@ impl Buyer {
             queue.set(item, rank(*gain, *n_open), stream);
         }
         Ok(requests)
+    }
+
+    /// As [`batch`](Self::batch), from the labels themselves, of which there need be none yet. Unless a
+    /// [policy](Self::policy) is set it fits `Auto`. The warnings are those of the fit, or of the data.
+    ///
+    /// # Errors
+    /// Also if fitting fails, or the monitor cancels it.
+    pub fn batch_for(
+        &self,
+        data: &Annotations,
+        budget: usize,
+        monitor: Monitor<'_>,
+    ) -> Result<(Vec<Request>, Vec<Warning>)> {
+        if let Some(policy) = self.policy {
+            return Ok((self.by_counts(policy, data, budget)?, data.warnings().to_vec()));
+        }
+        self.check_memory(data, budget)?;
+        let fit = match data.n_labels() {
+            0 => Fit::builder("auto", data, data.uniform().repeat(data.n_items())).build()?,
+            _ => Auto::new().fit_monitored(data, monitor)?,
+        };
+        Ok((self.batch(&fit, budget)?, fit.warnings))
+    }
+
+    fn by_counts(&self, policy: Policy, data: &Annotations, budget: usize) -> Result<Vec<Request>> {
+        self.check_memory(data, budget)?;
+        let workers = self.assign.then_some(data.workers().len());
+        let Self { max_per_worker, seed, .. } = *self;
+        let mut allocator =
+            AllocatorBuilder { policy, workers, max_per_worker, seed }.resume(data)?;
+        (0..self.n_new_items).for_each(|_| _ = allocator.add_item());
+        self.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
+        if self.assign {
+            self.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
+        }
+        Ok(allocator.batch(budget))
+    }
+
+    fn check_memory(&self, data: &Annotations, budget: usize) -> Result<()> {
+        /// A request, in a list that doubles as it grows, and the record that it was made.
+        const VALUES_PER_REQUEST: f64 = 14.0;
+        let n_items = data.n_items().saturating_add(self.n_new_items);
+        let per_worker = n_items.min(self.max_per_worker.unwrap_or(usize::MAX));
+        let most =
+            if self.assign { per_worker.saturating_mul(data.n_workers()) } else { usize::MAX };
+        memory::check(
+            VALUES_PER_REQUEST * (budget.min(most) as f64 + n_items as f64),
+            || format!("a batch of {}", text::grouped_count(budget, "label")),
+            || "lower `budget`, and ask again when those labels are in".to_owned(),
+        )
     }
 
     fn rota(&self, fit: &Fit, crowd: &Crowd) -> Result<Rota> {
@@ -172,10 +233,5 @@ impl<'a> Stock<'a> {
             simplex::softmax(probabilities.to_mut());
         }
         self.crowd.gain(&probabilities, n_labels, n_open)
-    }
-
-    fn has_seen(&self, item: usize, worker: usize) -> bool {
-        let data = self.fit.data();
-        item < data.n_items() && data.votes.of(item).any(|(other, _)| other == worker)
     }
 }

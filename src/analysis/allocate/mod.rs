@@ -135,18 +135,17 @@ impl AllocatorBuilder {
     /// As [`start`](Self::start), or if `data` has more workers than [`workers`](Self::workers).
     pub fn resume(&self, data: &Annotations) -> Result<Allocator> {
         let mut allocator = self.start(data.n_items(), data.n_classes())?;
-        for item in data.items().ids() {
-            for (worker, label) in data.labels_on(item) {
-                match (data.class_of(label), worker.map(|worker| worker.index())) {
-                    (Some(class), worker) => {
-                        allocator.record(item.index(), worker, class.index())?
-                    }
-                    (None, Some(worker)) => allocator.exclude(item.index(), worker)?,
-                    (None, None) => {}
+        for item in 0..data.n_items() {
+            for (worker, label, count) in data.votes.counted(item) {
+                match (label < data.n_classes(), data.is_anonymous()) {
+                    (true, true) => allocator.record_count(item, label, count)?,
+                    (true, false) => allocator.record(item, Some(worker), label)?,
+                    (false, false) => allocator.exclude(item, worker)?,
+                    (false, true) => {}
                 }
             }
-            if !data.is_open(item.index()) {
-                allocator.retire(item.index())?;
+            if !data.is_open(item) {
+                allocator.retire(item)?;
             }
         }
         Ok(allocator)

@@ -21,12 +21,28 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    /// From each item's worth, if it is on offer. Sorting once is quicker than setting each.
+    pub fn of(worths: impl Iterator<Item = Option<f64>>, stream: &mut Stream) -> Self {
+        let mut queue = Self::default();
+        for (item, worth) in worths.enumerate() {
+            queue.clocks.push(0.0);
+            let key = worth.map(|worth| queue.next_key(item, worth, stream));
+            queue.keys.push(key);
+        }
+        queue.order = queue.keys.iter().flatten().copied().collect();
+        queue
+    }
+
+    fn next_key(&mut self, item: usize, worth: f64, stream: &mut Stream) -> Key {
+        self.clocks[item] += stream.sample::<f64, _>(Exp1);
+        // Rounding lets worths that differ only by arithmetic noise tie. The cast saturates.
+        (Reverse((worth * 1e9).round() as i64), self.clocks[item].to_bits(), item)
+    }
+
     pub fn set(&mut self, item: usize, worth: f64, stream: &mut Stream) {
         self.remove(item);
         self.clocks.resize(self.keys.len(), 0.0);
-        self.clocks[item] += stream.sample::<f64, _>(Exp1);
-        // Rounding lets worths that differ only by arithmetic noise tie. The cast saturates.
-        let key = (Reverse((worth * 1e9).round() as i64), self.clocks[item].to_bits(), item);
+        let key = self.next_key(item, worth, stream);
         self.keys[item] = Some(key);
         self.order.insert(key);
     }

@@ -32,9 +32,12 @@ impl Crowd {
     pub fn of(fit: &Fit) -> Option<Self> {
         let data = fit.data();
         let credits = (0..data.n_items()).flat_map(|item| {
-            data.votes.of(item).filter_map(move |(_, label)| fit.posterior(item).get(label))
+            let credit = move |(_, label, count)| Some((count, *fit.posterior(item).get(label)?));
+            data.votes.counted(item).filter_map(credit)
         });
-        let (n, right) = credits.fold((0.0, 0.0), |(n, right), credit| (n + 1.0, right + credit));
+        let (n, right) = credits.fold((0.0, 0.0), |(n, right), (count, credit): (f64, f64)| {
+            (n + count, right + count * credit)
+        });
         let worth = fit.worth().unwrap_or(Worth { independence: 1.0 });
         (n > 0.0 && data.has_evidence() && !fit.predictor().is_vote())
             .then(|| Self { accuracy: right / n, worth })

@@ -49,7 +49,7 @@ impl Tally {
         mut take: impl FnMut(&mut Outcomes, usize),
     ) {
         self.shares.iter_mut().enumerate().for_each(|(class, share)| take(share, class));
-        for (worker, label) in fit.data().votes.of(item) {
+        for (worker, label, _) in fit.data().votes.counted(item) {
             if let Some(outcomes) =
                 self.workers.get_mut(worker).filter(|_| label < self.shares.len())
             {

@@ -14,8 +14,7 @@ mod comparison;
 pub use comparison::Comparison;
 use rand::RngExt;
 
-use crate::kernel::{self, Kernel, Layout, Shape};
-use crate::numeric::{random, simplex, vector};
+use crate::numeric::{memory, random, vector};
 use crate::settings::Prior;
 use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result};
 
@@ -37,17 +36,20 @@ impl Holdout {
     /// If there are too few labels to hold any out.
     pub fn new(data: &Annotations, seed: u64) -> Result<Self> {
         let stream = &mut random::stream(seed, 0);
-        let mut is_held: Vec<bool> =
-            (0..data.n_labels()).map(|_| stream.random_bool(HELD_SHARE)).collect();
-        for span in
-            (0..data.n_items()).map(|item| data.votes.span(item)).filter(|span| !span.is_empty())
+        let votes = &data.votes;
+        let draw = |position| match votes.count(position) {
+            1.0 => f64::from(stream.random_bool(HELD_SHARE)),
+            count => random::binomial(count as u64, HELD_SHARE, stream) as f64,
+        };
+        let mut held: Vec<f64> = (0..votes.len()).map(draw).collect();
+        for span in (0..data.n_items()).map(|item| votes.span(item)).filter(|span| !span.is_empty())
         {
-            if is_held[span.clone()].iter().all(|&is_held| is_held) {
-                is_held[span.start] = false;
+            if span.clone().all(|position| held[position] == votes.count(position)) {
+                held[span.start] -= 1.0;
             }
         }
-        let [rest, held] =
-            [false, true].map(|side| data.filtered(|position| is_held[position] == side));
+        let rest = held.iter().enumerate().map(|(at, held)| votes.count(at) - held).collect();
+        let [rest, held] = [rest, held].map(|counts| data.recounted(counts));
         match held.n_labels() {
             0 => Err(Error::unsupported("too few items have a second label to hold out")),
             _ => Ok(Self { rest, held }),
@@ -75,38 +77,75 @@ impl Holdout {
         monitor: Monitor<'_>,
     ) -> Result<f64> {
         let fit = model.fit_monitored(&self.rest, monitor)?;
-        let table = match fit.parameters() {
-            Some(parameters) => parameters.to_table(),
-            None => implied_matrices(&fit)?,
+        let total = match fit.generator() {
+            Some((_, matrices)) => {
+                let mut column = self.held.uniform();
+                let score = |(item, (worker, label, count))| -> f64 {
+                    matrices.zip_column((worker, label), &mut column, |_, p| p);
+                    count * log_chance(fit.posterior(item), &column)
+                };
+                all_votes(&self.held).map(score).sum()
+            }
+            None => self.score_implied(&fit)?,
         };
-        let log_probabilities = (0..self.held.n_items()).flat_map(|item| {
-            let (posterior, table) = (fit.posterior(item), &table);
-            self.held.votes.of(item).map(move |(worker, label)| {
-                vector::sum_pairs(posterior, table.row(table.shape.row(worker, label)), |q, p| {
-                    q * p
-                })
-                .max(SMALLEST_PROBABILITY)
-                .ln()
+        Ok(total / self.held.n_labels() as f64)
+    }
+
+    /// The total under the matrices that a fit's probabilities imply. Only the columns that a held
+    /// label reads are worked out, one at a time.
+    fn score_implied(&self, fit: &Fit) -> Result<f64> {
+        let (k, n_answers) = (self.rest.n_classes(), self.rest.n_answers());
+        let what = || format!("scoring the {} model for {}", fit.model(), self.rest.size());
+        memory::check(k as f64 * n_answers as f64, what, || "leave it out".to_owned())?;
+        let prior = Prior::default().added_counts(&self.rest)?.confusion;
+        let prior_totals: Vec<f64> = prior.chunks_exact(n_answers).map(vector::sum).collect();
+        let side = |data, is_held| {
+            all_votes(data).map(move |(item, (worker, label, count))| Vote {
+                key: (worker as u32, label as u32, is_held),
+                item,
+                count,
             })
-        });
-        Ok(log_probabilities.sum::<f64>() / self.held.n_labels() as f64)
+        };
+        let mut votes: Vec<Vote> = side(&self.rest, false).chain(side(&self.held, true)).collect();
+        votes.sort_by_key(|vote| vote.key);
+        let add_rest = |counts: &mut [f64], votes: &[Vote]| {
+            for vote in votes.iter().filter(|vote| !vote.key.2) {
+                vector::zip_with(counts, fit.posterior(vote.item), |n, p| n + vote.count * p);
+            }
+        };
+
+        let (mut total, mut column, mut rows) = (0.0, vec![0.0; k], vec![0.0; k]);
+        for own in votes.chunk_by(|a, b| a.key.0 == b.key.0) {
+            rows.copy_from_slice(&prior_totals);
+            add_rest(&mut rows, own);
+            for alike in own.chunk_by(|a, b| a.key.1 == b.key.1) {
+                let added = prior[alike[0].key.1 as usize..].iter().step_by(n_answers);
+                column.iter_mut().zip(added).for_each(|(count, added)| *count = *added);
+                add_rest(&mut column, alike);
+                vector::zip_with(&mut column, &rows, |count, row| count / row);
+                for vote in alike.iter().filter(|vote| vote.key.2) {
+                    total += vote.count * log_chance(fit.posterior(vote.item), &column);
+                }
+            }
+        }
+        Ok(total)
     }
 }
 
-fn implied_matrices(fit: &Fit) -> Result<kernel::StateTable> {
-    let (data, shape) = (fit.data(), Shape::per_worker(fit.data()));
-    kernel::check_memory(fit.model(), data, shape, 1, shape.size())?;
-    let layout = Layout::new(data, shape);
-    let mut kernel = Kernel::new(&layout);
-    kernel.tally(|item, posterior| posterior.copy_from_slice(fit.posterior(item)));
-    let (mut matrices, prior) =
-        (kernel.counts().to_matrices(), Prior::default().added_counts(data)?);
-    matrices
-        .chunks_exact_mut(prior.confusion.len())
-        .for_each(|matrix| vector::add(matrix, &prior.confusion));
-    simplex::normalize_rows(&mut matrices, shape.n_answers);
-    kernel.table.set_matrices(&matrices);
-    Ok(kernel.table)
+struct Vote {
+    /// The worker, the label, and whether it is held out.
+    key: (u32, u32, bool),
+    item: usize,
+    count: f64,
+}
+
+fn all_votes(data: &Annotations) -> impl Iterator<Item = (usize, (usize, usize, f64))> {
+    (0..data.n_items()).flat_map(|item| data.votes.counted(item).map(move |vote| (item, vote)))
+}
+
+/// Of a label that has these chances in each class.
+fn log_chance(posterior: &[f64], column: &[f64]) -> f64 {
+    vector::sum_pairs(posterior, column, |q, p| q * p).max(SMALLEST_PROBABILITY).ln()
 }
 
 /// The share of items to which two fits give the same class.

@@ -41,13 +41,14 @@ impl ErrorBounds {
     /// workers who named them.
     ///
     /// # Errors
-    /// As [`quality::workers`].
+    /// If the fit has no labels.
     pub fn of(fit: &Fit) -> Result<Option<Self>> {
         if fit.data().n_classes() != 2 || fit.data().is_anonymous() {
             return Ok(None);
         }
-        let accuracy = |worker: &quality::WorkerQuality| Some(worker.accuracy()?.min(1.0));
-        Ok(Self::new(&quality::workers(fit)?.iter().filter_map(accuracy).collect::<Vec<_>>()).ok())
+        fit.data().require_labels()?;
+        let accuracies = quality::accuracies(fit).into_iter().map(|accuracy| accuracy.min(1.0));
+        Ok(Self::new(&Vec::from_iter(accuracies)).ok())
     }
 
     /// q, the crowd's collective wisdom: the mean of (2p − 1)².

@@ -61,7 +61,7 @@ impl<'a> Forecast<'a> {
         let is_simulated =
             !has_doubt || !(is_sober || data.n_checked() >= crate::audit::MIN_CHECKED);
         if is_simulated {
-            fit.require_parameters("a forecast")?;
+            fit.require_generator("a forecast")?;
         }
         let curve = match (has_doubt, is_sober) {
             (false, _) => None,

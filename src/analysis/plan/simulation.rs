@@ -14,9 +14,7 @@ const BATCH_ITEMS: usize = 2500;
 /// below 0.003.
 pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
     let (pilot, most) = (fit.data(), labels_per_item.iter().copied().max().unwrap_or(0));
-    let parameters = fit.require_parameters("a forecast")?;
-
-    let matrices: Vec<_> = parameters.confusion().collect();
+    let (prevalence, matrices) = fit.require_generator("a forecast")?;
     let loads = fit.data().worker_loads().into_iter().map(|load| load as f64 + f64::EPSILON);
     let workers = WeightedAliasIndex::new(loads.collect())
         .map_err(|error| Error::input(error.to_string()))?;
@@ -28,13 +26,14 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
     let batch = |index: usize| -> Result<Vec<f64>> {
         let stream = &mut random::stream(seed, index as u64);
         let (mut authors, mut labels) = (Vec::new(), Vec::new());
+        let mut row = vec![0.0; pilot.n_answers()];
         for _ in 0..BATCH_ITEMS {
-            let class = random::categorical(&parameters.prevalence, stream);
+            let class = random::categorical(prevalence, stream);
             for _ in 0..n_drawn {
                 let worker = workers.sample(stream);
-                let row = matrices[worker % matrices.len()].row(class);
+                matrices.write_row(worker, class, &mut row);
                 authors.push(worker as u32);
-                labels.push(random::categorical(row, stream) as u32);
+                labels.push(random::categorical(&row, stream) as u32);
             }
         }
         let all = pilot.with_votes(Votes::from_lengths(

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::fit::Rescorer;
-use crate::numeric::simplex;
+use crate::numeric::{parallel, simplex};
 use crate::text::grouped_count as count;
 use crate::{Fit, Result, WorkerId};
 
@@ -24,14 +24,15 @@ impl Dropping {
     /// # Errors
     /// If the data has no labels, or does not say who gave them.
     pub fn of(fit: &Fit, workers: impl IntoIterator<Item = WorkerId>) -> Result<Self> {
-        let (data, dropped) = (
-            fit.data(),
-            foldhash::HashSet::from_iter(workers.into_iter().map(|worker| worker.index())),
-        );
+        let data = fit.data();
         data.require_workers("dropping workers")?;
+        let mut is_dropped = vec![false; data.n_workers()];
+        for worker in workers.into_iter().filter(|worker| worker.index() < data.n_workers()) {
+            is_dropped[worker.index()] = true;
+        }
         let (mut found, mut items) = (Self::default(), Vec::new());
         for item in 0..data.n_items() {
-            let n_lost = data.votes.of(item).filter(|(worker, _)| dropped.contains(worker)).count();
+            let n_lost = data.votes.of(item).filter(|&(worker, _)| is_dropped[worker]).count();
             found.n_labels += n_lost;
             if n_lost > 0 && data.is_open(item) {
                 found.n_emptied += usize::from(n_lost == data.votes.span(item).len());
@@ -39,8 +40,10 @@ impl Dropping {
             }
         }
         let trial = Trial::new(fit)?;
-        let winners = trial.winners_without(&items, |worker| dropped.contains(&worker));
-        found.n_changed = trial.n_changed(&items, &winners);
+        let before = trial.winners_without(&items, |_| false);
+        let after = trial.winners_without(&items, |worker| is_dropped[worker]);
+        found.n_changed =
+            before.iter().zip(after).filter(|&(&before, after)| before != after).count();
         Ok(found)
     }
 
@@ -75,22 +78,17 @@ impl fmt::Display for Dropping {
 pub(super) struct Trial<'a> {
     fit: &'a Fit,
     rescorer: Rescorer,
-    /// Each item's class, with every label.
-    pub winners: Vec<usize>,
 }
 
 impl<'a> Trial<'a> {
     pub fn new(fit: &'a Fit) -> Result<Self> {
-        let mut trial =
-            Self { fit, rescorer: Rescorer::new(fit.predictor())?, winners: Vec::new() };
-        trial.winners = trial.winners_without(&Vec::from_iter(0..fit.data().n_items()), |_| false);
-        Ok(trial)
+        Ok(Self { fit, rescorer: Rescorer::new(fit.predictor())? })
     }
 
-    /// The items that one of these votes could turn.
-    pub fn items_of(&self, votes: &[(u32, u32)]) -> Vec<usize> {
+    /// Those of a worker's items, in order, that their labels alone could turn.
+    pub fn turnable(&self, items: impl Iterator<Item = u32>) -> Vec<usize> {
         let data = self.fit.data();
-        let mut items: Vec<usize> = votes.iter().map(|&(item, _)| item as usize).collect();
+        let mut items: Vec<usize> = items.map(|item| item as usize).collect();
         items.dedup();
         items.retain(|&item| data.is_open(item) && data.votes.span(item).len() <= MAX_VOTES);
         items
@@ -99,18 +97,17 @@ impl<'a> Trial<'a> {
     pub fn winners_without(
         &self,
         items: &[usize],
-        is_dropped: impl Fn(usize) -> bool,
+        is_dropped: impl Fn(usize) -> bool + Sync,
     ) -> Vec<usize> {
-        const BATCH_VALUES: usize = 1 << 16;
+        const BATCH_VALUES: usize = 1 << 13;
         let (data, k) = (self.fit.data(), self.fit.data().n_classes());
-        let winners = |items: &[usize]| -> Vec<usize> {
-            let rows = self.rescorer.with_only(data, items, |worker| !is_dropped(worker));
-            rows.chunks_exact(k).map(simplex::winner).collect()
-        };
-        items.chunks(BATCH_VALUES.div_ceil(k)).flat_map(winners).collect()
-    }
-
-    pub fn n_changed(&self, items: &[usize], winners: &[usize]) -> usize {
-        items.iter().zip(winners).filter(|&(&item, &winner)| winner != self.winners[item]).count()
+        let mut winners = items.to_vec();
+        parallel::for_each_chunk(&mut winners, BATCH_VALUES.div_ceil(k), |_, batch| {
+            let rows = self.rescorer.with_only(data, batch, |worker| !is_dropped(worker));
+            for (winner, row) in batch.iter_mut().zip(rows.chunks_exact(k)) {
+                *winner = simplex::winner(row);
+            }
+        });
+        winners
     }
 }

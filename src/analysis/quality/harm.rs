@@ -51,22 +51,32 @@ pub(super) fn shortfalls(fit: &Fit) -> Vec<f64> {
 }
 
 /// Flags those who are clearly less accurate than most, worst first, as far as the result can spare them.
+/// `winners` has each item's class, with every label.
 pub(super) fn flag_inaccurate(
     workers: &mut [WorkerQuality],
     (fit, trial): (&Fit, &Trial<'_>),
+    mut winners: Vec<usize>,
     votes: &[Vec<(u32, u32)>],
     median: f64,
 ) {
     let mut is_dropped: Vec<bool> = workers.iter().map(|worker| !worker.flags.is_empty()).collect();
+    let (data, candidates) = (fit.data(), candidates(workers, median));
+    if candidates.is_empty() {
+        return;
+    }
     let credit = |item: usize, class: usize| fit.posterior(item)[class];
-    let everything = Vec::from_iter(0..fit.data().n_items());
-    let mut winners = trial.winners_without(&everything, |worker| is_dropped[worker]);
-    let open = everything.iter().filter(|&&item| fit.data().is_open(item));
-    let mut loss: f64 =
-        open.map(|&item| credit(item, trial.winners[item]) - credit(item, winners[item])).sum();
+    let is_touched = |&item: &usize| {
+        data.is_open(item) && data.votes.of(item).any(|(worker, _)| is_dropped[worker])
+    };
+    let (touched, mut loss) = (Vec::from_iter((0..data.n_items()).filter(is_touched)), 0.0);
+    for (&item, class) in touched.iter().zip(trial.winners_without(&touched, |who| is_dropped[who]))
+    {
+        loss += credit(item, winners[item]) - credit(item, class);
+        winners[item] = class;
+    }
 
-    for candidate in candidates(workers, median) {
-        let items = trial.items_of(&votes[candidate]);
+    for candidate in candidates {
+        let items = trial.turnable(votes[candidate].iter().map(|&(item, _)| item));
         let turned =
             trial.winners_without(&items, |worker| is_dropped[worker] || worker == candidate);
         let changes = || items.iter().copied().zip(turned.iter().copied());

@@ -15,6 +15,7 @@
 mod dropping;
 mod flags;
 mod harm;
+mod others;
 mod record;
 
 use foldhash::HashMap;
@@ -23,7 +24,7 @@ pub use dropping::Dropping;
 pub(super) use flags::MIN_LABELS;
 pub use flags::{Flag, FlagKind};
 
-use crate::fitting::dependence::Copies;
+use crate::fitting::dependence::{Copies, pairs};
 use crate::numeric::parallel;
 use crate::{ClassId, Fit, LabelId, Result, WorkerId};
 
@@ -32,6 +33,10 @@ const Z: f64 = 1.959_963_984_540_054;
 
 /// A worker who agrees with a soft vote every time loses all by the formula, and yet is known.
 const MIN_INFORMATION: f64 = 0.2;
+
+/// Scoring an item again without each of its labels costs their square. Past this many pairs of
+/// labels, only the close calls are tried.
+const FEW_PAIRS: f64 = 1e5;
 
 /// What a fit says about one worker.
 #[derive(Clone, Debug)]
@@ -64,7 +69,9 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
     let data = fit.data();
     data.require_workers("judging workers")?;
     let copies = Copies::find(data)?;
-    let records = record::of_workers(fit, &copies.originals)?;
+    let (votes, trial) = (data.votes.by_worker(data.n_workers()), dropping::Trial::new(fit)?);
+    let winners = trial.winners_without(&Vec::from_iter(0..data.n_items()), |_| false);
+    let records = record::of_workers(fit, &copies.originals, &votes, &winners)?;
     let typical = record::typical_skill(&records);
     let (standard, shortfalls) = (flags::Standard::new(fit, typical), harm::shortfalls(fit));
     let flag = |(record, &shortfall)| {
@@ -73,11 +80,15 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
     let mut flags: Vec<Vec<Flag>> = records.iter().zip(&shortfalls).map(flag).collect();
     flags::add_copies(&mut flags, &copies, data);
 
-    let (votes, trial) = (data.votes.by_worker(data.n_workers()), dropping::Trial::new(fit)?);
+    let tries_all = pairs::count(data) <= FEW_PAIRS;
     let mut workers = parallel::map(data.workers().len(), |worker| {
         let (own, record) = (&votes[worker], &records[worker]);
         let (accuracy, information) = accuracy(fit, own).unzip();
-        let items = trial.items_of(own);
+        let items = match tries_all {
+            true => trial.turnable(own.iter().map(|&(item, _)| item)),
+            false => trial.turnable(record.close_calls.iter().copied()),
+        };
+        let turned = trial.winners_without(&items, |other| other == worker);
         WorkerQuality {
             id: WorkerId(worker as u32),
             n_labels: own.len(),
@@ -87,8 +98,11 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
             spammer_score: record.spammer_score(typical),
             flags: flags[worker].clone(),
             harm: 0.0,
-            n_decided: trial
-                .n_changed(&items, &trial.winners_without(&items, |other| other == worker)),
+            n_decided: items
+                .iter()
+                .zip(turned)
+                .filter(|&(&item, class)| class != winners[item])
+                .count(),
             n_checked: record.n_checked,
             shortfall: shortfalls[worker],
         }
@@ -98,9 +112,15 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
             worker.harm =
                 worker.accuracy.map_or(0.0, |own| (median - own) * worker.n_checked as f64);
         }
-        harm::flag_inaccurate(&mut workers, (fit, &trial), &votes, median);
+        harm::flag_inaccurate(&mut workers, (fit, &trial), winners, &votes, median);
     }
     Ok(workers)
+}
+
+/// The [accuracy](WorkerQuality::accuracy) of each worker who has one.
+pub(super) fn accuracies(fit: &Fit) -> Vec<f64> {
+    let votes = fit.data().votes.by_worker(fit.data().n_workers());
+    votes.iter().filter_map(|own| Some(accuracy(fit, own)?.0)).collect()
 }
 
 /// The expected share of right labels, and the share of the information on it that doubt about the
@@ -108,9 +128,10 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
 fn accuracy(fit: &Fit, votes: &[(u32, u32)]) -> Option<(f64, f64)> {
     let credits =
         votes.iter().filter_map(|&(item, label)| fit.posterior(item as usize).get(label as usize));
-    let n = credits.clone().count() as f64;
-    let share = credits.clone().sum::<f64>() / n;
-    let lost = credits.map(|q| q * (1.0 - q)).sum::<f64>() / (n * share * (1.0 - share) + 1e-9);
+    let [n, right, doubt] =
+        credits.fold([0.0; 3], |[n, right, doubt], q| [n + 1.0, right + q, doubt + q * (1.0 - q)]);
+    let share = right / n;
+    let lost = doubt / (n * share * (1.0 - share) + 1e-9);
     (n > 0.0).then(|| (share, (1.0 - lost).clamp(MIN_INFORMATION, 1.0)))
 }
 

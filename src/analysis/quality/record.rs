@@ -1,17 +1,11 @@
 //! Each worker's labels against what the others say of the same items.
 
-use std::collections::BTreeMap;
+use super::others::Others;
+use crate::numeric::{parallel, statistics, unrolled, vector};
+use crate::{Annotations, Fit, Result};
 
-use crate::fitting::Start;
-use crate::fitting::dependence::Consensus;
-use crate::kernel::{self, Dense, Shape};
-use crate::numeric::{parallel, statistics, vector};
-use crate::settings::Limits;
-use crate::{Fit, Monitor, Result};
-
-const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
-/// No one label may rule a class out.
-const SMALLEST_PROBABILITY: f64 = 1e-6;
+/// One label cannot turn an item if, without it, the matrices are this sure and the vote agrees.
+const SURE: f64 = 0.95;
 /// How far workers' skills scatter, for shrinking those that rest on few labels.
 const SKILL_DEVIATION: f64 = 0.3;
 
@@ -26,6 +20,8 @@ pub(super) struct Record {
     pub skill: Option<(f64, f64)>,
     /// Their commonest label, how many times they gave it, and how common it is among the others.
     pub favourite: (usize, usize, f64),
+    /// The items that might get another class without them.
+    pub close_calls: Vec<u32>,
 }
 
 impl Record {
@@ -46,108 +42,123 @@ pub(super) fn typical_skill(records: &[Record]) -> f64 {
     if skills.is_empty() { 0.5 } else { statistics::quantile(&mut skills, 0.75).min(1.0) }
 }
 
-/// A worker's copies are no check on them, so they are left out too.
-pub(super) fn of_workers(fit: &Fit, originals: &[usize]) -> Result<Vec<Record>> {
+/// A worker's copies are no check on them, so they are left out too. `votes` has each worker's, and
+/// `winners` each item's class.
+pub(super) fn of_workers(
+    fit: &Fit,
+    originals: &[usize],
+    votes: &[Vec<(u32, u32)>],
+    winners: &[usize],
+) -> Result<Vec<Record>> {
     let data = fit.data().checked_as_gold().without_external();
-    let (merged, k) = (data.merged(originals), data.n_classes());
-    let matrices = fit.parameters().map(|parameters| {
-        let mut table = parameters.to_table();
-        table.raise_to(SMALLEST_PROBABILITY);
-        table
-    });
-    let consensus = matrices
-        .is_none()
-        .then(|| Consensus::fit(&merged, &Start::Vote, CONSENSUS, Monitor::default()))
-        .transpose()?;
-    let infer = |others: &[(usize, usize)], states: &mut [f64]| {
-        if let Some((consensus, ..)) = &consensus {
-            let others = others.iter().copied();
-            kernel::score(&consensus.prevalence, others, &consensus.source, &mut states[..k]);
-        } else if let Some(table) = &matrices {
-            let rows = others.iter().map(|&(worker, label)| table.shape.row(worker, label));
-            kernel::score(table.padded_states(), rows, &Dense(&table.values), states);
-        }
-    };
-
-    let by_worker = data.votes.by_worker(data.n_workers());
-    Ok(parallel::map(by_worker.len(), |worker| {
-        let mut tally = Tally {
-            labels: BTreeMap::new(),
-            classes: vec![0.0; k],
-            others: vec![0.0; k],
-            ..Tally::default()
-        };
-        let (mut states, mut others) = (vec![0.0; Shape::padded(k)], Vec::new());
-        for &(item, label) in &by_worker[worker] {
-            let votes = merged.votes.of(item as usize);
-            others.clear();
-            others.extend(votes.filter(|&(other, _)| other != originals[worker]).take(MAX_OTHERS));
-            let prior = data.prior(item as usize);
-            if prior.is_known() {
-                prior.impose(&mut states[..k]);
-                vector::add(&mut tally.others, &states);
-            } else if others.is_empty() {
-                continue;
-            } else {
-                infer(&others, &mut states);
-                for &(_, theirs) in &others {
-                    tally.others[theirs] += (others.len() as f64).recip();
-                }
-            }
-            tally.add(label as usize, &states[..k]);
-        }
-        tally.into_record()
+    let merged = data.merged(originals);
+    let others = Others::new(fit, &merged)?;
+    let is_merged = !std::sync::Arc::ptr_eq(&merged.votes, &fit.data().votes);
+    let merged_votes = is_merged.then(|| merged.votes.by_worker(data.n_workers()));
+    let examiner = Examiner { data: &data, others: &others, winners };
+    Ok(parallel::map(votes.len(), |worker| {
+        let original = originals[worker];
+        let counted = &merged_votes.as_deref().unwrap_or(votes)[original];
+        unrolled!(
+            k = data.n_classes(),
+            [2, 3, 4],
+            examiner.record(k, &votes[worker], original, counted)
+        )
     }))
 }
 
-/// More labels than this on one item settle nothing further, and would cost their square.
-const MAX_OTHERS: usize = 50;
+struct Examiner<'a> {
+    data: &'a Annotations,
+    others: &'a Others<'a>,
+    winners: &'a [usize],
+}
 
-#[derive(Default)]
-struct Tally {
-    labels: BTreeMap<usize, usize>,
-    /// Sums over the worker's items: of the others' posteriors, and of the shares of their labels.
-    classes: Vec<f64>,
-    others: Vec<f64>,
+impl Examiner<'_> {
+    /// `counted` are the votes of the worker's original, as the others' view has them.
+    #[inline(always)]
+    fn record(
+        &self,
+        k: usize,
+        votes: &[(u32, u32)],
+        original: usize,
+        mut counted: &[(u32, u32)],
+    ) -> Record {
+        let mut values = vec![0.0; 5 * k];
+        let (posterior, rest) = values.split_at_mut(k);
+        let (counts, rest) = rest.split_at_mut(k);
+        let (mut tally, mut close_calls) = (Tally::new(k, rest), Vec::new());
+        for &(item, label) in votes.iter().filter(|vote| (vote.1 as usize) < k) {
+            let prior = self.data.prior(item as usize);
+            if prior.is_known() {
+                prior.impose(posterior);
+                tally.add(label as usize, posterior, posterior);
+                continue;
+            }
+            counted = &counted[counted.iter().take_while(|vote| vote.0 < item).count()..];
+            let own = counted.iter().take_while(|vote| vote.0 == item).map(|vote| vote.1 as usize);
+            self.others.without(item as usize, (original, own), [posterior, counts]);
+            let winner = self.winners[item as usize];
+            let n_level = counts.iter().filter(|&&count| count >= counts[winner]).count();
+            if posterior[winner] < SURE || n_level > 1 {
+                close_calls.push(item);
+            }
+            let n_others = vector::sum(counts);
+            if n_others > 0.0 {
+                vector::scale(counts, n_others.recip());
+                tally.add(label as usize, posterior, counts);
+            }
+        }
+        Record { close_calls, ..tally.into_record() }
+    }
+}
+
+/// Sums over a worker's items.
+struct Tally<'a> {
+    /// Of their own labels, the others' posteriors, and the shares of the others' labels.
+    labels: &'a mut [f64],
+    classes: &'a mut [f64],
+    others: &'a mut [f64],
     agreement: f64,
     /// What a perfect worker's agreement would be.
     ceiling: f64,
 }
 
-impl Tally {
-    fn add(&mut self, label: usize, posterior: &[f64]) {
-        *self.labels.entry(label).or_default() += 1;
-        vector::add(&mut self.classes, posterior);
+impl<'a> Tally<'a> {
+    #[inline(always)]
+    fn new(k: usize, zeros: &'a mut [f64]) -> Self {
+        let (labels, rest) = zeros.split_at_mut(k);
+        let (classes, others) = rest.split_at_mut(k);
+        Self { labels, classes, others: &mut others[..k], agreement: 0.0, ceiling: 0.0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, label: usize, posterior: &[f64], shares: &[f64]) {
+        self.labels[label] += 1.0;
+        vector::add(self.classes, posterior);
+        vector::add(self.others, shares);
         self.agreement += posterior[label];
         self.ceiling += vector::sum_pairs(posterior, posterior, |a, b| a * b);
     }
 
     fn into_record(self) -> Record {
-        let n_checked: usize = self.labels.values().sum();
-        let Some((&label, &count)) = self.labels.iter().max_by_key(|&(_, count)| count) else {
-            return Record::default();
-        };
-        let n = n_checked as f64;
-        let chance = self
-            .labels
-            .iter()
-            .map(|(&label, &count)| count as f64 * self.classes[label])
-            .sum::<f64>()
-            / (n * n);
-        let perfect_chance =
-            vector::sum_pairs(&self.classes, &self.classes, |a, b| a * b) / (n * n);
+        let dot = |a: &[f64], b: &[f64]| vector::sum_pairs(a, b, |a, b| a * b);
+        let n = vector::sum(self.labels);
+        let favourite = self.labels.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1));
+        let Some((label, &count)) = favourite.filter(|_| n > 0.0) else { return Record::default() };
+        let chance = dot(self.labels, self.classes) / (n * n);
+        let perfect_chance = dot(self.classes, self.classes) / (n * n);
         let (agreement, range) = (self.agreement / n, self.ceiling / n - perfect_chance);
         // Under shuffling, agreement varies by the posteriors' spread times that of the labels.
-        let evenness =
-            1.0 - self.labels.values().map(|&count| (count as f64 / n).powi(2)).sum::<f64>();
+        let evenness = 1.0 - dot(self.labels, self.labels) / (n * n);
         let freedom = perfect_chance.recip().max(2.0) - 1.0;
         let error = (evenness.max(n.recip()) / freedom / range / (n - 1.0).max(1.0)).sqrt();
         Record {
-            n_checked,
+            n_checked: n as usize,
             agreement,
             chance,
             skill: (range > 1e-3).then(|| ((agreement - chance) / range, error)),
-            favourite: (label, count, self.others[label] / n),
+            favourite: (label, count as usize, self.others[label] / n),
+            close_calls: Vec::new(),
         }
     }
 }

@@ -181,7 +181,11 @@ impl Sampler {
             let problem = Problem::new(&self.model, family, &data, &self.options, room)?;
             self.check_memory(&data, problem.shape().size())?;
             let draws = gibbs::draw(self, &problem, monitor)?;
-            (draws, problem.n_parameters(), identification::of_family(&self.model, &problem))
+            (
+                draws,
+                problem.n_parameters(),
+                identification::of_family(&self.model, family, &data, &self.options),
+            )
         };
         let check = self.check.then(|| check::run(self, &data, &draws, n_parameters, monitor));
         let mut posterior =

@@ -25,7 +25,7 @@ pub(super) fn align(
     monitor: Monitor<'_>,
 ) -> Result<()> {
     let data = problem.data();
-    let items = data.thinned(MAX_ITEMS);
+    let items = data.sampled(MAX_ITEMS);
     let loads: Vec<f64> = data.worker_loads().into_iter().map(|load| load as f64).collect();
     let loads = (problem.shape().n_matrices > 1).then_some(&loads[..]);
     // Where the prior tells the copies apart, a draw only ever moves to a likelier one.

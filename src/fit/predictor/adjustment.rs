@@ -85,7 +85,7 @@ impl Adjustment {
         probabilities: &[f64],
         mut take: impl FnMut(Term, usize, f64),
     ) {
-        let (k, votes) = (self.prevalence.len(), data.votes.of(item));
+        let k = self.prevalence.len();
         let floored = |share: f64, floor: f64| (1.0 - floor) * share + floor / k as f64;
         for (class, &share) in probabilities.iter().enumerate() {
             take(Term::Power, class, floored(share, self.floors[0]).ln());
@@ -99,13 +99,15 @@ impl Adjustment {
         }
         (0..self.offsets.len()).for_each(|class| take(Term::Offset(class), class, 1.0));
 
-        let share = (votes.len() as f64).recip();
-        for (worker, label) in votes {
+        let share = (data.votes.n_labels_on(item) as f64).recip();
+        for (worker, label, count) in data.votes.counted(item) {
             if label < k && !self.workers.is_empty() {
-                take(Term::Worker(worker), label, share.sqrt());
+                take(Term::Worker(worker), label, count * share.sqrt());
             }
             if !self.confusion.is_empty() {
-                (0..k).for_each(|class| take(Term::Confusion(label * k + class), class, share));
+                (0..k).for_each(|class| {
+                    take(Term::Confusion(label * k + class), class, count * share)
+                });
             }
         }
     }

@@ -22,12 +22,13 @@ impl Completion {
             if n_naming == 0 {
                 row.copy_from_slice(&self.prevalence);
             }
-            let n_external = data.votes.span(item).len() - n_naming;
+            let n_external = data.votes.n_labels_on(item) - n_naming;
             if n_external > 0 {
                 elementary::ln_in_place(row);
                 let worth = (n_external as f64).sqrt().recip();
-                for external in data.votes.of(item).filter_map(|(_, label)| label.checked_sub(k)) {
-                    vector::add_scaled(row, worth, &self.external_logs[external * k..][..k]);
+                for (_, label, count) in data.votes.counted(item).filter(|vote| vote.1 >= k) {
+                    let logs = &self.external_logs[(label - k) * k..][..k];
+                    vector::add_scaled(row, count * worth, logs);
                 }
                 simplex::softmax(row);
             }

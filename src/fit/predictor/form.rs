@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Adjustment, Completion, Discount, Roster, Temper};
-use crate::kernel::{Shape, StateTable};
+use super::{Adjustment, Completion, Discount, Roster, Seats, Temper};
+use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
 
@@ -21,6 +21,11 @@ pub(crate) enum Form {
     /// The shares of the votes.
     Vote,
     Matrices(Matrices),
+    /// It is always [seated](Self::Seated).
+    Sparse {
+        prevalence: Vec<f64>,
+        matrices: Arc<Sparse>,
+    },
     /// See [`Weighted`](crate::kernel::Weighted).
     Weights {
         prevalence: Vec<f64>,
@@ -45,6 +50,8 @@ pub(crate) enum Form {
     Power(f64, Box<Form>),
     Tempered(Temper, Box<Form>),
     Completed(Completion, Box<Form>),
+    /// A form whose workers are not the fit's.
+    Seated(Seats, Box<Form>),
     /// What classifiers or checked items add.
     Adjusted(Adjustment, Box<Form>),
 }
@@ -108,10 +115,23 @@ impl Form {
                     own.confusion = roster.rows(&own.confusion)?.into();
                 }
                 Self::Weights { weights, .. } => *weights = roster.rows(weights)?,
+                Self::Seated(seats, _) => *seats = seats.for_roster(roster),
                 _ => {}
             }
         }
         Ok(form)
+    }
+
+    /// Its sparse matrices, if they are all that it reads the labels by.
+    pub fn sparse(&self) -> Option<(&Seats, &Sparse)> {
+        match self {
+            Self::Adjusted(_, inner) => inner.sparse(),
+            Self::Seated(seats, inner) => match &**inner {
+                Self::Sparse { matrices, .. } => Some((seats, matrices)),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// How many classifiers it weighs.
@@ -147,10 +167,14 @@ impl Form {
         self
     }
 
-    /// The forms that read the labels.
+    /// The forms that know the fit's workers.
     fn leaves(&mut self) -> Vec<&mut Self> {
         match self {
-            Self::Vote | Self::Matrices(_) | Self::Weights { .. } => vec![self],
+            Self::Vote
+            | Self::Matrices(_)
+            | Self::Sparse { .. }
+            | Self::Weights { .. }
+            | Self::Seated(..) => vec![self],
             Self::Mixture(members) | Self::Product(members) => {
                 members.iter_mut().flat_map(|(_, form)| form.leaves()).collect()
             }
@@ -164,10 +188,22 @@ impl Form {
 
     /// Whether it has the sizes for these workers and labels, which a damaged file may not.
     #[cfg(feature = "serde")]
-    pub(super) fn suits(&self, terms: &Annotations) -> bool {
-        let (n_workers, n_classes) = (terms.n_workers(), terms.n_classes());
+    pub(super) fn suits(&self, terms: &Annotations, n_workers: usize) -> bool {
+        let n_classes = terms.n_classes();
         match self {
             Self::Vote => true,
+            Self::Sparse { .. } => false,
+            Self::Seated(seats, form) => {
+                let suits_seats = match &**form {
+                    Self::Sparse { prevalence, matrices } => {
+                        prevalence.len() == n_classes && matrices.suits(seats.len(), terms)
+                    }
+                    form => form.suits(terms, seats.len()),
+                };
+                suits_seats
+                    && seats.of_workers.len() == n_workers
+                    && seats.of_workers.iter().all(|&seat| seat <= seats.stranger)
+            }
             Self::Matrices(Matrices { n_subtypes, prevalence, confusion }) => {
                 let len = prevalence.len().saturating_mul(terms.n_answers());
                 n_subtypes.checked_mul(n_classes) == Some(prevalence.len())
@@ -178,15 +214,21 @@ impl Form {
                 (prevalence.len(), weights.len()) == (n_classes, n_workers)
             }
             Self::Mixture(members) | Self::Product(members) => {
-                members.iter().all(|(_, form)| form.suits(terms))
+                members.iter().all(|(_, form)| form.suits(terms, n_workers))
             }
-            Self::Discounted(_, form) | Self::Power(_, form) => form.suits(terms),
-            Self::Tempered(temper, form) => temper.offsets.len() == n_classes && form.suits(terms),
-            Self::Adjusted(adjustment, form) => adjustment.suits(terms) && form.suits(terms),
+            Self::Discounted(_, form) | Self::Power(_, form) => form.suits(terms, n_workers),
+            Self::Tempered(temper, form) => {
+                temper.offsets.len() == n_classes && form.suits(terms, n_workers)
+            }
+            Self::Adjusted(adjustment, form) => {
+                n_workers == terms.n_workers()
+                    && adjustment.suits(terms)
+                    && form.suits(terms, n_workers)
+            }
             Self::Completed(Completion { prevalence, external_logs }, form) => {
                 prevalence.len() == n_classes
                     && external_logs.len() == (terms.n_answers() - n_classes) * n_classes
-                    && form.suits(terms)
+                    && form.suits(terms, n_workers)
             }
         }
     }

@@ -7,6 +7,7 @@ mod form;
 mod rescorer;
 mod roster;
 mod scorer;
+mod seats;
 mod temper;
 mod terms;
 
@@ -18,6 +19,7 @@ pub(crate) use discount::Discount;
 pub(crate) use form::{Form, Matrices};
 pub(crate) use rescorer::Rescorer;
 pub(crate) use roster::Roster;
+pub(crate) use seats::Seats;
 pub(crate) use temper::Temper;
 
 use crate::{Annotations, Error, Fit, Result, Scheme, Warning, WarningKind, text};
@@ -99,6 +101,10 @@ impl Predictor {
         {
             result.0.prevalence = Some(matrices.prevalence.clone());
             result.0.confusion = Some(matrices.confusion.clone());
+        } else if let Form::Seated(_, inner) = &form
+            && let Form::Sparse { prevalence, .. } = &**inner
+        {
+            result.0.prevalence = Some(prevalence.clone());
         }
         result.predicts_by(form, originals).warnings(warning).warnings(lacks_classifiers).assemble()
     }
@@ -111,7 +117,7 @@ impl Predictor {
             originals.len() == n_workers && originals.iter().all(|&worker| worker < n_workers)
         };
         if self.originals.iter().all(is_sound)
-            && self.form.iter().all(|form| form.suits(&self.terms))
+            && self.form.iter().all(|form| form.suits(&self.terms, n_workers))
         {
             return Ok(());
         }

@@ -9,6 +9,7 @@ pub(crate) struct Rescorer {
     scorer: Scorer,
     terms: Annotations,
     originals: Option<Vec<usize>>,
+    has_copies: bool,
 }
 
 impl Rescorer {
@@ -17,7 +18,8 @@ impl Rescorer {
         let (terms, form) = (&predictor.terms, predictor.form.as_ref().unwrap_or(&Form::Vote));
         let form = form.for_roster(&Roster::with_stranger(terms))?;
         let originals = predictor.originals.clone().filter(|_| !terms.is_anonymous());
-        Ok(Self { scorer: Scorer::new(&form, terms), terms: terms.clone(), originals })
+        let has_copies = originals.iter().any(|all| !all.iter().copied().eq(0..all.len()));
+        Ok(Self { scorer: Scorer::new(&form, terms), terms: terms.clone(), originals, has_copies })
     }
 
     /// The class probabilities of `items` of `data`, from the votes of the workers who are kept.
@@ -27,9 +29,11 @@ impl Rescorer {
         items: &[usize],
         is_kept: impl Fn(usize) -> bool,
     ) -> Vec<f64> {
-        let votes = data.votes.select(items.iter().copied());
-        let kept = votes.filter(|_, position| is_kept(votes.workers[position] as usize));
-        let mut batch = self.terms.with_votes(self.counted(kept));
+        let mut votes = data.votes.select_by(items, is_kept);
+        if self.has_copies || data.n_repeats() > 0 {
+            votes = self.counted(votes);
+        }
+        let mut batch = self.terms.with_votes(votes);
         batch.witnesses = data.witnesses.classifiers_of(items, data.n_classes());
         self.score(&batch)
     }

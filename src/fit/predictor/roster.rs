@@ -8,7 +8,7 @@ use crate::{Annotations, Result, Warning, WarningKind, text};
 /// Where a fit has each worker of a batch.
 pub(crate) struct Roster {
     /// `None` for a worker who is new to the fit.
-    positions: Vec<Option<usize>>,
+    pub(super) positions: Vec<Option<usize>>,
     n_known: usize,
     n_answers: usize,
     is_by_name: bool,

@@ -3,15 +3,19 @@
 //! Each part scores a whole batch of items before the next sees it, so that choosing among forms
 //! costs nothing for each item, and calibrations run over long slices.
 
-use super::{Adjustment, Completion, Discount, Form, Temper};
+use std::sync::Arc;
+
+use super::{Adjustment, Completion, Discount, Form, Seats, Temper};
 use crate::Annotations;
-use crate::kernel::{self, Dense, StateTable, Weighted};
-use crate::numeric::{elementary, simplex, vector};
+use crate::kernel::{self, Dense, Source, Sparse, StateTable, Weighted};
+use crate::numeric::{elementary, simplex, vector, vectorized};
 
 pub(super) enum Scorer {
     Vote,
     Matrices(StateTable),
+    Sparse(Vec<f64>, Arc<Sparse>),
     Weights(Vec<f64>, Weighted),
+    Seated(Seats, Box<Scorer>),
     Mixture(Vec<(f64, Scorer)>),
     Product(Vec<(f64, Scorer)>),
     Discounted(Discount, Box<Scorer>),
@@ -29,6 +33,10 @@ impl Scorer {
         match form {
             Form::Vote => Self::Vote,
             Form::Matrices(matrices) => Self::Matrices(matrices.to_table(terms)),
+            Form::Sparse { prevalence, matrices } => {
+                Self::Sparse(prevalence.clone(), matrices.clone())
+            }
+            Form::Seated(seats, form) => Self::Seated(seats.clone(), Self::new(form, terms).into()),
             Form::Weights { prevalence, weights, is_ordinal } => {
                 Self::Weights(prevalence.clone(), Weighted::new(weights.clone(), *is_ordinal))
             }
@@ -60,10 +68,13 @@ impl Scorer {
                 }
             }
             Self::Matrices(table) => kernel::write_posteriors(data, table, first, rows),
-            Self::Weights(prevalence, source) => {
-                for (item, row) in (first..).zip(rows.chunks_exact_mut(n_classes)) {
-                    kernel::score(prevalence, data.votes.of(item), source, row);
-                }
+            Self::Sparse(prevalence, source) => {
+                score_votes(prevalence, &**source, data, first, rows)
+            }
+            Self::Weights(prevalence, source) => score_votes(prevalence, source, data, first, rows),
+            Self::Seated(seats, member) => {
+                let batch = seats.batch(data, first..first + rows.len() / n_classes);
+                member.probabilities(&batch, 0, rows);
             }
             Self::Mixture(members) => {
                 weighted_mean(members, rows, |member, rows| {
@@ -85,7 +96,7 @@ impl Scorer {
             Self::Discounted(discount, member) => {
                 member.logs(data, first, rows);
                 for (item, row) in (first..).zip(rows.chunks_exact_mut(n_classes)) {
-                    discount.apply(row, data.votes.span(item).len());
+                    discount.apply(row, data.votes.n_labels_on(item));
                 }
             }
         }
@@ -101,14 +112,15 @@ impl Scorer {
                     &Dense(&table.values),
                     first,
                     rows,
-                    |item| table.shape.rows_of(data, item),
+                    |worker, label| table.shape.row(worker, label),
                 );
             }
             Self::Matrices(table) => {
                 let (shape, source) = (table.shape, Dense(&table.values));
                 let (prior, mut states) = (table.padded_states(), vec![0.0; shape.stride()]);
                 for (item, row) in (first..).zip(rows.chunks_exact_mut(data.n_classes())) {
-                    kernel::log_joint(prior, shape.rows_of(data, item), &source, &mut states);
+                    let pick = |worker, label| shape.row(worker, label);
+                    kernel::item_log_joint(prior, (data, item), pick, &source, &mut states);
                     for (class, subtypes) in
                         row.iter_mut().zip(states.chunks_exact(shape.n_subtypes))
                     {
@@ -117,9 +129,7 @@ impl Scorer {
                 }
             }
             Self::Weights(prevalence, source) => {
-                kernel::write_log_joints(data, prevalence, source, first, rows, |item| {
-                    data.votes.of(item)
-                });
+                kernel::write_log_joints(data, prevalence, source, first, rows, vote);
             }
             Self::Product(members) => {
                 weighted_mean(members, rows, |member, rows| member.logs(data, first, rows));
@@ -133,6 +143,8 @@ impl Scorer {
                 temper.apply(data, first, rows);
             }
             Self::Vote
+            | Self::Sparse(..)
+            | Self::Seated(..)
             | Self::Mixture(_)
             | Self::Discounted(..)
             | Self::Completed(..)
@@ -151,4 +163,21 @@ fn weighted_mean(members: &[(f64, Scorer)], mean: &mut [f64], write: impl Fn(&Sc
         write(member, &mut theirs);
         vector::add_scaled(mean, *share, &theirs);
     }
+}
+
+fn score_votes(
+    prevalence: &[f64],
+    source: &impl Source<Label = (usize, usize)>,
+    data: &Annotations,
+    first: usize,
+    rows: &mut [f64],
+) {
+    vectorized!(for (item, row) in (first..).zip(rows.chunks_exact_mut(prevalence.len())) {
+        kernel::score_item(prevalence, (data, item), vote, source, row);
+    });
+}
+
+#[inline(always)]
+fn vote(worker: usize, label: usize) -> (usize, usize) {
+    (worker, label)
 }

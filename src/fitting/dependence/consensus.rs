@@ -41,7 +41,8 @@ impl Consensus {
             monitor.iteration(round - 1)?;
             model.weigh(data, &probabilities);
             let next = data.map_items(|item, row| {
-                kernel::score(&model.prevalence, data.votes.of(item), &model.source, row);
+                let vote = |worker, label| (worker, label);
+                kernel::score_item(&model.prevalence, (data, item), vote, &model.source, row);
                 data.prior(item).impose(row);
             })?;
             let change = vector::sum_pairs(&next, &probabilities, |new, old| (new - old).abs());
@@ -63,18 +64,20 @@ impl Consensus {
         let mut workers = vec![(0.0, 0.0); data.n_workers()];
         for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
             // A label that stands alone always agrees with itself, which shows nothing.
-            let is_checked = data.votes.span(item).len() > 1 || data.prior(item).is_known();
-            for (worker, label) in data.votes.of(item).filter(|&(_, label)| is_checked && label < k)
+            let is_checked = data.votes.n_labels_on(item) > 1 || data.prior(item).is_known();
+            for (worker, label, count) in
+                data.votes.counted(item).filter(|vote| is_checked && vote.1 < k)
             {
-                workers[worker].0 += 1.0;
-                workers[worker].1 += match self.is_ordinal {
-                    true => posterior
-                        .iter()
-                        .enumerate()
-                        .map(|(class, p)| p * class.abs_diff(label) as f64)
-                        .sum(),
-                    false => 1.0 - posterior[label],
-                };
+                workers[worker].0 += count;
+                workers[worker].1 += count
+                    * match self.is_ordinal {
+                        true => posterior
+                            .iter()
+                            .enumerate()
+                            .map(|(class, p)| p * class.abs_diff(label) as f64)
+                            .sum(),
+                        false => 1.0 - posterior[label],
+                    };
             }
         }
         let (n_labels, distance) =

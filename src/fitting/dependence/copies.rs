@@ -48,8 +48,8 @@ pub(crate) struct Likeness {
 impl Copies {
     pub fn find(data: &Annotations) -> Result<Self> {
         let mut copies = Self { originals: (0..data.n_workers()).collect(), evidence: Vec::new() };
-        let sample = pairs::affordable(&data.without_external(), pairs::PAIR_BUDGET)
-            .merged(&copies.originals);
+        let sample =
+            pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS).merged(&copies.originals);
         let (suspects, n_pairs) = suspects(&sample);
         for agreement in AGREEMENTS {
             let close = suspects
@@ -131,10 +131,11 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
         totals: [f64; 2],
     }
     let loads = data.worker_loads();
-    let meet = |[shared, same]: &mut [u32; 2], [a, b]: [usize; 2]| {
+    let meet = |[shared, same]: &mut [u32; 2], [a, b]: [u32; 2]| {
         (*shared, *same) = (*shared + 1, *same + u32::from(a == b))
     };
-    let close = |batch: &mut Batch, [a, b]: [usize; 2], [shared, same]: [u32; 2]| {
+    let close = |batch: &mut Batch, [a, b]: [usize; 2], total: &mut [u32; 2]| {
+        let [shared, same] = std::mem::take(total);
         batch.totals = [batch.totals[0] + f64::from(shared), batch.totals[1] + f64::from(same)];
         if shared >= MIN_SHARED_ITEMS {
             batch.n_pairs += 1;

@@ -49,15 +49,15 @@ impl Correlation {
                 let (sums, squares) = (&mut sums[..k], &mut squares[..k]);
                 sums.fill(0.0);
                 squares.fill(0.0);
-                for (worker, label) in data.votes.of(item) {
+                for (worker, label, count) in data.votes.counted(item) {
                     for (class, accuracy) in accuracies[rows[worker] * k..][..k].iter().enumerate()
                     {
                         let residual = f64::from(label == class) - accuracy;
-                        sums[class] += residual;
-                        squares[class] += residual * residual;
+                        sums[class] += count * residual;
+                        squares[class] += count * residual * residual;
                     }
                 }
-                let n_others = data.votes.span(item).len() as f64 - 1.0;
+                let n_others = data.votes.n_labels_on(item) as f64 - 1.0;
                 let (mut item_product, mut item_variance) = (0.0, 0.0);
                 for (class, weight) in posterior.iter().enumerate() {
                     let product = weight * (sums[class].powi(2) - squares[class]);
@@ -98,9 +98,10 @@ fn accuracies(data: &Annotations, probabilities: &[f64]) -> (Vec<usize>, Vec<f64
     let (mut right, mut all) = (vec![0.0; n_rows * k], vec![0.0; n_rows * k]);
     unrolled!(k = k, [2, 3, 4, 5], {
         for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
-            for (worker, label) in data.votes.of(item) {
-                right[rows[worker] * k + label] += posterior[label];
-                vector::add(&mut all[rows[worker] * k..][..k], posterior);
+            for (worker, label, count) in data.votes.counted(item) {
+                right[rows[worker] * k + label] += count * posterior[label];
+                let own = &mut all[rows[worker] * k..][..k];
+                vector::zip_with(own, posterior, |total, share| total + count * share);
             }
         }
     });

@@ -7,7 +7,7 @@ use crate::Annotations;
 pub(crate) fn strength(data: &Annotations, probabilities: &[f64]) -> f64 {
     let k = data.n_classes();
     let n_right = |(item, posterior): (usize, &[f64])| {
-        data.votes.of(item).map(|(_, label)| posterior[label]).sum::<f64>()
+        data.votes.counted(item).map(|(_, label, count)| count * posterior[label]).sum::<f64>()
     };
     let n_right: f64 = probabilities.chunks_exact(k).enumerate().map(n_right).sum();
     (k as f64 * n_right / data.n_labels() as f64 - 1.0) / (k - 1) as f64
@@ -18,6 +18,9 @@ pub(crate) fn strength(data: &Annotations, probabilities: &[f64]) -> f64 {
 ///
 /// A worker counts only as far as giving one label every time is unlikely to be chance.
 pub(crate) fn rule_share(data: &Annotations) -> f64 {
+    if data.is_anonymous() {
+        return 0.0;
+    }
     let mut workers = vec![(0_u32, None, true); data.n_workers()];
     let mut uses = vec![0.0; data.n_answers()];
     for (worker, label) in data.votes.of_all(0..data.n_items()) {
@@ -43,14 +46,14 @@ pub(crate) fn largest_kappa(data: &Annotations) -> f64 {
     let (mut uses, mut on_item) = (vec![0.0; data.n_classes()], vec![0.0; data.n_classes()]);
     let (mut n_pairs, mut n_matches) = (0.0, 0.0);
     for item in 0..data.n_items() {
-        let n_others = data.votes.span(item).len() as f64 - 1.0;
-        for (_, label) in data.votes.of(item) {
-            n_matches += on_item[label];
-            on_item[label] += 1.0;
-            uses[label] += n_others;
-            n_pairs += n_others / 2.0;
+        let n_others = data.votes.n_labels_on(item) as f64 - 1.0;
+        for (_, label, count) in data.votes.counted(item) {
+            n_matches += count * (on_item[label] + (count - 1.0) / 2.0);
+            on_item[label] += count;
+            uses[label] += count * n_others;
+            n_pairs += count * n_others / 2.0;
         }
-        data.votes.of(item).for_each(|(_, label)| on_item[label] = 0.0);
+        data.votes.counted(item).for_each(|(_, label, _)| on_item[label] = 0.0);
     }
     let chance: f64 = uses.iter().map(|n| (n / (2.0 * n_pairs)).powi(2)).sum();
     let kappa = (n_matches / n_pairs - chance) / (1.0 - chance);

@@ -6,44 +6,59 @@ use crate::Annotations;
 use crate::numeric::parallel;
 
 /// Work is capped at about this many pairs of labels. More would sharpen nothing that matters.
-pub(super) const PAIR_BUDGET: usize = 10_000_000;
-const BATCH_WORKERS: usize = 64;
+pub(crate) const PAIR_BUDGET: f64 = 1e7;
+const N_BATCHES: usize = 16;
 const GATHERED_ITEMS: usize = 128;
 
-/// Evenly spaced items with about `budget` pairs of labels at most.
-pub(super) fn affordable(data: &Annotations, budget: usize) -> Annotations {
-    let n_pairs: f64 =
-        (0..data.n_items()).map(|item| (data.votes.span(item).len() as f64).powi(2) / 2.0).sum();
-    data.thinned((data.n_items() as f64 * budget as f64 / n_pairs.max(1.0)) as usize)
+fn n_pairs_on(data: &Annotations, item: usize) -> f64 {
+    (data.votes.span(item).len() as f64).powi(2) / 2.0
+}
+
+/// About how many pairs of labels are on one item, over all items. [`fold`] visits each.
+pub(crate) fn count(data: &Annotations) -> f64 {
+    (0..data.n_items()).map(|item| n_pairs_on(data, item)).sum()
+}
+
+/// Evenly spaced items that keep to the budget. It leaves out any that is so crowded that
+/// `n_needed` of them would not, such as a test that thousands of workers took.
+pub(super) fn affordable(data: &Annotations, n_needed: u32) -> Annotations {
+    let is_roomy = |&item: &usize| f64::from(n_needed) * n_pairs_on(data, item) <= PAIR_BUDGET;
+    let data = data.selected(&Vec::from_iter((0..data.n_items()).filter(is_roomy)));
+    data.sampled((data.n_items() as f64 * PAIR_BUDGET / count(&data).max(1.0)) as usize)
 }
 
 /// Adds each two labels on one item to their pair's total, and then each total to a batch's result.
+/// `close` must leave the total empty, for the next pair.
 ///
 /// It goes one worker at a time, so memory follows the workers and not their pairs.
-pub(crate) fn fold<Total: Default + Clone, Batch: Default + Send>(
+pub(crate) fn fold<Total: Default, Batch: Default + Send>(
     data: &Annotations,
-    meet: impl Fn(&mut Total, [usize; 2]) + Sync,
-    close: impl Fn(&mut Batch, [usize; 2], Total) + Sync,
+    meet: impl Fn(&mut Total, [u32; 2]) + Sync,
+    close: impl Fn(&mut Batch, [usize; 2], &mut Total) + Sync,
 ) -> Vec<Batch> {
     let by_worker = data.votes.by_worker(data.n_workers());
-    let batch_len = BATCH_WORKERS.max(by_worker.len() / 64).min(by_worker.len().div_ceil(8));
+    let batch_len = by_worker.len().div_ceil(N_BATCHES);
     parallel::map(by_worker.len().div_ceil(batch_len), |batch| {
-        let mut totals: Vec<Option<Total>> = vec![None; by_worker.len()];
-        let (mut met, mut result, mut partners) = (Vec::new(), Batch::default(), Vec::new());
+        // Each partner's place in `totals`, which so stays as short as one worker's partners.
+        let mut places = vec![u32::MAX; by_worker.len()];
+        let (mut met, mut totals) = (Vec::new(), Vec::<Total>::new());
+        let (mut result, mut partners) = (Batch::default(), Vec::new());
         for (worker, votes) in by_worker.iter().enumerate().skip(batch * batch_len).take(batch_len)
         {
             for votes in votes.chunks(GATHERED_ITEMS) {
-                for meeting in later_votes(data, worker, votes, &mut partners) {
-                    let [label, other, theirs] = meeting.map(|n| n as usize);
-                    let total = totals[other].get_or_insert_with(|| {
-                        met.push(other);
-                        Total::default()
-                    });
-                    meet(total, [label, theirs]);
+                for &[label, other, theirs] in later_votes(data, worker, votes, &mut partners) {
+                    let place = &mut places[other as usize];
+                    if *place == u32::MAX {
+                        *place = met.len() as u32;
+                        met.push(other as usize);
+                        totals.resize_with(totals.len().max(met.len()), Total::default);
+                    }
+                    meet(&mut totals[*place as usize], [label, theirs]);
                 }
             }
-            for other in met.drain(..) {
-                close(&mut result, [worker, other], totals[other].take().unwrap_or_default());
+            for (other, total) in met.drain(..).zip(&mut totals) {
+                places[other] = u32::MAX;
+                close(&mut result, [worker, other], total);
             }
         }
         result

@@ -130,6 +130,8 @@ pub(super) const CLASSES: Ramp = Ramp(48.0, 96.0);
 /// Values in the matrices for each label. Fewer labels count as [`FEW_LABELS`].
 pub(super) const VALUES_PER_LABEL: Ramp = Ramp(16.0, 32.0);
 pub(super) const FEW_LABELS: f64 = 62_500.0;
+/// From this many workers with a single label, they share one matrix.
+pub(super) const MANY_PASSERS_BY: usize = 1000;
 /// Correlation and disagreement are measured on at most this many probabilities.
 pub(super) const SAMPLE_VALUES: usize = 400_000;
 

@@ -46,15 +46,23 @@ pub(super) fn matrix_share(data: &Annotations) -> f64 {
 }
 
 impl Council {
-    /// Every item of the data has a label, and no label is external.
-    pub fn fit(data: &Annotations, start: &Start, work: &mut Work<'_>) -> Result<Self> {
-        let of_rules = RULES.at(crowd::rule_share(data));
+    /// Every item of the data has a label, and no label is external. `people` has the same labels, but
+    /// there no two workers are fitted as one.
+    pub fn fit(
+        data: &Annotations,
+        people: &Annotations,
+        start: &Start,
+        work: &mut Work<'_>,
+    ) -> Result<Self> {
+        let (of_rules, breadth) = (RULES.at(crowd::rule_share(people)), breadth(people));
         let of_matrices = (1.0 - of_rules) * matrix_share(data);
         let sample = data.sampled(SAMPLE_VALUES.div_ceil(data.n_classes())).without_gold();
         Ok(Self {
-            matrices: member(of_matrices, || Opinions::of_panels(data, &sample, start, work))?,
+            matrices: member(of_matrices, || {
+                Opinions::of_panels(data, &sample, breadth, start, work)
+            })?,
             weights: member(1.0 - of_rules - of_matrices, || {
-                Opinions::of_weights(data, &sample, start, work)
+                Opinions::of_weights(data, &sample, breadth, start, work)
             })?,
             rules: member(of_rules, || rules::fit(data, work))?,
         })
@@ -77,6 +85,7 @@ impl Opinions {
     fn of_panels(
         data: &Annotations,
         sample: &Annotations,
+        breadth: f64,
         start: &Start,
         work: &mut Work<'_>,
     ) -> Result<Self> {
@@ -116,7 +125,7 @@ impl Opinions {
             members,
             prevalence: prevalence(&of_anchored, data.n_classes()),
             correlation,
-            breadth: breadth(data),
+            breadth,
             scarcity: scarcity(data),
             disagreement: distances.iter().sum::<f64>() / 3.0,
             trust: all_one_class.max(independence(correlation, sample) * (1.0 - straying)),
@@ -127,6 +136,7 @@ impl Opinions {
     fn of_weights(
         data: &Annotations,
         sample: &Annotations,
+        breadth: f64,
         start: &Start,
         work: &mut Work<'_>,
     ) -> Result<Self> {
@@ -138,7 +148,7 @@ impl Opinions {
             members: [form.clone(), form.clone(), form],
             prevalence: consensus.prevalence,
             correlation,
-            breadth: breadth(data),
+            breadth,
             scarcity: scarcity(data),
             disagreement: USUAL_DISAGREEMENT,
             trust: independence(correlation, sample),

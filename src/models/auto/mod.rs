@@ -3,6 +3,7 @@ mod blend;
 mod constants;
 mod council;
 mod panel;
+mod passers_by;
 mod population;
 mod rules;
 mod tallies;
@@ -12,7 +13,7 @@ use council::Council;
 use work::Work;
 
 use super::settings;
-use crate::fit::{Completion, Form};
+use crate::fit::{Completion, Form, Seats};
 use crate::fitting::Options;
 use crate::fitting::dependence::Copies;
 use crate::kernel::{Layout, Shape};
@@ -53,7 +54,7 @@ impl AnnotationModel for Auto {
         start.require_item_level()?;
         data.require_labels()?;
         monitor.iteration(0)?;
-        check_memory(data)?;
+        check_memory(data, 0.0)?;
 
         // The members see only labels that name a class, and only the items that have some.
         let items: Vec<usize> =
@@ -69,12 +70,24 @@ impl AnnotationModel for Auto {
         let originals = copies.as_ref().map_or(&[0][..], |copies| &copies.originals);
         let (counted, classified) = (data.merged(originals), classified.merged(originals));
 
+        let seats = passers_by::seats(&classified, originals);
+        let seat = |seats: &Seats| classified.reseated(&seats.of_workers, seats.len());
+        let seated = seats.as_ref().map_or_else(|| classified.clone(), seat);
+        check_memory(data, table_values(data, 3) + table_values(&seated, 11))?;
+
         let mut work = Work::new(limits, monitor);
-        let council = Council::fit(&classified, &start.selected(data, &items), &mut work)?;
-        let form = council.form(&classified);
-        let answer = Answer::new(form.with_externals(data), &counted, &items)?;
+        let council = Council::fit(&seated, &classified, &start.selected(data, &items), &mut work)?;
+        let form = council.form(&seated).with_externals(data);
+        let form = match seats {
+            Some(seats) => Form::Seated(seats, form.into()),
+            None => form,
+        };
+        let answer = Answer::new(form, &counted, &items)?;
 
         let mut notes = account::notes(&council, &classified);
+        if seated.n_workers() != classified.n_workers() {
+            notes.push("fitted the many workers who gave a single label as one".to_owned());
+        }
         if counted.n_labels() < data.n_labels() {
             let dropped = text::count(data.n_labels() - counted.n_labels(), "label");
             notes.push(format!(
@@ -118,12 +131,17 @@ impl Auto {
     }
 }
 
-fn check_memory(data: &Annotations) -> Result<()> {
+/// The values in `n` tables of the workers' matrices and in a kernel's, if the data gets matrices.
+fn table_values(data: &Annotations, n: usize) -> f64 {
     let shape = Shape::per_worker(data);
     let n_tables =
-        if council::matrix_share(data) > 0.0 { 14 + Layout::n_chunks(data, shape) } else { 0 };
+        if council::matrix_share(data) > 0.0 { n + Layout::n_chunks(data, shape) } else { 0 };
+    n_tables as f64 * shape.size()
+}
+
+fn check_memory(data: &Annotations, table_values: f64) -> Result<()> {
     memory::check(
-        3.0 * data.n_items() as f64 * data.n_classes() as f64 + n_tables as f64 * shape.size(),
+        3.0 * data.n_items() as f64 * data.n_classes() as f64 + table_values,
         || format!("the auto model for {}", data.size()),
         || "split the items".to_owned(),
     )

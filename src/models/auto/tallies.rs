@@ -12,8 +12,9 @@ pub(super) fn confusion(data: &Annotations, probabilities: &[f64]) -> Vec<f64> {
     unrolled!(k = k, [2, 3, 4, 5], {
         let (shape, cells) = (counts.shape, &mut counts.values[..]);
         for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
-            for row in shape.rows_of(data, item) {
-                vector::add(&mut cells[row * Shape::padded(k)..][..k], posterior);
+            for (worker, label, count) in data.votes.counted(item) {
+                let row = &mut cells[shape.row(worker, label) * Shape::padded(k)..][..k];
+                vector::zip_with(row, posterior, |total, share| total + count * share);
             }
         }
     });
@@ -37,10 +38,11 @@ pub(super) fn external_logs(data: &Annotations, probabilities: &[f64]) -> Vec<f6
     let k = data.n_classes();
     let (mut counts, mut totals) = (vec![0.0; (data.n_answers() - k) * k], vec![1.0; k]);
     for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
-        for (_, label) in data.votes.of(item).filter(|_| data.is_classified(item)) {
-            vector::add(&mut totals, posterior);
+        let is_classified = data.is_classified(item);
+        for (_, label, count) in data.votes.counted(item).filter(|_| is_classified) {
+            vector::add_scaled(&mut totals, count, posterior);
             if let Some(external) = label.checked_sub(k) {
-                vector::add(&mut counts[external * k..][..k], posterior);
+                vector::add_scaled(&mut counts[external * k..][..k], count, posterior);
             }
         }
     }

@@ -199,7 +199,7 @@ mod tests {
 
         #[test]
         fn gradients_match_finite_differences(crowd in crowd_shapes(2..8), is_ordinal: bool) {
-            let data = crowd.draw().thinned(6);
+            let data = crowd.draw().sampled(6);
             assert_effects_gradient(&super::Scores::new(&data, is_ordinal, 0.1), &data, crowd.seed);
         }
     }

@@ -139,12 +139,11 @@ fn heat_map<'a>(
 ) -> HeatMap<'a> {
     let data = fit.data();
     let mut counts = vec![vec![0.0; data.label_names().len()]; data.classes().len()];
-    for item in fit.items() {
-        let votes =
-            data.labels_on(item.id()).filter(|&(worker, _)| only.is_none() || worker == only);
-        for (_, label) in votes {
-            fit.winners(item.id().index())
-                .for_each(|(class, share)| counts[class][label.index()] += share);
+    for item in 0..data.n_items() {
+        for (worker, label, count) in data.votes.counted(item) {
+            if only.is_none_or(|only| only.index() == worker) {
+                fit.winners(item).for_each(|(class, share)| counts[class][label] += count * share);
+            }
         }
     }
     let row = |(index, (class, row)): (usize, (&'a str, Vec<f64>))| {

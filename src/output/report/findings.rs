@@ -153,9 +153,9 @@ fn agreement(page: &Page<'_>) -> Finding {
 fn confusion(page: &Page<'_>) -> Option<Finding> {
     let (data, mut counts) = (page.fit.data(), BTreeMap::<_, f64>::new());
     for item in 0..data.n_items() {
-        for (_, label) in data.votes.of(item) {
+        for (_, label, count) in data.votes.counted(item) {
             for (class, share) in page.fit.mistaken(item, label) {
-                *counts.entry([label.min(class), label.max(class)]).or_default() += share;
+                *counts.entry([label.min(class), label.max(class)]).or_default() += count * share;
             }
         }
     }

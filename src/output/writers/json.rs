@@ -22,18 +22,22 @@ impl Writer {
 
     pub fn write(&mut self, records: &Records<'_>, out: &mut dyn Write) -> io::Result<()> {
         let between = if self.is_list { ",\n" } else { "\n" };
+        let key = |name: &String| format!("{}:", Value::from(name.as_str()));
+        let keys: Vec<String> = records.columns().iter().map(key).collect();
         let format = |rows| {
             let mut lines = Vec::new();
-            records.for_each_row(rows, |row| lines.push(object(records, row).to_string()));
-            lines.join(between)
+            records.for_each_row(rows, |row| {
+                lines.extend(between.as_bytes());
+                push_object(&keys, row, &mut lines);
+            });
+            lines
         };
-        super::in_batches(records, format, |lines| {
-            let first = if self.is_list { "[\n" } else { "" };
-            write!(
-                out,
-                "{}{lines}",
-                if std::mem::replace(&mut self.has_rows, true) { between } else { first }
-            )
+        super::in_batches(records, format, |lines: Vec<u8>| {
+            if std::mem::replace(&mut self.has_rows, true) {
+                return out.write_all(&lines);
+            }
+            out.write_all(if self.is_list { b"[\n" } else { b"" })?;
+            out.write_all(&lines[between.len()..])
         })
     }
 
@@ -47,6 +51,29 @@ impl Writer {
     }
 }
 
+/// Each key ends in its colon.
+fn push_object(keys: &[String], row: &[Cell<'_>], line: &mut Vec<u8>) {
+    line.push(b'{');
+    for (index, (key, cell)) in keys.iter().zip(row).enumerate() {
+        line.extend((index > 0).then_some(b','));
+        line.extend(key.as_bytes());
+        match cell {
+            Cell::Text(text) => serde_json::to_writer(&mut *line, text),
+            _ => serde_json::to_writer(&mut *line, &value(cell)),
+        }
+        .expect("writing to memory cannot fail");
+    }
+    line.push(b'}');
+}
+
+/// As [`objects`], as text with a line for each.
+pub(super) fn list(records: &Records<'_>) -> String {
+    let (mut writer, mut bytes) = (Writer::list(), Vec::new());
+    let written = writer.write(records, &mut bytes).and_then(|()| writer.finish(&mut bytes));
+    written.expect("writing to memory cannot fail");
+    String::from_utf8(bytes).expect("JSON is text")
+}
+
 /// A list with an object for each row.
 pub(super) fn objects(records: &Records<'_>) -> Value {
     let mut objects = Vec::new();
@@ -55,12 +82,15 @@ pub(super) fn objects(records: &Records<'_>) -> Value {
 }
 
 fn object(records: &Records<'_>, row: &[Cell<'_>]) -> Value {
-    let value = |cell: &Cell<'_>| match cell {
+    records.columns().iter().zip(row.iter().map(value)).collect()
+}
+
+fn value(cell: &Cell<'_>) -> Value {
+    match cell {
         Cell::Text(text) => Value::from(&**text),
         Cell::Number(number) => (*number).into(),
         Cell::Count(count) => (*count).into(),
         Cell::Flag(flag) => (*flag).into(),
         Cell::Missing => Value::Null,
-    };
-    records.columns().iter().zip(row.iter().map(value)).collect()
+    }
 }

@@ -128,9 +128,9 @@ fn in_batches<T: Send, E>(
     mut emit: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
     let (len, n_rows) = (BATCH_CELLS.div_ceil(records.columns().len().max(1)), records.n_rows());
-    let starts: Vec<usize> = (0..n_rows).step_by(len).collect();
-    let mut ready = Vec::new();
-    for round in starts.chunks(4 * parallel::width()) {
+    let (round_len, mut ready) = (4 * parallel::width() * len, Vec::new());
+    for first in (0..n_rows).step_by(round_len) {
+        let round: Vec<usize> = (first..n_rows.min(first + round_len)).step_by(len).collect();
         // One round is written while the next is formatted.
         let (written, next) = parallel::meanwhile(
             || ready.into_iter().try_for_each(&mut emit),

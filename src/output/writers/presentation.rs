@@ -5,10 +5,10 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::audit;
-use super::json::objects;
+use super::json::{self, objects};
 use super::text::{aligned, listed};
 use crate::Annotations;
-use crate::agreement::{Agreement, Pair};
+use crate::agreement::Agreement;
 use crate::audit::{Audit, Subset};
 use crate::compare::Comparison;
 use crate::metrics::Scores;
@@ -30,7 +30,7 @@ pub struct Presentation<'a> {
 enum Extra<'a> {
     Nothing,
     Measures,
-    Pairs(&'a Agreement, Records<'a>),
+    Pairs(&'a Annotations, &'a Agreement),
     Scores { scores: &'a Scores, has_probabilities: bool, audit: Option<&'a Audit> },
     Audit(&'a Audit, Option<&'a Subset>),
     SameClass(&'a Comparison),
@@ -43,12 +43,10 @@ impl<'a> From<Records<'a>> for Presentation<'a> {
 }
 
 impl<'a> Presentation<'a> {
-    /// [Agreement](output::agreement), with the pairs of workers.
-    pub fn agreement(data: &'a Annotations, found: &'a Agreement, pairs: &'a [Pair]) -> Self {
-        Self {
-            table: output::agreement(found, pairs),
-            extra: Extra::Pairs(found, output::pairs(data, pairs)),
-        }
+    /// [Agreement](output::agreement), with the pairs of workers unless they are
+    /// [many](Agreement::has_many_pairs).
+    pub fn agreement(data: &'a Annotations, found: &'a Agreement) -> Self {
+        Self { table: output::agreement(found), extra: Extra::Pairs(data, found) }
     }
 
     /// [Scores](output::scores), with the table of true against found classes, a reliability plot, and
@@ -85,7 +83,7 @@ impl<'a> Presentation<'a> {
         let (main, more) = match &self.extra {
             Extra::Nothing => (aligned(&self.table), None),
             Extra::Measures => (listed(&self.table.first_row()), None),
-            Extra::Pairs(found, pairs) => {
+            Extra::Pairs(data, found) => {
                 let mut measures = self.table.first_row();
                 // Each interval follows its statistic.
                 let names: Vec<&str> = measures.iter().map(|&(name, _)| name).collect();
@@ -97,10 +95,8 @@ impl<'a> Presentation<'a> {
                         *cell = format!("undefined: {reason}").into();
                     }
                 }
-                (
-                    listed(&measures),
-                    (1..=FEW_PAIRS).contains(&pairs.n_rows()).then(|| aligned(pairs)),
-                )
+                let pairs = found.listed_pairs(data, FEW_PAIRS).filter(|pairs| !pairs.is_empty());
+                (listed(&measures), pairs.map(|pairs| aligned(&output::pairs(data, &pairs))))
             }
             Extra::Scores { scores, has_probabilities, audit } => {
                 let is_small = scores.classes().len() <= MAX_TEXT_CLASSES;
@@ -127,9 +123,13 @@ impl<'a> Presentation<'a> {
         let json = match &self.extra {
             Extra::Nothing => rows,
             Extra::Measures => rows[0].take(),
-            Extra::Pairs(_, pairs) => {
-                rows[0]["pairs"] = objects(pairs);
-                rows[0].take()
+            Extra::Pairs(data, found) => {
+                let pairs = found.listed_pairs(data, usize::MAX);
+                let pairs = pairs.map(|pairs| json::list(&output::pairs(data, &pairs)));
+                // A tree of values for a million pairs would take most of the time.
+                let measures = format!("{:#}", rows[0]);
+                let (open, pairs) = (measures.trim_end_matches(['\n', '}']), pairs.as_deref());
+                return format!("{open},\n  \"pairs\": {}}}\n", pairs.unwrap_or("null\n"));
             }
             Extra::Audit(found, subset) => audit::json(found, *subset),
             Extra::Scores { scores, has_probabilities, audit } => {

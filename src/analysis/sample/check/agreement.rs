@@ -45,7 +45,7 @@ pub(super) fn verdict(
         None => {
             let n_labels =
                 Layout::new(data, Shape::per_worker(data)).n_votes().clamp(LABELS.0, LABELS.1);
-            Design::Listed(data.sampled((data.n_items() * n_labels).div_ceil(data.n_labels())))
+            Design::Listed(data.sampled((data.n_items() * n_labels).div_ceil(data.votes.len())))
         }
     };
     let panel = Panel::new(data);
@@ -120,6 +120,14 @@ impl Design<'_> {
         let mut tally = Tally::new(panel);
         match self {
             Self::Tabled(patterns) => tally.add_patterns(patterns, &patterns.observed),
+            Self::Listed(data) if data.votes.is_counted() => {
+                let mut counts = vec![0.0; data.n_answers()];
+                for item in 0..data.n_items() {
+                    counts.fill(0.0);
+                    data.votes.counted(item).for_each(|(_, label, count)| counts[label] += count);
+                    tally.add_counts(&counts);
+                }
+            }
             Self::Listed(data) => {
                 (0..data.n_items()).for_each(|item| tally.add(data.votes.of(item), 1.0))
             }
@@ -139,6 +147,16 @@ impl Design<'_> {
                 let mut counts = patterns.chances(table);
                 random::multinomial(vector::sum(&patterns.observed) as u64, &mut counts, stream);
                 tally.add_patterns(patterns, &counts);
+            }
+            Self::Listed(data) if data.votes.is_counted() => {
+                let mut counts = Vec::new();
+                for item in 0..data.n_items() {
+                    let state = random::categorical(table.states(), stream);
+                    counts.clear();
+                    counts.extend((0..data.n_answers()).map(|label| table.row(label)[state]));
+                    random::multinomial(data.votes.n_labels_on(item) as u64, &mut counts, stream);
+                    tally.add_counts(&counts);
+                }
             }
             Self::Listed(data) => {
                 for item in 0..data.n_items() {
@@ -237,7 +255,17 @@ impl<'p> Tally<'p> {
                 self.seated.push((seat, label));
             }
         }
-        let share = 2.0 * n_agreeing as f64 / (n_labels as f64 * (n_labels - 1) as f64);
+        self.add_share(n_agreeing as f64, f64::from(n_labels), n_items);
+    }
+
+    /// One item, by the count of each label.
+    fn add_counts(&mut self, counts: &[f64]) {
+        let n_agreeing = counts.iter().map(|count| count * (count - 1.0) / 2.0).sum();
+        self.add_share(n_agreeing, vector::sum(counts), 1.0);
+    }
+
+    fn add_share(&mut self, n_agreeing: f64, n_labels: f64, n_items: f64) {
+        let share = 2.0 * n_agreeing / (n_labels * (n_labels - 1.0));
         self.n_items += n_items;
         self.agreement += n_items * share;
         self.squares += n_items * share * share;

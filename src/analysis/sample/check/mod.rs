@@ -35,7 +35,7 @@ pub(super) fn run(
     n_parameters: usize,
     monitor: Monitor<'_>,
 ) -> Result<Check> {
-    let can_tell = |&item: &usize| !data.prior(item).is_known() && data.votes.span(item).len() > 1;
+    let can_tell = |&item: &usize| !data.prior(item).is_known() && data.votes.n_labels_on(item) > 1;
     let items: Vec<usize> = (0..data.n_items()).filter(can_tell).collect();
     if items.is_empty() || data.n_classes() == 1 {
         return Ok(Check::default());

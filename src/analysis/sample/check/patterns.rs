@@ -112,12 +112,15 @@ impl Patterns {
 /// The full panel, the items that it labelled, and each pattern's number of those. It must have
 /// labelled half the items, and have few patterns.
 fn count(data: &Annotations) -> Option<(Vec<usize>, Vec<usize>, Vec<f64>)> {
+    if data.is_anonymous() {
+        return None;
+    }
     let fullest = (0..data.n_items()).max_by_key(|&item| data.votes.span(item).len())?;
     let mut workers: Vec<usize> = data.votes.of(fullest).map(|(worker, _)| worker).collect();
     workers.sort_unstable();
     let n_patterns = data.n_answers().checked_pow(workers.len().try_into().ok()?)?;
     let is_whole = workers.chunk_by(PartialEq::eq).count() == data.n_active_workers();
-    if n_patterns > MAX_PATTERNS || !is_whole || data.is_anonymous() {
+    if n_patterns > MAX_PATTERNS || !is_whole {
         return None;
     }
     let (mut items, mut observed, mut votes) = (Vec::new(), vec![0.0; n_patterns], Vec::new());

@@ -1,0 +1,107 @@
+//! What the other workers make of an item.
+//!
+//! Each item is scored once. Dividing by a worker's own labels then leaves what the others say, at a
+//! cost that does not grow with their number.
+
+use crate::fit::Confusions;
+use crate::fitting::Start;
+use crate::fitting::dependence::Consensus;
+use crate::kernel::{self, Source};
+use crate::numeric::{elementary, simplex};
+use crate::settings::Limits;
+use crate::{Annotations, Fit, Monitor, Result};
+
+const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
+/// No one label may rule a class out.
+const SMALLEST_PROBABILITY: f64 = 1e-6;
+
+pub(super) struct Others<'a> {
+    judge: Judge<'a>,
+    /// For each item, its probabilities and then the count of each label.
+    rows: Vec<f64>,
+}
+
+enum Judge<'a> {
+    Matrices(Floored<'a>),
+    /// For a model that has none.
+    Weights(Consensus),
+}
+
+impl<'a> Others<'a> {
+    /// `data` has the fit's workers and items, and no external label.
+    pub fn new(fit: &'a Fit, data: &Annotations) -> Result<Self> {
+        let k = data.n_classes();
+        let (prevalence, judge) = match fit.generator() {
+            Some((prevalence, matrices)) => {
+                (prevalence.to_vec(), Judge::Matrices(Floored(matrices)))
+            }
+            None => {
+                let (consensus, ..) =
+                    Consensus::fit(data, &Start::Vote, CONSENSUS, Monitor::default())?;
+                (consensus.prevalence.clone(), Judge::Weights(consensus))
+            }
+        };
+        let prior: Vec<f64> = prevalence.iter().map(|p| p.max(SMALLEST_PROBABILITY)).collect();
+        let rows = data.map_items_to(2 * k, |item, row, ()| {
+            let (posterior, counts) = row.split_at_mut(k);
+            let votes = data.votes.of(item);
+            match &judge {
+                Judge::Matrices(source) => kernel::score(&prior, votes.clone(), source, posterior),
+                Judge::Weights(own) => kernel::score(&prior, votes.clone(), &own.source, posterior),
+            };
+            votes.for_each(|(_, label)| counts[label] += 1.0);
+        })?;
+        Ok(Self { judge, rows })
+    }
+
+    /// Writes an item's probabilities and the count of each label, without these labels of one
+    /// worker.
+    #[inline(always)]
+    pub fn without(
+        &self,
+        item: usize,
+        (worker, labels): (usize, impl Iterator<Item = usize>),
+        [posterior, counts]: [&mut [f64]; 2],
+    ) {
+        let k = posterior.len();
+        posterior.copy_from_slice(&self.rows[2 * k * item..][..k]);
+        counts.copy_from_slice(&self.rows[2 * k * item + k..][..k]);
+        for label in labels {
+            counts[label] -= 1.0;
+            match &self.judge {
+                Judge::Matrices(source) => {
+                    source.apply((worker, label), posterior, |share, p| share / p)
+                }
+                Judge::Weights(consensus) => consensus.source.divide((worker, label), posterior),
+            }
+        }
+        simplex::normalize(posterior);
+    }
+}
+
+struct Floored<'a>(Confusions<'a>);
+
+impl Floored<'_> {
+    #[inline(always)]
+    fn apply(&self, vote: (usize, usize), row: &mut [f64], change: impl Fn(f64, f64) -> f64) {
+        self.0.zip_column(vote, row, |entry, p| change(entry, p.max(SMALLEST_PROBABILITY)));
+    }
+}
+
+impl Source for Floored<'_> {
+    type Label = (usize, usize);
+
+    fn add_logs(&self, votes: impl Iterator<Item = (usize, usize)> + Clone, logs: &mut [f64]) {
+        votes.for_each(|vote| self.add_counted(vote, 1.0, logs));
+    }
+
+    fn add_counted(&self, vote: (usize, usize), count: f64, logs: &mut [f64]) {
+        self.apply(vote, logs, |log, p| log + count * elementary::ln(p));
+    }
+
+    #[inline(always)]
+    fn multiply(&self, votes: impl Iterator<Item = (usize, usize)>, joint: &mut [f64]) -> bool {
+        votes.for_each(|vote| self.apply(vote, joint, |joint, p| joint * p));
+        true
+    }
+}
