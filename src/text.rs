@@ -64,9 +64,10 @@ pub(crate) fn bytes(n: f64) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let is_active =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
     text.chars()
-        .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+        .for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
+    shown
 }
 
 /// Undoes what keeps a spreadsheet from running text as a formula.

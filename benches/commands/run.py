@@ -68,6 +68,8 @@ def measure(binary: Path, line: str, shape: str, n_labels: int) -> Cost:
     if not (folder / "labels.csv").exists():
         subprocess.check_call([sys.executable, HERE / "shapes.py", shape, str(n_labels), folder])
     command = [str(binary), *line.format(n_items=n_labels // 5).split()]
+    if shape.endswith("counts") and command[1] != "evaluate":
+        command += ["--format", "counts"]
     costs: list[Cost] = []
     while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < SECONDS:
         with (folder / "output").open("w") as output, (folder / "log").open("w") as log:

@@ -47,6 +47,13 @@ impl Console {
         }
     }
 
+    /// Warns of each of the options that was given. `when` ends the sentence.
+    pub fn unused<const N: usize>(&self, options: [(&str, bool); N], when: &str) {
+        for (option, _) in options.into_iter().filter(|&(_, is_given)| is_given) {
+            self.caution(format_args!("--{option} has no effect {when}"));
+        }
+    }
+
     pub fn error(&self, error: &anyhow::Error) {
         let describe =
             |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Error>() {

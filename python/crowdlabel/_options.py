@@ -72,6 +72,7 @@ class Tuning(Priors, total=False):
     coins: int
     subtypes: int
     restarts: int
+    hops: int
     max_iterations: int
     tolerance: float
 

@@ -107,6 +107,7 @@ pub fn options(given: &Given<'_>) -> PyResult<Options> {
         .with(get(given, "coins")?, Options::coins)
         .with(get(given, "subtypes")?, Options::subtypes)
         .with(get(given, "restarts")?, Options::restarts)
+        .with(get(given, "hops")?, Options::hops)
         .with(get(given, "seed")?, Options::seed)
         .with(get(given, "max_iterations")?, Options::max_iterations)
         .with(get(given, "tolerance")?, Options::tolerance))

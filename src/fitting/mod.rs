@@ -5,6 +5,7 @@ pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
 pub(crate) mod fixed_point;
+mod hops;
 pub(crate) mod identification;
 mod init;
 mod landscape;
@@ -44,6 +45,7 @@ pub(crate) fn fit(
     let optimization = Optimization::new(options, monitor)?;
     let (first_start, n_starts) = (options.start(data)?, options.settings.n_starts(0)?);
     if n_starts == 1
+        && options.settings.n_hops()? == 0
         && let Some(fit) = sparse::fit(model, family, data, &first_start, optimization)?
     {
         return Ok(fit);
@@ -54,12 +56,9 @@ pub(crate) fn fit(
     let attempt = |index: usize| {
         let mut evaluator = Evaluator::new(&problem);
         let start = if index == 0 { &first_start } else { &Start::Random };
-        let point = start::starting_point(
-            &mut evaluator,
-            start,
-            optimization,
-            &mut options.settings.stream(index),
-        )?;
+        let stream = &mut options.settings.stream(index);
+        let point = start::starting_point(&mut evaluator, start, optimization, stream)?;
+        let point = hops::explore(&mut evaluator, point, optimization, stream)?;
         let run = optimization.run(&mut evaluator, point)?;
         Ok(Attempt {
             objective: run.climb.objective,

@@ -39,9 +39,10 @@ impl<'a> Optimization<'a> {
 
     /// How many vectors as long as a point a run holds.
     pub fn n_points(self) -> usize {
+        let of_hops = 2 * usize::from(self.options.settings.hops.is_some());
         match self.optimizer {
-            Optimizer::Lbfgs => 13 + 2 * (lbfgs::DEFAULT_HISTORY + 1),
-            Optimizer::Em => 6,
+            Optimizer::Lbfgs => of_hops + 13 + 2 * (lbfgs::DEFAULT_HISTORY + 1),
+            Optimizer::Em => of_hops + 6,
         }
     }
 
@@ -100,7 +101,7 @@ impl<'a> Optimization<'a> {
         Ok(run)
     }
 
-    fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
+    pub(super) fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
         // With one class nothing is hidden, and one step of EM is exact.
         let is_plain = evaluator.problem.shape().n_classes == 1;
         let optimizer = if is_plain { Optimizer::Em } else { self.optimizer };

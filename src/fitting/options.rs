@@ -60,6 +60,13 @@ impl Options {
         self
     }
 
+    /// How many times to look for a higher peak near the best so far. Each hop costs about one fit,
+    /// and on sparse crowds gains far more than a [restart](Self::restarts).
+    pub fn hops(mut self, hops: usize) -> Self {
+        self.settings.hops = Some(hops);
+        self
+    }
+
     /// How strongly scores are pulled towards zero.
     pub fn penalty(mut self, penalty: Penalty) -> Self {
         self.settings.penalty = Some(penalty);

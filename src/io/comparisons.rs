@@ -96,6 +96,7 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_comparisons`](Self::read_comparisons) and [`Comparisons::push_gold`].
+    #[doc(hidden)]
     pub fn read_gold_order<'a>(
         &self,
         source: impl Into<Source<'a>>,

@@ -192,6 +192,7 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_truth`](Self::read_truth) and [`Stan::last_draw`](super::Stan::last_draw).
+    #[doc(hidden)]
     pub fn read_init(&self, path: impl AsRef<Path>, data: &Annotations) -> Result<Init> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
@@ -208,6 +209,7 @@ impl Reader {
     /// # Errors
     /// If the file is neither, or is a saved fit and `prevalence` is given.
     #[cfg(feature = "json")]
+    #[doc(hidden)]
     pub fn read_predictor(
         &self,
         path: impl AsRef<Path>,

@@ -15,7 +15,7 @@ pub struct DawidSkene(Options);
 settings!(
     DawidSkene,
     "dawid-skene",
-    [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+    [optimizer, init, prior, prevalence, relabel, restarts, hops, seed, max_iterations, tolerance]
 );
 
 impl AnnotationModel for DawidSkene {
@@ -40,7 +40,7 @@ pub struct ClassConditional(Options);
 settings!(
     ClassConditional,
     "class-conditional",
-    [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+    [optimizer, init, prior, prevalence, relabel, restarts, hops, seed, max_iterations, tolerance]
 );
 
 impl AnnotationModel for ClassConditional {
@@ -65,7 +65,7 @@ pub struct Homogeneous(Options);
 settings!(
     Homogeneous,
     "homogeneous",
-    [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+    [optimizer, init, prior, prevalence, relabel, restarts, hops, seed, max_iterations, tolerance]
 );
 
 impl AnnotationModel for Homogeneous {

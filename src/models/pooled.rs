@@ -15,7 +15,7 @@ pub struct Pooled(Options);
 settings!(
     Pooled,
     "pooled",
-    [optimizer, init, prior, prevalence, relabel, restarts, seed, max_iterations, tolerance]
+    [optimizer, init, prior, prevalence, relabel, restarts, hops, seed, max_iterations, tolerance]
 );
 
 impl AnnotationModel for Pooled {

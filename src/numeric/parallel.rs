@@ -47,7 +47,6 @@ pub(crate) fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
 }
 
 /// Runs `here` on this thread while the others run `elsewhere`, if there are any to spare.
-#[cfg(feature = "csv")]
 pub(crate) fn meanwhile<A, B: Send>(
     here: impl FnOnce() -> A,
     elsewhere: impl FnOnce() -> B + Send,

@@ -116,6 +116,7 @@ pub fn taggers(fit: &SetFit) -> Records<'_> {
 }
 
 /// One row of scores for sets of classes.
+#[doc(hidden)]
 pub fn set_scores(scores: &SetScores) -> Records<'static> {
     Records::one_row(vec![
         ("n_items", scores.n_items().into()),

@@ -77,6 +77,7 @@ impl<'a> Records<'a> {
     }
 
     /// A table of one row, from its columns' names and values.
+    #[doc(hidden)]
     pub fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
         let (columns, cells): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         Self::new(columns, 1, move |_, row| row.extend_from_slice(&cells))

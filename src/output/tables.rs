@@ -12,6 +12,7 @@ use crate::quality::WorkerQuality;
 use crate::{Annotations, Fit, Item, ItemId, text};
 
 /// `18 labels on 6 items from 3 workers, 3 classes`.
+#[doc(hidden)]
 pub fn size(data: &Annotations) -> String {
     let count = text::grouped_count;
     let mut size =
@@ -252,6 +253,6 @@ pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
 }
 
 pub(super) fn sort_by_concern(workers: &mut [WorkerQuality]) {
-    let is_sound = |worker: &WorkerQuality| worker.flags().is_empty();
-    workers.sort_by(|a, b| is_sound(a).cmp(&is_sound(b)).then(b.harm().total_cmp(&a.harm())));
+    // Workers are large and may be many, so keys are sorted in their place.
+    workers.sort_by_cached_key(|worker| (worker.flags().is_empty(), (-1e9 * worker.harm()) as i64));
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::format1;
+use crate::numeric::parallel;
 use crate::{Error, Result, text};
 
 pub(super) const FORMAT: &str = "crowdlabel-fit";
@@ -57,14 +58,6 @@ struct Head<'a> {
     checksum: Option<&'a str>,
     #[serde(borrow)]
     fit: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Section<'a> {
-    name: &'a str,
-    checksum: &'a str,
-    #[serde(borrow)]
-    content: &'a RawValue,
 }
 
 pub(super) struct SectionWriter<W> {
@@ -119,7 +112,7 @@ pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>>
             Err(newer(format_args!("in format {version}")))
         }
         Head { version: 1, checksum: Some(checksum), fit: Some(content), .. } => {
-            verified(content, checksum).map(Opened::Format1)
+            verified(content.get(), checksum).map(Opened::Format1)
         }
         Head { kind: Some(name), .. } if name != wanted.name => {
             Err(match Kind::ALL.iter().find(|kind| kind.name == name) {
@@ -152,12 +145,13 @@ impl<R: BufRead> SectionReader<R> {
         if !line.ends_with(b"\n") {
             return Err(cut_off());
         }
-        let line = line.trim_ascii_end();
-        let section: Section<'_> = parse(line.strip_suffix(b",").unwrap_or(line))?;
-        if section.name != name {
-            return Err(edited());
-        }
-        verified(section.content, section.checksum)
+        // The line is cut as it was written, which spares a second pass over its JSON.
+        let line = str::from_utf8(line.trim_ascii_end()).map_err(damaged)?;
+        let (checksum, content) = (line.strip_suffix(',').unwrap_or(line).strip_suffix('}'))
+            .and_then(|line| line.strip_prefix(&format!(r#"{{"name":"{name}","checksum":""#)))
+            .and_then(|rest| rest.split_once(r#"","content":"#))
+            .ok_or_else(edited)?;
+        verified(content, checksum)
     }
 
     pub fn finish(self) -> Result<()> {
@@ -176,11 +170,10 @@ fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
         .map_err(|error| if error.is_eof() { cut_off() } else { damaged(error) })
 }
 
-fn verified<T: DeserializeOwned>(content: &RawValue, expected: &str) -> Result<T> {
-    if checksum(content.get().as_bytes()) != expected {
-        return Err(edited());
-    }
-    serde_json::from_str(content.get()).map_err(damaged)
+fn verified<T: DeserializeOwned>(content: &str, expected: &str) -> Result<T> {
+    let (parsed, found) =
+        parallel::meanwhile(|| serde_json::from_str(content), || checksum(content.as_bytes()));
+    if found == expected { parsed.map_err(damaged) } else { Err(edited()) }
 }
 
 /// 64-bit FNV-1a. It is part of the format, so it must not follow a crate's changes.

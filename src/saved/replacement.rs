@@ -15,6 +15,7 @@ const MAX_LINKS: usize = 40;
 /// dropped first.
 #[derive(Debug)]
 #[must_use = "dropping it discards what was written"]
+#[doc(hidden)]
 pub struct Replacement {
     file: File,
     temporary: TempPath,

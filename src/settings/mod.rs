@@ -88,6 +88,7 @@ pub(crate) struct Settings {
     pub seed: Option<u64>,
     pub max_iterations: Option<usize>,
     pub tolerance: Option<f64>,
+    pub hops: Option<usize>,
 }
 
 /// When an iterative fit stops.
@@ -117,6 +118,7 @@ impl Settings {
             ("prevalence", self.prevalence.is_some()),
             ("relabel", self.relabel.is_some()),
             ("restarts", self.restarts.is_some()),
+            ("hops", self.hops.is_some()),
             ("penalty", self.penalty.is_some()),
             ("coins", self.coins.is_some()),
             ("subtypes", self.subtypes.is_some()),
@@ -135,6 +137,7 @@ impl Settings {
             prevalence: self.prevalence.or(earlier.prevalence),
             relabel: self.relabel.or(earlier.relabel),
             restarts: self.restarts.or(earlier.restarts),
+            hops: self.hops.or(earlier.hops),
             penalty: self.penalty.or(earlier.penalty),
             coins: self.coins.or(earlier.coins),
             subtypes: self.subtypes.or(earlier.subtypes),
@@ -166,11 +169,11 @@ impl Settings {
 
     /// The number of starts, the first included.
     pub fn n_starts(&self, default_restarts: usize) -> Result<usize> {
-        const MAX_RESTARTS: usize = 100_000;
-        match self.restarts.unwrap_or(default_restarts) {
-            restarts @ ..=MAX_RESTARTS => Ok(restarts + 1),
-            _ => Err(Error::setting(format!("`restarts` may be at most {MAX_RESTARTS}"))),
-        }
+        Ok(1 + attempts("restarts", self.restarts.unwrap_or(default_restarts))?)
+    }
+
+    pub fn n_hops(&self) -> Result<usize> {
+        attempts("hops", self.hops.unwrap_or(0))
     }
 
     pub fn fixed_prevalence(&self, data: &Annotations) -> Result<Option<Vec<f64>>> {
@@ -185,5 +188,13 @@ impl Settings {
             .map_err(|error| Error::setting(format!("`prevalence`: {error}")))?;
         simplex::normalize(&mut shares);
         Ok(Some(shares))
+    }
+}
+
+fn attempts(setting: &str, n: usize) -> Result<usize> {
+    const MOST: usize = 100_000;
+    match n {
+        ..=MOST => Ok(n),
+        _ => Err(Error::setting(format!("`{setting}` may be at most {MOST}"))),
     }
 }

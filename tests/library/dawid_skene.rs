@@ -162,8 +162,9 @@ fn tables_too_large_for_memory_are_refused() {
     let ids: Vec<u32> = (0..200_000).collect();
     let (items, labels): (Vec<u32>, Vec<u32>) = ids.iter().map(|id| (id % 100, id % 3000)).unzip();
     let data = Annotations::from_columns(&items, &ids, &labels).unwrap();
-    let error = assert_refused(models::DawidSkene::new().fit(&data), &["TB", "would fit"]);
+    let error = assert_refused(models::DawidSkene::new().fit(&data), &["GB", "need less"]);
     assert_eq!(error.kind(), ErrorKind::TooLarge);
+    assert_refused(models::DawidSkene::new().restarts(1).fit(&data), &["TB", "would fit"]);
 }
 
 #[test]

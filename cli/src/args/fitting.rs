@@ -35,6 +35,14 @@ impl ModelArgs {
         self.tuning.seed.unwrap_or(0)
     }
 
+    /// For commands in which only the fit could be random.
+    pub fn check_seed(&self, fit: Option<&Fit>, console: &Console) {
+        let Tuning { init, penalty, restarts, hops, seed, .. } = &self.tuning;
+        let may_draw = init.is_some() || penalty.is_some() || restarts.or(*hops).is_some();
+        let is_random = may_draw || fit.is_some_and(|fit| fit.n_starts() > 1);
+        console.unused([("seed", seed.is_some() && !is_random)], "where nothing is random");
+    }
+
     /// Checks what can be checked before the labels are read.
     pub fn check(&self, earlier: Option<&Fit>) -> Result<()> {
         Ok(models::by_name(earlier.map_or(&self.model, Fit::model), self.tuning.options())
@@ -60,6 +68,7 @@ impl ModelArgs {
         console: &Console,
     ) -> Result<SetFit> {
         self.require_defaults("answers with several labels")?;
+        self.check_seed(None, console);
         let data = input.read_ticks(earlier, console)?;
         let fit = console.watch(|monitor| SetFit::monitored(&data, monitor))?;
         console.announce_sets(&fit);
@@ -156,6 +165,10 @@ pub struct Tuning {
     #[arg(long, value_name = "N")]
     restarts: Option<usize>,
 
+    /// Search harder: look this many times for a higher peak near the best so far
+    #[arg(long, value_name = "N")]
+    hops: Option<usize>,
+
     /// Seeds whatever is random [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -204,6 +217,7 @@ impl Tuning {
             .with(self.coins, Options::coins)
             .with(self.subtypes, Options::subtypes)
             .with(self.restarts, Options::restarts)
+            .with(self.hops, Options::hops)
             .with(self.seed, Options::seed)
             .with(self.max_iterations, Options::max_iterations)
             .with(self.tolerance, Options::tolerance)

@@ -33,9 +33,15 @@ impl ProjectArgs {
 
     pub fn fit(&self, console: &Console) -> Result<Fit> {
         let Some(path) = &self.fit else { return self.model.read_and_fit(&self.input, console) };
+        self.input.require_one_label()?;
         let fit = Fit::load(path)?;
         console.announce(&fit);
         Ok(fit)
+    }
+
+    /// For commands that draw nothing at random themselves.
+    pub fn check_seed(&self, fit: Option<&Fit>, console: &Console) {
+        self.model.check_seed(fit.filter(|_| self.fit.is_none()), console);
     }
 }
 

@@ -48,7 +48,7 @@ pub struct ReadArgs {
     pub multi_label: bool,
 
     /// Take every question of the export: for aggregate and report
-    #[arg(long, conflicts_with_all = ["label", "gold", "multi_label"])]
+    #[arg(long, conflicts_with_all = ["label", "gold", "multi_label", "transpose"])]
     pub all_questions: bool,
 
     /// The classes and their order; any other label, unless external, is an error
@@ -61,7 +61,7 @@ pub struct ReadArgs {
 
     /// The classes are ordered: as in --classes, or by value if all are numbers
     #[arg(long)]
-    ordinal: bool,
+    pub ordinal: bool,
 
     /// Known classes of items that are no random sample, with the columns item and truth
     #[arg(long, value_name = "FILE")]
@@ -161,15 +161,8 @@ impl ReadArgs {
 
     /// Adds our other options to a reader that has its scheme, and reads.
     pub fn read_with(&self, reader: Reader, console: &Console) -> Result<Annotations> {
-        if self.multi_label {
-            return Err(failure::usage(
-                "this command cannot serve --multi-label; aggregate, predict, convert, workers, agreement and evaluate can",
-            ));
-        } else if self.all_questions {
-            return Err(failure::usage(
-                "this command cannot serve --all-questions; choose one with --label",
-            ));
-        }
+        self.require_one_label()?;
+        self.check_unused(console);
         let (data, account) =
             console.watch(|monitor| self.configured(reader).read_all(self.sources(), monitor))?;
         console.note(account);
@@ -184,7 +177,26 @@ impl ReadArgs {
         Ok(data)
     }
 
+    pub fn require_one_label(&self) -> Result<()> {
+        match (self.multi_label, self.all_questions) {
+            (true, _) => Err(failure::usage(
+                "this command cannot serve --multi-label; aggregate, predict, convert, workers, agreement and evaluate can",
+            )),
+            (_, true) => Err(failure::usage(
+                "this command cannot serve --all-questions; choose one with --label",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_unused(&self, console: &Console) {
+        console.unused([("skip-self", self.details.skip_self)], "except on comparisons");
+        let skips_several = self.details.skip_several && self.multi_label;
+        console.unused([("skip-several", skips_several)], "with --multi-label");
+    }
+
     pub fn read_ticks(&self, earlier: Option<&Ticks>, console: &Console) -> Result<Ticks> {
+        self.check_unused(console);
         let reader = self.configured(Reader::new().scheme(self.scheme()));
         let (data, account) =
             console.watch(|monitor| reader.read_ticks(self.sources(), earlier, monitor))?;
@@ -199,6 +211,7 @@ impl ReadArgs {
     }
 
     pub fn read_questions(&self, console: &Console) -> Result<Vec<(String, Annotations)>> {
+        self.check_unused(console);
         let reader = self.configured(Reader::new().scheme(self.scheme()));
         let (questions, warnings) =
             console.watch(|monitor| reader.read_questions(self.sources(), monitor))?;
@@ -226,6 +239,10 @@ impl ReadArgs {
         {
             return Err(failure::usage("comparisons have no classes, items or layout to set"));
         }
+        let Details { merge_spellings, skip_several, .. } = self.details;
+        let of_labels =
+            [("merge-spellings", merge_spellings.is_some()), ("skip-several", skip_several)];
+        console.unused(of_labels, "on comparisons");
         let (mut data, account) = console.watch(|monitor| {
             self.configured(reader).read_comparisons(self.sources(), earlier, monitor)
         })?;

@@ -75,7 +75,10 @@ impl Aggregate {
         let reading = began.elapsed();
         let fit = match &earlier {
             Some(earlier) => self.model.refit(earlier, &data, console)?,
-            None => self.model.fit(&data, console)?,
+            None => self
+                .model
+                .fit(&data, console)
+                .inspect(|fit| self.model.check_seed(Some(fit), console))?,
         };
         let durations = [reading, began.elapsed() - reading];
 
@@ -101,10 +104,9 @@ impl Aggregate {
         outputs.protect(&self.update);
         let sheet = self.output.open(&mut outputs)?;
         if self.input.all_questions {
-            sheet.write(
-                &output::questions(&self.model.fit_questions(&self.input, console)?),
-                console,
-            )?;
+            let fits = self.model.fit_questions(&self.input, console)?;
+            self.model.check_seed(fits.first().map(|(_, fit)| fit), console);
+            sheet.write(&output::questions(&fits), console)?;
         } else {
             let earlier = self.update.as_ref().map(SetFit::load).transpose()?;
             let fit =

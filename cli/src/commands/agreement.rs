@@ -28,13 +28,13 @@ pub struct Agreement {
     #[arg(long, conflicts_with_all = ["level", "multi_label"])]
     pairs: bool,
 
-    /// Compare only workers who share this many items
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    min_items: usize,
+    /// Compare only workers who share this many items [default: 2]
+    #[arg(long, value_name = "N", conflicts_with = "multi_label")]
+    min_items: Option<usize>,
 
-    /// Seeds the bootstrap
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Seeds the bootstrap [default: 0]
+    #[arg(long, value_name = "N", conflicts_with = "multi_label")]
+    seed: Option<u64>,
 
     #[command(flatten)]
     input: ReadArgs,
@@ -53,7 +53,11 @@ enum LevelArg {
 impl Agreement {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.input.inputs());
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
+        console.unused(
+            [("gold", self.input.has_gold())],
+            "on agreement, which compares workers with each other",
+        );
         if self.input.multi_label {
             let (alpha, n_items) = multilabel::alpha(&self.input.read_ticks(None, console)?);
             let measures = vec![
@@ -65,18 +69,25 @@ impl Agreement {
             return outputs.commit();
         }
         let data = self.input.read(console)?;
+        let (min_items, seed) = (self.min_items.unwrap_or(2), self.seed.unwrap_or(0));
         if self.pairs {
-            view.show(output::pairs(&data, &agreement::pairs(&data, self.min_items)?), console)?;
+            console.unused(
+                [("seed", self.seed.is_some()), ("ordinal", self.input.ordinal)],
+                "with --pairs",
+            );
+            view.show(output::pairs(&data, &agreement::pairs(&data, min_items)?), console)?;
             return outputs.commit();
         }
 
+        let has_minimum = self.min_items.is_some() && data.is_anonymous();
+        console.unused([("min-items", has_minimum)], "on labels that name no worker");
         let level = match (self.level, data.is_ordinal()) {
             (Some(LevelArg::Nominal), _) | (None, false) => Level::Nominal,
             (Some(LevelArg::Ordinal), _) | (None, true) => Level::Ordinal,
             (Some(LevelArg::Interval), _) => Level::Interval,
         };
-        let found = agreement::measure(&data, level, self.seed)?;
-        let found = found.with_cohen(&data, self.min_items, self.seed);
+        let found = agreement::measure(&data, level, seed)?;
+        let found = found.with_cohen(&data, min_items, seed);
         if found.has_many_pairs() && matches!(view, View::Json(_)) {
             console
                 .caution("the pairs of workers are too many to list here; --pairs writes them all");

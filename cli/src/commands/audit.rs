@@ -51,8 +51,8 @@ impl Audit {
             .with(self.level, Auditor::level)
             .with(self.max_error, Auditor::max_error);
         let view = match self.draw {
-            Some(_) => self.show.open_table(&mut outputs)?,
-            None => self.show.open(&mut outputs)?,
+            Some(_) => self.show.open_table(&mut outputs, console)?,
+            None => self.show.open(&mut outputs, console)?,
         };
         let fit = self.model.read_and_fit(&self.input, console)?;
         if let Some(n_items) = self.draw {
@@ -67,6 +67,7 @@ impl Audit {
             console.note("fill in truth on every row, and give the file as --checked");
             view.show(output::draw(fit.data(), &draw), console)?;
         } else {
+            self.model.check_seed(Some(&fit), console);
             let audit = auditor.audit(&fit)?;
             let subset = self.subset.then(|| Subset::choose(fit.data())).transpose()?;
             view.show(Presentation::audit(&audit, subset.as_ref()), console)?;

@@ -48,7 +48,7 @@ impl Compare {
         let mut outputs = Outputs::beside(
             self.input.inputs().chain(self.witnesses.inputs()).chain(self.truth.as_deref()),
         );
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
         let data = self.witnesses.add_to(self.input.read(console)?, &self.input)?;
         let truth = self
             .truth

@@ -56,7 +56,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside([&self.result, &self.truth]);
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
         let scheme = Scheme::new()
             .ordinal(self.ordinal)
             .with(self.classes.as_deref().map(args::trimmed), Scheme::classes);
@@ -72,12 +72,19 @@ impl Evaluate {
         };
         let columns = Reader::new().read_header(source())?;
         let has = |name: &str| columns.iter().any(|column| column == name);
-        if self.multi_label || (has("labels") && has("n_labels")) {
+        let of_classes = [
+            ("ordinal", self.ordinal),
+            ("classes", self.classes.is_some()),
+            ("missing", self.missing.is_some()),
+        ];
+        if self.multi_label || (!self.comparisons && has("labels") && has("n_labels")) {
+            console.unused(of_classes, "on sets of classes");
             let scores = Reader::new()
                 .evaluate_sets(source(), &Reader::new().read_sets(args::source(&self.truth))?)?;
             view.show(Presentation::measures(output::set_scores(&scores)), console)?;
             return outputs.commit();
         } else if self.comparisons || (has("score") && has("rank")) {
+            console.unused(of_classes, "on a ranking");
             let [result, truth] =
                 [source(), args::source(&self.truth)].map(|file| Reader::new().read_scores(file));
             let (tau, n_items) = ranking::kendall_tau(&result?, &truth?)?;

@@ -96,6 +96,7 @@ impl Next {
         if policy.is_some() && self.witnesses.has_classifiers() {
             return Err(failure::usage("only --policy auto can use --probabilities"));
         }
+        console.unused([("ordinal", self.input.ordinal && policy.is_some())], "with this policy");
         let lists = [&self.items, &self.skip].into_iter().filter_map(Option::as_deref);
         let mut outputs =
             Outputs::beside(self.input.inputs().chain(self.witnesses.inputs()).chain(lists));

@@ -43,7 +43,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
         let fit = self.project.fit(console)?;
         let mut forecast = Forecast::new(&fit, self.project.seed())?;
         if let Some(total_items) = self.total_items {

@@ -62,7 +62,15 @@ impl Report {
             true => {
                 report.questions_to_html(&project.model.fit_questions(&project.input, console)?)?
             }
-            false => report.to_html(&project.fit(console)?)?,
+            false => {
+                let fit = project.fit(console)?;
+                if fit.data().n_checked() == 0 {
+                    let of_proof =
+                        [("level", self.level.is_some()), ("max-error", self.max_error.is_some())];
+                    console.unused(of_proof, "on a fit without checked items");
+                }
+                report.to_html(&fit)?
+            }
         })?;
         outputs.commit()
     }

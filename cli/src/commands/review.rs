@@ -32,8 +32,9 @@ pub struct Review {
 impl Review {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
         let fit = self.project.fit(console)?;
+        self.project.check_seed(Some(&fit), console);
         let mut items = fit.items_to_review(self.confidence);
         let settled = 100.0 * fit.settled_share(self.confidence);
         console.note(format!(

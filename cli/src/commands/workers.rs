@@ -21,7 +21,7 @@ Examples:
   crowdlabel workers labels.csv --gold known.csv --output workers.csv")]
 pub struct Workers {
     /// The file has comparisons, as for "rank", which is usually recognised
-    #[arg(long)]
+    #[arg(long, conflicts_with = "multi_label")]
     comparisons: bool,
 
     #[command(flatten)]
@@ -34,13 +34,14 @@ pub struct Workers {
 impl Workers {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
-        let view = self.show.open(&mut outputs)?;
+        let view = self.show.open(&mut outputs, console)?;
         let project = &self.project;
         if project.input.multi_label {
             let fit = match &project.fit {
                 Some(path) => SetFit::load(path)?,
                 None => project.model.fit_ticks(&project.input, None, console)?,
             };
+            project.check_seed(None, console);
             view.show(output::taggers(&fit), console)?;
             return outputs.commit();
         }
@@ -51,6 +52,7 @@ impl Workers {
                 return outputs.commit();
             }
         };
+        project.check_seed(Some(&fit), console);
         let workers = quality::workers(&fit)?;
         let flagged = workers.iter().filter(|worker| !worker.flags().is_empty());
         let flagged: Vec<_> = flagged.map(WorkerQuality::id).collect();
@@ -70,6 +72,7 @@ fn is_about_comparisons(error: &anyhow::Error) -> bool {
 
 fn ranking(project: &ProjectArgs, console: &Console) -> Result<Ranking> {
     project.model.require_defaults("comparisons")?;
+    project.check_seed(None, console);
     let ranking = match &project.fit {
         Some(path) => Ranking::load(path)?,
         None => {

@@ -16,6 +16,8 @@ pub use sheet::Sheet;
 
 use crate::console::Console;
 
+const ONLY_SPREADSHEETS: &str = "except on CSV and TSV";
+
 /// Where a table for programs goes.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -55,21 +57,25 @@ pub struct ShowArgs {
 
 impl ShowArgs {
     /// For a table that is to be read back, and so is never text.
-    pub fn open_table(&self, outputs: &mut Outputs) -> Result<View> {
+    pub fn open_table(&self, outputs: &mut Outputs, console: &Console) -> Result<View> {
         match self.json {
-            true => self.open(outputs),
+            true => self.open(outputs, console),
             false => Ok(View::Sheet(Box::new(self.output.open(outputs)?))),
         }
     }
 
-    pub fn open(&self, outputs: &mut Outputs) -> Result<View> {
+    pub fn open(&self, outputs: &mut Outputs, console: &Console) -> Result<View> {
         let destination = outputs.open_or_stdout(self.output.output.as_deref())?;
-        Ok(match destination.extension().as_deref() {
+        let view = match destination.extension().as_deref() {
             _ if self.json => View::Json(destination),
             Some("json") => View::Json(destination),
             None | Some("txt") => View::Text(destination),
             Some(_) => View::Sheet(Box::new(Sheet::new(destination, self.output.raw)?)),
-        })
+        };
+        if !matches!(view, View::Sheet(_)) {
+            console.unused([("raw", self.output.raw)], ONLY_SPREADSHEETS);
+        }
+        Ok(view)
     }
 }
 

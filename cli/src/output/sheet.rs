@@ -3,18 +3,20 @@
 use anyhow::Result;
 use crowdlabel::output::{Records, TableWriter};
 
-use super::Destination;
+use super::{Destination, ONLY_SPREADSHEETS};
 use crate::console::{Console, count};
 use crate::failure;
 
 pub struct Sheet {
     destination: Destination,
     writer: TableWriter,
+    is_raw_in_vain: bool,
 }
 
 impl Sheet {
     pub fn new(destination: Destination, raw: bool) -> Result<Self> {
-        let writer = match destination.extension().as_deref() {
+        let extension = destination.extension();
+        let writer = match extension.as_deref() {
             Some("tsv" | "tab") => TableWriter::tsv(),
             Some("jsonl" | "ndjson") => TableWriter::json_lines(),
             Some("json") => TableWriter::json(),
@@ -26,7 +28,9 @@ impl Sheet {
             }
             _ => TableWriter::csv(),
         };
-        Ok(Self { destination, writer: writer.raw(raw) })
+        let is_typed =
+            matches!(extension.as_deref(), Some("jsonl" | "ndjson" | "json" | "parquet" | "pq"));
+        Ok(Self { destination, writer: writer.raw(raw), is_raw_in_vain: raw && is_typed })
     }
 
     /// Adds rows. Every call must have the same columns.
@@ -35,6 +39,7 @@ impl Sheet {
     }
 
     pub fn finish(mut self, console: &Console) -> Result<()> {
+        console.unused([("raw", self.is_raw_in_vain)], ONLY_SPREADSHEETS);
         if self.writer.n_escaped() > 0 {
             let cells = count(self.writer.n_escaped(), "cell");
             console.caution(format!(

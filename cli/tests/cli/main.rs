@@ -8,6 +8,7 @@ mod answers;
 mod audit;
 mod commands;
 mod files;
+mod options;
 mod output;
 mod promises;
 mod raters;

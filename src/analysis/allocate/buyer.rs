@@ -101,8 +101,11 @@ impl Buyer {
 
         // Each item's labels in this batch, and the gain of its next.
         let mut offers = parallel::map(n_items, |item| (0, stock.gain(item, 0)));
+        let has_all =
+            |item| data.n_repeats() == 0 && data.votes.span(item).len() == data.n_workers();
+        let is_wanted = |item| data.is_open(item) && !(self.assign && has_all(item));
         let mut is_open: Vec<bool> =
-            (0..n_items).map(|item| item >= data.n_items() || data.is_open(item)).collect();
+            (0..n_items).map(|item| item >= data.n_items() || is_wanted(item)).collect();
         for &item in &self.skipped {
             check("item", item, n_items)?;
             is_open[item] = false;
@@ -186,7 +189,7 @@ impl Buyer {
         let cap = self
             .max_per_worker
             .map_or(Ok(usize::MAX), |cap| at_least_one("max_per_worker", cap))?;
-        let workers = quality::workers(fit)?;
+        let workers = quality::judge(fit, quality::Detail::Flags)?;
         self.excluded.iter().try_for_each(|&worker| check("worker", worker, workers.len()))?;
         let crowd = (crowd.accuracy, fit.data().n_classes().max(2));
         Ok(Rota::new(&workers, crowd, cap, |worker| !self.excluded.contains(&worker)))

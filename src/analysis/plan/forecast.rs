@@ -41,6 +41,7 @@ pub struct Verdict([Outlook; 2]);
 
 impl<'a> Forecast<'a> {
     /// A [target](Self::for_target) is looked for up to this many labels an item.
+    #[doc(hidden)]
     pub const MOST_SEARCHED: usize = 50;
 
     /// The seed serves any simulation.

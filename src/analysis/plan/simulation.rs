@@ -36,15 +36,14 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
                 labels.push(random::categorical(&row, stream) as u32);
             }
         }
-        let all = pilot.with_votes(Votes::from_lengths(
-            vec![n_drawn as u32; BATCH_ITEMS],
-            authors,
-            labels,
-        ));
         // The winner's probability is its chance of being right, without the coin's noise.
         let n_right = |&n_labels: &usize| {
-            let probabilities =
-                form.probabilities(&all.filtered(|vote| vote % n_drawn < n_labels))?;
+            let first = |column: &[u32]| {
+                Vec::from_iter(column.chunks_exact(n_drawn).map(|item| &item[..n_labels])).concat()
+            };
+            let lengths = vec![n_labels as u32; BATCH_ITEMS];
+            let votes = Votes::from_lengths(lengths, first(&authors), first(&labels));
+            let probabilities = form.probabilities(&pilot.with_votes(votes))?;
             Ok(probabilities.chunks_exact(pilot.n_classes()).map(simplex::max).sum::<f64>())
         };
         labels_per_item.iter().map(n_right).collect()

@@ -66,14 +66,28 @@ pub struct WorkerQuality {
 /// # Errors
 /// If the data has no labels, or does not say who gave them.
 pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
+    judge(fit, Detail::All)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    All,
+    /// Without the commonest confusion, and the items that each worker decides.
+    Flags,
+}
+
+pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
     let data = fit.data();
     data.require_workers("judging workers")?;
-    let copies = Copies::find(data)?;
-    let (votes, trial) = (data.votes.by_worker(data.n_workers()), dropping::Trial::new(fit)?);
-    let winners = trial.winners_without(&Vec::from_iter(0..data.n_items()), |_| false);
+    let trial = dropping::Trial::new(fit)?;
+    let ((copies, winners), (votes, shortfalls)) = parallel::meanwhile(
+        || (copies(fit), trial.winners_without(&Vec::from_iter(0..data.n_items()), |_| false)),
+        || (data.votes.by_worker(data.n_workers()), harm::shortfalls(fit)),
+    );
+    let copies = copies?;
     let records = record::of_workers(fit, &copies.originals, &votes, &winners)?;
     let typical = record::typical_skill(&records);
-    let (standard, shortfalls) = (flags::Standard::new(fit, typical), harm::shortfalls(fit));
+    let standard = flags::Standard::new(fit, typical);
     let flag = |(record, &shortfall)| {
         flags::for_record(record, shortfall > 0.0, &standard).into_iter().collect()
     };
@@ -84,9 +98,10 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
     let mut workers = parallel::map(data.workers().len(), |worker| {
         let (own, record) = (&votes[worker], &records[worker]);
         let (accuracy, information) = accuracy(fit, own).unzip();
-        let items = match tries_all {
-            true => trial.turnable(own.iter().map(|&(item, _)| item)),
-            false => trial.turnable(record.close_calls.iter().copied()),
+        let items = match detail {
+            Detail::Flags => Vec::new(),
+            Detail::All if tries_all => trial.turnable(own.iter().map(|&(item, _)| item)),
+            Detail::All => trial.turnable(record.close_calls.iter().copied()),
         };
         let turned = trial.winners_without(&items, |other| other == worker);
         WorkerQuality {
@@ -94,7 +109,9 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
             n_labels: own.len(),
             n_effective: record.n_checked as f64 * information.unwrap_or(1.0),
             accuracy,
-            commonest_confusion: commonest_confusion(fit, own),
+            commonest_confusion: (detail == Detail::All)
+                .then(|| commonest_confusion(fit, own))
+                .flatten(),
             spammer_score: record.spammer_score(typical),
             flags: flags[worker].clone(),
             harm: 0.0,
@@ -115,6 +132,16 @@ pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
         harm::flag_inaccurate(&mut workers, (fit, &trial), winners, &votes, median);
     }
     Ok(workers)
+}
+
+/// `Auto` has looked for them already, and seldom finds any.
+fn copies(fit: &Fit) -> Result<Copies> {
+    let found = fit.table("original").filter(|_| fit.model() == "auto");
+    let is_own = |(worker, &original): (usize, &f64)| original == worker as f64;
+    match found.is_some_and(|originals| originals.as_slice().iter().enumerate().all(is_own)) {
+        true => Ok(Copies::none(fit.data())),
+        false => Copies::find(fit.data()),
+    }
 }
 
 /// The [accuracy](WorkerQuality::accuracy) of each worker who has one.

@@ -11,6 +11,7 @@ impl Predictor {
     ///
     /// # Errors
     /// If it has other classes than the fit, or an order that the fit was not made with.
+    #[doc(hidden)]
     pub fn under(&self, given: &Scheme) -> Result<Self> {
         let (terms, own) = (&self.terms, self.terms.scheme());
         let is_tolerant = given.merge_spellings != Some(false);

@@ -46,8 +46,12 @@ pub(crate) struct Likeness {
 }
 
 impl Copies {
+    pub fn none(data: &Annotations) -> Self {
+        Self { originals: (0..data.n_workers()).collect(), evidence: Vec::new() }
+    }
+
     pub fn find(data: &Annotations) -> Result<Self> {
-        let mut copies = Self { originals: (0..data.n_workers()).collect(), evidence: Vec::new() };
+        let mut copies = Self::none(data);
         let sample =
             pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS).merged(&copies.originals);
         let (suspects, n_pairs) = suspects(&sample);

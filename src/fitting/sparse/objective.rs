@@ -12,12 +12,16 @@ use crate::numeric::{parallel, vector, vectorized};
 use crate::settings::Settings;
 use crate::{Annotations, Result};
 
+/// The cells of this many items are fetched at once.
+const LOOKAHEAD: usize = 16;
 const MAX_CHUNKS: usize = 4;
 /// About how many vectors as long as a point this holds.
 pub(super) const N_POINTS: usize = MAX_CHUNKS + 1;
 
 pub(super) struct Objective<'a> {
     data: &'a Annotations,
+    /// The items by their commonest label, since those of one class read the same cells.
+    order: Vec<u32>,
     sharing: Sharing,
     /// These three are for the point last evaluated.
     pub prevalence: Vec<f64>,
@@ -70,6 +74,7 @@ impl<'a> Objective<'a> {
         let n_chunks = 1 << affordable.clamp(1, MAX_CHUNKS).ilog2();
         Ok(Self {
             data,
+            order: by_commonest_label(data),
             sharing,
             is_prevalence_fixed: fixed.is_some(),
             prevalence: fixed.unwrap_or_else(|| data.uniform()),
@@ -99,15 +104,25 @@ impl<'a> Objective<'a> {
     /// log-likelihood from what it returns.
     fn tally(&mut self, score: impl Fn(&Sparse, usize, &[f64], &mut [f64]) -> LogProduct + Sync) {
         let mut chunks = std::mem::take(&mut self.chunks);
-        let Self { data, matrices, prevalence, n_unlisted, .. } = &*self;
-        let (k, n_rests, ranges) =
-            (prevalence.len(), n_unlisted.len(), data.votes.split(chunks.len()));
+        let Self { data, order, matrices, prevalence, n_unlisted, .. } = &*self;
+        let (k, n_rests) = (prevalence.len(), n_unlisted.len());
+        let parts_of_order = Vec::from_iter(order.chunks(order.len().div_ceil(chunks.len())));
         parallel::for_each(&mut chunks, |chunk, (counts, log_likelihood)| {
             counts.fill(0.0);
             let (classes, rows, listed) = parts(counts, k, n_rests);
             let (mut prior, mut posterior) = (vec![0.0; k], vec![0.0; k]);
-            let mut likelihood = LogProduct::ONE;
-            vectorized!(for item in ranges[chunk].clone() {
+            let (mut likelihood, mut spans) = (LogProduct::ONE, Vec::new());
+            let items = parts_of_order.get(chunk).copied().unwrap_or_default();
+            vectorized!(for (at, &item) in items.iter().enumerate() {
+                if at % LOOKAHEAD == 0 {
+                    let ahead = items[at..].iter().take(LOOKAHEAD);
+                    matrices.fetch(
+                        ahead.flat_map(|&item| data.votes.of(item as usize)),
+                        listed,
+                        &mut spans,
+                    );
+                }
+                let item = item as usize;
                 prior.copy_from_slice(prevalence);
                 data.prior(item).weigh(&mut prior, 1);
                 likelihood.include(score(matrices, item, &prior, &mut posterior));
@@ -225,4 +240,15 @@ fn parts(point: &mut [f64], k: usize, n_rests: usize) -> (&mut [f64], &mut [f64]
     let (prevalence, cells) = point.split_at_mut(k);
     let (rests, listed) = cells.split_at_mut(n_rests);
     (prevalence, rests, listed)
+}
+
+fn by_commonest_label(data: &Annotations) -> Vec<u32> {
+    let mut order = Vec::from_iter(0..data.n_items() as u32);
+    let mut labels = Vec::new();
+    order.sort_by_cached_key(|&item| {
+        data.votes.labels[data.votes.span(item as usize)].clone_into(&mut labels);
+        labels.sort_unstable();
+        labels.chunk_by(u32::eq).max_by_key(|run| run.len()).map(|run| run[0])
+    });
+    order
 }

@@ -5,10 +5,12 @@ use foldhash::HashSet;
 use super::clues::Choice;
 use super::{Clues, Key, Layout, Plan, count, detect, headerless, item_of, numbers, voters};
 use crate::data::spelling;
+use crate::data::votes::Votes;
 use crate::io::collector::{Collector, UNANSWERED};
 use crate::io::columns::{self, COUNT, ITEM, WORKER};
 use crate::io::table::{InputTable, Row};
 use crate::io::{Format, names};
+use crate::numeric::memory;
 use crate::{Error, Result, text};
 
 pub(super) struct Grid {
@@ -172,7 +174,7 @@ impl Grid {
     }
 
     pub fn read(self, table: &mut InputTable<'_>, collector: &mut Collector<'_>) -> Result<Format> {
-        let mut n_rows = 0;
+        let (mut n_rows, mut n_items) = (0, 0_u64);
         table.for_each_row(collector, |row, collector| {
             n_rows += 1;
             if self.columns.iter().all(|&column| row.cell(column).is_empty()) {
@@ -196,7 +198,11 @@ impl Grid {
             let Some(weight) = self.weight else { return self.take(row, &key, collector) };
             let n_copies = count(row.cell(weight)).map_err(|error| error.at(row.place(weight)))?;
             let n_labels = n_copies.saturating_mul(self.columns.len() as u64);
-            collector.builder().make_room(n_labels).map_err(|error| error.at(row.start()))?;
+            n_items = n_items.saturating_add(n_copies);
+            Votes::check_room(n_labels, 0)
+                .and_then(|()| self.check_copies(n_items))
+                .and_then(|()| collector.builder().make_room(n_labels))
+                .map_err(|error| error.at(row.start()))?;
             (1..=n_copies).map(|copy| format!("{key}.{copy}")).try_for_each(|item| {
                 if self.key.is_none() {
                     collector.check_row_item(&item).map_err(|error| error.at(row.start()))?;
@@ -205,6 +211,22 @@ impl Grid {
             })
         })?;
         table.late_column().map_or(Ok(self.format), Err)
+    }
+
+    /// Each copy of a pattern is an item, with a name and a row of results. They are refused now if
+    /// they could be read but not fitted.
+    fn check_copies(&self, n_items: u64) -> Result<()> {
+        const VALUES_PER_ITEM: f64 = 12.0;
+        memory::check(
+            n_items as f64 * (VALUES_PER_ITEM + 2.0 * self.columns.len() as f64),
+            || {
+                format!(
+                    "giving a result for each of {}",
+                    text::grouped_count(n_items as usize, "item")
+                )
+            },
+            || "divide the counts by a common factor".to_owned(),
+        )
     }
 
     fn take(&self, row: &Row, key: &str, collector: &mut Collector<'_>) -> Result<()> {

@@ -1,9 +1,10 @@
 //! The numbers behind the report's charts.
 
+use crate::Fit;
 use crate::audit::Audit;
 use crate::metrics::Bin;
+use crate::numeric::vector;
 use crate::quality::WorkerQuality;
-use crate::{Fit, WorkerId};
 
 use super::Percent;
 use crate::text::grouped_count as count;
@@ -116,43 +117,48 @@ pub(super) fn heat_maps<'a>(fit: &'a Fit, workers: &[WorkerQuality]) -> Vec<Heat
         busiest.into_iter().partition(|worker| !worker.flags().is_empty());
     let chosen =
         flagged.into_iter().take(MAX_WORKER_MAPS / 2).chain(others).take(MAX_WORKER_MAPS - 1);
-    let of_worker = |worker: &WorkerQuality| {
+    let chosen = Vec::from_iter(chosen);
+    let counts = confusions(fit, &chosen);
+    let all = ("All workers", count(data.n_labels(), "label"));
+    let headings = chosen.iter().map(|worker| {
         let flags: String =
             worker.flags().iter().map(|flag| format!(", {}", flag.kind())).collect();
-        heat_map(
-            fit,
-            Some(worker.id()),
-            &data.workers()[worker.id()],
-            count(worker.n_labels(), "label") + &flags,
-        )
-    };
-    std::iter::once(heat_map(fit, None, "All workers", count(data.n_labels(), "label")))
-        .chain(chosen.map(of_worker))
+        (&data.workers()[worker.id()], count(worker.n_labels(), "label") + &flags)
+    });
+    let headings = std::iter::once(all).chain(headings);
+    headings
+        .zip(counts)
+        .map(|((title, detail), counts)| heat_map(fit, &counts, title, detail))
         .collect()
 }
 
-fn heat_map<'a>(
-    fit: &'a Fit,
-    only: Option<WorkerId>,
-    title: &'a str,
-    detail: String,
-) -> HeatMap<'a> {
-    let data = fit.data();
-    let mut counts = vec![vec![0.0; data.label_names().len()]; data.classes().len()];
+/// Counts by class and label: of all workers, and then of each chosen one.
+fn confusions(fit: &Fit, chosen: &[&WorkerQuality]) -> Vec<Vec<f64>> {
+    let (data, n_labels) = (fit.data(), fit.data().n_answers());
+    let mut places = vec![0; data.n_workers()];
+    chosen.iter().zip(1..).for_each(|(worker, place)| places[worker.id().index()] = place);
+    let mut counts = vec![vec![0.0; data.n_classes() * n_labels]; 1 + chosen.len()];
     for item in 0..data.n_items() {
-        for (worker, label, count) in data.votes.counted(item) {
-            if only.is_none_or(|only| only.index() == worker) {
-                fit.winners(item).for_each(|(class, share)| counts[class][label] += count * share);
+        for (class, share) in fit.winners(item) {
+            for (worker, label, count) in data.votes.counted(item) {
+                counts[places[worker]][class * n_labels + label] += count * share;
             }
         }
     }
-    let row = |(index, (class, row)): (usize, (&'a str, Vec<f64>))| {
+    let (all, own) = counts.split_at_mut(1);
+    own.iter().for_each(|own| vector::add(&mut all[0], own));
+    counts
+}
+
+fn heat_map<'a>(fit: &'a Fit, counts: &[f64], title: &'a str, detail: String) -> HeatMap<'a> {
+    let (data, counts) = (fit.data(), counts.chunks_exact(fit.data().n_answers()));
+    let row = |(index, (class, row)): (usize, (&'a str, &[f64]))| {
         let total: f64 = row.iter().sum();
         let tile = |(label, n): (usize, f64)| match n / total {
             share if label != index => Tile { share, style: "wrong" },
             share => Tile { share, style: if share > 0.6 { "right dark" } else { "right" } },
         };
-        (total > 0.0).then(|| (class, row.into_iter().enumerate().map(tile).collect()))
+        (total > 0.0).then(|| (class, row.iter().copied().enumerate().map(tile).collect()))
     };
     let rows = data.classes().iter().zip(counts).enumerate().filter_map(row).collect();
     HeatMap { title, detail, labels: data.label_names().iter().collect(), rows }

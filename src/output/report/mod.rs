@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use crate::agreement::{self, Agreement, Level};
 use crate::audit::{Audit, Auditor, Interval, MIN_CHECKED};
+use crate::numeric::parallel;
 use crate::plan::{Forecast, Outlook, Verdict};
 use crate::quality::{self, Dropping, WorkerQuality};
 use crate::{Error, Fit, Item, Result};
@@ -151,16 +152,20 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn new(fit: &'a Fit, report: &'a Report) -> Result<Self> {
         let (data, threshold, seed) = (fit.data(), report.confidence, report.seed);
-        let mut workers = if data.is_anonymous() { Vec::new() } else { quality::workers(fit)? };
+        let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
+        let (workers, (agreement, forecast)) = parallel::meanwhile(
+            || if data.is_anonymous() { Ok(Vec::new()) } else { quality::workers(fit) },
+            || (agreement::measure(data, level, seed), forecast(fit, seed)),
+        );
+        let mut workers = workers?;
         tables::sort_by_concern(&mut workers);
         let mut doubtful = fit.items_to_review(threshold);
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
-        let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
         let flagged =
             || workers.iter().filter(|worker| !worker.flags().is_empty()).map(WorkerQuality::id);
         let dropping = flagged().next().map(|_| Dropping::of(fit, flagged())).transpose()?;
-        let (forecast, verdict) = forecast(fit, seed).ok().unzip();
+        let (forecast, verdict) = forecast.ok().unzip();
         Ok(Self {
             title: &report.title,
             number: String::new(),
@@ -173,7 +178,7 @@ impl<'a> Page<'a> {
             accuracy: fit.mean_confidence(),
             workers,
             doubtful,
-            agreement: agreement::measure(data, level, seed)?,
+            agreement: agreement?,
             dropping,
             forecast: forecast.unwrap_or_default(),
             verdict,

@@ -21,6 +21,7 @@ const MAX_TEXT_CLASSES: usize = 20;
 const MAX_JSON_CLASSES: usize = 1000;
 
 /// A result as a table for programs, as aligned text, or as JSON.
+#[doc(hidden)]
 pub struct Presentation<'a> {
     table: Records<'a>,
     extra: Extra<'a>,

@@ -11,6 +11,7 @@ use crate::{Error, Fit, Matrix, Parameters, Result, Scope};
 /// The prevalence, the confusion matrices, the model's own tables, and how fitting went, as JSON.
 ///
 /// `spell` words the settings in warnings, as for [`Error::describe`].
+#[doc(hidden)]
 pub fn summary(
     fit: &Fit,
     [reading, fitting]: [Duration; 2],
@@ -77,6 +78,7 @@ struct Summary {
 ///
 /// # Errors
 /// If the text is no such JSON, or has no matrices.
+#[doc(hidden)]
 pub fn read_summary(json: &str) -> Result<Parameters> {
     let at = |path: String, problem: String| {
         Error::input(problem).at(Place { json_path: Some(path), ..Place::default() })
