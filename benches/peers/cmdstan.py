@@ -1,7 +1,6 @@
 """Builds and runs the Stan model, from the same vote start as crowdlabel."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -45,13 +44,11 @@ def prepare(labels: Path, strength: int) -> None:
     (WORK / "start.json").write_text(json.dumps(start))
 
 
-def optimize(iterations: int = 2000) -> tuple[float, float, dict[int, float]]:
-    """The seconds taken, the objective reached, and the objective after each iteration."""
+def optimize() -> tuple[float, float]:
+    """The seconds taken, and the objective reached."""
     files = ["data", "file=stan.json", "init=start.json", "output", "file=stan.csv", "sig_figs=12"]
-    done = run(PROGRAM, "optimize", f"iter={iterations}", *files, "refresh=1", "random", "seed=1")
-    steps = re.findall(r"Notes (\d+) (-[\d.]+) ", " ".join(done.output))
-    trace = {int(iteration): float(value) for iteration, value in steps}
-    return done.seconds, output("stan.csv")["lp__"].iloc[-1], trace
+    done = run(PROGRAM, "optimize", *files, "random", "seed=1")
+    return done.seconds, output("stan.csv")["lp__"].iloc[-1]
 
 
 def output(name: str) -> pd.DataFrame:

@@ -12,7 +12,9 @@ NAMES = ["task", "worker", "label"]
 def main(job: str, path: str) -> None:
     if job == "read":
         began = time.perf_counter()
-        pd.read_csv(path)
+        table = pd.read_csv(path)
+        for column in table:
+            pd.factorize(table[column])
         print(time.perf_counter() - began)
         return
 

@@ -31,6 +31,7 @@ from witnesses import audit, classifier
 SETS = "bluebird web dog rte CF MS ZenCrowd_in product trec adult llmjudge"
 MODELS = ("dawid-skene", "auto")
 DAWID_SKENE = ["--model", "dawid-skene"]
+HOPS = 20
 AGAINST = ["crowdlabel", "peer", "ratio"]
 
 
@@ -93,24 +94,24 @@ def columns(_: Path) -> None:
 
 def stan(data: Path) -> None:
     cmdstan.build()
-    header("L-BFGS, against CmdStan", *AGAINST, "objective", "ratio where Stan passes ours")
+    header("L-BFGS, against CmdStan", *AGAINST, "objective", "seeds that pass Stan")
     for name in ("web", "adult"):
         labels = data / name / "label.csv"
         for prior, strength in [("default", 1), ("flat", 0)]:
             cmdstan.prepare(labels, strength)
-            theirs, reached, trace = cmdstan.optimize()
-            mine = aggregate(labels, *DAWID_SKENE, "--prior", strength, repeats=5)[1]
-            ours, objective = mine["seconds"]["fit"], mine["objective"]
-            # There are many peaks. If Stan climbs a higher one, it is also stopped at our height.
-            passing = next((n for n, value in trace.items() if value >= objective), None)
-            level = f"{cmdstan.optimize(passing)[0] / ours:.0f}×" if passing else ""
-            versus(
-                f"`{name}`, {prior} prior",
-                ours,
-                theirs,
-                f"{objective:.2f} and {reached:.2f}",
-                level,
-            )
+            theirs, reached = cmdstan.optimize()
+            for hops, seeds in [(0, [0] * 5), (HOPS, range(10))]:
+                options = [*DAWID_SKENE, "--prior", str(strength), "--hops", str(hops)]
+                fits = [aggregate(labels, *options, "--seed", seed)[1] for seed in seeds]
+                ours = median(fit["seconds"]["fit"] for fit in fits)
+                objectives = [fit["objective"] for fit in fits]
+                versus(
+                    f"`{name}`, {prior} prior, {hops} hops",
+                    ours,
+                    theirs,
+                    f"{objectives[0]:.2f} and {reached:.2f}",
+                    f"{sum(value >= reached for value in objectives)} of 10" if hops else "",
+                )
 
     header("Sampling, against CmdStan", *AGAINST, "check")
     raw = json.loads((data / "multinomial.json").read_text())

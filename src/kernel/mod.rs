@@ -19,7 +19,7 @@ pub(crate) use layout::Layout;
 pub use pass::Pass;
 pub(crate) use score::{Source, item_log_joint, score, score_item, write_log_joints};
 pub(crate) use sources::{Dense, Weighted};
-pub(crate) use sparse::{Cells, Sparse};
+pub(crate) use sparse::{Cells, Given, Sparse, Sweep, Tallies};
 pub(crate) use table::{Shape, StateTable};
 
 use crate::data::Annotations;

@@ -181,3 +181,17 @@ fn iterations_allocate_nothing() {
         assert_eq!(few, many);
     }
 }
+
+#[test]
+fn hops_find_a_higher_peak_on_a_sparse_crowd() {
+    let (data, _) = simulated(Simulation::new().items(400).workers(120).classes(4).accuracy(0.55));
+    let first = fit_with("dawid-skene", flat(), &data);
+    let [one, three] =
+        [1, 3].map(|n| on_threads(n, || fit_with("dawid-skene", flat().hops(10), &data)));
+    assert!(one.objective().unwrap() > first.objective().unwrap() + 1.0);
+    assert!(one.probabilities() == three.probabilities());
+
+    let held = fit_with("dawid-skene", flat().hops(3).prevalence([0.1, 0.2, 0.3, 0.4]), &data);
+    assert_eq!(held.prevalence().unwrap(), [0.1, 0.2, 0.3, 0.4]);
+    assert_refused(models::by_name("majority", Options::new().hops(3)), &["hops"]);
+}

@@ -35,5 +35,6 @@ mod raters;
 mod relabel;
 mod sample;
 mod saved;
+mod shapes;
 mod simulate;
 mod support;

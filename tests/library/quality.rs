@@ -138,6 +138,20 @@ fn dropping_a_worker_turns_the_items_that_they_decide() {
 }
 
 #[test]
+fn the_items_that_a_worker_decides_are_those_that_dropping_them_turns() {
+    for (model, per_item) in [("auto", 3), ("auto", 12), ("dawid-skene", 5), ("glad", 5)] {
+        let crowd = Simulation::new().items(400).workers(12).accuracy(0.55);
+        let fit = fit(model, &simulated(crowd.labels_per_item(per_item)).0);
+        let workers = quality::workers(&fit).unwrap();
+        assert!(workers.iter().any(|worker| worker.n_decided() > 0));
+        for worker in workers {
+            let turned = quality::Dropping::of(&fit, [worker.id()]).unwrap().n_changed();
+            assert_eq!(worker.n_decided(), turned, "{model}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs the public data"]
 fn on_product_the_inaccurate_are_flagged_and_a_rare_class_is_no_fault() {
     let data = public_set("product").0;

@@ -82,17 +82,17 @@ pub(super) fn fit(
         .map(Some)
 }
 
-/// A worker is seen to give a label to a class if they gave it to an item that anyone, or gold, says
-/// is of that class.
+/// A worker is seen to give a label to a class if they gave it to an item that may well be of that
+/// class: gold says so, or at least half as many workers as name any other.
 fn observed(data: &Annotations, most: usize) -> Option<Cells> {
     let named = |item: usize| {
-        let mut classes = data.votes.labels[data.votes.span(item)].to_vec();
-        classes.extend(data.prior(item).class().map(|class| class as u32));
-        classes.retain(|&label| (label as usize) < data.n_classes());
-        classes.sort_unstable();
-        classes.dedup();
-        classes.shrink_to_fit();
-        classes
+        let mut labels = data.votes.labels[data.votes.span(item)].to_vec();
+        labels.retain(|&label| (label as usize) < data.n_classes());
+        labels.sort_unstable();
+        let most = labels.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0);
+        let likely = labels.chunk_by(u32::eq).filter(|votes| 2 * votes.len() >= most);
+        let gold = data.prior(item).class().map(|class| class as u32);
+        likely.map(|votes| votes[0]).chain(gold).collect()
     };
     let named: Vec<Vec<u32>> = (0..data.n_items()).map(named).collect();
     let mut by_worker = data.votes.by_worker(data.n_workers());

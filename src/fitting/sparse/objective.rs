@@ -6,22 +6,18 @@
 use crate::fitting::family::Sharing;
 use crate::fitting::problem::log_prior;
 use crate::fitting::{Landscape, Start};
-use crate::kernel::{self, Cells, Sparse};
-use crate::numeric::log_product::LogProduct;
+use crate::kernel::{self, Cells, Given, Sparse, Sweep, Tallies};
 use crate::numeric::{parallel, vector, vectorized};
 use crate::settings::Settings;
 use crate::{Annotations, Result};
 
-/// The cells of this many items are fetched at once.
-const LOOKAHEAD: usize = 16;
 const MAX_CHUNKS: usize = 4;
 /// About how many vectors as long as a point this holds.
 pub(super) const N_POINTS: usize = MAX_CHUNKS + 1;
 
 pub(super) struct Objective<'a> {
     data: &'a Annotations,
-    /// The items by their commonest label, since those of one class read the same cells.
-    order: Vec<u32>,
+    sweep: Sweep<'a>,
     sharing: Sharing,
     /// These three are for the point last evaluated.
     pub prevalence: Vec<f64>,
@@ -74,7 +70,7 @@ impl<'a> Objective<'a> {
         let n_chunks = 1 << affordable.clamp(1, MAX_CHUNKS).ilog2();
         Ok(Self {
             data,
-            order: by_commonest_label(data),
+            sweep: Sweep::new(data, &cells),
             sharing,
             is_prevalence_fixed: fixed.is_some(),
             prevalence: fixed.unwrap_or_else(|| data.uniform()),
@@ -91,50 +87,21 @@ impl<'a> Objective<'a> {
     /// The point that an item-level start makes likeliest.
     pub fn start(&mut self, start: &Start) -> Vec<f64> {
         let data = self.data;
-        self.tally(|_, item, _, posterior| {
-            start.posterior(data, item, posterior);
-            LogProduct::ONE
-        });
+        self.tally(Some(&|item, posterior| start.posterior(data, item, posterior)));
         let mut point = self.counts().to_vec();
         self.normalize(&mut point);
         point
     }
 
-    /// Sets the counts from what `score(matrices, item, prior, posterior)` writes, and the
-    /// log-likelihood from what it returns.
-    fn tally(&mut self, score: impl Fn(&Sparse, usize, &[f64], &mut [f64]) -> LogProduct + Sync) {
+    /// Sets the counts and the log-likelihood. See [`Sweep::run`].
+    fn tally(&mut self, given: Option<Given<'_>>) {
         let mut chunks = std::mem::take(&mut self.chunks);
-        let Self { data, order, matrices, prevalence, n_unlisted, .. } = &*self;
-        let (k, n_rests) = (prevalence.len(), n_unlisted.len());
-        let parts_of_order = Vec::from_iter(order.chunks(order.len().div_ceil(chunks.len())));
+        let (k, n_chunks) = (self.prevalence.len(), chunks.len());
         parallel::for_each(&mut chunks, |chunk, (counts, log_likelihood)| {
             counts.fill(0.0);
-            let (classes, rows, listed) = parts(counts, k, n_rests);
-            let (mut prior, mut posterior) = (vec![0.0; k], vec![0.0; k]);
-            let (mut likelihood, mut spans) = (LogProduct::ONE, Vec::new());
-            let items = parts_of_order.get(chunk).copied().unwrap_or_default();
-            vectorized!(for (at, &item) in items.iter().enumerate() {
-                if at % LOOKAHEAD == 0 {
-                    let ahead = items[at..].iter().take(LOOKAHEAD);
-                    matrices.fetch(
-                        ahead.flat_map(|&item| data.votes.of(item as usize)),
-                        listed,
-                        &mut spans,
-                    );
-                }
-                let item = item as usize;
-                prior.copy_from_slice(prevalence);
-                data.prior(item).weigh(&mut prior, 1);
-                likelihood.include(score(matrices, item, &prior, &mut posterior));
-                vector::add(classes, &posterior);
-                for (worker, label) in data.votes.of(item) {
-                    vector::add(&mut rows[worker * k..][..k], &posterior);
-                    let span = matrices.cells.of_column(worker, label);
-                    let cells = listed[span.clone()].iter_mut().zip(&matrices.cells.classes[span]);
-                    cells.for_each(|(count, &class)| *count += posterior[class as usize]);
-                }
-            });
-            *log_likelihood = likelihood.ln();
+            let (tallies, at) =
+                (parts(counts, k, self.n_unlisted.len()), (&self.prevalence[..], &self.matrices));
+            *log_likelihood = self.sweep.run((chunk, n_chunks), at, given, tallies);
         });
         self.log_likelihood = chunks.iter().map(|chunk| chunk.1).sum();
         if let [(totals, _), others @ ..] = &mut chunks[..] {
@@ -147,7 +114,7 @@ impl<'a> Objective<'a> {
     /// Turns the counts of whole rows into those of their rests, and adds the prior.
     fn complete(&self, counts: &mut [f64]) {
         let (k, cells) = (self.prevalence.len(), &self.matrices.cells);
-        let (classes, rests, listed) = parts(counts, k, self.n_unlisted.len());
+        let Tallies { classes, rows: rests, listed } = parts(counts, k, self.n_unlisted.len());
         if self.is_prevalence_fixed {
             // It serves as its own counts, so that no step moves it.
             classes.copy_from_slice(&self.prevalence);
@@ -208,13 +175,7 @@ impl Landscape for Objective<'_> {
         }
         let shared = |(rest, &n): (&f64, &f64)| if n > 0.0 { rest / n } else { 1.0 };
         self.matrices.set(rests.iter().zip(&self.n_unlisted).map(shared), listed);
-        let data = self.data;
-        self.tally(
-            #[inline(always)]
-            |matrices, item, prior, posterior| {
-                kernel::score(prior, data.votes.of(item), matrices, posterior)
-            },
-        );
+        self.tally(None);
         self.log_likelihood + log_prior(&self.added, point) + self.offset
     }
 
@@ -235,20 +196,8 @@ impl Landscape for Objective<'_> {
     }
 }
 
-/// The prevalence, the rests and the listed cells.
-fn parts(point: &mut [f64], k: usize, n_rests: usize) -> (&mut [f64], &mut [f64], &mut [f64]) {
-    let (prevalence, cells) = point.split_at_mut(k);
-    let (rests, listed) = cells.split_at_mut(n_rests);
-    (prevalence, rests, listed)
-}
-
-fn by_commonest_label(data: &Annotations) -> Vec<u32> {
-    let mut order = Vec::from_iter(0..data.n_items() as u32);
-    let mut labels = Vec::new();
-    order.sort_by_cached_key(|&item| {
-        data.votes.labels[data.votes.span(item as usize)].clone_into(&mut labels);
-        labels.sort_unstable();
-        labels.chunk_by(u32::eq).max_by_key(|run| run.len()).map(|run| run[0])
-    });
-    order
+fn parts(counts: &mut [f64], k: usize, n_rows: usize) -> Tallies<'_> {
+    let (classes, cells) = counts.split_at_mut(k);
+    let (rows, listed) = cells.split_at_mut(n_rows);
+    Tallies { classes, rows, listed }
 }

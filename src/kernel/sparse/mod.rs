@@ -3,8 +3,11 @@
 //! With many classes, a worker never makes most of the possible errors. So in each row of their
 //! matrix some cells are *listed*, with values of their own, and the rest share one value.
 
-use std::hint::black_box;
+mod sweep;
+
 use std::ops::Range;
+
+pub(crate) use sweep::{Given, Sweep, Tallies};
 
 use super::{FLOOR, Source};
 use crate::Annotations;
@@ -139,31 +142,6 @@ impl Sparse {
         let span = self.cells.of_column(matrix, label);
         let classes = self.cells.classes[span.clone()].iter().map(|&class| class as usize);
         classes.zip(self.ratios[span].iter().copied())
-    }
-
-    /// Brings the cells of these votes into the cache, with their entries in `counts`. They lie all
-    /// over memory, and in short loops the waits for them overlap. `spans` is scratch.
-    #[inline(always)]
-    pub fn fetch(
-        &self,
-        votes: impl Iterator<Item = (usize, usize)>,
-        counts: &[f64],
-        spans: &mut Vec<Range<usize>>,
-    ) {
-        const CACHE_LINE: usize = 8;
-        spans.clear();
-        votes.for_each(|(matrix, label)| spans.push(self.cells.of_column(matrix, label)));
-        let mut seen = 0;
-        for span in spans {
-            for at in
-                [0, CACHE_LINE, 2 * CACHE_LINE].map(|step| (span.start + step).min(span.end - 1))
-            {
-                seen ^= self.ratios[at].to_bits()
-                    ^ counts[at].to_bits()
-                    ^ u64::from(self.cells.classes[at]);
-            }
-        }
-        black_box(seen);
     }
 
     /// How likely a label is in each class.
