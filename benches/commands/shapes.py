@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, count
 from pathlib import Path
@@ -96,6 +97,18 @@ def small_counts(crowd: Crowd, n_labels: int) -> Iterable[Row]:
     return counts(crowd, n_labels, unit=1000)
 
 
+def patterns(crowd: Crowd, n_labels: int, unit: int = 10**4) -> Iterable[Row]:
+    """Each pattern of five raters' labels, with how many items had it."""
+    seen = Counter(
+        tuple(crowd.label(item, worker) for worker in range(5)) for item in range(n_labels // 50)
+    )
+    return [("ann", "bo", "cy", "di", "ed", "n"), *((*row, n * unit) for row, n in seen.items())]
+
+
+def small_patterns(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    return patterns(crowd, n_labels, unit=10)
+
+
 def with_classes(n_classes: int) -> Callable[[Crowd, int], Iterable[Row]]:
     def shape(crowd: Crowd, n_labels: int) -> Iterable[Row]:
         crowd.n_classes = n_classes
@@ -121,9 +134,23 @@ def tags(crowd: Crowd, n_labels: int) -> Iterable[Row]:
             yield item, worker, f"{label}|extra" if crowd.random.random() < 0.2 else label
 
 
+def draws(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """A chain from Stan, with a value for each label of the other shapes; half is switched."""
+    names = [
+        f"pi.{worker + 1}.{c}.{label}" for label in (1, 2) for c in (1, 2) for worker in range(25)
+    ]
+    yield ["lp__", "tau.1", "tau.2", *names]
+    for draw in range(n_labels // 100):
+        right = [round(crowd.random.uniform(0.6, 0.9), 4) for _ in range(50)]
+        wrong = [round(1 - share, 4) for share in right]
+        first, second = (right, wrong) if draw % 2 else (wrong, right)
+        yield [-100, 0.4, 0.6, *first[:25], *second[25:], *second[:25], *first[25:]]
+
+
 SHAPES: dict[str, Callable[[Crowd, int], Iterable[Row]]] = {
     **{it.__name__: it for it in (plain, shuffled, tested, tail, panel, classes, wide, counts)},
-    **{it.__name__: it for it in (small_counts, comparisons, tags)},
+    **{it.__name__: it for it in (small_counts, patterns, small_patterns, comparisons, tags)},
+    "draws": draws,
     "10_classes": with_classes(10),
     "100_classes": with_classes(100),
 }
@@ -136,11 +163,12 @@ def write(path: Path, rows: Iterable[Row]) -> None:
 def main(shape: str, n_labels: int, folder: Path) -> None:
     crowd = Crowd()
     rows = list(SHAPES[shape](crowd, n_labels))
-    items = sorted({str(row[0]) for row in rows[1:]})
-    truth = [(item, f"c{crowd.truth(int(item[1:]))}") for item in items]
     folder.mkdir(parents=True, exist_ok=True)
-    write(folder / "truth.csv", [("item", "truth"), *truth])
-    write(folder / "checked.csv", [("item", "truth"), *crowd.random.sample(truth, 100)])
+    if rows[0][0] == "item":
+        items = sorted({str(row[0]) for row in rows[1:]})
+        truth = [(item, f"c{crowd.truth(int(item[1:]))}") for item in items]
+        write(folder / "truth.csv", [("item", "truth"), *truth])
+        write(folder / "checked.csv", [("item", "truth"), *crowd.random.sample(truth, 100)])
     write(folder / "batch.csv", rows[: {"wide": 11, "counts": 26}.get(shape, 101)])
     write(folder / "labels.csv", rows)
 

@@ -10,7 +10,7 @@ from . import _native
 from ._answers import Ranking, SetFit, fit_sets, rank
 from ._errors import SettingError, warn
 from ._fit import Fit, as_fit
-from ._labels import as_input, as_labels
+from ._labels import as_folded, as_input, as_labels
 from ._notebook import Report
 from ._options import Fitting, Reading, Source, Table, check, for_native, refuse
 
@@ -63,7 +63,7 @@ def agreement(
         )
         alpha, n_items = labels._native.alpha()
         return {"n_items": n_items, "level": "masi", "alpha": alpha}
-    data = as_labels(labels.labels if isinstance(labels, Fit) else labels, options)
+    data = as_folded(labels.labels if isinstance(labels, Fit) else labels, options)
     warn(data._native.warnings())
     if pairs:
         return data._dialect.table(data._native.pairs(min_items))

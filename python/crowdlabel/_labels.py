@@ -96,6 +96,13 @@ def as_labels(
     return Labels(native, dialect)
 
 
+def as_folded(labels: Any, options: Mapping[str, Any]) -> Labels:
+    """For a result with no row for an item: patterns stay counts, unless items are named."""
+    names_items = any(options.get(name) is not None for name in KNOWLEDGE)
+    has_own_start = not isinstance(options.get("init"), str | None)
+    return as_labels(labels, {**options, "fold_patterns": not (names_items or has_own_start)})
+
+
 def _read(
     table: Any, options: Mapping[str, Any], fit: tuple[_native.Fit, bool] | None
 ) -> tuple[_native.Labels, Dialect]:

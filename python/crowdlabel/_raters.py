@@ -13,7 +13,7 @@ from . import _native
 from ._errors import SettingError, warn
 from ._fit import Fit
 from ._frames import Dialect
-from ._labels import as_labels
+from ._labels import as_folded
 from ._options import Path, Sampling, Table, check, for_native, listening
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def sample(
     `positive` class, each worker also gets a sensitivity, a specificity and predictive values.
     """
     _check_options(options, Sampling, "sample")
-    data = as_labels(labels, options)
+    data = as_folded(labels, options)
     given = for_native(options, model=model, positive=positive, level=level, seed=seed)
     given |= {"chains": chains, "warmup": warmup, "draws": draws, "align": align, "check": check}
     with listening(options) as listener:

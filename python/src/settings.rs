@@ -88,6 +88,7 @@ pub fn reader(reader: Reader, given: &Given<'_>) -> PyResult<Reader> {
         .with(text("sheet")?, Reader::sheet)
         .with(text("records")?, Reader::records)
         .with(get(given, "skip_several")?, Reader::skip_several)
+        .with(get(given, "fold_patterns")?, Reader::fold_patterns)
         .with(get(given, "skip_self")?, Reader::skip_self))
 }
 

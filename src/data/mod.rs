@@ -6,6 +6,7 @@ mod builder;
 pub(crate) mod comparisons;
 mod conform;
 mod extend;
+pub(crate) mod folding;
 mod grouping;
 mod ids;
 mod indices;
@@ -252,7 +253,14 @@ impl Annotations {
             return vec![self.n_labels()];
         }
         let mut loads = vec![0; self.n_workers()];
-        self.votes.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
+        if self.votes.is_folded() {
+            for item in 0..self.n_items() {
+                let n_copies = self.votes.copies(item) as usize;
+                self.votes.of(item).for_each(|(worker, _)| loads[worker] += n_copies);
+            }
+        } else {
+            self.votes.workers.iter().for_each(|&worker| loads[worker as usize] += 1);
+        }
         loads
     }
 
@@ -264,7 +272,7 @@ impl Annotations {
     /// `12 items, 3 workers and 2 classes`, for messages.
     pub(crate) fn size(&self) -> String {
         let (items, workers) =
-            (text::count(self.n_items(), "item"), text::count(self.n_workers(), "worker"));
+            (text::count(self.n_copies(), "item"), text::count(self.n_workers(), "worker"));
         format!("{items}, {workers} and {}", text::count(self.n_classes(), "class"))
     }
 }

@@ -30,6 +30,14 @@ impl<I: Id> Names<I> {
         }
     }
 
+    /// `None` if a name comes twice.
+    #[cfg(feature = "serde")]
+    pub(crate) fn distinct(strings: Strings) -> Option<Self> {
+        let lookup = Lookup::of(&strings);
+        (lookup.len() == strings.len())
+            .then(|| Self { lookup: lookup.into(), ..Self::new(strings) })
+    }
+
     /// `0`, `1` and so on.
     pub(crate) fn numbered(len: usize) -> Self {
         Self { len, strings: OnceLock::new(), lookup: OnceLock::new(), id: PhantomData }

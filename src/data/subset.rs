@@ -91,9 +91,12 @@ impl Annotations {
 
     /// At most `n` items, evenly spaced.
     pub(crate) fn sampled(&self, n: usize) -> Self {
-        let n = n.min(self.n_items());
-        let source = |step: u64| (step * self.n_items() as u64 / n as u64) as usize;
-        self.selected(&Vec::from_iter((0..n as u64).map(source)))
+        let (n_copies, n) = (self.n_copies() as u64, n.min(self.n_copies()) as u64);
+        let positions = (0..n).map(|step| (step * n_copies / n) as usize);
+        match self.votes.is_folded() {
+            true => self.copies_at(positions),
+            false => self.selected(&Vec::from_iter(positions)),
+        }
     }
 
     /// Each worker's votes given to their original, who then has only their commonest label on

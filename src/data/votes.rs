@@ -15,7 +15,8 @@ pub(crate) const MAX_COUNTED: u64 =
 
 /// Who said what about each item, in the order given.
 ///
-/// A vote is one label, but in anonymous data it may have a count, and stand for that many.
+/// A vote is one label, but in anonymous data it may have a count, and stand for that many. In
+/// [folded](super::folding) data an item may stand for many.
 #[derive(Clone, Debug)]
 pub(crate) struct Votes {
     /// Item `i` has the votes from `starts[i]` to `starts[i + 1]`.
@@ -24,24 +25,32 @@ pub(crate) struct Votes {
     pub labels: Vec<u32>,
     /// Empty if all are 1.
     counts: Vec<f64>,
+    /// For each item; empty if all are 1.
+    copies: Vec<u32>,
+    /// The labels in all, if there are counts or copies.
     n_counted: usize,
 }
 
 impl Votes {
     /// Checks that `total` votes can be held, of which `held` already are.
     pub fn check_room(total: u64, held: usize) -> Result<()> {
-        if total > MAX_VOTES as u64 {
-            return Err(Error::too_large(format!("there are more than {MAX_VOTES} labels")));
-        }
+        Self::check_limit(total)?;
         let what = || format!("holding {}", text::count(total as usize, "label"));
         memory::check(1.5 * (total as f64 - held as f64), what, || "split the data".to_owned())
+    }
+
+    pub fn check_limit(total: u64) -> Result<()> {
+        match total <= MAX_VOTES as u64 {
+            true => Ok(()),
+            false => Err(Error::too_large(format!("there are more than {MAX_VOTES} labels"))),
+        }
     }
 
     /// From each item's number of votes, and the votes in the items' order.
     pub fn from_lengths(mut lengths: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
         lengths.push(0);
         running_starts(&mut lengths);
-        Self { starts: lengths, workers, labels, counts: Vec::new(), n_counted: 0 }
+        Self { starts: lengths, workers, labels, counts: vec![], copies: vec![], n_counted: 0 }
     }
 
     /// Gives each vote its count, a whole number from 1 up.
@@ -50,6 +59,27 @@ impl Votes {
             counts = Vec::new();
         }
         Self { n_counted: counts.iter().sum::<f64>() as usize, counts, ..self }
+    }
+
+    /// Says how many items each stands for, unless `copies` is empty. The votes have no counts.
+    pub fn with_copies(self, copies: Vec<u32>) -> Self {
+        let n_labels = |(item, &n): (usize, &u32)| self.span(item).len() * n as usize;
+        match copies.is_empty() {
+            true => self,
+            false => {
+                Self { n_counted: copies.iter().enumerate().map(n_labels).sum(), copies, ..self }
+            }
+        }
+    }
+
+    pub fn is_folded(&self) -> bool {
+        !self.copies.is_empty()
+    }
+
+    /// How many items this one stands for.
+    #[inline(always)]
+    pub fn copies(&self, item: usize) -> u32 {
+        self.copies.get(item).copied().unwrap_or(1)
     }
 
     /// Gives each worker's votes to the one at their position in `seats`.
@@ -174,14 +204,20 @@ impl Votes {
 
     /// The votes of some items, which are numbered afresh.
     pub fn select(&self, items: impl Iterator<Item = usize>) -> Self {
-        let (mut kept, mut counts) = (Self::empty(), Vec::new());
+        let (mut kept, mut counts, mut copies) = (Self::empty(), Vec::new(), Vec::new());
         for item in items {
+            copies.extend(self.copies.get(item));
             kept.workers.extend(&self.workers[self.span(item)]);
             kept.labels.extend(&self.labels[self.span(item)]);
             counts.extend(self.counts(self.span(item)));
             kept.starts.push(kept.len() as u32);
         }
-        kept.with_counts(counts)
+        kept.with_counts(counts).with_copies(copies)
+    }
+
+    /// One copy of each of these items.
+    pub fn select_copies(&self, items: impl Iterator<Item = usize>) -> Self {
+        Self { copies: Vec::new(), n_counted: 0, ..self.select(items) }
     }
 
     /// As [`select`](Self::select), with only the votes of the workers who are kept.
@@ -199,7 +235,7 @@ impl Votes {
         starts.push(n_kept as u32);
         workers.truncate(n_kept);
         labels.truncate(n_kept);
-        Self { starts, workers, labels, counts: Vec::new(), n_counted: 0 }
+        Self { starts, workers, labels, ..Self::empty() }
     }
 
     /// See [`Annotations::merged`](super::Annotations::merged).
@@ -234,7 +270,7 @@ impl Votes {
             }
             kept.starts.push(kept.len() as u32);
         }
-        kept.with_counts(counts)
+        kept.with_counts(counts).with_copies(self.copies.clone())
     }
 
     /// Applies the policy, and returns how many votes repeat a worker's earlier one.

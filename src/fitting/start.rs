@@ -83,7 +83,7 @@ fn majority_prevalence(data: &Annotations) -> Vec<f64> {
     for item in 0..data.n_items() {
         data.vote_shares(item, &mut shares);
         let winners = simplex::winners(&shares);
-        let credit = (winners.clone().count() as f64).recip();
+        let credit = f64::from(data.votes.copies(item)) / winners.clone().count() as f64;
         winners.for_each(|class| prevalence[class] += credit);
     }
     simplex::normalize(&mut prevalence);

@@ -78,7 +78,7 @@ impl Lookup {
         Self { buckets: vec![Bucket::EMPTY; n_buckets], hasher: RandomState::default() }
     }
 
-    /// The strings must be distinct.
+    /// A string that comes again is passed over.
     pub fn of(strings: &Strings) -> Self {
         let mut lookup = Self::with_room(strings.len());
         let mut keys = Vec::new();
@@ -91,6 +91,12 @@ impl Lookup {
             }
         }
         lookup
+    }
+
+    /// How many different names it has.
+    #[cfg(feature = "serde")]
+    pub fn len(&self) -> usize {
+        self.buckets.iter().map(|bucket| BUCKET_KEYS.min(bucket.n_offered as usize)).sum()
     }
 
     #[inline(always)]

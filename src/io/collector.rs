@@ -40,6 +40,8 @@ pub(super) struct Collector<'a> {
     tasks: Tasks,
     /// What joins the classes of one answer in the file being read.
     pub joiner: Option<char>,
+    /// The patterns of which only the first copy was read, and how many they have.
+    folded: Vec<(String, u32)>,
     /// What has been said of one file is not said again of the next.
     mentioned: foldhash::HashSet<String>,
 }
@@ -77,6 +79,7 @@ impl<'a> Collector<'a> {
             first_several: None,
             tasks: Tasks::default(),
             joiner: None,
+            folded: Vec::new(),
             mentioned: Default::default(),
         })
     }
@@ -158,6 +161,14 @@ impl<'a> Collector<'a> {
 
     pub fn check_row_item(&self, name: &str) -> Result<()> {
         self.reader.earlier.iter().try_for_each(|earlier| earlier.require_new_row(name))
+    }
+
+    pub fn folds_patterns(&self) -> bool {
+        self.reader.fold_patterns
+    }
+
+    pub fn fold(&mut self, pattern: &str, n_copies: u32) {
+        self.folded.push((pattern.to_owned(), n_copies));
     }
 
     /// The name of a task that has both an id and data of its own.
@@ -378,9 +389,9 @@ impl<'a> Collector<'a> {
         {
             return Err(Error::input(format!("there are no labels: {}", self.account)));
         }
-        let mut data = self.builder.build()?;
+        let mut data = self.builder.build()?.folded(&self.folded)?;
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
-            data = data.with_gold(&self.gold)?;
+            data = data.unfolded()?.with_gold(&self.gold)?;
         }
         Ok((data, self.account))
     }

@@ -48,7 +48,7 @@ fn joined_class(data: &Annotations, joiner: char) -> Option<&str> {
 
 fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
     let (n_labels, n_items, n_workers, n_classes) =
-        (data.n_labels(), data.n_items(), data.n_workers(), data.n_classes());
+        (data.n_labels(), data.n_copies(), data.n_workers(), data.n_classes());
     let mean_length = data.classes().iter().map(str::len).sum::<usize>() / n_classes;
     let (problem, remedy) = if 2 * n_classes > n_labels || (n_classes >= 10 && mean_length > 50) {
         (

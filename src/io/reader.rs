@@ -39,6 +39,7 @@ pub struct Reader {
     pub(super) transpose: bool,
     pub(super) records: Option<String>,
     pub(super) skip_several: bool,
+    pub(super) fold_patterns: bool,
     pub(super) answers: Answers,
     pub(super) sides: [Option<String>; 2],
     pub(super) control: Option<String>,
@@ -109,6 +110,13 @@ impl Reader {
     /// at most a tenth of a platform's answers have.
     pub fn skip_several(self, skip_several: bool) -> Self {
         Self { skip_several, ..self }
+    }
+
+    /// Whether a pattern's copies stay one item. Such data serves only `agreement` and the sampler, and
+    /// takes nothing that names items.
+    #[doc(hidden)]
+    pub fn fold_patterns(self, fold_patterns: bool) -> Self {
+        Self { fold_patterns, ..self }
     }
 
     /// For [comparisons](Self::read_comparisons), the column of the thing that was shown first.

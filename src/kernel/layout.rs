@@ -88,7 +88,8 @@ struct Arranger<'a> {
 impl<'a> Arranger<'a> {
     fn arrange(self, items: Range<usize>) -> Vec<Run> {
         let sample = items.start..items.end.min(items.start + SAMPLE);
-        let repetitive = 8 * self.distinct(sample.clone()).len() < 7 * sample.len();
+        let repetitive = self.data.votes.is_folded()
+            || 8 * self.distinct(sample.clone()).len() < 7 * sample.len();
         let len = |item| self.data.votes.span(item).len();
         if !repetitive
             && let Some(first) = items.clone().next()
@@ -140,13 +141,13 @@ impl<'a> Arranger<'a> {
                 sorted_rows[span.clone()] == *rows && self.data.prior(found[*index].0) == prior
             });
             if let Some(&(_, index, _)) = twin {
-                found[index].1 += 1;
+                found[index].1 += self.data.votes.copies(item);
                 sorted_rows.truncate(start);
             } else {
                 seen.insert_unique(hash, (hash, found.len(), start..sorted_rows.len()), |entry| {
                     entry.0
                 });
-                found.push((item, 1));
+                found.push((item, self.data.votes.copies(item)));
             }
         }
         found

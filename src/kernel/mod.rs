@@ -96,6 +96,7 @@ impl Kernel {
                 let counts = &mut counts.values[..];
                 for item in ranges[chunk].clone() {
                     posterior(item, &mut states[..n_states]);
+                    vector::scale(states, data.votes.copies(item).into());
                     vector::add(&mut counts[shape.n_rows() * stride..][..stride], states);
                     for (worker, label, count) in data.votes.counted(item) {
                         let row = &mut counts[shape.row(worker, label) * stride..][..stride];

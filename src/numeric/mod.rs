@@ -2,6 +2,8 @@
 
 pub(crate) mod aligned;
 pub(crate) mod assignment;
+#[cfg(feature = "serde")]
+pub(crate) mod bits;
 pub(crate) mod cholesky;
 pub(crate) mod convergence;
 pub(crate) mod dirichlet;

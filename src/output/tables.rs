@@ -16,7 +16,7 @@ use crate::{Annotations, Fit, Item, ItemId, text};
 pub fn size(data: &Annotations) -> String {
     let count = text::grouped_count;
     let mut size =
-        format!("{} on {}", count(data.n_labels(), "label"), count(data.n_items(), "item"));
+        format!("{} on {}", count(data.n_labels(), "label"), count(data.n_copies(), "item"));
     if !data.is_anonymous() {
         size += &format!(" from {}", count(data.workers().len(), "worker"));
     }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use crate::data::{Catalog, Id, Witnesses};
 use crate::fit::Form;
-use crate::intern::Interner;
 use crate::settings::Settings;
 use crate::{
     Annotations, ClassId, Error, Fit, FitBuilder, Matrix, Names, Predictor, Repeats, Result, Scope,
@@ -309,9 +308,5 @@ fn contradiction() -> Error {
 }
 
 fn distinct<I: Id>(names: &[Cow<'_, str>]) -> Result<Names<I>> {
-    let mut interner = Interner::default();
-    match names.iter().zip(0..).all(|(name, index)| interner.intern(name) == index) {
-        true => Ok(Names::new(interner.into_strings())),
-        false => Err(Error::input("it has a name twice")),
-    }
+    Names::distinct(names.iter().collect()).ok_or_else(|| Error::input("it has a name twice"))
 }

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use crowdlabel::agreement::{self, Level};
-use crowdlabel::models::{self, Options};
+use crowdlabel::models::Options;
 use crowdlabel::simulate::Simulation;
 use crowdlabel::*;
 
@@ -19,9 +19,16 @@ fn counted_and_spelled_out() -> (Annotations, Annotations) {
     for item in data.items().ids() {
         data.labels_on(item).for_each(|(_, label)| counts[item.index() * 3 + label.index()] += 1);
     }
-    let (items, classes) = (Vec::from_iter(data.items().iter()), Vec::from_iter(data.classes().iter()));
-    let rows = triples(&data).into_iter().zip(0..).map(|((item, _, label), n)| (item, n, label));
-    (Annotations::from_counts(&items, &classes, &counts).unwrap(), Annotations::from_triples(rows).unwrap())
+    let (items, classes) =
+        (Vec::from_iter(data.items().iter()), Vec::from_iter(data.classes().iter()));
+    let rows = triples(&data)
+        .into_iter()
+        .zip(0..)
+        .map(|((item, _, label), n)| (item, format!("{n}"), label));
+    (
+        Annotations::from_counts(&items, &classes, &counts).unwrap(),
+        Annotations::from_triples(rows).unwrap(),
+    )
 }
 
 #[test]
@@ -53,6 +60,48 @@ fn counts_of_a_hundred_million_are_fitted_and_saved_as_counts() {
         let loaded = Fit::read_from(&saved[..]).unwrap();
         assert_eq!((classes(&loaded), loaded.data().n_labels()), (vec!["cat", "dog"], 275_000_000));
     }
+}
+
+fn patterns(factor: u64, is_folded: bool) -> Annotations {
+    let rows =
+        [("n,n,n", 410), ("n,n,y", 52), ("n,y,n", 38), ("y,n,", 21), ("y,y,n", 1), ("y,y,y", 160)];
+    let rows = rows.map(|(labels, n)| format!("{labels},{}\n", n * factor)).concat();
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    std::fs::write(&file, format!("ann,bo,cy,n\n{rows}")).unwrap();
+    io::Reader::new().fold_patterns(is_folded).read(file.path()).unwrap()
+}
+
+#[test]
+fn folded_patterns_give_what_their_copies_would() {
+    let both = [true, false].map(|is_folded| patterns(1, is_folded));
+    assert_eq!(both.each_ref().map(|data| data.items().len()), [6, 682]);
+    let [folded, whole] = both.each_ref().map(|data| {
+        let measured = agreement::measure(data, Level::Nominal, 0).unwrap();
+        (measured.with_cohen(data, 600, 0), agreement::pairs(data, 662).unwrap())
+    });
+    assert_eq!((folded.0, folded.1.len(), folded.1[0].n_items()), (whole.0, 1, 682));
+    assert_eq!(folded.1[0].kappa(), whole.1[0].kappa());
+
+    for model in ["pooled", "dawid-skene", "random-effects"] {
+        let sampler = sample::Sampler::new().model(model).warmup(50).draws(50);
+        let [folded, whole] = both.each_ref().map(|data| sampler.sample(data).unwrap());
+        assert_eq!((folded.notes(), folded.warnings()), (whole.notes(), whole.warnings()));
+        let [folded, whole] = [folded, whole].map(|posterior| posterior.to_fit().unwrap());
+        assert_eq!(triples(folded.data()), triples(whole.data()));
+        assert_abs_diff_eq!(folded.probabilities(), whole.probabilities(), epsilon = 1e-6);
+    }
+}
+
+#[test]
+fn a_billion_labels_in_six_patterns_are_measured_and_sampled() {
+    let data = patterns(500_000, true);
+    assert_eq!(data.n_labels(), (3 * 682 - 21) * 500_000);
+    // ann and bo agree on 410 + 52 + 1 + 160 items in 682.
+    let pair = &agreement::pairs(&data, 2).unwrap()[0];
+    assert_eq!((pair.n_items(), pair.agreement()), (682 * 500_000, 623.0 / 682.0));
+    let posterior = sample::Sampler::new().sample(&data).unwrap();
+    let (lower, upper) = posterior.prevalence()[0].interval();
+    assert!(upper - lower < 0.001);
 }
 
 /// 50 × 50 cells for each of 900 workers, who give 44 labels each.
@@ -96,8 +145,8 @@ fn unseen_cells_share_a_value_and_lose_no_accuracy() {
 fn models_with_few_parameters_have_one_optimum_however_they_are_held() {
     let (data, _) = many_classes();
     for model in ["homogeneous", "class-conditional"] {
-        let [sparse, whole] =
-            [Options::new(), whole()].map(|options| fit_with(model, options.tolerance(1e-11), &data));
+        let [sparse, whole] = [Options::new(), whole()]
+            .map(|options| fit_with(model, options.tolerance(1e-11), &data));
         assert_abs_diff_eq!(sparse.objective().unwrap(), whole.objective().unwrap(), epsilon = 0.1);
         assert!(compare::same_class_share(&sparse, &whole).unwrap() > 0.999, "{model}");
     }

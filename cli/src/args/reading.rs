@@ -144,6 +144,12 @@ impl ReadArgs {
         self.read_with(Reader::new().scheme(self.scheme()), console)
     }
 
+    /// For a result with no row for an item, where patterns can stay counts unless items are named.
+    pub fn read_folded(&self, names_items: bool, console: &Console) -> Result<Annotations> {
+        let reader = Reader::new().fold_patterns(!names_items && !self.has_gold());
+        self.read_with(reader.scheme(self.scheme()), console)
+    }
+
     /// What our options say the labels mean.
     pub fn scheme(&self) -> Scheme {
         let repeats = self.repeats.map(|repeats| match repeats {

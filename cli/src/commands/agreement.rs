@@ -68,7 +68,7 @@ impl Agreement {
             view.show(Presentation::measures(output::Records::one_row(measures)), console)?;
             return outputs.commit();
         }
-        let data = self.input.read(console)?;
+        let data = self.input.read_folded(false, console)?;
         let (min_items, seed) = (self.min_items.unwrap_or(2), self.seed.unwrap_or(0));
         if self.pairs {
             console.unused(

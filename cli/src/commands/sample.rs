@@ -118,7 +118,9 @@ impl Sample {
         let draws =
             save_draws.map(|path| open_draws(&path, sampling.chains, &mut outputs)).transpose()?;
 
-        let data = checked.add_to(input.read(console)?, &input)?;
+        let start = sampling.init.as_ref().and_then(InitArg::file);
+        let names_items = checked.inputs().chain(start).next().is_some();
+        let data = checked.add_to(input.read_folded(names_items, console)?, &input)?;
         if data.n_checked() > 0 {
             console.note("these intervals assume the model; those of \"audit\" do not");
         }

@@ -31,7 +31,8 @@ pub fn pairs(data: &Annotations, min_items: usize) -> Result<Vec<Pair>> {
     data.require_workers("comparing workers")?;
     let data = first_labels(data);
     let n_workers = data.n_workers() as f64;
-    let most = f64::min(pairs::count(&data) / min_items.max(1) as f64, n_workers.powi(2) / 2.0);
+    let least = if data.votes.is_folded() { 1 } else { min_items.max(1) };
+    let most = f64::min(pairs::count(&data) / least as f64, n_workers.powi(2) / 2.0);
     memory::check(
         3.0 * most * (size_of::<Pair>() / size_of::<f64>()) as f64,
         || format!("listing the pairs of {}", text::grouped_count(data.n_workers(), "worker")),
@@ -104,18 +105,19 @@ fn within_groups(data: &Annotations, n_groups: u32, seed: u64) -> Annotations {
     let groups: Vec<u32> =
         (0..data.n_workers()).map(|_| stream.random_range(0..n_groups)).collect();
     let (mut lengths, mut workers, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-    let mut votes = Vec::new();
+    let (mut votes, mut copies) = (Vec::new(), Vec::new());
     for item in 0..data.n_items() {
         votes.clear();
         votes.extend(data.votes.of(item).map(|(who, what)| [groups[who], who as u32, what as u32]));
         votes.sort_unstable_by_key(|&[group, ..]| group);
         for together in votes.chunk_by(|a, b| a[0] == b[0]).filter(|votes| votes.len() > 1) {
             lengths.push(together.len() as u32);
+            copies.push(data.votes.copies(item));
             workers.extend(together.iter().map(|vote| vote[1]));
             labels.extend(together.iter().map(|vote| vote[2]));
         }
     }
-    data.with_votes(Votes::from_lengths(lengths, workers, labels))
+    data.with_votes(Votes::from_lengths(lengths, workers, labels).with_copies(copies))
 }
 
 /// Hands `take` each pair who share at least `min_items`, and returns what each batch has made of its own.
@@ -124,8 +126,10 @@ fn for_each_pair<T: Default + Send>(
     min_items: usize,
     take: impl Fn(&mut T, [usize; 2], &mut Table<'_>) + Sync,
 ) -> Vec<T> {
-    let close = |(result, uses): &mut (T, Vec<[f64; 2]>), workers, labels: &mut Vec<[u32; 2]>| {
-        if labels.len() >= min_items {
+    let close = |(result, uses): &mut (T, Vec<[f64; 2]>), workers, labels: &mut Vec<Meeting>| {
+        if labels.len() >= min_items
+            || labels.iter().map(|&(_, n)| n as usize).sum::<usize>() >= min_items
+        {
             uses.resize(data.n_classes(), [0.0; 2]);
             take(result, workers, &mut Table { labels, uses });
         }
@@ -134,9 +138,12 @@ fn for_each_pair<T: Default + Send>(
     pairs::fold(data, Vec::push, close).into_iter().map(|(result, _)| result).collect()
 }
 
-/// The two labels on each item that two workers share.
+/// Two workers' labels on one item, and its copies.
+type Meeting = ([u32; 2], u32);
+
+/// All that two workers share.
 struct Table<'a> {
-    labels: &'a [[u32; 2]],
+    labels: &'a [Meeting],
     /// Scratch, zero between calls: how often each of the two gave each label.
     uses: &'a mut [[f64; 2]],
 }
@@ -158,7 +165,8 @@ impl Margins {
 
 impl<'a> Table<'a> {
     fn cells<'c>(&self, more: &'c [Cell]) -> impl Iterator<Item = Cell> + Clone + use<'a, 'c> {
-        let seen = self.labels.iter().map(|labels| (labels.map(|label| label as usize), 1.0));
+        let seen =
+            self.labels.iter().map(|&(labels, n)| (labels.map(|label| label as usize), n.into()));
         seen.chain(more.iter().copied())
     }
 
@@ -194,7 +202,7 @@ impl<'a> Table<'a> {
     /// `reach` standard errors (Fleiss, Cohen and Everitt 1969) to each side, after adding four
     /// imagined items as Agresti and Coull do for a share. Pairs can be too many to resample.
     fn interval(&mut self, estimate: f64, reach: f64) -> Option<(f64, f64)> {
-        let used = self.labels.as_flattened().iter().map(|&label| label as usize);
+        let used = self.cells(&[]).flat_map(|(labels, _)| labels);
         let mut more = bootstrap::imagined(used);
         more.iter_mut().for_each(|(_, weight)| *weight *= 2.0);
         let margins @ Margins { n_items, chance, .. } = self.margins(&more);

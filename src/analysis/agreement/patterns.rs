@@ -79,9 +79,10 @@ pub(super) fn of(data: &Annotations) -> Vec<Pattern> {
             votes.extend(data.votes.counted(item).map(total).filter(|vote: &Vote| vote.2 > 0));
         }
         tidy(&mut votes);
+        let n_copies = f64::from(data.votes.copies(item));
         match seen.get_mut(&votes) {
-            Some(n_items) => *n_items += 1.0,
-            None => drop(seen.insert(votes.clone(), 1.0)),
+            Some(n_items) => *n_items += n_copies,
+            None => drop(seen.insert(votes.clone(), n_copies)),
         }
     }
     let mut sorted: Vec<_> = seen.into_iter().collect();

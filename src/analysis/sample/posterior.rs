@@ -169,17 +169,14 @@ impl Posterior {
     /// # Errors
     /// If the result does not fit in memory.
     pub fn to_fit(&self) -> Result<Fit> {
-        self.data.check_result_fits()?;
+        let data = self.data.unfolded()?;
+        data.check_result_fits()?;
         let Parameters { prevalence, confusion, .. } = self.means();
-        Fit::builder(
-            &self.model,
-            &self.data,
-            self.draws.mean_probabilities(&self.data, DRAWS_FOR_ITEMS),
-        )
-        .prevalence(prevalence)
-        .confusion(confusion)
-        .warnings(self.warnings[self.data.warnings().len()..].iter().cloned())
-        .build()
+        Fit::builder(&self.model, &data, self.draws.mean_probabilities(&data, DRAWS_FOR_ITEMS))
+            .prevalence(prevalence)
+            .confusion(confusion)
+            .warnings(self.warnings[self.data.warnings().len()..].iter().cloned())
+            .build()
     }
 }
 

@@ -65,6 +65,7 @@ pub(crate) struct Matrices {
     /// The share of items in each state.
     pub prevalence: Vec<f64>,
     /// The matrices one after another, each row-major, states × labels.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub confusion: Arc<Vec<f64>>,
 }
 

@@ -135,8 +135,8 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
         totals: [f64; 2],
     }
     let loads = data.worker_loads();
-    let meet = |[shared, same]: &mut [u32; 2], [a, b]: [u32; 2]| {
-        (*shared, *same) = (*shared + 1, *same + u32::from(a == b))
+    let meet = |[shared, same]: &mut [u32; 2], ([a, b], n): ([u32; 2], u32)| {
+        (*shared, *same) = (*shared + n, *same + n * u32::from(a == b))
     };
     let close = |batch: &mut Batch, [a, b]: [usize; 2], total: &mut [u32; 2]| {
         let [shared, same] = std::mem::take(total);

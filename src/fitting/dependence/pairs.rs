@@ -27,13 +27,13 @@ pub(super) fn affordable(data: &Annotations, n_needed: u32) -> Annotations {
     data.sampled((data.n_items() as f64 * PAIR_BUDGET / count(&data).max(1.0)) as usize)
 }
 
-/// Adds each two labels on one item to their pair's total, and then each total to a batch's result.
-/// `close` must leave the total empty, for the next pair.
+/// Adds each two labels on one item, with its copies, to their pair's total, and then each total to a
+/// batch's result. `close` must leave the total empty, for the next pair.
 ///
 /// It goes one worker at a time, so memory follows the workers and not their pairs.
 pub(crate) fn fold<Total: Default, Batch: Default + Send>(
     data: &Annotations,
-    meet: impl Fn(&mut Total, [u32; 2]) + Sync,
+    meet: impl Fn(&mut Total, ([u32; 2], u32)) + Sync,
     close: impl Fn(&mut Batch, [usize; 2], &mut Total) + Sync,
 ) -> Vec<Batch> {
     let by_worker = data.votes.by_worker(data.n_workers());
@@ -46,14 +46,16 @@ pub(crate) fn fold<Total: Default, Batch: Default + Send>(
         for (worker, votes) in by_worker.iter().enumerate().skip(batch * batch_len).take(batch_len)
         {
             for votes in votes.chunks(GATHERED_ITEMS) {
-                for &[label, other, theirs] in later_votes(data, worker, votes, &mut partners) {
+                for &[label, n_copies, other, theirs] in
+                    later_votes(data, worker, votes, &mut partners)
+                {
                     let place = &mut places[other as usize];
                     if *place == u32::MAX {
                         *place = met.len() as u32;
                         met.push(other as usize);
                         totals.resize_with(totals.len().max(met.len()), Total::default);
                     }
-                    meet(&mut totals[*place as usize], [label, theirs]);
+                    meet(&mut totals[*place as usize], ([label, theirs], n_copies));
                 }
             }
             for (other, total) in met.drain(..).zip(&mut totals) {
@@ -65,24 +67,26 @@ pub(crate) fn fold<Total: Default, Batch: Default + Send>(
     })
 }
 
-/// For each of a worker's `(item, label)` votes: the label, each later worker on that item, and theirs.
+/// For each of a worker's `(item, label)` votes: the label, the item's copies, each later worker on it,
+/// and their label.
 ///
 /// The items lie all over memory. Short loops without branches let the waits for them overlap.
 fn later_votes<'a>(
     data: &Annotations,
     worker: usize,
     own: &[(u32, u32)],
-    found: &'a mut Vec<[u32; 3]>,
-) -> &'a [[u32; 3]] {
+    found: &'a mut Vec<[u32; 4]>,
+) -> &'a [[u32; 4]] {
     let (workers, labels) = (&data.votes.workers[..], &data.votes.labels[..]);
     let spans: Vec<_> = own.iter().map(|&(item, _)| data.votes.span(item as usize)).collect();
     black_box(spans.iter().fold(0, |sum, span| sum ^ workers[span.start] ^ labels[span.start]));
     let most = spans.iter().map(ExactSizeIterator::len).sum();
-    found.resize(found.len().max(most), [0; 3]);
+    found.resize(found.len().max(most), [0; 4]);
     let mut n_found = 0;
-    for (&(_, label), span) in own.iter().zip(spans) {
+    for (&(item, label), span) in own.iter().zip(spans) {
+        let n_copies = data.votes.copies(item as usize);
         for (&other, &theirs) in workers[span.clone()].iter().zip(&labels[span]) {
-            found[n_found] = [label, other, theirs];
+            found[n_found] = [label, n_copies, other, theirs];
             n_found += usize::from(other as usize > worker);
         }
     }

@@ -32,6 +32,7 @@ pub(super) fn fit(
     let suits = data.n_classes() >= MIN_CLASSES
         && size >= MIN_VALUES
         && !data.is_anonymous()
+        && !data.votes.is_folded()
         && data.n_labels() > 0
         && start.require_item_level().is_ok()
         && !matches!(settings.relabel, Some(Repair::By(_)))

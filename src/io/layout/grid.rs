@@ -4,13 +4,12 @@ use foldhash::HashSet;
 
 use super::clues::Choice;
 use super::{Clues, Key, Layout, Plan, count, detect, headerless, item_of, numbers, voters};
-use crate::data::spelling;
 use crate::data::votes::Votes;
+use crate::data::{folding, spelling};
 use crate::io::collector::{Collector, UNANSWERED};
 use crate::io::columns::{self, COUNT, ITEM, WORKER};
 use crate::io::table::{InputTable, Row};
 use crate::io::{Format, names};
-use crate::numeric::memory;
 use crate::{Error, Result, text};
 
 pub(super) struct Grid {
@@ -197,13 +196,10 @@ impl Grid {
             }
             let Some(weight) = self.weight else { return self.take(row, &key, collector) };
             let n_copies = count(row.cell(weight)).map_err(|error| error.at(row.place(weight)))?;
-            let n_labels = n_copies.saturating_mul(self.columns.len() as u64);
             n_items = n_items.saturating_add(n_copies);
-            Votes::check_room(n_labels, 0)
-                .and_then(|()| self.check_copies(n_items))
-                .and_then(|()| collector.builder().make_room(n_labels))
-                .map_err(|error| error.at(row.start()))?;
-            (1..=n_copies).map(|copy| format!("{key}.{copy}")).try_for_each(|item| {
+            let n_read = self.admit(&key, n_copies, n_items, collector);
+            let n_read = n_read.map_err(|error| error.at(row.start()))?;
+            (1..=n_read).map(|copy| folding::copy_name(&key, copy)).try_for_each(|item| {
                 if self.key.is_none() {
                     collector.check_row_item(&item).map_err(|error| error.at(row.start()))?;
                 }
@@ -213,20 +209,25 @@ impl Grid {
         table.late_column().map_or(Ok(self.format), Err)
     }
 
-    /// Each copy of a pattern is an item, with a name and a row of results. They are refused now if
-    /// they could be read but not fitted.
-    fn check_copies(&self, n_items: u64) -> Result<()> {
-        const VALUES_PER_ITEM: f64 = 12.0;
-        memory::check(
-            n_items as f64 * (VALUES_PER_ITEM + 2.0 * self.columns.len() as f64),
-            || {
-                format!(
-                    "giving a result for each of {}",
-                    text::grouped_count(n_items as usize, "item")
-                )
-            },
-            || "divide the counts by a common factor".to_owned(),
-        )
+    /// Makes room for a pattern's copies, which bring the table's to `n_items`, and says how many to read.
+    fn admit(
+        &self,
+        pattern: &str,
+        n_copies: u64,
+        n_items: u64,
+        collector: &mut Collector<'_>,
+    ) -> Result<u64> {
+        let n_columns = self.columns.len() as u64;
+        Votes::check_limit(n_items.saturating_mul(n_columns))?;
+        // Rows that share a name, or workers who do, are repeats, which are counted copy by copy.
+        let has_no_repeats = self.key.is_none()
+            && matches!(&self.heads, Heads::Names(names) if HashSet::from_iter(names).len() == names.len());
+        if has_no_repeats && collector.folds_patterns() && n_copies > 1 {
+            collector.fold(pattern, n_copies as u32);
+            return Ok(1);
+        }
+        folding::check_copies(n_items, self.columns.len())?;
+        collector.builder().make_room(n_copies * n_columns).map(|()| n_copies)
     }
 
     fn take(&self, row: &Row, key: &str, collector: &mut Collector<'_>) -> Result<()> {

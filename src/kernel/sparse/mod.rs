@@ -88,8 +88,10 @@ impl Cells {
 pub(crate) struct Sparse {
     pub cells: Cells,
     /// For each matrix and class, the probability of any one label that is not listed.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     shared: Vec<f64>,
     /// Each listed cell's probability, over the one that its row shares.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     ratios: Vec<f64>,
 }
 

@@ -8,9 +8,7 @@ use crate::fit::Seats;
 /// `None` if they are few. `data` has given each copy's labels to its original.
 pub(super) fn seats(data: &Annotations, originals: &[usize]) -> Option<Seats> {
     let loads = data.worker_loads();
-    if loads.iter().filter(|&&load| load == 1).count()
-        < std::env::var("MANY").map_or(MANY_PASSERS_BY, |v| v.parse().unwrap())
-    {
+    if loads.iter().filter(|&&load| load == 1).count() < MANY_PASSERS_BY {
         return None;
     }
     let shared = loads.iter().filter(|&&load| load > 1).count() as u32;

@@ -58,7 +58,7 @@ impl<'a> Surface<'a> {
             prior: options.settings.prior.clone().unwrap_or_default().added_counts(data)?,
             fixed_prevalence: options.settings.fixed_prevalence(data)?,
             workloads: data.worker_loads().into_iter().map(|load| load as f64).collect(),
-            slope_deviation: (data.n_labels() as f64 / (data.n_items() as f64).powi(2))
+            slope_deviation: (data.n_labels() as f64 / (data.n_copies() as f64).powi(2))
                 .hypot(1.0)
                 .recip(),
             is_density: false,

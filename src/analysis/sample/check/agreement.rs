@@ -37,15 +37,16 @@ pub(super) fn verdict(
         return Ok(None);
     }
     let stand_for_all = |patterns: &&Patterns| {
-        patterns.observed.len() < data.n_items()
-            && vector::sum(&patterns.observed) == data.n_items() as f64
+        patterns.observed.len() < data.n_copies()
+            && vector::sum(&patterns.observed) == data.n_copies() as f64
     };
     let design = match patterns.filter(stand_for_all) {
         Some(patterns) => Design::Tabled(patterns),
         None => {
             let n_labels =
                 Layout::new(data, Shape::per_worker(data)).n_votes().clamp(LABELS.0, LABELS.1);
-            Design::Listed(data.sampled((data.n_items() * n_labels).div_ceil(data.votes.len())))
+            let n_votes = if data.is_anonymous() { data.votes.len() } else { data.n_labels() };
+            Design::Listed(data.sampled((data.n_copies() * n_labels).div_ceil(n_votes)))
         }
     };
     let panel = Panel::new(data);

@@ -43,7 +43,7 @@ impl Patterns {
         let mut patterns =
             Self { workers, n_answers, observed, expected: Vec::new(), n_parameters };
         patterns.expected = patterns.chances(&matrices.to_table(data));
-        vector::scale(&mut patterns.expected, data.n_items() as f64);
+        vector::scale(&mut patterns.expected, data.n_copies() as f64);
         Ok(Some(patterns))
     }
 
@@ -130,10 +130,10 @@ fn count(data: &Annotations) -> Option<(Vec<usize>, Vec<usize>, Vec<f64>)> {
         votes.sort_by_key(|&(worker, _)| worker);
         if votes.iter().map(|(worker, _)| worker).eq(&workers) {
             items.push(item);
-            observed
-                [votes.iter().fold(0, |pattern, (_, label)| pattern * data.n_answers() + label)] +=
-                1.0;
+            let pattern =
+                votes.iter().fold(0, |so_far, (_, label)| so_far * data.n_answers() + label);
+            observed[pattern] += f64::from(data.votes.copies(item));
         }
     }
-    (2 * items.len() >= data.n_items()).then_some((workers, items, observed))
+    (2.0 * vector::sum(&observed) >= data.n_copies() as f64).then_some((workers, items, observed))
 }

@@ -42,6 +42,7 @@ SHAPES = {
     for shape in ("plain", "shuffled", "tested", "tail", "panel", "classes", "wide", "counts")
 } | {
     "comparisons": {"rank": "rank labels.csv", "workers": COMMANDS["workers"]},
+    "draws": {"relabel": "relabel labels.csv"},
     "tags": {name: f"{COMMANDS[name]} --multi-label" for name in ("aggregate", "agreement")},
 }
 SHAPES["plain"]["simulate"] = "simulate --workers 1000 --items {n_items}"
@@ -49,6 +50,8 @@ DAWID_SKENE = "aggregate labels.csv --model dawid-skene -o result.csv"
 # One command on two shapes, at the larger size.
 CONTRASTS = [
     (COMMANDS["aggregate"], "small_counts", "counts"),
+    (COMMANDS["agreement"], "small_patterns", "patterns"),
+    ("sample labels.csv", "small_patterns", "patterns"),
     (DAWID_SKENE, "10_classes", "100_classes"),
 ]
 
@@ -104,7 +107,7 @@ def main() -> None:
                 print(f"| {shape} | {name} | {large} | {ratios} |", flush=True)
     for line, *shapes in CONTRASTS if "contrasts" in asked.shapes else []:
         costs = [measure(binary, line, shape, asked.labels) for shape in shapes]
-        name = "dawid-skene" if line == DAWID_SKENE else "aggregate"
+        name = "dawid-skene" if line == DAWID_SKENE else line.split()[0]
         for shape, cost in zip(shapes, costs, strict=True):
             print(f"| {shape} | {name} | {cost} | {cost.seconds / costs[0].seconds:.2f} | | |")
 
