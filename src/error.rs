@@ -13,8 +13,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// It prints as one line, which names settings in backticks, as in `` `classes` ``. Each part of
 /// that line is also there as data.
-#[derive(Debug)]
 pub struct Error(Box<Details>);
+
+/// This is what `?` in `main` and `unwrap` show, so it has the line for people.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
 
 /// The broad cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +40,6 @@ pub enum ErrorKind {
     Cancelled,
 }
 
-#[derive(Debug)]
 struct Details {
     kind: ErrorKind,
     io_kind: Option<io::ErrorKind>,

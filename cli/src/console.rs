@@ -72,6 +72,9 @@ impl Console {
         if fit.n_starts() > 1 {
             line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
         }
+        if let Some(objective) = fit.objective() {
+            line += &format!("; objective {objective:.2}");
+        }
         self.note(line);
         fit.notes().iter().for_each(|note| self.note(note));
         self.warn(fit.warnings());

@@ -149,7 +149,7 @@ def plan(
     given = {"target": target, "budget": budget, "total_items": total_items, "seed": seed}
     outlooks, is_reached = fit._native.plan(list(sizes), given)
     if not is_reached:
-        warn([f"more labels from these workers will not reach {target}"])
+        warn([f"by this forecast, more labels from these workers will not reach {target}"])
     return fit._dialect.table(outlooks)
 
 

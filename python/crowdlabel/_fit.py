@@ -51,6 +51,17 @@ class Fit(Result[_native.Fit]):
         return self._native.prevalence()
 
     @property
+    def confusion(self) -> NDArray[np.float64] | None:
+        """Workers × classes × labels, if the model has matrices and the labels name their workers.
+
+        Workers are in order of first appearance. The labels are `classes`, then any external ones.
+        """
+        values, data = self._native.confusion(), self._native.data()
+        if values is None or not values.size:
+            return None
+        return values.reshape(data.n_workers(), len(data.classes()), -1)
+
+    @property
     def notes(self) -> list[str]:
         """What the model chose, and why."""
         return self._native.notes()

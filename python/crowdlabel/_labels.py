@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 KNOWLEDGE = ("gold", "checked", "probabilities")
 # What only reading can honour.
+_OF_FILES = ("separator", "encoding", "header_row", "sheet", "records")
 SETTLED = [name for name in Reading.__annotations__ if name not in (*KNOWLEDGE, "progress")]
 
 
@@ -109,19 +110,22 @@ def _read(
     (source, dialect), given = as_input(table, options), for_native(options)
     if given.get("ordinal") and "classes" not in given and (order := dialect.order()):
         given["classes"] = [it for it in map(name_of, order) if it not in given.get("external", ())]
+    names = [values.column for values in dialect.columns]
+    if names:
+        refuse(options, _OF_FILES, "a table in memory")
+    # The reader takes a number as a position, where a frame may have a column of that name.
+    for role in ("item", "worker", "label"):
+        if given.get(role) in names and given[role].isdigit():
+            given[role] = str(names.index(given[role]) + 1)
     with listening(options) as listener:
-        native = _native.Labels.read(source, given, fit, listener)
-    # The reader would number rows from 1, where a frame has an index or counts from 0.
-    is_named = any(dialect.has_role(values.column, "item") for values in dialect.columns)
-    if dialect.columns and not is_named and _are_row_numbers(native.items(), dialect):
-        return _read(with_items(table), options, fit)
+        native, are_rows = _native.Labels.read(source, given, fit, listener)
+    # The reader numbers rows from 1, where a frame has an index or counts from 0.
+    if names and are_rows and not any(dialect.has_role(name, "item") for name in names):
+        indexed = _read(with_items(table), options, fit)
+        # An index that starts afresh does not name the earlier rows again.
+        if not (fit and fit[1]) or len(indexed[0].items()) == len(native.items()):
+            return indexed
     return native, dialect
-
-
-def _are_row_numbers(items: list[str], dialect: Dialect) -> bool:
-    known = set(items)
-    columns = ([name for name in values.names if name in known] for values in dialect.columns)
-    return all(map(str.isdigit, items)) and items not in columns
 
 
 def as_input(

@@ -74,7 +74,7 @@ def sample(
     `positive` class, each worker also gets a sensitivity, a specificity and predictive values.
     """
     _check_options(options, Sampling, "sample")
-    data = as_folded(labels, options)
+    data = as_folded(labels.labels if isinstance(labels, Fit) else labels, options)
     given = for_native(options, model=model, positive=positive, level=level, seed=seed)
     given |= {"chains": chains, "warmup": warmup, "draws": draws, "align": align, "check": check}
     with listening(options) as listener:

@@ -1,7 +1,7 @@
 //! Labels as they were read, and what needs no fit.
 
 use crowdlabel::agreement::{self, Level};
-use crowdlabel::io::Reader;
+use crowdlabel::io::{Format, Reader};
 use crowdlabel::output::{self, Presentation};
 use crowdlabel::{Annotations, AnnotationsBuilder, Result};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
@@ -19,7 +19,8 @@ pub struct Labels(pub Annotations);
 
 #[pymethods]
 impl Labels {
-    /// With `fit`, they continue its labels, or are a batch for it to predict.
+    /// With `fit`, they continue its labels, or are a batch for it to predict. It also says whether
+    /// each item is a row, named by its number.
     #[staticmethod]
     fn read(
         py: Python<'_>,
@@ -27,13 +28,17 @@ impl Labels {
         given: &Given<'_>,
         fit: Option<(PyRef<'_, Fit>, bool)>,
         listener: Listener,
-    ) -> PyResult<Self> {
+    ) -> PyResult<(Self, bool)> {
         let reader = settings::reader(input.reader(Reader::new()), given)?;
         let reader = reader.with(fit, |reader, (fit, continues)| match continues {
             true => reader.after(fit.0.data()),
             false => reader.scheme(fit.0.predictor().scheme()),
         });
-        watch(py, &listener, |monitor| Ok(Self(reader.read_all(input.sources(), monitor)?.0)))
+        watch(py, &listener, |monitor| {
+            let (data, account) = reader.read_all(input.sources(), monitor)?;
+            let are_rows = data.items_are_rows() && account.formats() != [Format::Patterns];
+            Ok((Self(data), are_rows))
+        })
     }
 
     /// Items × workers, as positions among `labels`, or −1. Every row is an item, with or without labels.
@@ -96,6 +101,10 @@ impl Labels {
 
     fn items(&self) -> Vec<&str> {
         self.0.items().iter().collect()
+    }
+
+    fn n_workers(&self) -> usize {
+        self.0.workers().len()
     }
 
     fn classes(&self) -> Vec<&str> {

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import re
+import shutil
 import signal
 import threading
 
@@ -58,8 +59,8 @@ def test_a_notebook_shows_names_as_text(pets):
 @pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manual_runs(page, monkeypatch, tmp_path):
-    for example in EXAMPLES.iterdir():
-        (tmp_path / example.name).write_bytes(example.read_bytes())
+    for folder in (tmp_path, tmp_path / "examples" / "data"):
+        shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks

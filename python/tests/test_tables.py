@@ -139,3 +139,37 @@ def test_ids_keep_their_type_beside_gaps_and_when_new(kind):
     workers = nw.from_native(crowdlabel.sample(table, draws=10).estimates)["worker"]
     assert workers.drop_nulls().n_unique() == 3
     assert nw.from_native(crowdlabel.next(table, 1, items=[100]))["item"].to_list() == [100]
+
+
+def test_a_wide_frame_keeps_its_index_whatever_its_ratings():
+    ratings = [1, 2, 3, 4, 5]
+    wide = pd.DataFrame({"rater1": ratings, "rater2": ratings, "rater3": ratings})
+    fit = crowdlabel.aggregate(wide, format="wide")
+    assert fit.items.item.tolist() == [0, 1, 2, 3, 4]
+    for start in (10, 20):
+        fit = fit.update(wide.head(2).set_axis([start, start + 1]), format="wide")
+    assert fit.items.item.tolist() == [0, 1, 2, 3, 4, 10, 11, 20, 21]
+    assert fit.update(wide, format="wide").items.n_labels.tolist() == [3] * 14
+
+
+def test_columns_that_are_named_by_numbers():
+    frame = pd.DataFrame([(0, 0, 2), (0, 1, 2), (0, 2, 1), (1, 0, 1), (1, 1, 1), (1, 2, 1)])
+    table = crowdlabel.read(frame, item=0, worker=1, label=2).table
+    assert table.to_numpy().tolist() == frame.to_numpy().tolist()
+    with pytest.raises(crowdlabel.SettingError, match="separator"):
+        crowdlabel.read(frame, separator=";")
+
+
+def test_a_fit_remembers_what_is_missing_and_shows_its_matrices():
+    rows = [("a", "ann", 0), ("a", "bo", -1), ("b", "ann", 1), ("b", "bo", 1), ("c", "bo", 0)]
+    frame = pd.DataFrame(rows, columns=["item", "worker", "label"])
+    fit = crowdlabel.aggregate(frame, missing=-1, model="homogeneous")
+    assert fit.predict(frame).items.n_labels.tolist() == [1, 2, 1]
+    assert fit.confusion.shape == (2, 2, 2)
+    assert np.allclose(fit.confusion.sum(2), 1)
+
+
+def test_patterns_stay_counts_for_agreement():
+    patterns = pd.DataFrame({"ann": list("xxy"), "bo": list("xyy"), "n": [6e8, 1e8, 3e8]})
+    found = crowdlabel.agreement(patterns)
+    assert (found["n_items"], found["pairwise"]) == (10**9, pytest.approx(0.9))

@@ -1,5 +1,6 @@
 //! Collects labels into [`Annotations`].
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
@@ -9,7 +10,7 @@ use super::item_column::ItemColumn;
 use super::names::Names;
 use super::vocabulary::Vocabulary;
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use super::{Annotations, Catalog, Repeats, Scheme};
+use super::{Annotations, Catalog, Origin, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::intern::Interner;
 use crate::{Warning, WarningKind, text};
@@ -27,6 +28,8 @@ pub struct AnnotationsBuilder {
     counts: Vec<f64>,
     n_counted: u64,
     pub(crate) items_are_rows: bool,
+    /// See [`Origin::tasks`].
+    pub(crate) tasks: BTreeMap<String, u64>,
     /// The data that this continues, whose gold it takes over.
     pub(super) earlier: Option<Annotations>,
     pub(super) n_dropped_repeats: usize,
@@ -46,6 +49,7 @@ impl AnnotationsBuilder {
             counts: Vec::new(),
             n_counted: 0,
             items_are_rows: false,
+            tasks: BTreeMap::new(),
             earlier: None,
             n_dropped_repeats: 0,
             warnings: Vec::new(),
@@ -167,7 +171,7 @@ impl AnnotationsBuilder {
     ) -> Result<Annotations> {
         if items.len().checked_mul(labels.len()) != Some(counts.len()) {
             return Err(Error::input(format!(
-                "{} do not make a matrix of {} × {}",
+                "{} cannot make a matrix of {} × {}",
                 text::count(counts.len(), "count"),
                 text::count(items.len(), "item"),
                 text::count(labels.len(), "label")
@@ -226,6 +230,7 @@ impl AnnotationsBuilder {
             anonymous: self.anonymous,
             items_are_rows: self.items_are_rows,
             n_repeats,
+            origin: Origin { missing: scheme.missing.clone(), tasks: self.tasks }.into(),
         };
         let mut data =
             Annotations::from_parts(Names::new(item_names), catalog, votes, self.warnings);

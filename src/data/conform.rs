@@ -34,12 +34,11 @@ impl Annotations {
         let priors =
             self.priors.renumbered(|class| translate(class.0, known.n_classes()).map(ClassId))?;
         let catalog = Catalog {
-            workers: self.workers().copy(),
             classes: known.classes().copy(),
             labels: known.label_names().copy(),
             ordinal: known.is_ordinal(),
             is_declared: true,
-            ..*self.catalog
+            ..self.catalog.copy()
         };
         let data =
             Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() };

@@ -70,6 +70,7 @@ impl Annotations {
             ordinal: given.ordinal || ours.ordinal,
             repeats: given.repeats.or(ours.repeats),
             merge_spellings: given.merge_spellings.or(ours.merge_spellings),
+            missing: if given.missing.is_empty() { ours.missing } else { given.missing },
             is_for_prediction: false,
         })
     }
@@ -101,6 +102,7 @@ impl AnnotationsBuilder {
     }
 
     fn push_all(&mut self, data: &Annotations) -> Result<()> {
+        self.tasks.extend(data.catalog.origin.tasks.clone());
         self.n_dropped_repeats += data.n_dropped_repeats();
         data.workers().iter().try_for_each(|worker| self.push_worker(worker))?;
         if self.scheme().classes.is_none() {

@@ -74,6 +74,7 @@ impl Annotations {
             anonymous: false,
             items_are_rows: false,
             n_repeats,
+            origin: Default::default(),
         };
         let warnings = repeats_notice(n_repeats, Repeats::All).into_iter().collect();
         Ok(Self::from_parts(Names::numbered(n_items), catalog, votes, warnings))

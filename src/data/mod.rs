@@ -5,6 +5,7 @@ pub(crate) mod batch;
 mod builder;
 pub(crate) mod comparisons;
 mod conform;
+mod crowding;
 mod extend;
 pub(crate) mod folding;
 mod grouping;
@@ -13,6 +14,7 @@ mod indices;
 mod item_column;
 mod names;
 mod needs;
+mod origin;
 mod overlap;
 mod prior;
 mod probabilities;
@@ -38,6 +40,7 @@ pub use comparisons::{Comparisons, Winner};
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
 pub use names::Names;
+pub(crate) use origin::Origin;
 pub(crate) use prior::ItemPrior;
 use prior::Priors;
 pub use probabilities::Probabilities;
@@ -79,6 +82,15 @@ pub(crate) struct Catalog {
     /// Whether the items are named after the rows of a table, and so match no other table's.
     pub items_are_rows: bool,
     pub n_repeats: usize,
+    pub origin: Arc<Origin>,
+}
+
+impl Catalog {
+    fn copy(&self) -> Self {
+        let (workers, classes, labels) =
+            (self.workers.copy(), self.classes.copy(), self.labels.copy());
+        Self { workers, classes, labels, origin: Arc::clone(&self.origin), ..*self }
+    }
 }
 
 impl Annotations {
@@ -92,7 +104,8 @@ impl Annotations {
         AnnotationsBuilder::default().triples(triples)
     }
 
-    /// From three columns of integers, or of anything else that prints.
+    /// From three columns of integers, or of anything else that prints. Items are in order of first
+    /// appearance; [`from_indices`](Self::from_indices) keeps your own numbering.
     ///
     /// ```
     /// let data = crowdlabel::Annotations::from_columns(&[7, 7, 900], &[0, 1, 0], &[1, 1, 0])?;
@@ -111,7 +124,8 @@ impl Annotations {
     }
 
     /// From a row-major item × label matrix of counts. The data is then
-    /// [anonymous](Self::is_anonymous).
+    /// [anonymous](Self::is_anonymous). The classes come out sorted; to keep the order of the columns,
+    /// [declare](Scheme::classes) them and use [`AnnotationsBuilder::counts`].
     ///
     /// # Errors
     /// If there is not one count for each item and label, or all are zero.
@@ -188,6 +202,12 @@ impl Annotations {
         self.catalog.anonymous
     }
 
+    /// Whether the items are named after the rows of a table.
+    #[doc(hidden)]
+    pub fn items_are_rows(&self) -> bool {
+        self.catalog.items_are_rows
+    }
+
     /// What came up while the data was put together. Fits repeat these.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
@@ -195,7 +215,7 @@ impl Annotations {
 
     /// A scheme that gives other data the same classes and labels as this.
     pub fn scheme(&self) -> Scheme {
-        Scheme::new()
+        Scheme { missing: self.catalog.origin.missing.clone(), ..Scheme::new() }
             .classes(self.classes().iter())
             .external(self.label_names().iter().skip(self.n_classes()))
             .ordinal(self.is_ordinal())

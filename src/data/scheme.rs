@@ -36,6 +36,9 @@ pub struct Scheme {
     pub(crate) ordinal: bool,
     pub(crate) repeats: Option<Repeats>,
     pub(crate) merge_spellings: Option<bool>,
+    /// What stood for no label in earlier files, and so does in later ones.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) missing: Vec<String>,
     /// Whether the classes are a predictor's, so that declaring another is no remedy.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_for_prediction: bool,

@@ -1,11 +1,45 @@
-//! Parts of a data set, with the same workers, classes and labels.
+//! Parts of a data set, with the same classes and labels.
 
 use std::sync::Arc;
 
-use super::votes::Votes;
-use super::{Annotations, Catalog, Names, WorkerId};
+use super::votes::{Votes, running_starts};
+use super::{Annotations, Catalog, Names, Repeats, WorkerId};
+use crate::{Warning, WarningKind, text};
 
 impl Annotations {
+    /// The same data without these workers and their labels. Every item stays, and the other workers
+    /// get new ids. A name that is no worker's draws a warning.
+    #[must_use]
+    pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let (mut is_kept, mut unknown) = (vec![true; self.n_workers()], Vec::new());
+        for name in workers {
+            match self.workers().id(name.as_ref()) {
+                Some(worker) => is_kept[worker.index()] = false,
+                None => unknown.push(name.as_ref().to_owned()),
+            }
+        }
+        let mut data = self.clone();
+        if is_kept.contains(&false) {
+            let mut seats: Vec<u32> = is_kept.iter().map(|&is_kept| is_kept.into()).collect();
+            running_starts(&mut seats);
+            let is_theirs = |_, vote: usize| is_kept[self.votes.workers[vote] as usize];
+            let mut votes = self.votes.filter(is_theirs).reseated(&seats);
+            let names = self.workers().iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+            let workers = Names::new(names.map(|(name, _)| name).collect());
+            let n_repeats = match self.catalog.repeats {
+                Repeats::All => votes.settle_repeats(workers.len(), Repeats::All),
+                _ => self.n_repeats(),
+            };
+            data.catalog = Catalog { workers, n_repeats, ..self.catalog.copy() }.into();
+            data.votes = votes.into();
+        }
+        if !unknown.is_empty() {
+            let problem = format!("there is no worker to drop called {}", text::list(&unknown));
+            data.warn(Warning::new(WarningKind::UnusedInput, problem));
+        }
+        data
+    }
+
     /// Other items, without names or gold, under our workers and labels.
     pub(crate) fn with_votes(&self, votes: Votes) -> Self {
         Self {
@@ -50,12 +84,8 @@ impl Annotations {
         if self.n_answers() == self.n_classes() {
             return self.clone();
         }
-        let catalog = Catalog {
-            workers: self.workers().copy(),
-            classes: self.classes().copy(),
-            labels: Names::new(self.classes().iter().collect()),
-            ..*self.catalog
-        };
+        let catalog =
+            Catalog { labels: Names::new(self.classes().iter().collect()), ..self.catalog.copy() };
         Self { catalog: catalog.into(), ..self.without_external() }
     }
 
@@ -72,9 +102,7 @@ impl Annotations {
     }
 
     fn with_workers(&self, workers: Names<WorkerId>) -> Self {
-        let (classes, labels) = (self.classes().copy(), self.label_names().copy());
-        let catalog = Catalog { workers, classes, labels, ..*self.catalog };
-        Self { catalog: catalog.into(), ..self.clone() }
+        Self { catalog: Catalog { workers, ..self.catalog.copy() }.into(), ..self.clone() }
     }
 
     /// Some items, in ascending order. Unless that is all of them, they lose their names.

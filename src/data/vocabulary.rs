@@ -109,8 +109,9 @@ impl Vocabulary {
                 let problem = format!(
                     "the label {label} is not one of the classes ({classes}) that the fit knows"
                 );
-                return Err(Error::input(problem)
-                    .with_remedy("learn it in an `update` of the fit, or add it to `external`"));
+                return Err(Error::input(problem).with_remedy(
+                    "learn it in an `update` of the fit, or add it to `external` or `missing`",
+                ));
             }
             (None, Some(classes)) => {
                 return Err(Error::input(format!(
@@ -211,7 +212,7 @@ impl Vocabulary {
                 "the classes have no order, since {} is not a number",
                 text::quote(word)
             ))
-            .with_remedy("give their order with `classes`"));
+            .with_remedy("give their order with `classes`, or list any label that is no class in `missing` or `external`"));
         }
         Ok(spelling::sorted_order(classes))
     }

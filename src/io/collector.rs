@@ -57,6 +57,9 @@ pub(super) struct Passed {
 impl<'a> Collector<'a> {
     pub fn new(reader: &'a Reader) -> Result<Self> {
         let mut given = reader.scheme.clone();
+        if let Some(missing @ [_, ..]) = reader.missing.as_deref() {
+            given.missing = missing.to_vec();
+        }
         let builder = match &reader.earlier {
             Some(earlier) => AnnotationsBuilder::after(earlier, given)?,
             None => {
@@ -67,6 +70,7 @@ impl<'a> Collector<'a> {
         Ok(Self {
             reader,
             missing: Missing::new(reader, builder.scheme()),
+            tasks: Tasks::after(builder.tasks.clone()),
             builder,
             account: Account::default(),
             markers: Default::default(),
@@ -77,7 +81,6 @@ impl<'a> Collector<'a> {
             questions: Questions::default(),
             n_answers: 0,
             first_several: None,
-            tasks: Tasks::default(),
             joiner: None,
             folded: Vec::new(),
             mentioned: Default::default(),
@@ -173,19 +176,27 @@ impl<'a> Collector<'a> {
 
     /// The name of a task that has both an id and data of its own.
     pub fn task_item(&mut self, id: &str, data: impl FnOnce() -> String) -> String {
-        let is_free = self.author.is_some() && self.reader.item.is_none();
-        let Some(data) = is_free.then(data).filter(|data| !data.is_empty()) else {
+        let Some(data) = self.reader.item.is_none().then(data).filter(|data| !data.is_empty())
+        else {
             return id.to_owned();
         };
-        if self.reader.revision.items_by_data {
+        let fingerprint = text::fingerprint(data.as_bytes());
+        let item = match self.tasks.earlier_item(id, fingerprint) {
+            Some(earlier) => earlier.to_owned(),
+            None if self.reader.revision.items_by_data || self.tasks.is_taken(id) => data,
+            None => {
+                self.tasks.add(id, fingerprint, self.account.formats.len());
+                id.to_owned()
+            }
+        };
+        if item != id {
             self.mention(
                 "the files' task ids do not match, so tasks are matched by their data",
                 Some("`item` chooses a field"),
             );
-            return data;
         }
-        self.tasks.add(id, &data, self.account.formats.len());
-        id.to_owned()
+        self.builder.tasks.insert(item.clone(), fingerprint);
+        item
     }
 
     #[inline]
@@ -373,7 +384,8 @@ impl<'a> Collector<'a> {
             let problem = format!("skipped {} {SEVERAL}", text::count(n_several, "answer"));
             self.warn(Warning::new(WarningKind::UnusedInput, problem));
         }
-        if let ((n_cells @ 1.., seen), None) = (&self.markers, &self.reader.missing) {
+        let is_told = self.reader.missing.is_some() || !self.builder.scheme().missing.is_empty();
+        if let ((n_cells @ 1.., seen), false) = (&self.markers, is_told) {
             let markers =
                 if seen.is_empty() { "NA or its like".to_owned() } else { text::list(seen) };
             let problem =

@@ -328,6 +328,7 @@ impl Plan {
                 Err(Error::input(format!(
                     "the winner {cell} is neither {left} nor {right}, nor a tie"
                 ))
+                .with_remedy("if it stands for no answer, list it in `missing`")
                 .at(row.place(column)))
             }
         }

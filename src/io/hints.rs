@@ -18,7 +18,10 @@ pub(super) fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
         let joined = [';', ','].into_iter().find_map(|joiner| joined_class(data, joiner));
         let joined =
             joined.map(|class| (problem(class), "if it is several, use `multi_label`".to_owned()));
-        joined.or_else(|| placeholder(data)).or_else(|| marked_twin(data))
+        joined
+            .or_else(|| placeholder(data))
+            .or_else(|| marked_twin(data))
+            .or_else(|| unused_external(data))
     });
     let of_shape = (data.n_labels() >= MIN_LABELS).then(|| shape(data, account));
     let warning = |(problem, remedy): Hint| {
@@ -55,6 +58,11 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
             format!("{n_labels} labels take {n_classes} different values"),
             "is `label` a column of free text or of ids?",
         )
+    } else if account.formats() == [Format::Votes] && n_classes > 100 * n_items {
+        (
+            format!("{n_items} lists of votes take {n_classes} different values"),
+            "if each list is a column, as in Stan's data, save them as a table",
+        )
     } else if data.is_anonymous() {
         return None;
     } else if 4 * data.n_repeats() > n_labels {
@@ -63,6 +71,11 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
         (
             "several rows name one item".to_owned(),
             "if they are different items, name the columns that tell them apart with `item`",
+        )
+    } else if has_namesakes(data, account) {
+        (
+            "files of the same name in different folders are taken as different workers".to_owned(),
+            "if they are one worker's, use `worker_from` file",
         )
     } else if n_labels == n_items {
         ("every item has one label".to_owned(), "is `item` a column that only numbers the rows?")
@@ -75,6 +88,13 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
         return None;
     };
     Some((problem, remedy.to_owned()))
+}
+
+/// Folders that each hold a batch have the same files, and share no item.
+fn has_namesakes(data: &Annotations, account: &Account) -> bool {
+    let files = data.workers().iter().filter(|worker| account.authors.contains(*worker));
+    let names: Vec<&str> = files.filter_map(|file| Some(file.rsplit_once('/')?.1)).collect();
+    HashSet::from_iter(&names).len() < names.len() && data.overlap_warning().is_some()
 }
 
 /// A worker who really labels an item again mostly says the same.
@@ -96,9 +116,10 @@ fn repeats(data: &Annotations, account: &Account) -> Option<(String, &'static st
                 "workers keep giving an item several labels, which count as separate votes";
             (problem.to_owned(), "if each row is one tag of an answer, use `multi_label`")
         }
-        [_, _, ..] => {
-            (problem, "if each file or folder is one worker's, say so with `worker_from`")
-        }
+        [_, _, ..] => (
+            problem,
+            "if each file or folder is one worker's, say so with `worker_from`; if several columns tell the items apart, list them in `item`",
+        ),
         [Format::Wide] => (
             problem,
             "if each row is one label, name the columns with `item`, `worker` and `label`",
@@ -116,6 +137,14 @@ fn placeholder(data: &Annotations) -> Option<Hint> {
         values().filter(|&(_, value)| value < 0.0).count() == 1 && numbers.len() > 2;
     let code = values()
         .find(|&(_, value)| is_only_negative && [-1.0, -9.0, -99.0, -999.0].contains(&value));
+    if words.len() > 1 && words.len() < numbers.len() {
+        let problem =
+            format!("{} are taken as classes, beside the numbers", crate::text::list(&words));
+        return Some((
+            problem,
+            "if they are none, list them in `missing` or `external`".to_owned(),
+        ));
+    }
     let odd_one = words.first().filter(|_| words.len() == 1 && numbers.len() > 1);
     let usual =
         words.iter().find(|class| ["n/a", "-", "--", "?"].contains(&&*class.to_lowercase()));
@@ -126,6 +155,17 @@ fn placeholder(data: &Annotations) -> Option<Hint> {
         option("external", class)
     );
     Some((format!("{} is taken as a class", crate::text::quote(class)), remedy))
+}
+
+/// If it is misspelt, the label that was meant has become a class.
+fn unused_external(data: &Annotations) -> Option<Hint> {
+    let mut externals = data.n_classes()..data.n_answers();
+    let unused = externals.find(|&label| !data.votes.labels.contains(&(label as u32)))?;
+    let problem = format!(
+        "nobody gave the external label {}",
+        crate::text::quote(data.label_names().at(unused))
+    );
+    Some((problem, "is it misspelt in `external`?".to_owned()))
 }
 
 /// A class that is another with a full stop, quotes or Markdown, as language models write them.

@@ -14,9 +14,14 @@ pub(super) struct Missing(Vec<String>);
 impl Missing {
     pub fn new(reader: &Reader, scheme: &Scheme) -> Self {
         let declared: foldhash::HashSet<String> = scheme.declared().map(spelling::key).collect();
-        let usual = MARKERS.split(' ').filter(|marker| !declared.contains(&spelling::key(marker)));
-        let mut markers: Vec<String> =
-            reader.missing.clone().unwrap_or_else(|| usual.map(String::from).collect());
+        let is_free = |marker: &&str| !declared.contains(&spelling::key(marker));
+        let mut markers: Vec<String> = match (reader.missing.as_deref(), &scheme.missing[..]) {
+            (Some(given @ [_, ..]), _) | (Some(given), []) => given.to_vec(),
+            (None, []) => MARKERS.split(' ').filter(is_free).map(String::from).collect(),
+            (_, earlier) => {
+                earlier.iter().filter(|marker| is_free(&marker.as_str())).cloned().collect()
+            }
+        };
         markers.extend((reader.answers != Answers::Sets).then(|| NO_LABELS.to_owned()));
         Self(markers)
     }

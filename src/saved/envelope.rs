@@ -176,12 +176,8 @@ fn verified<T: DeserializeOwned>(content: &str, expected: &str) -> Result<T> {
     if found == expected { parsed.map_err(damaged) } else { Err(edited()) }
 }
 
-/// 64-bit FNV-1a. It is part of the format, so it must not follow a crate's changes.
 fn checksum(bytes: &[u8]) -> String {
-    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
-    format!("{hash:016x}")
+    format!("{:016x}", text::fingerprint(bytes))
 }
 
 pub(super) fn damaged(cause: impl Display) -> Error {

@@ -79,6 +79,7 @@ impl Fit {
         };
         Sections {
             predictor: PredictorSection {
+                missing: Default::default(),
                 model: self.model.into(),
                 workers: data.workers,
                 labels: data.labels,
@@ -92,6 +93,7 @@ impl Fit {
                 form: form.map(Cow::Owned),
             },
             labels: LabelsSection {
+                tasks: Default::default(),
                 items: data.items,
                 items_are_rows: false,
                 n_repeats: data.n_repeats,

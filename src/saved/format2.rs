@@ -1,12 +1,13 @@
 //! Format 2: a predictor that stands alone, the labels, and the result.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use crate::data::{Catalog, Id, Witnesses};
+use crate::data::{Catalog, Id, Origin, Witnesses};
 use crate::fit::Form;
 use crate::settings::Settings;
 use crate::{
@@ -33,6 +34,8 @@ pub(crate) struct PredictorSection<'a> {
     pub anonymous: bool,
     pub merge_spellings: bool,
     pub repeats: Repeats,
+    /// What the user said stands for no label.
+    pub missing: Cow<'a, [String]>,
     pub originals: Option<Cow<'a, [usize]>>,
     pub form: Option<Cow<'a, Form>>,
 }
@@ -41,6 +44,8 @@ pub(crate) struct PredictorSection<'a> {
 pub(crate) struct LabelsSection<'a> {
     pub items: Vec<Cow<'a, str>>,
     pub items_are_rows: bool,
+    /// The fingerprint of each item's data, where an export has both.
+    pub tasks: Cow<'a, BTreeMap<String, u64>>,
     pub n_repeats: usize,
     pub votes_per_item: Vec<u32>,
     pub vote_workers: Cow<'a, [u32]>,
@@ -122,6 +127,7 @@ impl<'a> PredictorSection<'a> {
             anonymous: terms.catalog.anonymous,
             merge_spellings: terms.catalog.merge_spellings,
             repeats: terms.catalog.repeats,
+            missing: Cow::from(&terms.catalog.origin.missing),
             originals: originals.as_ref().map(Cow::from),
             form: form.as_ref().map(Cow::Borrowed),
         }
@@ -161,6 +167,7 @@ impl<'a> PredictorSection<'a> {
             anonymous: self.anonymous,
             items_are_rows: false,
             n_repeats: 0,
+            origin: Origin { missing: self.missing.to_vec(), tasks: BTreeMap::new() }.into(),
         })
     }
 }
@@ -171,6 +178,7 @@ impl<'a> LabelsSection<'a> {
         Self {
             items: data.items().iter().map(Cow::from).collect(),
             items_are_rows: data.catalog.items_are_rows,
+            tasks: Cow::Borrowed(&data.catalog.origin.tasks),
             n_repeats: data.n_repeats(),
             votes_per_item: (0..data.n_items()).map(n_votes).collect(),
             vote_workers: Cow::from(&data.votes.workers),
@@ -215,9 +223,15 @@ impl<'a> LabelsSection<'a> {
             return Err(contradiction());
         }
         let (workers, labels) = (self.vote_workers.into_owned(), self.vote_labels.into_owned());
+        let origin = Origin { tasks: self.tasks.into_owned(), ..(*catalog.origin).clone() }.into();
         let mut data = Annotations::from_parts(
             distinct(&self.items)?,
-            Catalog { items_are_rows: self.items_are_rows, n_repeats: self.n_repeats, ..catalog },
+            Catalog {
+                items_are_rows: self.items_are_rows,
+                n_repeats: self.n_repeats,
+                origin,
+                ..catalog
+            },
             Votes::from_lengths(self.votes_per_item, workers, labels)
                 .with_counts(self.vote_counts.into_owned()),
             self.warnings.into_owned(),

@@ -198,3 +198,33 @@ fn the_mean_kappa_of_sampled_pairs_is_that_of_all() {
         assert_abs_diff_eq!(sampled.mean_cohen_kappa().unwrap(), exact, epsilon = 0.002);
     }
 }
+
+#[test]
+fn test_items_do_not_count_as_labels_that_every_item_has() {
+    let crowd = Simulation::new().items(1000).workers(500).labels_per_item(3);
+    let (data, _) = simulated(crowd);
+    let mut rows = triples(&data);
+    for (test, worker) in (0..5).flat_map(|test| data.workers().iter().map(move |it| (test, it))) {
+        rows.push((format!("test {test}"), worker.into(), (test % 2).to_string()));
+    }
+    let tested = Annotations::from_triples(rows).unwrap();
+    let fit = fit("auto", &tested);
+    let [now, doubled] = plan::Forecast::new(&fit, 0).unwrap().verdict().unwrap().outlooks();
+    assert_eq!((now.labels_per_item(), doubled.n_more_labels()), (3.0, 3 * 1005));
+    assert_abs_diff_eq!(
+        now.accuracy(),
+        mean(fit.items().map(|item| item.confidence())),
+        epsilon = 0.01
+    );
+    let caveat = |data| agreement::measure(data, Level::Nominal, 0).unwrap().caveat().is_some();
+    assert!(caveat(&tested) && !caveat(&data));
+}
+
+#[test]
+fn a_forecast_for_hundreds_of_classes_follows_independent_workers() {
+    let crowd = |n| simulated(Simulation::new().items(4000).classes(200).labels_per_item(n));
+    let (pilot, (larger, truth)) = (fit("auto", &crowd(2).0), crowd(6));
+    let forecast = plan::Forecast::new(&pilot, 0).unwrap().at(&[6]).unwrap()[0];
+    let real = accuracy(&fit("auto", &larger), &truth);
+    assert!(real > 0.99 && real - forecast.accuracy() < 0.05, "{forecast:?} {real}");
+}

@@ -71,6 +71,10 @@ pub struct ReadArgs {
     #[arg(long, value_name = "WHICH")]
     repeats: Option<RepeatsArg>,
 
+    /// Leave out the labels of these workers
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "multi_label")]
+    drop_workers: Vec<String>,
+
     #[command(flatten)]
     details: Details,
 }
@@ -172,6 +176,7 @@ impl ReadArgs {
         let (data, account) =
             console.watch(|monitor| self.configured(reader).read_all(self.sources(), monitor))?;
         console.note(account);
+        let data = data.without_workers(trimmed(&self.drop_workers));
         let gold = self
             .gold
             .as_ref()
@@ -222,7 +227,10 @@ impl ReadArgs {
         let (questions, warnings) =
             console.watch(|monitor| reader.read_questions(self.sources(), monitor))?;
         console.warn(warnings);
-        Ok(questions)
+        let without = |(question, data): (String, Annotations)| {
+            (question, data.without_workers(trimmed(&self.drop_workers)))
+        };
+        Ok(questions.into_iter().map(without).collect())
     }
 
     /// `reader` has the settings that only comparisons take.
@@ -246,8 +254,11 @@ impl ReadArgs {
             return Err(failure::usage("comparisons have no classes, items or layout to set"));
         }
         let Details { merge_spellings, skip_several, .. } = self.details;
-        let of_labels =
-            [("merge-spellings", merge_spellings.is_some()), ("skip-several", skip_several)];
+        let of_labels = [
+            ("merge-spellings", merge_spellings.is_some()),
+            ("skip-several", skip_several),
+            ("drop-workers", !self.drop_workers.is_empty()),
+        ];
         console.unused(of_labels, "on comparisons");
         let (mut data, account) = console.watch(|monitor| {
             self.configured(reader).read_comparisons(self.sources(), earlier, monitor)

@@ -1,5 +1,8 @@
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use crowdlabel::audit::{Auditor, Subset};
+use crowdlabel::io::Reader;
 use crowdlabel::output::{self, Presentation};
 
 use crate::args::{self, Given, ModelArgs, ReadArgs};
@@ -50,6 +53,13 @@ impl Audit {
         let auditor = Auditor::new()
             .with(self.level, Auditor::level)
             .with(self.max_error, Auditor::max_error);
+        if let Some(path) = self.show.path().filter(|path| self.draw.is_some() && has_answers(path))
+        {
+            bail!(
+                "{} has classes in its column truth, which a new draw would erase; write to another file",
+                path.display()
+            );
+        }
         let view = match self.draw {
             Some(_) => self.show.open_table(&mut outputs, console)?,
             None => self.show.open(&mut outputs, console)?,
@@ -74,4 +84,10 @@ impl Audit {
         }
         outputs.commit()
     }
+}
+
+/// Whether this is a sample that someone has begun to check.
+fn has_answers(path: &Path) -> bool {
+    let reader = Reader::new().item("item").label("truth");
+    path.is_file() && reader.read_truth(path).is_ok_and(|truth| truth.iter().len() > 0)
 }

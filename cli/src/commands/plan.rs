@@ -75,7 +75,7 @@ impl Plan {
 fn reach(forecast: &Forecast<'_>, target: f64, console: &Console) -> Result<Vec<Outlook>> {
     let [Some(likely), sure] = forecast.for_target(target)? else {
         console.caution(format!(
-            "more labels from these workers will not reach {target}; that takes better workers or guidelines"
+            "by this forecast, more labels from these workers will not reach {target}; that takes better workers or guidelines"
         ));
         return Ok(forecast.at(&[Forecast::MOST_SEARCHED])?);
     };

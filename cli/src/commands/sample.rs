@@ -119,7 +119,8 @@ impl Sample {
             save_draws.map(|path| open_draws(&path, sampling.chains, &mut outputs)).transpose()?;
 
         let start = sampling.init.as_ref().and_then(InitArg::file);
-        let names_items = checked.inputs().chain(start).next().is_some();
+        let names_items = checked.inputs().chain(start).next().is_some() || probabilities.is_some();
+        console.unused([("ordinal", input.ordinal)], "on the sampler's models");
         let data = checked.add_to(input.read_folded(names_items, console)?, &input)?;
         if data.n_checked() > 0 {
             console.note("these intervals assume the model; those of \"audit\" do not");
@@ -152,7 +153,8 @@ impl Sample {
         console.warn(posterior.warnings());
         if let Some(sheet) = patterns {
             let table = output::patterns(&posterior).context(
-                "--patterns needs all workers on at least half the items, and at most 4,096 possible patterns",
+                "--patterns needs all workers on at least half the items, and at most 4,096 possible patterns, \
+                 in which a worker's repeats count too unless you give --repeats",
             )?;
             sheet.write(&table, console)?;
         }

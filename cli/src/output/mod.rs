@@ -56,6 +56,10 @@ pub struct ShowArgs {
 }
 
 impl ShowArgs {
+    pub fn path(&self) -> Option<&Path> {
+        self.output.output.as_deref()
+    }
+
     /// For a table that is to be read back, and so is never text.
     pub fn open_table(&self, outputs: &mut Outputs, console: &Console) -> Result<View> {
         match self.json {

@@ -148,3 +148,13 @@ fn probabilities_are_read_under_either_naming_and_answer_unlabelled_items() {
         workspace.fails("aggregate labels.csv --probabilities bad.csv", 1, &["bad.csv", phrase]);
     }
 }
+
+#[test]
+fn a_draw_does_not_erase_a_sample_that_is_being_checked() {
+    let (workspace, draw) = (Workspace::with_examples(), "audit pets.csv --draw 5 -o sample.csv");
+    workspace.run(draw);
+    workspace.run(draw);
+    workspace.write("sample.csv", "item,truth\ni1,dog\ni2,\n");
+    workspace.fails(draw, 1, &["sample.csv", "erase"]);
+    assert_eq!(workspace.read("sample.csv"), "item,truth\ni1,dog\ni2,\n");
+}

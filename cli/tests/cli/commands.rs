@@ -164,3 +164,19 @@ fn every_command_copes_with_degenerate_labels() {
 fn completions_name_the_commands() {
     assert!(Workspace::new().run("completions bash").stdout.contains("--labels-per-item"));
 }
+
+#[test]
+fn dropping_workers_is_reading_the_file_without_them() {
+    let workspace = Workspace::with_examples();
+    let rows = workspace.read("pets.csv");
+    let is_kept = |row: &&str| !row.contains(",w7,") && !row.contains(",w8,");
+    workspace.write("fewer.csv", &String::from_iter(rows.split_inclusive('\n').filter(is_kept)));
+    let sorted = |arguments| {
+        let mut rows = Vec::from_iter(workspace.run(arguments).stdout.lines().map(String::from));
+        rows.sort();
+        rows
+    };
+    assert_eq!(sorted("convert pets.csv --drop-workers w7,w8"), sorted("convert fewer.csv"));
+    let workers = workspace.run("workers pets.csv --drop-workers w7,w8,nobody");
+    assert!(workers.stderr.contains("\"nobody\"") && !workers.stdout.contains("w8"));
+}

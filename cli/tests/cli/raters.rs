@@ -111,3 +111,39 @@ fn tied_items_count_for_their_classes_equally() {
     let page = Workspace::new().run("report ties-skew-shares.csv").stdout;
     assert_eq!(page.matches("100 · 50%").count(), 2);
 }
+
+#[test]
+fn patterns_keep_their_counts_however_they_are_given() {
+    let workspace = Workspace::new();
+    let with_count = |count: &str| {
+        let rows = format!("x,x,x,{count}\nx,y,x,20\ny,y,y,30\ny,y,x,5\n");
+        workspace.write("p.csv", &format!("ann,bo,cy,n\n{rows}"));
+    };
+    with_count("1e+05");
+    for options in ["", "--worker ann,bo"] {
+        assert_eq!(
+            workspace.json(&format!("agreement p.csv --json {options}"))["n_items"],
+            100_055
+        );
+    }
+    with_count("2.5");
+    workspace.fails("agreement p.csv", 1, &["line 2", "\"2.5\" is not a count"]);
+    workspace.write("p.csv", "item,ann,bo,n\np1,x,x,70\np2,x,y,20\np3,y,y,30\n");
+    assert!(workspace.run("agreement p.csv").stderr.contains("--format patterns"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_cannot_fit_in_memory_is_refused_and_leaves_no_file() {
+    let workspace = Workspace::with_examples();
+    workspace.write("p.csv", "ann,bo,cy,n\nx,x,y,30000000\nx,y,y,5\n");
+    let capped = |line: &str| {
+        workspace.shell(&format!("ulimit -v 1000000; crowdlabel {line} --threads 2 -o out.csv"))
+    };
+    for line in ["aggregate p.csv", "next pets.csv --budget 100000000"] {
+        let refused = capped(line);
+        assert_eq!((refused.code, refused.stderr.contains("of memory")), (Some(1), true), "{line}");
+        assert!(!workspace.path("out.csv").exists() && !workspace.has_leftovers());
+    }
+    assert_eq!(capped("agreement p.csv").code, Some(0));
+}

@@ -132,3 +132,48 @@ fn a_compressed_fit_opens_again() {
     assert_eq!(workspace.table("aggregate r2.csv --update r.fit.gz --save r.fit.gz").len(), 2);
     assert_eq!(workspace.shell("gzip -t r.fit.gz").code, Some(0));
 }
+
+#[test]
+fn a_fit_remembers_what_stands_for_no_label() {
+    let workspace = Workspace::new();
+    workspace.write("one.csv", "item,worker,label\na,ann,1\na,bo,REFUSED\nb,ann,2\nb,bo,2\n");
+    workspace.write("two.csv", "item,worker,label\nc,ann,REFUSED\nc,bo,2\n");
+    workspace.run("aggregate one.csv --missing REFUSED --ordinal --save r.fit");
+    assert_eq!(column(&workspace.table("predict r.fit two.csv"), "n_labels"), ["1"]);
+    workspace.run("aggregate two.csv --update r.fit --save r.fit");
+    let again = workspace.table("aggregate two.csv --update r.fit");
+    assert_eq!(column(&again, "n_labels"), ["1", "2", "2"]);
+}
+
+#[test]
+fn tasks_that_are_numbered_afresh_are_matched_by_their_data() {
+    let export = |worker: u32, images: [&str; 2]| {
+        let choice = r#"{"from_name":"pet","type":"choices","value":{"choices":["cat"]}}"#;
+        let task = |(id, image)| {
+            let annotation = format!(r#"{{"completed_by":{worker},"result":[{choice}]}}"#);
+            format!(r#"{{"id":{id},"data":{{"image":"{image}"}},"annotations":[{annotation}]}}"#)
+        };
+        format!("[{}]", Vec::from_iter((1..).zip(images).map(task)).join(","))
+    };
+    let workspace = Workspace::new();
+    workspace.write("one.json", &export(1, ["a.jpg", "b.jpg"]));
+    workspace.write("two.json", &export(2, ["b.jpg", "c.jpg"]));
+    workspace.run("aggregate one.json --save r.fit");
+    let updated = workspace.run("aggregate two.json --update r.fit --save r.fit");
+    assert!(updated.stderr.contains("matched by their data"));
+    assert_eq!(column(&table(&updated.stdout), "n_labels"), ["1", "2", "1"]);
+    let again = workspace.table("aggregate two.json --update r.fit");
+    assert_eq!(column(&again, "n_labels"), ["1", "3", "2"]);
+}
+
+#[test]
+fn a_report_claims_nothing_for_items_that_came_after_the_sample() {
+    let workspace = Workspace::with_examples();
+    workspace.run("aggregate pets.csv > /dev/null; head -61 pets-truth.csv > checked.csv");
+    workspace.run("aggregate pets.csv --checked checked.csv --save r.fit");
+    assert!(workspace.run("report --fit r.fit").stdout.contains("The result is right on"));
+    workspace.write("later.csv", "item,worker,label\nnew,w1,cat\n");
+    workspace.run("aggregate later.csv --update r.fit --save r.fit");
+    let page = workspace.run("report --fit r.fit").stdout;
+    assert!(page.contains("prove nothing") && !page.contains("The result is right on"));
+}

@@ -71,6 +71,10 @@ impl Mean {
     pub fn of(data: &Annotations, min_items: usize, seed: u64) -> Self {
         let mut data = first_labels(data);
         let budget = PAIR_BUDGET.max(EXACT_MEETINGS / 2.0 * data.n_labels() as f64);
+        let loads = data.worker_loads();
+        if loads.iter().any(|&load| load < min_items) {
+            data = data.filtered(|vote| loads[data.votes.workers[vote] as usize] >= min_items);
+        }
         let n_groups = (pairs::count(&data) / budget).ceil() as u32;
         if n_groups > 1 {
             // A sample can be smaller than what is worth an exact answer.

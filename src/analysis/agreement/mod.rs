@@ -70,6 +70,9 @@ pub struct Agreement {
     #[cfg_attr(feature = "serde", serde(default))]
     intervals: Statistics<(f64, f64)>,
     cohen: Option<cohen::Mean>,
+    /// Whether a few test items hold a quarter of the labels.
+    #[cfg_attr(feature = "serde", serde(default))]
+    is_lopsided: bool,
 }
 
 /// Measures agreement. `seed` seeds the bootstrap.
@@ -117,6 +120,8 @@ pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement>
         gwet_ac1,
         intervals,
         cohen: None,
+        is_lopsided: !data.votes.is_folded()
+            && 4 * data.n_usual_labels(|item| data.votes.n_labels_on(item)) < 3 * data.n_labels(),
     })
 }
 
@@ -184,7 +189,10 @@ impl Agreement {
     pub fn caveat(&self) -> Option<&str> {
         let caveat = "alpha is low although most labels agree: one class is so common that chance \
                       agreement is high too";
-        (self.alpha? < 0.4 && self.pairwise? > 0.8).then_some(caveat)
+        let of_tests = "a few items have many of the labels, and so dominate alpha and Cohen's kappa; \
+                        in Fleiss's kappa each item counts once";
+        let is_paradox = self.alpha? < 0.4 && self.pairwise? > 0.8;
+        is_paradox.then_some(caveat).or(self.is_lopsided.then_some(of_tests))
     }
 
     /// The items with labels from at least two workers.

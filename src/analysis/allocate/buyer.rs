@@ -25,6 +25,11 @@ use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, Warning, quality
 /// let (data, _) = Simulation::new().crowd()?.annotations()?;
 /// let requests = Buyer::new().assign(true).max_per_worker(20).batch(&Auto::new().fit(&data)?, 50)?;
 /// assert_eq!(requests.len(), 50);
+///
+/// // A request holds positions, since an item may be new.
+/// let item = data.items().id_at(requests[0].item()).expect("no item was added");
+/// let worker = requests[0].worker().and_then(|at| data.workers().id_at(at)).expect("assigned");
+/// println!("ask {} about {}", &data.workers()[worker], &data.items()[item]);
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -62,7 +67,8 @@ impl Buyer {
 
     /// Names a worker for each label, never one who has seen the item or is [flagged](quality::Flag).
     ///
-    /// Better workers get more. A quarter of the labels go to those with too few to be judged.
+    /// Better workers get more. At least a quarter of the labels go to those with too few to be judged.
+    /// Workers are known and judged by the fit's own labels, so give an updated fit, not a prediction.
     pub fn assign(self, assign: bool) -> Self {
         Self { assign, ..self }
     }
@@ -87,7 +93,7 @@ impl Buyer {
     /// item's class is right.
     ///
     /// # Errors
-    /// If a position is out of range, the cap is 0, labels are to be assigned and the fit's do not
+    /// If a position is out of range, the cap is 0 or nobody is to be assigned under it, labels are to be assigned and the fit's do not
     /// name their workers, or the batch does not fit in memory.
     pub fn batch(&self, fit: &Fit, budget: usize) -> Result<Vec<Request>> {
         if let Some(policy) = self.policy {
@@ -95,7 +101,7 @@ impl Buyer {
         }
         let (data, stock) = (fit.data(), Stock::new(fit));
         let n_items = data.n_items() + self.n_new_items;
-        self.check_memory(data, budget)?;
+        self.check(data, budget)?;
         let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
         let stream = &mut random::stream(self.seed, 0);
 
@@ -149,7 +155,7 @@ impl Buyer {
         if let Some(policy) = self.policy {
             return Ok((self.by_counts(policy, data, budget)?, data.warnings().to_vec()));
         }
-        self.check_memory(data, budget)?;
+        self.check(data, budget)?;
         let fit = match data.n_labels() {
             0 => Fit::builder("auto", data, data.uniform().repeat(data.n_items())).build()?,
             _ => Auto::new().fit_monitored(data, monitor)?,
@@ -158,7 +164,7 @@ impl Buyer {
     }
 
     fn by_counts(&self, policy: Policy, data: &Annotations, budget: usize) -> Result<Vec<Request>> {
-        self.check_memory(data, budget)?;
+        self.check(data, budget)?;
         let workers = self.assign.then_some(data.workers().len());
         let Self { max_per_worker, seed, .. } = *self;
         let mut allocator =
@@ -171,7 +177,10 @@ impl Buyer {
         Ok(allocator.batch(budget))
     }
 
-    fn check_memory(&self, data: &Annotations, budget: usize) -> Result<()> {
+    fn check(&self, data: &Annotations, budget: usize) -> Result<()> {
+        if !self.assign && (self.max_per_worker.is_some() || !self.excluded.is_empty()) {
+            return Err(crate::Error::setting("`exclude` and `max_per_worker` need `assign`"));
+        }
         /// A request, in a list that doubles as it grows, and the record that it was made.
         const VALUES_PER_REQUEST: f64 = 14.0;
         let n_items = data.n_items().saturating_add(self.n_new_items);

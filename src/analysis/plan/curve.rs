@@ -38,7 +38,7 @@ impl Curve {
     pub fn new(fit: &Fit, sober: &Fit) -> Result<Self> {
         let (data, Worth { independence }) = (fit.data(), sober.worth().unwrap_or(Worth::USUAL));
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
-        let n_labels: usize = labelled().map(|item| data.n_class_labels(item)).sum();
+        let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
 
         let audit =
@@ -60,7 +60,7 @@ impl Curve {
             }
         };
         Ok(Self {
-            independent: (independence > EXTREME && sober.confusion.is_some())
+            independent: (independence > EXTREME && sober.prevalence().is_some())
                 .then(|| sober.clone()),
             independence,
             labels_per_item: n_labels as f64 / labelled().count() as f64,

@@ -24,6 +24,8 @@ pub struct Forecast<'a> {
     curve: Option<Curve>,
     is_simulated: bool,
     n_items: usize,
+    /// The labels so far, but for the surplus on test items.
+    n_labels: usize,
     seed: u64,
 }
 
@@ -69,7 +71,8 @@ impl<'a> Forecast<'a> {
             (true, true) => Some(Curve::new(fit, fit)?),
             (true, false) => Some(Curve::new(fit, &Auto::new().fit(data)?)?),
         };
-        Ok(Self { fit, curve, is_simulated, n_items: data.n_items().max(1), seed })
+        let n_labels = data.n_usual_labels(|item| data.votes.n_labels_on(item));
+        Ok(Self { fit, curve, is_simulated, n_items: data.n_items().max(1), n_labels, seed })
     }
 
     /// Counts the labels to buy for a project of this many items, the fit's own among them.
@@ -106,9 +109,7 @@ impl<'a> Forecast<'a> {
         }
         let outlook = |(&n, accuracy): (&usize, [f64; 3])| Outlook {
             labels_per_item: n as f64,
-            n_more_labels: n
-                .saturating_mul(self.n_items)
-                .saturating_sub(self.fit.data().n_labels()),
+            n_more_labels: n.saturating_mul(self.n_items).saturating_sub(self.n_labels),
             accuracy,
         };
         Ok(labels_per_item.iter().zip(points).map(outlook).collect())
@@ -119,8 +120,7 @@ impl<'a> Forecast<'a> {
     /// # Errors
     /// If they make more than 1,000 an item.
     pub fn for_budget(&self, budget: usize) -> Result<Outlook> {
-        let labels_per_item =
-            (self.fit.data().n_labels() as f64 + budget as f64) / self.n_items as f64;
+        let labels_per_item = (self.n_labels as f64 + budget as f64) / self.n_items as f64;
         if labels_per_item > MAX_LABELS as f64 {
             return Err(Error::setting(format!(
                 "`budget` may bring an item at most {MAX_LABELS} labels"
@@ -154,8 +154,7 @@ impl<'a> Forecast<'a> {
     /// # Errors
     /// If the simulation does not fit in memory.
     pub fn verdict(&self) -> Result<Verdict> {
-        let data = self.fit.data();
-        let now = (data.n_labels() as f64 / data.n_items() as f64).round() as usize;
+        let now = (self.n_labels as f64 / self.fit.data().n_items() as f64).round() as usize;
         let now = now.clamp(1, MAX_LABELS / 2);
         self.at(&[now, 2 * now]).map(|outlooks| Verdict([outlooks[0], outlooks[1]]))
     }

@@ -50,15 +50,20 @@ impl Grid {
             .is_none_or(|format| format == Format::Counts)
             .then(|| numbers::summed(clues))
             .flatten();
-        let is_counted = |&column: &usize| clues.cells(column).all(|cell| count(cell).is_ok());
+        let listed =
+            clues.reader.worker.as_ref().map(|list| clues.listed(list, "worker")).transpose()?;
+        let may_be_patterns = clues.reader.format.is_none() && !clues.is_trial || format.is_none();
+        let counter = (may_be_patterns && summed.is_none())
+            .then(|| COUNT.find(header, None, listed.as_deref().unwrap_or_default()))
+            .transpose()
+            .or_else(|error| if named.is_none() { Err(error) } else { Ok(None) })?
+            .flatten()
+            .filter(|&column| counts_items(clues, column));
         let weight = match format {
             Some(Format::Patterns) => {
                 Some(COUNT.find(header, None, &[])?.unwrap_or(header.len().saturating_sub(1)))
             }
-            None if named.is_none() && summed.is_none() => COUNT
-                .find(header, None, &[])?
-                .filter(|column| is_counted(column) && !counts_votes(clues, *column)),
-            _ => None,
+            _ => counter.filter(|_| named.is_none()),
         };
         let unnamed = row_names(clues).filter(|&column| named.is_none() && weight != Some(column));
         let key = named.or(unnamed.map(Key::from));
@@ -84,8 +89,9 @@ impl Grid {
             .collect();
         let slots = voters::slots(clues, &others)
             .filter(|_| clues.reader.worker.is_none() && format != Some(Format::Counts));
-        let (format, columns) = match (&clues.reader.worker, &slots, format) {
-            (Some(list), ..) => (format.unwrap_or(Format::Wide), clues.listed(list, "worker")?),
+        let (format, columns) = match (listed, &slots, format) {
+            (Some(listed), ..) if weight.is_some() => (Format::Patterns, listed),
+            (Some(listed), ..) => (format.unwrap_or(Format::Wide), listed),
             (_, Some([labels, _]), _) => (Format::Wide, labels.clone()),
             (_, _, Some(Format::Counts)) => {
                 (Format::Counts, numbers::counted(clues, &others, summed)?)
@@ -112,16 +118,19 @@ impl Grid {
             Some([_, workers]) => Heads::Cells(workers),
             None => Heads::Names(heads(clues, &columns, format)?),
         };
-        Self {
-            format,
-            is_transposed: false,
-            key,
-            weight,
-            values: values(clues, &columns),
-            columns,
-            heads,
+        let doubtful = counter.filter(|column| {
+            weight.is_none() && format == Format::Wide && !columns.contains(column)
+        });
+        let values = values(clues, &columns);
+        let grid = Self { format, is_transposed: false, key, weight, values, columns, heads };
+        let mut plan = grid.into_plan(clues)?;
+        if let (Some(column), Some((_, remedy))) = (doubtful, plan.notices.first_mut()) {
+            let name = text::quote(&header[column]);
+            *remedy = format!(
+                "if {name} counts the items that had a row's labels, use `format` patterns; {remedy}"
+            );
         }
-        .into_plan(clues)
+        Ok(plan)
     }
 
     pub fn transposed(clues: Clues<'_>) -> Result<Plan> {
@@ -167,8 +176,11 @@ impl Grid {
             .chain(self.key.iter().flat_map(|key| &key.0))
             .copied()
             .chain(self.weight);
-        let notice =
+        let mut notice =
             detect::left_out(clues, used, if self.is_transposed { "item" } else { "worker" });
+        if let (Some((_, remedy)), Format::Counts) = (&mut notice, self.format) {
+            *remedy = format!("with `format` counts, {remedy}");
+        }
         Ok(Plan { notices: notice.into_iter().collect(), ..Layout::Grid(self).into() })
     }
 
@@ -264,6 +276,15 @@ fn values(clues: Clues<'_>, columns: &[usize]) -> HashSet<String> {
     let cells: HashSet<&str> =
         rows.flat_map(|row| columns.iter().map(|&column| row.cell(column))).collect();
     cells.into_iter().map(str::to_owned).collect()
+}
+
+/// Whether a column that is named as a count says how many items a row stands for. A few cells that
+/// are no counts are then errors, but a weight may well be a fraction.
+fn counts_items(clues: Clues<'_>, column: usize) -> bool {
+    let n_faults = clues.cells(column).filter(|cell| count(cell).is_err()).count();
+    let is_sure = COUNT.tier(clues.name(column)).is_some_and(|tier| tier < 2);
+    (n_faults == 0 || is_sure && 2 * n_faults < clues.cells(column).count())
+        && !counts_votes(clues, column)
 }
 
 /// Whether a count is that of its row's labels, and not of items like it.

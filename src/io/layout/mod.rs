@@ -127,9 +127,14 @@ fn count(cell: &str) -> Result<u64> {
         .split_once(['.', ','])
         .filter(|(_, zeros)| zeros.len() < 3 && zeros.bytes().all(|byte| byte == b'0'))
         .map_or(cell, |(whole, _)| whole);
-    match digits.parse() {
+    // R and spreadsheets write round numbers as 1e+05.
+    let scientific = || {
+        let number: f64 = cell.parse().ok().filter(|_| cell.contains(['e', 'E']))?;
+        (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+    };
+    match digits.parse().ok().or_else(scientific) {
         _ if cell.is_empty() => Ok(0),
-        Ok(count) => Ok(count),
-        Err(_) => Err(Error::input(format!("{} is not a count", text::quote(cell)))),
+        Some(count) => Ok(count),
+        None => Err(Error::input(format!("{} is not a count", text::quote(cell)))),
     }
 }

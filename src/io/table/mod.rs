@@ -15,6 +15,8 @@ pub(super) struct InputTable<'a> {
     pub header: Vec<String>,
     /// The row that the header came from, if one did.
     header_row: Option<Row>,
+    /// A row that is the same as a stated header of numbers is data.
+    may_repeat_header: bool,
     /// Whether the header is only the columns' positions.
     pub is_unnamed: bool,
     /// The first rows below the header.
@@ -35,6 +37,7 @@ impl<'a> InputTable<'a> {
         let mut table = Self {
             header: Vec::new(),
             header_row: None,
+            may_repeat_header: true,
             is_unnamed: false,
             sample,
             needed_fields: (!rest.is_rectangular()).then_some(0),
@@ -51,6 +54,8 @@ impl<'a> InputTable<'a> {
             table.header_row = Some(table.sample.remove(0));
             table.header =
                 table.header_row.iter().flat_map(|row| row.cells().map(str::to_owned)).collect();
+            table.may_repeat_header = reader.header_row.is_none()
+                || table.header.iter().any(|name| crate::data::spelling::number(name).is_none());
             if reader.header_row.is_none() {
                 table.flatten_levels(first);
             }
@@ -173,6 +178,7 @@ impl<'a> InputTable<'a> {
         } else if self
             .header_row
             .as_ref()
+            .filter(|_| self.may_repeat_header)
             .is_some_and(|header| header.cells().take(n_named).eq(row.cells().take(n_named)))
         {
             return Ok(Some("repeating the header"));

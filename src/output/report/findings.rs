@@ -59,7 +59,18 @@ needs_action: false,
     };
     let detail: Vec<_> =
         claims::threshold(audit).into_iter().chain([claims::basis(audit)]).collect();
-    Finding { headline: claims::accuracy(audit), detail: detail.join(" "), needs_action: false }
+    let (headline, detail) = (claims::accuracy(audit), detail.join(" "));
+    match page.fit.warnings().iter().find(|warning| warning.kind() == WarningKind::BiasedSample) {
+        Some(doubt) => Finding {
+            headline: "The checked items prove nothing about the rest.".to_owned(),
+            detail: format!(
+                "{} A random sample of all the items would.",
+                sentence(doubt.problem())
+            ),
+            needs_action: true,
+        },
+        None => Finding { headline, detail, needs_action: false },
+    }
 }
 
 fn disputes(page: &Page<'_>) -> Option<Finding> {

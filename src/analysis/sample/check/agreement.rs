@@ -94,8 +94,13 @@ fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> 
     {
         let [a, b] = observed.panel.pair(pair).map(|worker| text::quote(data.workers().at(worker)));
         let [n_met, n_agreed] = observed.pairs[pair].map(|n| text::grouped(n as usize));
+        let among = if observed.n_items < data.n_copies() as f64 {
+            " on a sample of the items"
+        } else {
+            ""
+        };
         return Verdict::Dependence(format!(
-            "{a} and {b} agree {n_agreed} times in {n_met}, where {expected:.0} are expected"
+            "{a} and {b} agree {n_agreed} times in {n_met}{among}, where {expected:.0} are expected"
         ));
     }
     match compare(&|tally| tally.squares, 0.25).1 {

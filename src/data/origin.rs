@@ -1,0 +1,11 @@
+//! What a later read must know of the files that labels came from.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub(crate) struct Origin {
+    /// What the user said stands for no label.
+    pub missing: Vec<String>,
+    /// The [fingerprint](crate::text::fingerprint) of each item's data, where an export has both.
+    pub tasks: BTreeMap<String, u64>,
+}
