@@ -33,6 +33,7 @@ mod quality;
 mod ranking;
 mod raters;
 mod relabel;
+mod releases;
 mod sample;
 mod saved;
 mod shapes;

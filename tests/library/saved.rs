@@ -8,12 +8,6 @@ use crowdlabel::*;
 
 use crate::support::*;
 
-fn saved(fit: &Fit) -> String {
-    let mut bytes = Vec::new();
-    fit.write_to(&mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
-}
-
 fn known_workers() -> Fit {
     Reader::new()
         .read_known_workers(fixture("cases/worker-history.model.csv"))
@@ -50,32 +44,6 @@ fn a_reloaded_fit_is_whole_and_predicts_the_same_bits() {
         let again = models::predict(&loaded, &data).unwrap();
         assert!(compare::same_class_share(&fit, &again).unwrap() > 0.93, "{model}");
     }
-}
-
-#[test]
-fn format_1_still_opens() {
-    let fit = Fit::load(fixture("format-1/dawid-skene.fit")).unwrap();
-    assert_eq!(triples(fit.data()), triples(&case("gold-against-crowd")));
-    assert_eq!((fit.data().n_gold(), classes(&fit)), (4, ["cat", "dog"].repeat(3)));
-    assert_eq!(classes(&models::predict(&fit, &case("worker-history")).unwrap()), ["cat"]);
-
-    let auto = Fit::load(fixture("format-1/auto.fit")).unwrap();
-    assert!(warns(&auto, WarningKind::Copies));
-    assert_eq!(
-        accuracy(
-            &models::predict(&auto, &case("cloned-judges")).unwrap(),
-            &case_truth("cloned-judges.truth")
-        ),
-        1.0
-    );
-    let weighted = Fit::load(fixture("format-1/auto-many-classes.fit")).unwrap();
-    assert_eq!(
-        classes(
-            &models::predict(&weighted, &Annotations::from_triples([("new", "w1", "17")]).unwrap())
-                .unwrap()
-        ),
-        ["17"]
-    );
 }
 
 #[test]
@@ -164,35 +132,6 @@ fn ten_batches_end_where_one_fit_does() {
         println!("{model} in batches {ours:.4}, at once {full:.4}");
         assert_abs_diff_eq!(ours, full, epsilon = 0.01);
     }
-}
-
-/// The expected values are the output of release 0.1.0's `predict`.
-#[test]
-fn format_1_predicts_what_its_release_did() {
-    let mut n_pinned = 0;
-    for entry in fixture("format-1").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        let (name, old) = (path.file_stem().unwrap().display(), Fit::load(&path).unwrap());
-        if old.model() == "bwa" {
-            assert_refused(models::predict(&old, old.data()), &["cannot predict"]);
-            continue;
-        }
-        let pinned = |ending| fixture(&format!("format-1-predictions/{name}.{ending}"));
-        let batch = Reader::new().scheme(old.data().scheme()).read(pinned("batch.csv")).unwrap();
-        let expected = Reader::new().read_result(pinned("csv")).unwrap();
-        let migrated = Fit::read_from(saved(&old).as_bytes()).unwrap();
-        for fit in [&old, &migrated] {
-            let found = models::predict(fit, &batch).unwrap();
-            assert_eq!(found.data().items(), expected.data().items());
-            assert_abs_diff_eq!(
-                found.probabilities().as_slice(),
-                expected.probabilities().as_slice(),
-                epsilon = 1e-12
-            );
-        }
-        n_pinned += 1;
-    }
-    assert_eq!(n_pinned, 22);
 }
 
 #[test]

@@ -120,3 +120,9 @@ pub fn one_coin_workers(n_workers: usize, k: usize, lowest: f64) -> Parameters {
 pub fn on_threads<T: Send>(n_threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(n_threads).build().unwrap().install(work)
 }
+
+pub fn saved(fit: &Fit) -> String {
+    let mut bytes = Vec::new();
+    fit.write_to(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
