@@ -14,8 +14,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
-# Short runs are repeated for about this long, and the quickest counts.
-SECONDS, MOST_RUNS = 1.5, 7
+# A shape's commands take turns, so that a slow spell of the machine meets them all. The quickest
+# run counts, and one that has used up its seconds is not repeated.
+ROUNDS, SECONDS = 5, 10
 
 COMMANDS = {
     "aggregate": "aggregate labels.csv -o result.csv",
@@ -55,6 +56,9 @@ CONTRASTS = [
     (DAWID_SKENE, "10_classes", "100_classes"),
 ]
 
+# A command line, a shape, and its number of labels.
+Job = tuple[str, str, int]
+
 
 @dataclass
 class Cost:
@@ -73,16 +77,23 @@ def measure(binary: Path, line: str, shape: str, n_labels: int) -> Cost:
     command = [str(binary), *line.format(n_items=n_labels // 5).split()]
     if shape.endswith("counts") and command[1] != "evaluate":
         command += ["--format", "counts"]
-    costs: list[Cost] = []
-    while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < SECONDS:
-        with (folder / "output").open("w") as output, (folder / "log").open("w") as log:
-            began = time.perf_counter()
-            child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=log)
-            _, status, usage = os.wait4(child.pid, 0)
-            costs.append(Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6))
-        if status:
-            sys.exit(f"{line} failed on {shape}:\n{(folder / 'log').read_text()}")
-    return min(costs, key=lambda cost: cost.seconds)
+    with (folder / "output").open("w") as output, (folder / "log").open("w") as log:
+        began = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        cost = Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
+    if status:
+        sys.exit(f"{line} failed on {shape}:\n{(folder / 'log').read_text()}")
+    return cost
+
+
+def in_turns(binary: Path, jobs: list[Job]) -> list[Cost]:
+    runs: list[list[Cost]] = [[] for _ in jobs]
+    for _ in range(ROUNDS):
+        for job, costs in zip(jobs, runs, strict=True):
+            if sum(cost.seconds for cost in costs) < SECONDS:
+                costs.append(measure(binary, *job))
+    return [min(costs, key=lambda cost: cost.seconds) for costs in runs]
 
 
 def main() -> None:
@@ -97,16 +108,14 @@ def main() -> None:
     print("| Shape | Command | Seconds | MB | ÷ first | Growth of time | of memory |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for shape in (shape for shape in SHAPES if shape in asked.shapes):
-        first = None
-        for name, line in SHAPES[shape].items():
-            if asked.commands is None or name in asked.commands:
-                small, large = (measure(binary, line, shape, n_labels) for n_labels in sizes)
-                first = first or large
-                growth = large.seconds / small.seconds, large.megabytes / small.megabytes
-                ratios = f"{large.seconds / first.seconds:.2f} | {growth[0]:.1f} | {growth[1]:.1f}"
-                print(f"| {shape} | {name} | {large} | {ratios} |", flush=True)
+        names = [name for name in SHAPES[shape] if name in (asked.commands or SHAPES[shape])]
+        costs = in_turns(binary, [(SHAPES[shape][name], shape, n) for name in names for n in sizes])
+        for name, small, large in zip(names, costs[::2], costs[1::2], strict=True):
+            growth = large.seconds / small.seconds, large.megabytes / small.megabytes
+            ratios = f"{large.seconds / costs[1].seconds:.2f} | {growth[0]:.1f} | {growth[1]:.1f}"
+            print(f"| {shape} | {name} | {large} | {ratios} |", flush=True)
     for line, *shapes in CONTRASTS if "contrasts" in asked.shapes else []:
-        costs = [measure(binary, line, shape, asked.labels) for shape in shapes]
+        costs = in_turns(binary, [(line, shape, asked.labels) for shape in shapes])
         name = "dawid-skene" if line == DAWID_SKENE else line.split()[0]
         for shape, cost in zip(shapes, costs, strict=True):
             print(f"| {shape} | {name} | {cost} | {cost.seconds / costs[0].seconds:.2f} | | |")

@@ -2,6 +2,8 @@
 
 mod interner;
 mod lookup;
+#[cfg(feature = "serde")]
+mod serde;
 mod strings;
 
 pub(crate) use interner::{Interner, Numbering};

@@ -81,7 +81,7 @@ impl Fit {
             predictor: PredictorSection {
                 missing: Default::default(),
                 model: self.model.into(),
-                workers: data.workers,
+                workers: data.workers.iter().collect(),
                 labels: data.labels,
                 n_classes: data.n_classes,
                 declared: data.declared,
@@ -94,7 +94,7 @@ impl Fit {
             },
             labels: LabelsSection {
                 tasks: Default::default(),
-                items: data.items,
+                items: data.items.iter().collect(),
                 items_are_rows: false,
                 n_repeats: data.n_repeats,
                 votes_per_item: data.votes_per_item,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use crate::data::{Catalog, Id, Origin, Witnesses};
 use crate::fit::Form;
+use crate::intern::Strings;
 use crate::settings::Settings;
 use crate::{
     Annotations, ClassId, Error, Fit, FitBuilder, Matrix, Names, Predictor, Repeats, Result, Scope,
@@ -25,7 +26,7 @@ pub(crate) struct Sections<'a> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PredictorSection<'a> {
     pub model: Cow<'a, str>,
-    pub workers: Vec<Cow<'a, str>>,
+    pub workers: Strings,
     /// The classes, then the external labels.
     pub labels: Vec<Cow<'a, str>>,
     pub n_classes: usize,
@@ -42,7 +43,7 @@ pub(crate) struct PredictorSection<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LabelsSection<'a> {
-    pub items: Vec<Cow<'a, str>>,
+    pub items: Strings,
     pub items_are_rows: bool,
     /// The fingerprint of each item's data, where an export has both.
     pub tasks: Cow<'a, BTreeMap<String, u64>>,
@@ -119,7 +120,7 @@ impl<'a> PredictorSection<'a> {
     pub fn new(Predictor { model, terms, form, originals, .. }: &'a Predictor) -> Self {
         Self {
             model: model.into(),
-            workers: terms.workers().iter().map(Cow::from).collect(),
+            workers: terms.workers().iter().collect(),
             labels: terms.label_names().iter().map(Cow::from).collect(),
             n_classes: terms.n_classes(),
             declared: terms.catalog.is_declared,
@@ -153,13 +154,13 @@ impl<'a> PredictorSection<'a> {
 
     pub fn catalog(&self) -> Result<Catalog> {
         let has_classes = (1..=self.labels.len()).contains(&self.n_classes);
-        if !has_classes || (self.anonymous && !self.workers.is_empty()) {
+        if !has_classes || (self.anonymous && self.workers.len() > 0) {
             return Err(contradiction());
         }
         Ok(Catalog {
-            workers: distinct(&self.workers)?,
-            classes: distinct(&self.labels[..self.n_classes])?,
-            labels: distinct(&self.labels)?,
+            workers: distinct(self.workers.clone())?,
+            classes: distinct(self.labels[..self.n_classes].iter().collect())?,
+            labels: distinct(self.labels.iter().collect())?,
             is_declared: self.declared,
             ordinal: self.ordinal,
             repeats: self.repeats,
@@ -176,7 +177,7 @@ impl<'a> LabelsSection<'a> {
     pub fn new(data: &'a Annotations) -> Self {
         let n_votes = |item| data.votes.span(item).len() as u32;
         Self {
-            items: data.items().iter().map(Cow::from).collect(),
+            items: data.items().iter().collect(),
             items_are_rows: data.catalog.items_are_rows,
             tasks: Cow::Borrowed(&data.catalog.origin.tasks),
             n_repeats: data.n_repeats(),
@@ -225,7 +226,7 @@ impl<'a> LabelsSection<'a> {
         let (workers, labels) = (self.vote_workers.into_owned(), self.vote_labels.into_owned());
         let origin = Origin { tasks: self.tasks.into_owned(), ..(*catalog.origin).clone() }.into();
         let mut data = Annotations::from_parts(
-            distinct(&self.items)?,
+            distinct(self.items)?,
             Catalog {
                 items_are_rows: self.items_are_rows,
                 n_repeats: self.n_repeats,
@@ -321,6 +322,6 @@ fn contradiction() -> Error {
     Error::input("its parts contradict each other")
 }
 
-fn distinct<I: Id>(names: &[Cow<'_, str>]) -> Result<Names<I>> {
-    Names::distinct(names.iter().collect()).ok_or_else(|| Error::input("it has a name twice"))
+fn distinct<I: Id>(names: Strings) -> Result<Names<I>> {
+    Names::distinct(names).ok_or_else(|| Error::input("it has a name twice"))
 }
