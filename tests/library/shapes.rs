@@ -180,7 +180,7 @@ fn a_long_tail_of_workers_is_judged_together() {
         assert!(has_note(&fit, "single label"));
         accuracy(&fit, &truth)
     };
-    let guess = |n: usize| (n * n * 2_654_435_761 >> 13) % 3;
+    let guess = |n: usize| ((n * n * 2_654_435_761) >> 13) % 3;
     let alone = accuracy(&fit("auto", &regulars), &truth);
     assert!(with_strangers(&|n, class| if n % 7 == 0 { guess(n) } else { class }) > 0.95);
     assert!(with_strangers(&|n, _| guess(n)) > alone - 0.05);
