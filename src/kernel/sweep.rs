@@ -64,13 +64,17 @@ impl Sweep<'_> {
         let mut totals = prior.scaled(0.0);
         let mut likelihood = LogProduct::ONE;
 
-        for rows in self.run.rows.chunks_exact(self.run.kind.len as usize) {
+        // An item is counted while the next is read, so that nothing waits for its division.
+        let len = self.run.kind.len as usize;
+        let (mut uncounted, mut posterior) = (&self.run.rows[..len], prior.scaled(0.0));
+        for rows in self.run.rows.chunks_exact(len) {
             let mut joint = prior;
-            for &row in rows {
+            for (&row, &earlier) in rows.iter().zip(uncounted) {
                 joint = joint.times(Row::load(simd, &table[row as usize]));
+                posterior.add_to(simd, &mut counts[earlier as usize]);
             }
             let total = joint.sum();
-            let posterior = if total >= SMALLEST_FACTOR {
+            posterior = if total >= SMALLEST_FACTOR {
                 likelihood.multiply(total);
                 joint.scaled(self.weight / total)
             } else {
@@ -84,9 +88,10 @@ impl Sweep<'_> {
                 Row::load(simd, &posterior).scaled(self.weight)
             };
             totals = totals.plus(posterior);
-            for &row in rows {
-                posterior.add_to(simd, &mut counts[row as usize]);
-            }
+            uncounted = rows;
+        }
+        for &row in uncounted {
+            posterior.add_to(simd, &mut counts[row as usize]);
         }
         totals.add_to(simd, &mut counts[table.len() - 1]);
         likelihood
