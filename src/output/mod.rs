@@ -35,7 +35,7 @@ pub use tables::{
     workers,
 };
 #[cfg(feature = "writers")]
-pub use writers::{Presentation, TableWriter, read_summary, summary};
+pub use writers::{Presentation, TableWriter, read_summary, write_summary};
 
 #[cfg(feature = "json")]
 pub use crate::saved::Replacement;

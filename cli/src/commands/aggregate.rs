@@ -85,7 +85,7 @@ impl Aggregate {
         console.announce(&fit);
         sheet.write(&output::items(&fit), console)?;
         if let Some(summary) = summary {
-            summary.write_text(&output::summary(&fit, durations, console::flag))?;
+            summary.write_all(|out| output::write_summary(&fit, durations, console::flag, out))?;
         }
         save.map_or(Ok(()), |save| save.write_all(|out| fit.write_to(out)))?;
         outputs.commit()

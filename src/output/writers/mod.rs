@@ -14,7 +14,7 @@ use std::io::Write;
 use std::ops::Range;
 
 pub use presentation::Presentation;
-pub use summary::{read_summary, summary};
+pub use summary::{read_summary, write_summary};
 
 use super::{Cell, Records};
 use crate::Result;

@@ -1,32 +1,29 @@
 //! A fit's parameters and diagnostics as JSON, and the parameters back from that.
 
+use std::io::{self, Write};
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::error::Place;
-use crate::{Error, Fit, Matrix, Parameters, Result, Scope};
+use crate::{Error, Fit, Matrix, Parameters, Result, Scope, WorkerId};
 
-/// The prevalence, the confusion matrices, the model's own tables, and how fitting went, as JSON.
+/// Writes the prevalence, the confusion matrices, the model's own tables, and how fitting went,
+/// as JSON.
 ///
 /// `spell` words the settings in warnings, as for [`Error::describe`].
+///
+/// # Errors
+/// If writing fails.
 #[doc(hidden)]
-pub fn summary(
+pub fn write_summary(
     fit: &Fit,
     [reading, fitting]: [Duration; 2],
     spell: impl Fn(&str) -> Option<String>,
-) -> String {
+    mut out: impl Write,
+) -> Result<()> {
     let data = fit.data();
-    let confusion: Option<Map<_, _>> = match fit.parameters() {
-        Some(shared) if data.is_anonymous() => {
-            Some(shared.confusion().map(|matrix| ("all".to_owned(), json!(matrix))).collect())
-        }
-        Some(_) => (data.workers().ids())
-            .map(|id| Some((data.workers()[id].to_owned(), json!(fit.confusion(id)?))))
-            .collect(),
-        None => None,
-    };
     let tables = fit.tables().iter().filter_map(|table| {
         let by_name = |names: &mut dyn Iterator<Item = &str>| {
             names.zip(table.values().rows()).map(|(name, row)| (name, json!(row))).collect()
@@ -39,7 +36,7 @@ pub fn summary(
         };
         Some((table.name(), values))
     });
-    let summary = json!({
+    let before = json!({
         "model": fit.model(),
         "classes": data.classes().iter().collect::<Value>(),
         "labels": data.label_names().iter().collect::<Value>(),
@@ -57,13 +54,41 @@ pub fn summary(
         "log_likelihood": fit.log_likelihood(),
         "objective": fit.objective(),
         "prevalence": fit.prevalence(),
-        "confusion": confusion,
+    });
+    let after = json!({
         "tables": tables.collect::<Value>(),
         "notes": fit.notes(),
         "warnings": fit.warnings().iter().map(|warning| warning.describe(&spell)).collect::<Value>(),
         "seconds": {"read": reading.as_secs_f64(), "fit": fitting.as_secs_f64()},
     });
-    format!("{summary:#}\n")
+    let confusion = fit.parameters().map(|_| Matrices(fit));
+    serde_json::to_writer_pretty(&mut out, &Written { before, confusion, after })
+        .map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
+}
+
+#[derive(Serialize)]
+struct Written<'a> {
+    #[serde(flatten)]
+    before: Value,
+    confusion: Option<Matrices<'a>>,
+    #[serde(flatten)]
+    after: Value,
+}
+
+/// The matrices by worker, made one at a time: as one [`Value`] they can take gigabytes.
+struct Matrices<'a>(&'a Fit);
+
+impl Serialize for Matrices<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (fit, workers) = (self.0, self.0.data().workers());
+        match fit.data().is_anonymous() {
+            true => serializer.collect_map([("all", fit.confusion(WorkerId(0)))]),
+            false => {
+                serializer.collect_map(workers.ids().map(|id| (&workers[id], fit.confusion(id))))
+            }
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -74,7 +99,8 @@ struct Summary {
     confusion: Option<Map<String, Value>>,
 }
 
-/// The named parameters in a [`summary`]. Without a prevalence, the classes are equally common.
+/// The named parameters in [a summary](write_summary). Without a prevalence, the classes are
+/// equally common.
 ///
 /// # Errors
 /// If the text is no such JSON, or has no matrices.
