@@ -4,8 +4,8 @@
     benches/peers/run.py DATA [SECTION...]
 
 DATA is the directory of public data. Everything is installed under target/peers.
-The sections are studies, classifier, kernel, columns, stan, sets, reading, files, default, scaling,
-threads, audit, rankings and package; all by default.
+The sections are studies, classifier, kernel, columns, stan, sets, reading, files, scaling, threads,
+audit, rankings and package; all by default.
 """
 
 import os

@@ -176,17 +176,6 @@ def files(_: Path) -> None:
             versus(f"`{model}`, {name}", mine.seconds, float(theirs.output[0]), memory, check)
 
 
-def default(_: Path) -> None:
-    header("File to file, 10⁷ labels", "`dawid-skene`", "`auto`", "ratio")
-    labels = simulate(10**7)
-    for name, path in [("grouped", labels), ("shuffled", shuffled(labels))]:
-        runs = [
-            [aggregate(path, "--model", model)[0].seconds for model in MODELS] for _ in range(5)
-        ]
-        plain, auto = map(median, zip(*runs, strict=True))
-        versus(name, plain, auto)
-
-
 def scaling(_: Path) -> None:
     def both_models(name: str, labels: Path, repeats: int) -> None:
         runs = [aggregate(labels, "--model", model, repeats=repeats) for model in MODELS]
@@ -221,7 +210,7 @@ def threads(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    timings = (kernel, columns, stan, sets, reading, files, default, scaling, threads, audit)
+    timings = (kernel, columns, stan, sets, reading, files, scaling, threads, audit)
     sections = {
         section.__name__: section for section in (studies, classifier, rankings, package, *timings)
     }
