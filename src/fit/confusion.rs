@@ -81,17 +81,16 @@ impl Fit {
     /// Matrices that were fitted sparsely, and would have more than 5 × 10⁷ values in all, come only
     /// [one at a time](Self::confusion).
     pub fn parameters(&self) -> Option<Parameters> {
-        let (data, prevalence) = (&self.data, self.prevalence.clone()?);
-        let confusion = match self.confusions()? {
+        let (data, (prevalence, confusions)) = (&self.data, self.listable_generator()?);
+        let confusion = match confusions {
             Confusions::Whole(matrices, _) => matrices.to_vec(),
             Confusions::Sparse(..) => {
-                let len = data.n_classes().saturating_mul(data.n_answers());
-                data.n_workers().checked_mul(len).filter(|&size| size <= MAX_WRITTEN_OUT)?;
                 let matrix = |worker| self.confusion(WorkerId(worker)).map(Matrix::into_vec);
                 (0..data.n_workers() as u32).filter_map(matrix).flatten().collect()
             }
         };
-        let naming = Naming(Some(self.predictor.terms.clone()));
+        let (prevalence, naming) =
+            (prevalence.to_vec(), Naming(Some(self.predictor.terms.clone())));
         Some(Parameters { prevalence, confusion, n_answers: data.n_answers(), naming })
     }
 
@@ -107,7 +106,15 @@ impl Fit {
         self.prevalence().zip(self.confusions())
     }
 
-    /// The same, which `user` cannot do without.
+    /// The same, unless the matrices are sparse and too large to write out.
+    pub(crate) fn listable_generator(&self) -> Option<(&[f64], Confusions<'_>)> {
+        let len = self.data.n_classes().saturating_mul(self.data.n_answers());
+        let is_small = self.data.n_workers().saturating_mul(len) <= MAX_WRITTEN_OUT;
+        self.generator()
+            .filter(|(_, matrices)| is_small || matches!(matrices, Confusions::Whole(..)))
+    }
+
+    /// The [`generator`](Self::generator), which `user` cannot do without.
     pub(crate) fn require_generator(&self, user: &str) -> Result<(&[f64], Confusions<'_>)> {
         self.generator().ok_or_else(|| {
             let model = self.model();

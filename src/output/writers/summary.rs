@@ -61,7 +61,7 @@ pub fn write_summary(
         "warnings": fit.warnings().iter().map(|warning| warning.describe(&spell)).collect::<Value>(),
         "seconds": {"read": reading.as_secs_f64(), "fit": fitting.as_secs_f64()},
     });
-    let confusion = fit.parameters().map(|_| Matrices(fit));
+    let confusion = fit.listable_generator().map(|_| Matrices(fit));
     serde_json::to_writer_pretty(&mut out, &Written { before, confusion, after })
         .map_err(io::Error::from)?;
     Ok(writeln!(out)?)
