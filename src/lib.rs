@@ -73,7 +73,9 @@ pub use data::{
     Repeats, Scheme, Sets, Ticks, Truth, Winner, WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use fit::{AnnotationModel, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table};
+pub use fit::{
+    AnnotationModel, Dependence, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table,
+};
 #[cfg(feature = "proptest")]
 pub use interop::strategies;
 pub use kernel::Pass;

@@ -12,3 +12,4 @@ pub mod quality;
 pub mod ranking;
 pub mod sample;
 pub mod simulate;
+mod worth;

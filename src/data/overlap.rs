@@ -1,6 +1,7 @@
 //! Whether the labels overlap enough to compare workers.
 
 use super::Annotations;
+use crate::numeric::union_find::UnionFind;
 use crate::{Warning, WarningKind, text};
 
 impl Annotations {
@@ -69,28 +70,19 @@ impl Annotations {
 
     /// The groups of workers that share no item with each other, if there are several.
     fn separate_groups(&self) -> Option<Vec<Vec<usize>>> {
-        fn root(parents: &mut [u32], mut worker: u32) -> u32 {
-            while parents[worker as usize] != worker {
-                parents[worker as usize] = parents[parents[worker as usize] as usize];
-                worker = parents[worker as usize];
-            }
-            worker
-        }
-        let mut parents: Vec<u32> = (0..self.n_workers() as u32).collect();
-        let mut n_groups = parents.len();
+        let mut sets = UnionFind::new(self.n_workers());
+        let mut n_groups = self.n_workers();
         for item in 0..self.n_items() {
             if n_groups <= 1 {
                 return None;
             }
             for pair in self.votes.workers[self.votes.span(item)].windows(2) {
-                let (a, b) = (root(&mut parents, pair[0]), root(&mut parents, pair[1]));
-                parents[a.max(b) as usize] = a.min(b);
-                n_groups -= usize::from(a != b);
+                n_groups -= usize::from(sets.join(pair[0] as usize, pair[1] as usize));
             }
         }
-        let mut groups = vec![Vec::new(); parents.len()];
+        let mut groups = vec![Vec::new(); self.n_workers()];
         for (worker, _) in (0..).zip(self.worker_loads()).filter(|&(_, load)| load > 0) {
-            groups[root(&mut parents, worker) as usize].push(worker as usize);
+            groups[sets.first(worker)].push(worker);
         }
         groups.retain(|group| !group.is_empty());
         (groups.len() > 1).then_some(groups)

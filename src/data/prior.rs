@@ -135,10 +135,6 @@ impl Annotations {
         gold.iter().enumerate().filter_map(|(item, class)| Some((item, (*class)?)))
     }
 
-    pub(crate) fn without_gold(&self) -> Self {
-        Self { priors: Priors::default(), ..self.clone() }
-    }
-
     /// A model that is told a checked item's class could not be scored on it.
     pub(super) fn drop_checked_gold(&mut self) {
         let items = self.checked_classes().map(|(item, _)| item);

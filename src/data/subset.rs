@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::votes::{Votes, running_starts};
-use super::{Annotations, Catalog, Names, Repeats, WorkerId};
+use super::{Annotations, Catalog, Names, Repeats};
 use crate::{Warning, WarningKind, text};
 
 impl Annotations {
@@ -92,16 +92,7 @@ impl Annotations {
     /// The names must be distinct.
     #[cfg(feature = "report")]
     pub(crate) fn with_worker_names(&self, name: impl Fn(usize) -> String) -> Self {
-        self.with_workers(Names::new((0..self.workers().len()).map(name).collect()))
-    }
-
-    /// Each worker's votes given to one of `n_seats` nameless others.
-    pub(crate) fn reseated(&self, seats: &[u32], n_seats: usize) -> Self {
-        let votes = Arc::new((*self.votes).clone().reseated(seats));
-        Self { votes, ..self.with_workers(Names::numbered(n_seats)) }
-    }
-
-    fn with_workers(&self, workers: Names<WorkerId>) -> Self {
+        let workers = Names::new((0..self.workers().len()).map(name).collect());
         Self { catalog: Catalog { workers, ..self.catalog.copy() }.into(), ..self.clone() }
     }
 

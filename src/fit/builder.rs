@@ -1,6 +1,6 @@
 //! Assembles and checks a [`Fit`].
 
-use super::{Fit, Form, Matrices, Predictor, Scope, Table};
+use super::{Dependence, Diagnostics, Fit, Form, Matrices, Predictor, Scope, Table};
 use crate::error::{Error, Result};
 use crate::numeric::{parallel, simplex};
 use crate::settings::Settings;
@@ -35,6 +35,7 @@ impl Fit {
             passes: 1,
             starts: (1, 1),
             tables: Vec::new(),
+            diagnostics: Diagnostics::default(),
             notes: Vec::new(),
             warnings: data.warnings().to_vec(),
         })
@@ -70,6 +71,11 @@ impl FitBuilder {
     /// Sets how the fit predicts, which is otherwise by its prevalence and confusion matrices.
     pub(crate) fn predicts_by(mut self, form: Form, originals: Option<Vec<usize>>) -> Self {
         (self.0.predictor.form, self.0.predictor.originals) = (Some(form), originals);
+        self
+    }
+
+    pub(crate) fn dependence(mut self, dependence: Dependence) -> Self {
+        self.0.diagnostics.dependence = Some(dependence);
         self
     }
 

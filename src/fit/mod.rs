@@ -2,6 +2,7 @@
 
 mod builder;
 mod confusion;
+mod diagnostics;
 mod item;
 mod model;
 mod naming;
@@ -10,24 +11,24 @@ mod predictor;
 mod review;
 mod table;
 mod witnesses;
-mod worth;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use builder::FitBuilder;
 pub(crate) use confusion::Confusions;
+pub use diagnostics::Dependence;
+pub(crate) use diagnostics::{Diagnostics, Dispute};
 pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;
-#[cfg(feature = "json")]
-pub(crate) use predictor::Discount;
 pub use predictor::Predictor;
 pub(crate) use predictor::{
-    Adjustment, Completion, Form, Matrices, Rescorer, Roster, Seats, Temper, Term,
+    Adjustment, Calibration, Competence, Completion, Form, Matrices, Rescorer, Roster, Seats, Term,
 };
+#[cfg(feature = "serde")]
+pub(crate) use predictor::{RetiredForm, RetiredScorer, Scorer, score_votes};
 pub use table::{Scope, Table};
-pub(crate) use worth::{REDUNDANCY, Worth};
 
 use crate::settings::Settings;
 use crate::{Annotations, ItemId, Matrix, StopReason, Warning};
@@ -49,6 +50,7 @@ pub struct Fit {
     pub(crate) passes: usize,
     pub(crate) starts: (usize, usize),
     pub(crate) tables: Vec<Table>,
+    pub(crate) diagnostics: Diagnostics,
     pub(crate) notes: Vec<String>,
     pub(crate) warnings: Vec<Warning>,
 }

@@ -6,6 +6,7 @@
 
 mod draw;
 mod layout;
+mod mace;
 mod pass;
 mod score;
 mod sources;
@@ -14,13 +15,18 @@ mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
+mod worker_labels;
 
 pub(crate) use layout::Layout;
+pub(crate) use mace::Mace;
 pub use pass::Pass;
-pub(crate) use score::{Source, item_log_joint, score, score_item, write_log_joints};
+#[cfg(feature = "serde")]
+pub(crate) use score::item_log_joint;
+pub(crate) use score::{Counted, Source, score, score_item, write_log_joints};
 pub(crate) use sources::{Dense, Weighted};
 pub(crate) use sparse::{Cells, Given, Sparse, Sweep, Tallies};
 pub(crate) use table::{Shape, StateTable};
+pub(crate) use worker_labels::WorkerLabels;
 
 use crate::data::Annotations;
 use crate::error::Result;

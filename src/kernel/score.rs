@@ -28,7 +28,7 @@ pub(crate) trait Source {
 }
 
 /// Another source, for labels that each come with a count.
-pub(super) struct Counted<'a, S>(pub &'a S);
+pub(crate) struct Counted<'a, S>(pub &'a S);
 
 impl<S: Source> Source for Counted<'_, S> {
     type Label = (S::Label, f64);

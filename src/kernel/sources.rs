@@ -82,10 +82,6 @@ impl Weighted {
             *share *= elementary::exp(self.weights[worker] * class.abs_diff(label) as f64);
         }
     }
-
-    pub fn weights(&self) -> &[f64] {
-        &self.weights
-    }
 }
 
 impl Source for Weighted {

@@ -22,6 +22,8 @@ mod update;
 mod variational;
 
 pub use auto::Auto;
+#[cfg(feature = "tuning")]
+pub use auto::tuning;
 pub use belief_propagation::BeliefPropagation;
 pub use bwa::Bwa;
 pub use dawid_skene::{ClassConditional, DawidSkene, Homogeneous};

@@ -19,6 +19,7 @@ pub(crate) mod quadrature;
 pub(crate) mod random;
 pub(crate) mod simplex;
 pub(crate) mod statistics;
+pub(crate) mod union_find;
 pub(crate) mod vector;
 
 /// Compiles `$body` for each instruction set and runs the best one that this CPU has.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
-use super::format2::{LabelsSection, PredictorSection};
+use super::sections::{LabelsSection, PredictorSection};
 use crate::data::comparisons::Comparison;
 use crate::intern::Interner;
 use crate::multilabel::{self, SetFit};

@@ -15,7 +15,7 @@ use crate::numeric::parallel;
 use crate::{Error, Result, text};
 
 pub(super) const FORMAT: &str = "crowdlabel-fit";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 const SECTIONS: &str = r#","sections":["#;
 pub(super) const END: &str = "]}";
 /// A saved fit names its format within this many bytes.
@@ -88,7 +88,7 @@ impl<W: Write> SectionWriter<W> {
 
 pub(super) enum Opened<R> {
     Format1(Box<format1::Fit>),
-    Format2(SectionReader<R>),
+    Sections(SectionReader<R>),
 }
 
 pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>> {
@@ -120,8 +120,8 @@ pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>>
                 None => newer(format_args!("as a fit of {}", text::quote(name))),
             })
         }
-        Head { version: VERSION, kind: Some(_), .. } if has_sections => {
-            Ok(Opened::Format2(SectionReader(reader)))
+        Head { version: 2..=VERSION, kind: Some(_), .. } if has_sections => {
+            Ok(Opened::Sections(SectionReader(reader)))
         }
         _ => Err(edited()),
     }
@@ -131,7 +131,7 @@ pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>>
 pub(super) fn open_sections<R: BufRead>(reader: R, wanted: Kind) -> Result<SectionReader<R>> {
     match open(reader, wanted)? {
         Opened::Format1(_) => Err(Kind::CLASSES.mistaken_for(wanted)),
-        Opened::Format2(sections) => Ok(sections),
+        Opened::Sections(sections) => Ok(sections),
     }
 }
 

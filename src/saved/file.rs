@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Replacement;
 use super::envelope::{self, Kind, Opened, SectionWriter, damaged};
-use super::format2::{PredictorSection, Sections};
+use super::sections::{PredictorSection, Sections};
 use crate::{Error, Fit, Predictor, Result};
 
 const GZIP: [u8; 2] = [0x1f, 0x8b];
@@ -53,7 +53,7 @@ impl Fit {
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let sections = match envelope::open(expanded(reader)?, Kind::CLASSES)? {
             Opened::Format1(fit) => fit.migrate(),
-            Opened::Format2(mut reader) => {
+            Opened::Sections(mut reader) => {
                 let sections = Sections {
                     predictor: reader.read("predictor")?,
                     labels: reader.read("labels")?,
@@ -88,7 +88,7 @@ impl Predictor {
         let section: PredictorSection<'_> = match envelope::open(expanded(reader)?, Kind::CLASSES)?
         {
             Opened::Format1(fit) => fit.migrate().predictor,
-            Opened::Format2(mut reader) => {
+            Opened::Sections(mut reader) => {
                 let section = reader.read("predictor")?;
                 check_rest().map(|()| section)?
             }

@@ -5,10 +5,12 @@ use std::f64::consts::LOG2_E;
 
 use serde::Deserialize;
 
-use super::format2::{
+use super::forms::SavedForm;
+use super::retired::Discount;
+use super::sections::{
     Confusion, LabelsSection, PredictorSection, ResultSection, SavedTable, Sections,
 };
-use crate::fit::{Discount, Form, Matrices};
+use crate::fit::Matrices;
 use crate::numeric::elementary;
 use crate::{Repeats, Scope, StopReason, Warning, WarningKind};
 
@@ -90,7 +92,7 @@ impl Fit {
                 merge_spellings: data.merge_spellings,
                 repeats: data.repeats,
                 originals: originals.map(Cow::from),
-                form: form.map(Cow::Owned),
+                form,
             },
             labels: LabelsSection {
                 tasks: Default::default(),
@@ -120,6 +122,7 @@ impl Fit {
                 n_starts: self.n_starts,
                 n_agreeing_starts: self.n_agreeing_starts,
                 tables: self.tables.into_iter().map(table).collect(),
+                diagnostics: None,
                 notes: self.notes.into(),
                 warnings: own_warnings.into(),
             },
@@ -127,10 +130,10 @@ impl Fit {
     }
 
     /// That release chose how to predict by the model's name.
-    fn predictor(&self) -> (Option<Form>, Option<Vec<usize>>) {
+    fn predictor(&self) -> (Option<SavedForm>, Option<Vec<usize>>) {
         match self.model.as_str() {
-            "majority" => (Some(Form::Vote), None),
-            "auto" if self.table("vote_only").is_some() => (Some(Form::Vote), None),
+            "majority" => (Some(SavedForm::Vote), None),
+            "auto" if self.table("vote_only").is_some() => (Some(SavedForm::Vote), None),
             "auto" => {
                 let positions = |values: &[f64]| values.iter().map(|&at| at as usize).collect();
                 (self.auto(), self.table("original").map(positions))
@@ -142,7 +145,7 @@ impl Fit {
         }
     }
 
-    fn auto(&self) -> Option<Form> {
+    fn auto(&self) -> Option<SavedForm> {
         let (&[dependence, redundancy, doubt], &[scale]) =
             (self.table("discount")?, self.table("scale")?)
         else {
@@ -153,7 +156,7 @@ impl Fit {
             Some(matrices(n_subtypes, self.table(&format!("{name}_states"))?, self.table(name)?))
         };
         let opinion = match (self.table("weight"), panel("anchored", 2)) {
-            (Some(weights), _) => Form::Weights {
+            (Some(weights), _) => SavedForm::Weights {
                 prevalence: self.table("weight_states")?.iter().map(|log| log.exp()).collect(),
                 weights: weights.to_vec(),
                 is_ordinal: self.data.ordinal && n_classes > 2,
@@ -162,7 +165,7 @@ impl Fit {
             (None, Some(anchored)) => {
                 let share = ANCHORED_SHARE * dependence;
                 let share = share + doubt * (1.0 - share);
-                Form::Product(vec![(1.0 - share, panel("free", 1)?), (share, anchored)])
+                SavedForm::Product(vec![(1.0 - share, panel("free", 1)?), (share, anchored)])
             }
         };
 
@@ -170,10 +173,11 @@ impl Fit {
         let saturates = f64::from(n_classes <= MAX_SATURATED_CLASSES);
         let saturation = saturates * dependence * SATURATION_PER_BIT * n_bits;
         let discounted =
-            Form::Discounted(Discount { redundancy, doubt, saturation }, opinion.into());
+            SavedForm::Discounted(Discount { redundancy, doubt, saturation }, opinion.into());
         let vote_share = VOTE_SHARE * doubt;
-        let mixture = Form::Mixture(vec![(1.0 - vote_share, discounted), (vote_share, Form::Vote)]);
-        Some(if scale == 1.0 { mixture } else { Form::Power(scale, mixture.into()) })
+        let mixture =
+            SavedForm::Mixture(vec![(1.0 - vote_share, discounted), (vote_share, SavedForm::Vote)]);
+        Some(if scale == 1.0 { mixture } else { SavedForm::Power(scale, mixture.into()) })
     }
 
     fn table(&self, name: &str) -> Option<&[f64]> {
@@ -181,9 +185,9 @@ impl Fit {
     }
 }
 
-fn matrices(n_subtypes: usize, prevalence: &[f64], confusion: &[f64]) -> Form {
+fn matrices(n_subtypes: usize, prevalence: &[f64], confusion: &[f64]) -> SavedForm {
     let (prevalence, confusion) = (prevalence.to_vec(), confusion.to_vec().into());
-    Form::Matrices(Matrices { n_subtypes, prevalence, confusion })
+    SavedForm::Matrices(Matrices { n_subtypes, prevalence, confusion })
 }
 
 /// That release kept a warning as one sentence, whose last clause might advise a setting.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
-use super::format2::PredictorSection;
+use super::sections::PredictorSection;
 use crate::Result;
 use crate::live::{Live, Snapshot};
 

@@ -1,4 +1,4 @@
-//! Saved fits: one module for each version of the format. See `docs/saved-fits.md`.
+//! Saved fits: every version of the format. See `docs/saved-fits.md`.
 
 #[cfg(feature = "json")]
 mod answers;
@@ -8,13 +8,15 @@ mod envelope;
 mod file;
 #[cfg(feature = "json")]
 mod format1;
-pub(crate) mod format2;
+mod forms;
 #[cfg(feature = "json")]
 mod live;
 #[cfg(feature = "json")]
 mod lock;
 #[cfg(feature = "json")]
 mod replacement;
+mod retired;
+pub(crate) mod sections;
 
 #[cfg(feature = "json")]
 pub(crate) use file::is_saved_fit;

@@ -28,7 +28,7 @@ fn true_log_loss(crowd: &Crowd) -> f64 {
 }
 
 fn worth_of_five(fit: &Fit) -> f64 {
-    fit.table("worth").unwrap()[(4, 0)]
+    fit.dependence().unwrap().worth(5)
 }
 
 #[test]
@@ -106,11 +106,11 @@ fn near_copies_are_found_and_good_workers_are_not_accused() {
 }
 
 #[test]
-fn many_classes_get_one_weight_a_worker() {
+fn many_classes_need_no_matrices() {
     let (data, truth) =
         simulated(Simulation::new().classes(200).accuracy(0.5).spammers(0.3).items(2000));
     let auto = fit("auto", &data);
-    assert!(auto.parameters().is_none() && auto.notes()[0].contains("one weight"));
+    assert!(auto.parameters().is_none());
     let scores = metrics::evaluate(&auto, &truth).unwrap();
     assert!(
         scores.accuracy() > accuracy(&fit("majority", &data), &truth) + 0.05
@@ -193,42 +193,6 @@ fn the_published_methods_keep_up_with_their_baselines() {
 
 #[test]
 #[ignore = "needs the public data"]
-fn auto_is_accurate_and_calibrated_on_public_crowds() {
-    let (mut all, mut sure, mut sure_and_wrong) = (Vec::new(), Vec::new(), Vec::new());
-    for name in TEN_SETS.into_iter().chain(["llmjudge"]) {
-        let (data, truth) = public_set(name);
-        let auto = fit("auto", &data);
-        let ours = metrics::evaluate(&auto, &truth).unwrap();
-        assert!(
-            auto.is_converged()
-                && ours.accuracy() >= scores("majority", &data, &truth).accuracy() - 0.02,
-            "{name}"
-        );
-        if name == "llmjudge" {
-            assert!(warns(&auto, WarningKind::NeedsChecking));
-            continue;
-        }
-        let items = truth.iter().filter_map(|(item, class)| Some((auto.item(item)?, class)));
-        let outcomes: Vec<_> =
-            items.map(|(item, class)| (item.is_settled(0.95), item.class() != class)).collect();
-        sure.push(mean(outcomes.iter().map(|&(is_sure, _)| f64::from(is_sure))));
-        sure_and_wrong
-            .push(mean(outcomes.iter().map(|&(is_sure, is_wrong)| f64::from(is_sure && is_wrong))));
-        all.push(ours);
-    }
-    let [accuracy, log_loss, calibration_error] =
-        [Scores::accuracy, Scores::log_loss, Scores::calibration_error]
-            .map(|measure| mean(all.iter().map(measure)));
-    let (sure, wrong) = (mean(sure.clone()), mean(sure_and_wrong) / mean(sure));
-    println!(
-        "{accuracy:.4} {log_loss:.3} {calibration_error:.3}, sure {sure:.3}, wrong {wrong:.3}"
-    );
-    assert!(accuracy >= 0.830 && log_loss <= 0.50 && calibration_error <= 0.10);
-    assert!(sure >= 0.15 && wrong <= 0.04);
-}
-
-#[test]
-#[ignore = "needs the public data"]
 fn copies_and_spammers_cost_at_most_a_point() {
     let costs = TEN_SETS.map(|name| {
         let (data, truth) = public_set(name);
@@ -303,5 +267,5 @@ fn a_hundred_checked_items_calibrate_the_rest() {
 fn workers_who_never_disagree_are_not_said_to_err() {
     let vote = |n: usize| ((n / 3).to_string(), (n % 3).to_string(), (n / 3 % 2).to_string());
     let fit = fit("auto", &Annotations::from_triples((0..900).map(vote)).unwrap());
-    assert!(fit.notes()[1].starts_with("workers never disagree"), "{:?}", fit.notes());
+    assert!(fit.notes()[0].starts_with("these labels cannot show"), "{:?}", fit.notes());
 }

@@ -53,8 +53,8 @@ fn a_damaged_or_newer_file_gets_a_clear_error() {
     assert_refused(load(&text[..text.len() / 2]), &["cut off"]);
     assert_refused(load(&text.replacen("w1", "w9", 1)), &["edited"]);
     assert_refused(
-        load(&text.replacen("\"version\":2", "\"version\":3", 1)),
-        &["format 3", "upgrade"],
+        load(&text.replacen("\"version\":3", "\"version\":4", 1)),
+        &["format 4", "upgrade"],
     );
     assert_refused(load("item,worker,label\n"), &["not a saved fit"]);
 }

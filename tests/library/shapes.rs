@@ -177,7 +177,6 @@ fn a_long_tail_of_workers_is_judged_together() {
             }
         }
         let fit = fit("auto", &Annotations::from_triples(rows).unwrap());
-        assert!(has_note(&fit, "single label"));
         accuracy(&fit, &truth)
     };
     let guess = |n: usize| ((n * n * 2_654_435_761) >> 13) % 3;

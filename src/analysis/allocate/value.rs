@@ -1,7 +1,7 @@
 //! What further labels are worth to an item, under a fitted model.
 
 use crate::Fit;
-use crate::fit::Worth;
+use crate::analysis::worth::Worth;
 use crate::numeric::elementary::ln;
 use crate::numeric::normal;
 
@@ -38,7 +38,7 @@ impl Crowd {
         let (n, right) = credits.fold((0.0, 0.0), |(n, right), (count, credit): (f64, f64)| {
             (n + count, right + count * credit)
         });
-        let worth = fit.worth().unwrap_or(Worth { independence: 1.0 });
+        let worth = Worth::in_fit(fit).unwrap_or(Worth { independence: 1.0 });
         (n > 0.0 && data.has_evidence() && !fit.predictor().is_vote())
             .then(|| Self { accuracy: right / n, worth })
     }

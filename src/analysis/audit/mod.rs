@@ -115,14 +115,18 @@ impl Auditor {
     /// # Errors
     /// If a setting is not between 0 and 1, or there are fewer than 10 checked items.
     pub fn audit(&self, fit: &Fit) -> Result<Audit> {
-        let held_out = fit.held_out().into_iter().flat_map(|table| table.rows());
+        let held_out = fit.diagnostics.held_out.chunks_exact(fit.data().n_classes());
         let checked =
             fit.data().checked_classes().zip(held_out).map(|((item, class), probabilities)| Case {
                 item,
                 probabilities,
                 class: Some(class.index()),
             });
-        self.audit_cases(fit, checked.chain(open_cases(fit)).collect(), fit.swayed_share())
+        self.audit_cases(
+            fit,
+            checked.chain(open_cases(fit)).collect(),
+            fit.diagnostics.swayed_share,
+        )
     }
 
     /// Audits a result by a random sample that it has never seen, such as one from another tool.

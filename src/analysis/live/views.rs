@@ -4,7 +4,7 @@ use super::Live;
 use super::ballot::{Answer, Ballot};
 use super::refit::Learned;
 use crate::allocate::value::Crowd;
-use crate::fit::Worth;
+use crate::analysis::worth::Worth;
 use crate::numeric::{elementary, simplex};
 
 /// The probability of a class that appeared after the last refit, on an item where nobody named it.

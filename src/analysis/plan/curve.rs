@@ -4,8 +4,8 @@
 //! worth. Simulation promises far more, and holds only where workers err independently.
 
 use super::simulation;
+use crate::analysis::worth::Worth;
 use crate::audit::{Auditor, MIN_CHECKED};
-use crate::fit::Worth;
 use crate::numeric::elementary::{ln, logistic, logit};
 use crate::numeric::simplex;
 use crate::{Fit, Result};
@@ -36,7 +36,8 @@ pub(super) struct Curve {
 impl Curve {
     /// `sober` is a fit of `auto` to the labels of `fit`.
     pub fn new(fit: &Fit, sober: &Fit) -> Result<Self> {
-        let (data, Worth { independence }) = (fit.data(), sober.worth().unwrap_or(Worth::USUAL));
+        let (data, Worth { independence }) =
+            (fit.data(), Worth::in_fit(sober).unwrap_or(Worth::USUAL));
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
         let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));

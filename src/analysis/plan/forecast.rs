@@ -58,7 +58,7 @@ impl<'a> Forecast<'a> {
                 "a forecast needs labels of two classes, and gold or items that two workers labelled",
             ));
         }
-        let is_sober = fit.worth().is_some();
+        let is_sober = fit.dependence().is_some();
         let has_doubt =
             (0..data.n_items()).any(|item| data.is_classified(item) && data.is_open(item));
         let is_simulated =

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::WorkerQuality;
 use super::record::Record;
-use crate::fitting::dependence::{Copies, crowd};
+use crate::fitting::dependence::{Copies, Rules};
 use crate::numeric::statistics::binomial_surprise;
 use crate::{Annotations, Fit, text};
 
@@ -99,7 +99,7 @@ impl<'a> Standard<'a> {
     pub fn new(fit: &'a Fit, typical: f64) -> Self {
         let (data, least) = (fit.data(), DOMINANT_SHARE * fit.data().n_items() as f64);
         let dominant = fit.class_sizes().iter().position(|&size| size >= least);
-        Self { data, typical, are_rules: crowd::rule_share(data) > 0.5, dominant }
+        Self { data, typical, are_rules: Rules::find(data).prevail(data), dominant }
     }
 }
 
@@ -140,19 +140,19 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
     Some(Flag { kind, evidence })
 }
 
-/// Flags every copy, and each original once.
+/// Flags each worker in a group of copies, once.
 pub(super) fn add_copies(flags: &mut [Vec<Flag>], copies: &Copies, data: &Annotations) {
     for pair in &copies.evidence {
-        let [original, copy] = pair.workers;
-        for (worker, other) in [(copy, original), (original, copy)] {
-            let evidence = format!(
-                "gave the same label as {} on {} of {} shared items, {} of them errors",
-                text::quote(data.workers().at(other)),
-                pair.n_shared - pair.n_different,
-                pair.n_shared,
-                pair.n_shared_errors
-            );
+        let [first, second] = pair.workers;
+        for (worker, other) in [(first, second), (second, first)] {
             if flags[worker].iter().all(|flag| flag.kind != FlagKind::Copying) {
+                let evidence = format!(
+                    "gave the same label as {} on {} of {} shared items, even where the other \
+                     workers agree on another",
+                    text::quote(data.workers().at(other)),
+                    pair.n_same,
+                    pair.n_shared
+                );
                 flags[worker].push(Flag { kind: FlagKind::Copying, evidence });
             }
         }

@@ -12,6 +12,7 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod consensus;
 mod dropping;
 mod flags;
 mod harm;
@@ -84,7 +85,6 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
         || (copies(fit), trial.winners_without(&Vec::from_iter(0..data.n_items()), |_| false)),
         || (data.votes.by_worker(data.n_workers()), harm::shortfalls(fit)),
     );
-    let copies = copies?;
     let records = record::of_workers(fit, &copies.originals, &votes, &winners)?;
     let typical = record::typical_skill(&records);
     let standard = flags::Standard::new(fit, typical);
@@ -134,13 +134,11 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
     Ok(workers)
 }
 
-/// `Auto` has looked for them already, and seldom finds any.
-fn copies(fit: &Fit) -> Result<Copies> {
-    let found = fit.table("original").filter(|_| fit.model() == "auto");
-    let is_own = |(worker, &original): (usize, &f64)| original == worker as f64;
-    match found.is_some_and(|originals| originals.as_slice().iter().enumerate().all(is_own)) {
-        true => Ok(Copies::none(fit.data())),
-        false => Copies::find(fit.data()),
+/// A model that measures dependence has looked for them already, and seldom finds any.
+fn copies(fit: &Fit) -> Copies {
+    match fit.dependence() {
+        Some(dependence) if dependence.copies().is_empty() => Copies::none(fit.data()),
+        _ => Copies::find(fit.data()),
     }
 }
 

@@ -3,15 +3,12 @@
 //! Each item is scored once. Dividing by a worker's own labels then leaves what the others say, at a
 //! cost that does not grow with their number.
 
+use super::consensus::Consensus;
 use crate::fit::Confusions;
-use crate::fitting::Start;
-use crate::fitting::dependence::Consensus;
 use crate::kernel::{self, Source};
 use crate::numeric::{elementary, simplex};
-use crate::settings::Limits;
-use crate::{Annotations, Fit, Monitor, Result};
+use crate::{Annotations, Fit, Result};
 
-const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
 /// No one label may rule a class out.
 const SMALLEST_PROBABILITY: f64 = 1e-6;
 
@@ -36,8 +33,7 @@ impl<'a> Others<'a> {
                 (prevalence.to_vec(), Judge::Matrices(Floored(matrices)))
             }
             None => {
-                let (consensus, ..) =
-                    Consensus::fit(data, &Start::Vote, CONSENSUS, Monitor::default())?;
+                let consensus = Consensus::fit(data)?;
                 (consensus.prevalence.clone(), Judge::Weights(consensus))
             }
         };

@@ -1,11 +1,9 @@
 //! The forms that a predictor is made of. They hold every constant that scoring needs.
-//!
-//! Saved fits hold these under the same names, and what a released form computes may never change.
 
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Adjustment, Completion, Discount, Roster, Seats, Temper};
+use super::{Adjustment, Competence, Completion, Roster, Seats};
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
@@ -15,8 +13,6 @@ pub(super) const BATCH: usize = 1 << 13;
 
 /// A way from an item's labels to its class probabilities.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub(crate) enum Form {
     /// The shares of the votes.
     Vote,
@@ -26,34 +22,15 @@ pub(crate) enum Form {
         prevalence: Vec<f64>,
         matrices: Arc<Sparse>,
     },
-    /// See [`Weighted`](crate::kernel::Weighted).
-    Weights {
-        prevalence: Vec<f64>,
-        weights: Vec<f64>,
-        is_ordinal: bool,
-    },
-    /// A weighted mean of probabilities.
-    Mixture(Vec<(f64, Form)>),
-    /// A weighted mean of log-probabilities.
-    #[cfg_attr(
-        not(feature = "serde"),
-        expect(dead_code, reason = "only fits saved by 0.1.0 have it")
-    )]
-    Product(Vec<(f64, Form)>),
-    /// A calibration for labels that depend on each other.
-    #[cfg_attr(
-        not(feature = "serde"),
-        expect(dead_code, reason = "only fits saved by 0.1.0 have it")
-    )]
-    Discounted(Discount, Box<Form>),
-    /// A calibration that raises probabilities to a power.
-    Power(f64, Box<Form>),
-    Tempered(Temper, Box<Form>),
+    /// It too is always seated.
+    Competence(Arc<Competence>),
     Completed(Completion, Box<Form>),
     /// A form whose workers are not the fit's.
     Seated(Seats, Box<Form>),
     /// What classifiers or checked items add.
     Adjusted(Adjustment, Box<Form>),
+    #[cfg(feature = "serde")]
+    Retired(Arc<dyn super::RetiredForm>),
 }
 
 /// A confusion matrix for each worker, or one that all share.
@@ -101,26 +78,29 @@ impl Form {
     }
 
     /// The same form, for the workers of a batch.
-    pub(super) fn for_roster(&self, roster: &Roster) -> Result<Self> {
-        let mut form = self.clone();
-        let mut outer = &mut form;
-        while let Self::Adjusted(adjustment, inner) = outer {
-            if !adjustment.workers.is_empty() {
-                adjustment.workers = roster.rows(&adjustment.workers)?;
+    pub fn for_roster(&self, roster: &Roster) -> Result<Self> {
+        Ok(match self {
+            Self::Matrices(own) if !roster.is_one_matrix(own) => {
+                let confusion = roster.rows(&own.confusion)?.into();
+                Self::Matrices(Matrices { confusion, ..own.clone() })
             }
-            outer = inner;
-        }
-        for leaf in form.leaves() {
-            match leaf {
-                Self::Matrices(own) if !roster.is_one_matrix(own) => {
-                    own.confusion = roster.rows(&own.confusion)?.into();
+            Self::Seated(seats, inner) => Self::Seated(seats.for_roster(roster), inner.clone()),
+            Self::Completed(completion, inner) => {
+                Self::Completed(completion.clone(), inner.for_roster(roster)?.into())
+            }
+            Self::Adjusted(adjustment, inner) => {
+                let mut adjustment = adjustment.clone();
+                if !adjustment.workers.is_empty() {
+                    adjustment.workers = roster.rows(&adjustment.workers)?;
                 }
-                Self::Weights { weights, .. } => *weights = roster.rows(weights)?,
-                Self::Seated(seats, _) => *seats = seats.for_roster(roster),
-                _ => {}
+                Self::Adjusted(adjustment, inner.for_roster(roster)?.into())
             }
-        }
-        Ok(form)
+            #[cfg(feature = "serde")]
+            Self::Retired(form) => Self::Retired(form.for_roster(roster)?),
+            Self::Vote | Self::Matrices(_) | Self::Sparse { .. } | Self::Competence(_) => {
+                self.clone()
+            }
+        })
     }
 
     /// Its sparse matrices, if they are all that it reads the labels by.
@@ -143,62 +123,19 @@ impl Form {
         }
     }
 
-    /// The same form, with other rows wherever it has one for each worker.
-    pub fn with_rows(mut self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
-        for leaf in self.leaves() {
-            match leaf {
-                Self::Matrices(own) => own.confusion = change(&own.confusion).into(),
-                Self::Weights { weights, .. } => *weights = change(weights),
-                _ => {}
-            }
-        }
-        self
-    }
-
-    /// Widens a form that was fitted without the external labels of `terms`. They say nothing.
-    pub fn with_externals(mut self, terms: &Annotations) -> Self {
-        let silence = vec![1.0; terms.n_answers() - terms.n_classes()];
-        for leaf in self.leaves().into_iter().filter(|_| !silence.is_empty()) {
-            if let Self::Matrices(Matrices { confusion, .. }) = leaf {
-                let rows = confusion.chunks_exact(terms.n_classes());
-                *confusion =
-                    Arc::new(rows.flat_map(|row| row.iter().chain(&silence)).copied().collect());
-            }
-        }
-        self
-    }
-
-    /// The forms that know the fit's workers.
-    fn leaves(&mut self) -> Vec<&mut Self> {
-        match self {
-            Self::Vote
-            | Self::Matrices(_)
-            | Self::Sparse { .. }
-            | Self::Weights { .. }
-            | Self::Seated(..) => vec![self],
-            Self::Mixture(members) | Self::Product(members) => {
-                members.iter_mut().flat_map(|(_, form)| form.leaves()).collect()
-            }
-            Self::Discounted(_, form)
-            | Self::Power(_, form)
-            | Self::Tempered(_, form)
-            | Self::Completed(_, form)
-            | Self::Adjusted(_, form) => form.leaves(),
-        }
-    }
-
     /// Whether it has the sizes for these workers and labels, which a damaged file may not.
     #[cfg(feature = "serde")]
-    pub(super) fn suits(&self, terms: &Annotations, n_workers: usize) -> bool {
+    pub fn suits(&self, terms: &Annotations, n_workers: usize) -> bool {
         let n_classes = terms.n_classes();
         match self {
             Self::Vote => true,
-            Self::Sparse { .. } => false,
+            Self::Sparse { .. } | Self::Competence(_) => false,
             Self::Seated(seats, form) => {
                 let suits_seats = match &**form {
                     Self::Sparse { prevalence, matrices } => {
                         prevalence.len() == n_classes && matrices.suits(seats.len(), terms)
                     }
+                    Self::Competence(competence) => competence.suits(n_classes, seats.len()),
                     form => form.suits(terms, seats.len()),
                 };
                 suits_seats
@@ -211,16 +148,7 @@ impl Form {
                     && len > 0
                     && [len, len.saturating_mul(n_workers)].contains(&confusion.len())
             }
-            Self::Weights { prevalence, weights, .. } => {
-                (prevalence.len(), weights.len()) == (n_classes, n_workers)
-            }
-            Self::Mixture(members) | Self::Product(members) => {
-                members.iter().all(|(_, form)| form.suits(terms, n_workers))
-            }
-            Self::Discounted(_, form) | Self::Power(_, form) => form.suits(terms, n_workers),
-            Self::Tempered(temper, form) => {
-                temper.offsets.len() == n_classes && form.suits(terms, n_workers)
-            }
+            Self::Retired(form) => form.suits(terms, n_workers),
             Self::Adjusted(adjustment, form) => {
                 n_workers == terms.n_workers()
                     && adjustment.suits(terms)

@@ -1,26 +1,31 @@
 //! What a fit keeps in order to score new labels.
 
 mod adjustment;
+mod competence;
 mod completion;
-mod discount;
 mod form;
 mod rescorer;
+#[cfg(feature = "serde")]
+mod retired;
 mod roster;
 mod scorer;
 mod seats;
-mod temper;
 mod terms;
 
 use std::fmt;
 
 pub(crate) use adjustment::{Adjustment, Term};
+pub(crate) use competence::{Calibration, Competence};
 pub(crate) use completion::Completion;
-pub(crate) use discount::Discount;
 pub(crate) use form::{Form, Matrices};
 pub(crate) use rescorer::Rescorer;
 pub(crate) use roster::Roster;
 pub(crate) use seats::Seats;
-pub(crate) use temper::Temper;
+#[cfg(feature = "serde")]
+pub(crate) use {
+    retired::{RetiredForm, RetiredScorer},
+    scorer::{Scorer, score_votes},
+};
 
 use crate::{Annotations, Error, Fit, Result, Scheme, Warning, WarningKind, text};
 

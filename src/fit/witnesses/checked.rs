@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{HELD_OUT, SWAYED};
-use crate::fit::{Adjustment, Fit, Scope, Term};
+use crate::fit::{Adjustment, Fit, Term};
 use crate::numeric::logistic::{self, Example, Feature};
 use crate::numeric::{parallel, simplex, statistics};
 use crate::{Annotations, Result, Warning, WarningKind, text};
@@ -66,8 +65,8 @@ pub(super) fn correct(
         fit.warnings.retain(|warning| warning.kind() != WarningKind::NeedsChecking);
     }
     fit.warnings.extend(bias_warning(fit));
-    fit.add_table(HELD_OUT, Scope::Fit, k, held_out);
-    fit.add_table(SWAYED, Scope::Fit, 1, vec![n_swayed as f64 / examples.len() as f64]);
+    fit.diagnostics.held_out = held_out;
+    fit.diagnostics.swayed_share = n_swayed as f64 / examples.len() as f64;
     let checked = text::count(examples.len(), "checked item");
     fit.notes.push(format!("corrected the probabilities by how the model does on {checked}"));
     Ok(adjustment)

@@ -3,11 +3,11 @@
 //! An item's prior is prevalence × Π (classifier ÷ prevalence)^weight, so a weight of 1 takes a
 //! classifier at its word and 0 ignores it. The weights are those under which the labels are likeliest.
 
-use super::{DISPUTED, labelled};
-use crate::fit::{Adjustment, Fit, Scope, Term};
+use super::labelled;
+use crate::fit::{Adjustment, Dispute, Fit, Term};
 use crate::numeric::lbfgs::Lbfgs;
 use crate::numeric::{simplex, vector};
-use crate::{Result, Warning, WarningKind};
+use crate::{ClassId, Result, Warning, WarningKind};
 
 /// The weights are learned from at most this many probabilities of each classifier.
 const SAMPLE_VALUES: usize = 400_000;
@@ -46,11 +46,11 @@ pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustm
             .push(format!("gave {name} a weight of {weight:.2}, where 1 takes it at its word"));
     }
 
-    let disputes = (0..fit.data.n_items()).flat_map(|item| {
+    let disputes = (0..fit.data.n_items()).filter_map(|item| {
         let prior = Scores::new(fit, &adjustment, item).weighed(&evidence.prior, &weights);
         dispute(fit, item, prior)
     });
-    fit.add_table(DISPUTED, Scope::Item, 2, disputes.collect());
+    fit.diagnostics.disputes = disputes.collect();
     adjustment.power = (1.0 + REDUNDANCY * evidence.explained_share(&weights)).recip();
     adjustment.classifiers = weights.iter().map(|weight| adjustment.power * weight).collect();
     Ok(adjustment)
@@ -65,7 +65,7 @@ fn name(index: usize, weights: &[f64]) -> String {
 }
 
 /// A row of [`DISPUTED`], from the item's log prior.
-fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> [f64; 2] {
+fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> Option<Dispute> {
     simplex::softmax(&mut prior);
     let (data, workers, class) = (&fit.data, fit.posterior(item), simplex::winner(&prior));
     // A common class is likely before any classifier speaks.
@@ -77,7 +77,7 @@ fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> [f64; 2] {
         && class != simplex::winner(workers)
         && data.is_classified(item)
         && (0..data.n_classifiers()).any(is_backed);
-    [if is_disputed { strength } else { 0.0 }, class as f64]
+    is_disputed.then_some(Dispute { item, class: ClassId(class as u32), strength })
 }
 
 /// One item's terms.

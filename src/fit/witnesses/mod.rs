@@ -3,16 +3,9 @@
 mod checked;
 mod classifiers;
 
-use super::{Adjustment, Completion, Fit, Form, Scope, Table};
+use super::{Adjustment, Completion, Fit, Form};
 use crate::numeric::{simplex, vector};
-use crate::{Annotations, Matrix, Result};
-
-/// The checked items' probabilities, each from a correction that was fitted without it.
-const HELD_OUT: &str = "held_out";
-const SWAYED: &str = "swayed";
-/// For each item, how sure both the classifiers and the workers are if they differ, or else 0; and
-/// the classifiers' class.
-const DISPUTED: &str = "disputed";
+use crate::{Annotations, Result};
 
 impl Fit {
     /// The model has seen neither.
@@ -38,26 +31,6 @@ impl Fit {
             simplex::set_one_hot(&mut self.probabilities[item * k..][..k], class.index());
         }
         Ok(())
-    }
-
-    /// Checked items × classes: what the fit would say of each, had it not been checked.
-    pub(crate) fn held_out(&self) -> Option<&Matrix<'static>> {
-        let shape = (self.data.n_checked(), self.data.n_classes());
-        self.table(HELD_OUT).filter(|table| table.shape() == shape)
-    }
-
-    /// The share of the checked items that the correction gives another class once it has seen them.
-    pub(crate) fn swayed_share(&self) -> f64 {
-        self.table(SWAYED).and_then(|table| table.as_slice().first().copied()).unwrap_or(0.0)
-    }
-
-    /// How sure the classifiers and the workers both are of different classes, and the first's class.
-    pub(crate) fn dispute(&self, item: usize) -> Option<(f64, &str)> {
-        let table =
-            self.table(DISPUTED).filter(|table| table.shape() == (self.data.n_items(), 2))?;
-        let class = self.data.classes().id_at(table[(item, 1)] as usize)?;
-        let strength = table[(item, 0)];
-        (strength > 0.0 && self.data.is_open(item)).then(|| (strength, &self.data.classes()[class]))
     }
 
     /// Over the items that have labels and no gold, with one even item thrown in.
@@ -86,12 +59,6 @@ impl Fit {
         adjustment.apply_to_all(counted, &mut self.probabilities);
         let form = self.predictor.form.take();
         self.predictor.form = form.map(|form| Form::Adjusted(adjustment, form.into()));
-    }
-
-    fn add_table(&mut self, name: &str, scope: Scope, n_columns: usize, values: Vec<f64>) {
-        let values = Matrix::with_columns(n_columns, values);
-        self.tables.retain(|table| table.name != name);
-        self.tables.push(Table { name: name.to_owned(), scope, values });
     }
 }
 

@@ -1,48 +1,37 @@
 //! Finds workers who copy each other.
 //!
-//! Agreeing is not enough, since good workers agree. Copies also share their errors. Those only
-//! show against a consensus that the copies do not dominate, so suspects are merged before they
-//! are judged.
+//! Agreeing is not enough, since good workers agree. Copies also share their errors, and only the
+//! [workers outside the group](super::outsiders) can show those. In doubt, workers are not copies.
 
-use foldhash::HashMap;
-
-use super::{Consensus, crowd, pairs};
-use crate::fitting::Start;
-use crate::numeric::simplex;
+use super::{Rules, outsiders, pairs};
+use crate::fit::Dependence;
 use crate::numeric::statistics::binomial_surprise;
-use crate::settings::Limits;
-use crate::{Annotations, Monitor, Result, Warning, WarningKind, text};
+use crate::numeric::union_find::UnionFind;
+use crate::{Annotations, Warning, WarningKind, WorkerId, text};
 
-/// Exact copies go first, so that they are not lost in a larger group that merely agrees.
-const AGREEMENTS: [f64; 2] = [0.97, 0.85];
+/// Groups are formed at each of these, so that copies are not lost in a larger group that merely agrees.
+const AGREEMENTS: [f64; 4] = [1.0, 0.99, 0.95, 0.85];
 const MIN_SHARED_ITEMS: u32 = 8;
-const MIN_SHARED_ERRORS: usize = 3;
-/// Independent workers disagree more often than they make the same error, even on hard items.
-const DISAGREEMENTS_PER_ERROR: f64 = 0.5;
-/// Shared errors must be this many nats less likely than chance allows among all the pairs.
-const SURPRISE: f64 = 5.0;
-/// A label is an error only if the consensus gives it less than this, which noise alone rarely does.
-const ERROR: f64 = 0.2;
-/// A crowd of less [strength](crowd::strength) proves nobody wrong, and a few experts on a hard quiz
-/// agree just as copies would. Only workers who never differ, on this many items, are then merged.
-const WEAK_CROWD: f64 = 0.3;
-const MIN_IDENTICAL_ITEMS: usize = 50;
-const CONSENSUS: Limits = Limits { max_iterations: 30, tolerance: 1e-3 };
 
-/// For each worker, the one that they count as: themselves unless they are a copy.
 pub(crate) struct Copies {
+    /// For each worker, the one that they count as: themselves, or the first of their group.
     pub originals: Vec<usize>,
+    /// The pairs that hold the groups together.
     pub evidence: Vec<Likeness>,
 }
 
-/// How a copy compares with its original, on the items that they share.
-#[derive(Clone, Debug, Default)]
+/// How two workers compare on the items that they share.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Likeness {
     pub workers: [usize; 2],
     pub n_shared: usize,
-    pub n_different: usize,
-    pub n_shared_errors: usize,
-    surprise: f64,
+    pub n_same: usize,
+}
+
+impl Likeness {
+    fn agreement(&self) -> f64 {
+        self.n_same as f64 / self.n_shared as f64
+    }
 }
 
 impl Copies {
@@ -50,87 +39,77 @@ impl Copies {
         Self { originals: (0..data.n_workers()).collect(), evidence: Vec::new() }
     }
 
-    pub fn find(data: &Annotations) -> Result<Self> {
+    pub fn find(data: &Annotations) -> Self {
         let mut copies = Self::none(data);
+        if data.is_anonymous() {
+            return copies;
+        }
         let sample =
             pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS).merged(&copies.originals);
-        let (suspects, n_pairs) = suspects(&sample);
-        for agreement in AGREEMENTS {
-            let close = suspects
-                .iter()
-                .filter(|&&(_, share)| share >= agreement)
-                .map(|&(workers, _)| workers);
-            let (trial, joined) = copies.grouped(close);
-            if joined.is_empty() {
-                continue;
-            }
-            let merged = sample.merged(&trial);
-            let (_, consensus, _) =
-                Consensus::fit(&merged, &Start::Vote, CONSENSUS, Monitor::default())?;
-            let mut candidates = compare(&sample, &consensus, &joined);
-            if crowd::strength(&merged, &consensus) < WEAK_CROWD {
-                candidates
-                    .retain(|pair| pair.n_different == 0 && pair.n_shared >= MIN_IDENTICAL_ITEMS);
-            }
-            copies.confirm(candidates, n_pairs);
+        let mut suspects = suspects(&sample);
+        if suspects.is_empty() {
+            return copies;
         }
-        Ok(copies)
-    }
+        // Two constant workers agree without copying, and neither can show anyone to be wrong.
+        let Rules { is_rule, .. } = Rules::find(&sample);
+        suspects.retain(|pair| !pair.workers.iter().any(|&worker| is_rule[worker]));
 
-    /// Joins each suspect directly to an original, never to a copy, so that likeness cannot chain.
-    fn grouped(&self, suspects: impl Iterator<Item = [usize; 2]>) -> (Vec<usize>, Vec<[usize; 2]>) {
-        let mut originals = self.originals.clone();
-        let mut has_copies = vec![false; originals.len()];
-        self.evidence.iter().for_each(|likeness| has_copies[likeness.workers[0]] = true);
-        let mut joined = Vec::new();
-        for [a, b] in suspects {
-            let [original, copy] = if has_copies[b] { [b, a] } else { [a, b] };
-            if originals[original] == original && originals[copy] == copy && !has_copies[copy] {
-                (originals[copy], has_copies[original]) = (original, true);
-                joined.push([original, copy]);
-            }
+        let mut ends = AGREEMENTS
+            .map(|least| suspects.partition_point(|pair| pair.agreement() >= least))
+            .to_vec();
+        ends.dedup();
+        for end in ends.into_iter().filter(|&end| end > 0) {
+            copies.evidence.extend(confirmed(&sample, &suspects[..end], &is_rule));
         }
-        (originals, joined)
-    }
-
-    fn confirm(&mut self, mut candidates: Vec<Likeness>, n_pairs: usize) {
-        candidates.retain(|pair| {
-            pair.n_shared_errors >= MIN_SHARED_ERRORS
-                && pair.n_different as f64 <= DISAGREEMENTS_PER_ERROR * pair.n_shared_errors as f64
-        });
-        candidates.sort_by_key(|pair| pair.workers);
-        for group in candidates.chunk_by(|a, b| a.workers[0] == b.workers[0]) {
-            if group.iter().map(|pair| pair.surprise).sum::<f64>()
-                >= SURPRISE + (n_pairs as f64).ln()
-            {
-                group.iter().for_each(|pair| self.originals[pair.workers[1]] = pair.workers[0]);
-                self.evidence.extend_from_slice(group);
-            }
-        }
+        copies.originals = components(data.n_workers(), &copies.evidence);
+        copies
     }
 
     pub fn warning(&self, data: &Annotations) -> Option<Warning> {
-        let mut pairs: Vec<[usize; 2]> =
-            self.evidence.iter().map(|likeness| likeness.workers).collect();
-        pairs.sort_unstable();
-        let groups = pairs.chunk_by(|a, b| a[0] == b[0]).map(|group| {
-            let members = std::iter::once(group[0][0]).chain(group.iter().map(|pair| pair[1]));
-            format!("({})", text::list(members.map(|worker| data.workers().at(worker))))
-        });
+        let names = |group: Vec<WorkerId>| {
+            format!("({})", text::list(group.into_iter().map(|worker| &data.workers()[worker])))
+        };
         let message = format!(
             "some workers are copies, sharing even their errors, so each group counts once: {}",
-            text::abridge(groups)
+            text::abridge(Dependence::groups(&self.originals).into_iter().map(names))
         );
-        (!pairs.is_empty()).then(|| Warning::new(WarningKind::Copies, message))
+        (!self.evidence.is_empty()).then(|| Warning::new(WarningKind::Copies, message))
     }
 }
 
-/// The pairs that agree too often for typical workers, likest first, each with its busier worker
-/// first and its share of agreement; and how many pairs were tried.
-fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
+/// The pairs of those groups that disagree too seldom for how often they are shown to be wrong.
+fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Likeness> {
+    // Every suspect group counts once, so that copies elsewhere cannot outvote a good one.
+    let groups = components(data.n_workers(), pairs);
+    let merged = data.merged(&groups);
+    let votes = merged.votes.by_worker(data.n_workers());
+    let group_of = |pair: &Likeness| groups[pair.workers[0]];
+    let is_copying = |pairs: &&[Likeness]| {
+        let group = group_of(&pairs[0]);
+        let n_shared: usize = pairs.iter().map(|pair| pair.n_shared).sum();
+        let n_same: usize = pairs.iter().map(|pair| pair.n_same).sum();
+        // A few items may show no disagreement by chance, so each pair has half of one added.
+        let disagreement =
+            ((n_shared - n_same) as f64 + 0.5 * pairs.len() as f64) / n_shared as f64;
+        let is_outsider = |worker: usize| worker != group && !is_rule[worker];
+        outsiders::tolerated_disagreement(&merged, &votes[group], is_outsider)
+            .is_some_and(|tolerated| disagreement <= tolerated)
+    };
+    let mut pairs = pairs.to_vec();
+    pairs.sort_by_key(group_of);
+    pairs
+        .chunk_by(|a, b| group_of(a) == group_of(b))
+        .filter(is_copying)
+        .flatten()
+        .copied()
+        .collect()
+}
+
+/// The pairs that agree too often for typical workers, likest first.
+fn suspects(data: &Annotations) -> Vec<Likeness> {
     #[derive(Default)]
     struct Batch {
-        close: Vec<([usize; 2], [u32; 2])>,
+        close: Vec<Likeness>,
         n_pairs: usize,
         totals: [f64; 2],
     }
@@ -138,17 +117,19 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
     let meet = |[shared, same]: &mut [u32; 2], ([a, b], n): ([u32; 2], u32)| {
         (*shared, *same) = (*shared + n, *same + n * u32::from(a == b))
     };
-    let close = |batch: &mut Batch, [a, b]: [usize; 2], total: &mut [u32; 2]| {
+    let close = |batch: &mut Batch, workers @ [a, b]: [usize; 2], total: &mut [u32; 2]| {
         let [shared, same] = std::mem::take(total);
         batch.totals = [batch.totals[0] + f64::from(shared), batch.totals[1] + f64::from(same)];
         if shared >= MIN_SHARED_ITEMS {
             batch.n_pairs += 1;
             if 2 * shared as usize >= loads[a].min(loads[b])
-                && f64::from(same) >= AGREEMENTS[1] * f64::from(shared)
+                && f64::from(same) >= AGREEMENTS[3] * f64::from(shared)
             {
-                batch
-                    .close
-                    .push((if loads[b] > loads[a] { [b, a] } else { [a, b] }, [shared, same]));
+                batch.close.push(Likeness {
+                    workers,
+                    n_shared: shared as usize,
+                    n_same: same as usize,
+                });
             }
         }
     };
@@ -158,47 +139,21 @@ fn suspects(data: &Annotations) -> (Vec<([usize; 2], f64)>, usize) {
         [0, 1].map(|index| batches.iter().map(|batch| batch.totals[index]).sum::<f64>());
     let typical = (same + 1.0) / (shared + 2.0);
 
-    let rate = |(workers, [shared, same]): ([usize; 2], [u32; 2])| {
-        let share = f64::from(same) / f64::from(shared);
-        let surprise = binomial_surprise(shared.into(), share, typical);
-        (share > typical && surprise >= (n_pairs as f64).ln()).then_some((workers, share, surprise))
+    let is_surprising = |pair: &Likeness| {
+        let surprise = binomial_surprise(pair.n_shared as f64, pair.agreement(), typical);
+        pair.agreement() > typical && surprise >= (n_pairs as f64).ln()
     };
-    let mut rated: Vec<_> =
-        batches.into_iter().flat_map(|batch| batch.close).filter_map(rate).collect();
-    rated.sort_by(|a, b| b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)));
-    (rated.into_iter().map(|(workers, share, _)| (workers, share)).collect(), n_pairs)
+    let mut suspects: Vec<Likeness> =
+        batches.into_iter().flat_map(|batch| batch.close).filter(is_surprising).collect();
+    suspects.sort_by(|a, b| b.agreement().total_cmp(&a.agreement()));
+    suspects
 }
 
-fn compare(data: &Annotations, consensus: &[f64], pairs: &[[usize; 2]]) -> Vec<Likeness> {
-    let by_worker = data.votes.by_worker(data.n_workers());
-    let classes: Vec<u32> =
-        consensus.chunks_exact(data.n_classes()).map(|row| simplex::winner(row) as u32).collect();
-    let likeness = |&workers: &[usize; 2]| {
-        let [original, copy] = workers.map(|worker| &by_worker[worker]);
-        let mut likeness = Likeness { workers, ..Likeness::default() };
-        let mut outcomes: HashMap<u32, HashMap<u32, usize>> = HashMap::default();
-        let mut errors = Vec::new();
-        for &(item, label) in copy {
-            let Ok(position) = original.binary_search_by_key(&item, |&(item, _)| item) else {
-                continue;
-            };
-            let (class, theirs) = (classes[item as usize], original[position].1);
-            *outcomes.entry(class).or_default().entry(label).or_default() += 1;
-            likeness.n_shared += 1;
-            likeness.n_different += usize::from(label != theirs);
-            let is_error = consensus[item as usize * data.n_classes() + label as usize] < ERROR
-                && label != class;
-            errors.extend((label == theirs && is_error).then_some((class, label)));
-        }
-        // An error that the copy makes as a habit, as a constant worker does, is no surprise.
-        let surprise = |(class, label): &(u32, u32)| {
-            (outcomes[class].values().sum::<usize>() as f64 / outcomes[class][label] as f64).ln()
-        };
-        Likeness {
-            n_shared_errors: errors.len(),
-            surprise: errors.iter().map(surprise).sum(),
-            ..likeness
-        }
-    };
-    pairs.iter().map(likeness).collect()
+/// For each worker, the first of those that the pairs connect them to.
+fn components<'a>(n_workers: usize, pairs: impl IntoIterator<Item = &'a Likeness>) -> Vec<usize> {
+    let mut groups = UnionFind::new(n_workers);
+    for pair in pairs {
+        groups.join(pair.workers[0], pair.workers[1]);
+    }
+    (0..n_workers).map(|worker| groups.first(worker)).collect()
 }

@@ -1,12 +1,9 @@
-//! How far workers depend on each other, measured without truth.
+//! Workers who are no independent witnesses, found without truth: copies and rules.
 
-mod consensus;
 mod copies;
-mod correlation;
-pub(crate) mod crowd;
-
+mod outsiders;
 pub(crate) mod pairs;
+mod rules;
 
-pub(crate) use consensus::Consensus;
 pub(crate) use copies::Copies;
-pub(crate) use correlation::Correlation;
+pub(crate) use rules::Rules;

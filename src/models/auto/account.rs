@@ -1,103 +1,76 @@
-//! Says what `auto` did, and when its answer needs checking.
+//! Says what `auto` found, and when its answer needs checking.
 
-use super::constants::{DISAGREEING, OVERRULED, OVERRULED_UNANIMOUS, SHIFTED, USUAL_CORRELATION};
-use super::council::{Council, Opinions};
+use super::design::Design;
+use super::redundancy::Redundancy;
 use crate::numeric::{simplex, vector};
-use crate::{Annotations, Warning, WarningKind, text};
+use crate::{Annotations, Dependence, Warning, WarningKind, text};
 
-/// `data` is what the council was fitted to.
-pub(super) fn notes(council: &Council, data: &Annotations) -> Vec<String> {
+// When to warn. None of these changes the answer.
+
+/// The share of the unanimous items that are given another class.
+const OVERRULED_UNANIMOUS: f64 = 0.02;
+/// The share of all the items that are given another class than the vote's, times the redundancy.
+/// Among independent workers, a model may overrule the vote often and be right.
+const OVERRULED: f64 = 0.025;
+/// The share of the items by which the sizes of the classes differ from those of the vote.
+const SHIFTED: f64 = 0.15;
+
+pub(super) fn notes(
+    design: &Design,
+    redundancy: Redundancy,
+    dependence: &Dependence,
+) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some((share, _)) = council.rules {
-        notes.push(format!(
-            "many workers give one label or none, so took them for rules, weighed by how often the \
-             others bear them out{}",
-            say(share)
-        ));
+    if design.rules.prevail(&design.data) {
+        notes.push(
+            "most workers give one label or none, so they were taken for rules, and weighed by how \
+             often the others agree with them"
+                .to_owned(),
+        );
     }
-    if let Some((share, _)) = council.weights {
-        notes.push(format!(
-            "gave each worker one weight, since the labels are too few to fill matrices for {}{}",
-            text::count(data.n_classes(), "class"),
-            say(share)
-        ));
-    }
-    if let Some((share, opinions)) = &council.matrices {
-        notes.push(format!("{}{}", method(opinions, data), say(*share)));
-    }
-    notes.extend(council.leading().map(|opinions| dependence(council, opinions, data)));
+    let n_labels = (design.median_labels as usize).max(2);
+    let worth = format!("{n_labels} labels on an item count as {:.1}", dependence.worth(n_labels));
+    notes.push(if redundancy.measured_share >= 0.5 {
+        format!(
+            "the workers' mistakes have a correlation of {:.2}, so {worth} independent ones",
+            redundancy.correlation
+        )
+    } else {
+        format!(
+            "these labels cannot show how far the workers make the same mistakes; assuming a usual \
+             crowd, {worth} independent ones"
+        )
+    });
     notes
 }
 
-fn say(share: f64) -> String {
-    if share < 1.0 { format!("; that has {} of the say", percent(share)) } else { String::new() }
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
-}
-
-fn method(opinions: &Opinions, data: &Annotations) -> String {
-    if data.is_anonymous() {
-        return "fitted one confusion matrix, since counts do not say who gave each label"
-            .to_owned();
-    } else if opinions.trust == 1.0 {
-        return "gave each worker a confusion matrix, with a prior learned from the crowd"
-            .to_owned();
-    }
-    let names = [
-        "a confusion matrix for each worker",
-        "such matrices held close to the vote",
-        "one skill for each worker",
-        "the vote",
-    ];
-    let heard = names.into_iter().zip(opinions.says()).filter(|&(_, share)| share >= 0.005);
-    let opinions: Vec<String> =
-        heard.map(|(name, share)| format!("{name} ({})", percent(share))).collect();
-    format!("averaged these opinions: {}", opinions.join(", "))
-}
-
-fn dependence(council: &Council, opinions: &Opinions, data: &Annotations) -> String {
-    let Opinions { correlation, trust, .. } = *opinions;
-    let per_item = (data.n_labels() as f64 / data.n_items() as f64).round().max(2.0);
-    let measured =
-        format!("correlation {:.3} ± {:.3}", correlation.mean, correlation.standard_error);
-    let worth =
-        format!("{per_item} labels count as {:.1} independent ones", council.worth(per_item));
-    if trust == 1.0 {
-        format!("workers err independently ({measured}), so every label counts in full")
-    } else if data.is_unanimous() {
-        format!("workers never disagree, which cannot show whether they err together, so {worth}")
-    } else if correlation.mean > 2.0 * correlation.standard_error {
-        format!("workers err together ({measured}), so {worth}")
-    } else {
-        format!("the labels cannot rule out that workers err together, as most do, so {worth}")
-    }
+/// `counted` is `data` without its repeats and copies.
+pub(super) fn left_out(data: &Annotations, counted: &Annotations) -> Option<String> {
+    let n_dropped = data.n_labels() - counted.n_labels();
+    (n_dropped > 0).then(|| {
+        let dropped = text::count(n_dropped, "label");
+        format!("left out {dropped}, since this model counts repeats and copies once")
+    })
 }
 
 /// Where the answer rests on the model more than on the labels.
 pub(super) fn warning(
-    council: &Council,
     data: &Annotations,
     probabilities: &[f64],
+    dependence: &Dependence,
 ) -> Option<Warning> {
     let departure = Departure::measure(data, probabilities);
-    let trust = council.leading().map_or(0.0, |opinions| opinions.trust);
-    let correlation = council.leading().map_or(0.0, |opinions| opinions.correlation.mean);
-    let risk = (1.0 - trust) * (correlation / USUAL_CORRELATION.0).max(1.0);
-    let disagreement = council.matrices.as_ref().map(|(_, opinions)| opinions.disagreement);
-    let disagreeing =
-        disagreement.filter(|share| (1.0 - trust) * share > DISAGREEING).map(|share| {
-            format!("the models that were tried differ on {} of the answer", percent(share))
-        });
-
-    let from_vote = departure.shifted(data).or_else(|| departure.overruled(risk));
+    let from_vote = departure.shifted(data).or_else(|| departure.overruled(dependence.redundancy));
     let problems: Vec<String> =
-        [departure.overruled_unanimous(), from_vote, disagreeing].into_iter().flatten().collect();
+        departure.overruled_unanimous().into_iter().chain(from_vote).collect();
     (!problems.is_empty()).then(|| {
         Warning::new(WarningKind::NeedsChecking, problems.join(", and "))
             .with_remedy("check a random sample of the items, and give it as `checked`")
     })
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
 
 /// How the classes of the items without gold differ from the vote.
@@ -147,10 +120,9 @@ impl Departure {
         })
     }
 
-    /// `risk` is 1 for a usual crowd, and grows with the errors that its workers share.
-    fn overruled(&self, risk: f64) -> Option<String> {
+    fn overruled(&self, redundancy: f64) -> Option<String> {
         let (n, all) = (self.n_overruled as f64, vector::sum(&self.found));
-        is_many(n, OVERRULED * all / risk)
+        is_many(n, OVERRULED * all / redundancy)
             .then(|| format!("the fit overrules the vote on {} of the items", percent(n / all)))
     }
 

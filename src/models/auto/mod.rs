@@ -1,43 +1,49 @@
 mod account;
-mod blend;
 mod constants;
-mod council;
-mod panel;
-mod passers_by;
-mod population;
-mod rules;
+mod design;
+mod estimate;
+mod expectation;
+mod maximization;
+mod prevalence;
+mod redundancy;
 mod tallies;
-mod work;
+mod tuned;
+#[cfg(feature = "tuning")]
+pub mod tuning;
 
-use council::Council;
-use work::Work;
+use constants::Constants;
+use design::Design;
+use estimate::Estimate;
+use tuned::TUNED;
 
 use super::settings;
-use crate::fit::{Completion, Form, Seats};
+use crate::fit::{Competence, Completion, Form, Seats};
 use crate::fitting::Options;
-use crate::fitting::dependence::Copies;
-use crate::kernel::{Layout, Shape};
-use crate::numeric::{memory, simplex, vector};
-use crate::{AnnotationModel, Annotations, Fit, FitBuilder, Matrix, Monitor, Result, Scope, text};
+use crate::fitting::dependence::{Copies, Rules};
+use crate::numeric::memory;
+use crate::settings::Limits;
+use crate::{
+    AnnotationModel, Annotations, Dependence, Fit, FitBuilder, Matrix, Monitor, Result, Scope,
+};
+
+const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 3e-4 };
 
 /// The model to use unless you have a reason for another. It needs no truth and no tuning,
 /// and its confidence allows for workers who err together.
 ///
-/// 1. Copies of a worker, and a worker's repeats of a label, count once.
-/// 2. It fits three models of the workers: confusion matrices, the same held close to the vote,
-///    and one skill each. With very many classes, one weight each stands in for them.
-/// 3. It measures how errors correlate. If they do not, the first model is the answer. Otherwise it
-///    averages all three and the vote, and discounts each item's labels to what they are worth.
-/// 4. Workers who give one label or abstain are taken for rules, and weighed as such.
+/// It is a hierarchical form of MACE. Each worker knows the class of a share of the items, and
+/// guesses the rest by a habit of their own. Both are drawn from what the whole crowd is like. Copies
+/// of a worker, and a worker's repeats of a label, count once. The probabilities are then softened as
+/// far as the labels repeat each other's errors, which [`Fit::dependence`] reports.
 ///
-/// The fit's [notes](Fit::notes) say what it found, and it warns with
-/// [`NeedsChecking`](crate::WarningKind::NeedsChecking) when the answer is far from the labels.
-/// Each model stops when the probabilities of the labels' items move by less than `tolerance`
-/// (0.0005) on average, net over each worker, or after 500 rounds.
+/// It warns with [`NeedsChecking`](crate::WarningKind::NeedsChecking) when the answer is far from the
+/// labels. EM stops when the number of labels that each worker is expected to have known moves by less
+/// than `tolerance` (0.0003) of all the labels, or after 500 rounds.
 ///
-/// The confusion matrices count each worker's labels against the final probabilities. The table
-/// `worth` gives how many independent labels 1, 2 … 100 labels are worth. `original` gives, for
-/// each worker, the position of the one that they count as.
+/// The confusion matrices count each worker's labels against the final probabilities, and are left out
+/// where they would be large and mostly empty. The table `worth` gives how many independent labels
+/// 1, 2 … 100 labels are worth. `original` gives, for each worker, the position of the one that they
+/// count as.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Auto(Options);
@@ -50,13 +56,14 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let (limits, start) = (self.0.settings.limits(constants::LIMITS)?, self.0.start(data)?);
+        let limits = self.0.settings.limits(LIMITS)?;
+        let start = self.0.start(data)?;
         start.require_item_level()?;
         data.require_labels()?;
         monitor.iteration(0)?;
-        check_memory(data, 0.0)?;
+        check_memory(data)?;
 
-        // The members see only labels that name a class, and only the items that have some.
+        // The model sees only labels that name a class, and only the items that have some.
         let items: Vec<usize> =
             (0..data.n_items()).filter(|&item| data.is_classified(item)).collect();
         let classified = data.selected(&items).classes_only();
@@ -66,113 +73,78 @@ impl AnnotationModel for Auto {
                 .predicts_by(Form::Vote, None)
                 .build();
         }
-        let copies = (!data.is_anonymous()).then(|| Copies::find(&classified)).transpose()?;
-        let originals = copies.as_ref().map_or(&[0][..], |copies| &copies.originals);
-        let (counted, classified) = (data.merged(originals), classified.merged(originals));
+        let copies = Copies::find(&classified);
+        let originals = &copies.originals;
+        let counted = data.merged(originals);
+        let classified = classified.merged(originals);
 
-        let seats = passers_by::seats(&classified, originals);
-        let seat = |seats: &Seats| classified.reseated(&seats.of_workers, seats.len());
-        let seated = seats.as_ref().map_or_else(|| classified.clone(), seat);
-        check_memory(data, table_values(data, 3) + table_values(&seated, 11))?;
-
-        let mut work = Work::new(limits, monitor);
-        let council = Council::fit(&seated, &classified, &start.selected(data, &items), &mut work)?;
-        let form = council.form(&seated).with_externals(data);
-        let form = match seats {
-            Some(seats) => Form::Seated(seats, form.into()),
-            None => form,
+        let design = Design::new(&classified, Rules::find(&classified));
+        let start = start.selected(data, &items);
+        let estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
+        let dependence = Dependence {
+            redundancy: estimate.redundancy.estimate,
+            copies: Dependence::groups(originals),
         };
-        let answer = Answer::new(form, &counted, &items)?;
+        let notes = account::notes(&design, estimate.redundancy, &dependence);
+        drop(design);
 
-        let mut notes = account::notes(&council, &classified);
-        if seated.n_workers() != classified.n_workers() {
-            notes.push("fitted the many workers who gave a single label as one".to_owned());
-        }
-        if counted.n_labels() < data.n_labels() {
-            let dropped = text::count(data.n_labels() - counted.n_labels(), "label");
-            notes.push(format!(
-                "left out {dropped}, since this model counts repeats and copies once"
-            ));
-        }
-        let warning = account::warning(&council, &counted, &answer.probabilities);
-        let worth = |n: u32| council.worth(n.into());
-        let column = |values: Vec<f64>| Matrix::with_columns(1, values);
-        let scope = if data.is_anonymous() { Scope::Fit } else { Scope::Worker };
-        let fit = self
-            .record(answer, data, &counted, originals)
-            .stopped(work.stop_reason, work.iterations, work.passes)
-            .table("worth", Scope::Fit, column((1..=100).map(worth).collect()))
-            .table("original", scope, column(originals.iter().map(|&at| at as f64).collect()))
-            .warnings(copies.as_ref().and_then(|copies| copies.warning(data)))
-            .warnings(warning);
-        notes.into_iter().fold(fit, FitBuilder::note).build()
-    }
-}
-
-impl Auto {
-    /// Starts the fit. A copy takes the rows of its original.
-    fn record(
-        &self,
-        Answer { form, prevalence, probabilities }: Answer,
-        data: &Annotations,
-        counted: &Annotations,
-        originals: &[usize],
-    ) -> FitBuilder {
-        let by_worker = |rows: &[f64]| -> Vec<f64> {
-            let len = rows.len() / originals.len();
-            originals.iter().flat_map(|&worker| &rows[worker * len..][..len]).copied().collect()
-        };
-        let confusion = (council::matrix_share(data) > 0.0)
-            .then(|| by_worker(&tallies::confusion(counted, &probabilities)));
+        let form = seated(estimate.competence, originals);
+        let (form, probabilities) = completed(form, &estimate.class_shares, &counted)?;
+        let warning = account::warning(&counted, &probabilities, &dependence);
+        let confusion = tallies::confusion(&counted, &probabilities, originals);
         let fit = Fit::learned(Self::NAME, &self.0.settings, data, probabilities)
-            .prevalence(prevalence)
-            .predicts_by(form.with_rows(by_worker), Some(originals.to_vec()));
-        confusion.into_iter().fold(fit, FitBuilder::confusion)
+            .prevalence(estimate.class_shares)
+            .predicts_by(form, Some(originals.clone()))
+            .stopped(estimate.stop_reason, estimate.n_rounds, estimate.n_rounds + 3)
+            .warnings(copies.warning(data))
+            .warnings(warning);
+        let fit = confusion.into_iter().fold(fit, FitBuilder::confusion);
+        let notes = notes.into_iter().chain(account::left_out(data, &counted));
+        let fit = notes.fold(fit, FitBuilder::note);
+        with_tables(fit, data, &dependence, originals).dependence(dependence).build()
     }
 }
 
-/// The values in `n` tables of the workers' matrices and in a kernel's, if the data gets matrices.
-fn table_values(data: &Annotations, n: usize) -> f64 {
-    let shape = Shape::per_worker(data);
-    let n_tables =
-        if council::matrix_share(data) > 0.0 { n + Layout::n_chunks(data, shape) } else { 0 };
-    n_tables as f64 * shape.size()
+/// A copy takes the seat of its original.
+fn seated(competence: Competence, originals: &[usize]) -> Form {
+    let seats = originals.iter().map(|&original| original as u32).collect();
+    let seats = Seats::new(seats, originals.len() as u32);
+    Form::Seated(seats, Form::Competence(competence.into()).into())
 }
 
-fn check_memory(data: &Annotations, table_values: f64) -> Result<()> {
-    memory::check(
-        3.0 * data.n_items() as f64 * data.n_classes() as f64 + table_values,
-        || format!("the auto model for {}", data.size()),
-        || "split the items".to_owned(),
+/// Extends the form to external labels and to items without labels, and scores every item.
+fn completed(form: Form, prevalence: &[f64], data: &Annotations) -> Result<(Form, Vec<f64>)> {
+    let mut external_logs = Vec::new();
+    if data.n_answers() > data.n_classes() {
+        external_logs = tallies::external_logs(data, &form.probabilities(data)?);
+    }
+    let completion = Completion { prevalence: prevalence.to_vec(), external_logs };
+    let form = Form::Completed(completion, form.into());
+    let probabilities = form.probabilities(data)?;
+    Ok((form, probabilities))
+}
+
+/// The dependence as numbers, which is how a summary shows it.
+fn with_tables(
+    fit: FitBuilder,
+    data: &Annotations,
+    dependence: &Dependence,
+    originals: &[usize],
+) -> FitBuilder {
+    let column = |values: Vec<f64>| Matrix::with_columns(1, values);
+    let scope = if data.is_anonymous() { Scope::Fit } else { Scope::Worker };
+    fit.table("worth", Scope::Fit, column((1..=100).map(|n| dependence.worth(n)).collect())).table(
+        "original",
+        scope,
+        column(originals.iter().map(|&at| at as f64).collect()),
     )
 }
 
-/// The blend, extended to every item and label.
-struct Answer {
-    form: Form,
-    prevalence: Vec<f64>,
-    probabilities: Vec<f64>,
-}
-
-impl Answer {
-    /// `classified` are the items that the blend was fitted to.
-    fn new(blend: Form, data: &Annotations, classified: &[usize]) -> Result<Self> {
-        let k = data.n_classes();
-        let mut probabilities = blend.probabilities(data)?;
-        let mut prevalence = vec![0.0; k];
-        classified
-            .iter()
-            .for_each(|item| vector::add(&mut prevalence, &probabilities[item * k..][..k]));
-        simplex::normalize(&mut prevalence);
-
-        let has_externals = data.n_answers() > k;
-        let external_logs =
-            if has_externals { tallies::external_logs(data, &probabilities) } else { Vec::new() };
-        let completion = Completion { prevalence: prevalence.clone(), external_logs };
-        let form = Form::Completed(completion, blend.into());
-        if has_externals || classified.len() < data.n_items() {
-            probabilities = form.probabilities(data)?;
-        }
-        Ok(Self { form, prevalence, probabilities })
-    }
+fn check_memory(data: &Annotations) -> Result<()> {
+    let result = data.n_items() as f64 * data.n_classes() as f64;
+    memory::check(
+        2.0 * result + data.votes.len() as f64 + 3.0 * tallies::n_reported_values(data),
+        || format!("the auto model for {}", data.size()),
+        || "split the items".to_owned(),
+    )
 }

@@ -1,12 +1,33 @@
 //! What the labels show once the items have their probabilities.
 
-use super::constants::REPORT_WEIGHT;
 use crate::Annotations;
 use crate::kernel::{Shape, StateTable};
 use crate::numeric::{simplex, unrolled, vector};
 
-/// Each worker's confusion matrix, classes × labels. A row with few labels leans on the crowd's.
-pub(super) fn confusion(data: &Annotations, probabilities: &[f64]) -> Vec<f64> {
+/// The labels' worth of belief that a row of a worker's reported matrix is like the crowd's.
+const REPORT_WEIGHT: f64 = 2.0;
+/// Matrices are reported if they have at most this many values in all, or this many for each label.
+const FEW_VALUES: f64 = 2e6;
+const VALUES_PER_LABEL: f64 = 32.0;
+const MAX_CLASSES: usize = 96;
+
+/// The values in the workers' matrices, or 0 if they would be large and mostly empty.
+pub(super) fn n_reported_values(data: &Annotations) -> f64 {
+    let n_values = Shape::per_worker(data).size();
+    let is_affordable = n_values <= FEW_VALUES.max(VALUES_PER_LABEL * data.votes.len() as f64);
+    if is_affordable && data.n_classes() <= MAX_CLASSES { n_values } else { 0.0 }
+}
+
+/// Each worker's confusion matrix, classes × labels. A row with few labels leans on the crowd's, and
+/// a copy has the matrix of its original.
+pub(super) fn confusion(
+    data: &Annotations,
+    probabilities: &[f64],
+    originals: &[usize],
+) -> Option<Vec<f64>> {
+    if n_reported_values(data) == 0.0 {
+        return None;
+    }
     let (k, n_answers) = (data.n_classes(), data.n_answers());
     let mut counts = StateTable::zeros(Shape::per_worker(data));
     unrolled!(k = k, [2, 3, 4, 5], {
@@ -28,7 +49,11 @@ pub(super) fn confusion(data: &Annotations, probabilities: &[f64]) -> Vec<f64> {
         vector::add_scaled(matrix, REPORT_WEIGHT, &crowd);
     }
     simplex::normalize_rows(&mut matrices, n_answers);
-    matrices
+    let len = crowd.len();
+    for (worker, &original) in originals.iter().enumerate() {
+        matrices.copy_within(original * len..(original + 1) * len, worker * len);
+    }
+    Some(matrices)
 }
 
 /// For each external label, the logarithm of how much commoner it is in each class than in all.

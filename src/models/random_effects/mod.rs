@@ -48,15 +48,20 @@ impl AnnotationModel for RandomEffects {
         let curves = surface.curves(&climb.point);
         let (averages, table) = (curves.averages(), curves.to_table());
         let doubt = relabel::assignment(&averages, surface.workloads())?.warning();
+        // The model was fitted without external labels, so they say nothing.
+        let silence = vec![1.0; data.n_answers() - data.n_classes()];
+        let matrices = table.to_matrices();
+        let rows = matrices.chunks_exact(data.n_classes());
+        let confusion = Vec::from_iter(rows.flat_map(|row| row.iter().chain(&silence)).copied());
         let form = Form::Matrices(Matrices {
             n_subtypes: table.shape.n_subtypes,
             prevalence: table.states().to_vec(),
-            confusion: table.to_matrices().into(),
+            confusion: confusion.into(),
         });
         Fit::learned(Self::NAME, &self.0.settings, data, best.probabilities)
             .prevalence(averages.prevalence)
             .class_confusion(averages.confusion)
-            .predicts_by(form.with_externals(data), None)
+            .predicts_by(form, None)
             .log_likelihood(log_likelihood)
             .objective(best.objective)
             .stopped(climb.stop_reason, climb.iterations, best.n_passes)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Annotations;
-use crate::fit::REDUNDANCY;
+use crate::analysis::worth::REDUNDANCY;
 use crate::numeric::{simplex, vector};
 
 /// The labels' worth of belief that a row of a worker's matrix is like all the workers'.

@@ -1,0 +1,115 @@
+//! How `auto` scores an item: MACE's likelihood, calibrated for labels that repeat each other.
+
+use crate::Annotations;
+use crate::kernel::{self, Mace, WorkerLabels};
+use crate::numeric::{elementary, simplex, unrolled, vector};
+
+/// Its last worker is an average one, who has no labels and stands for anyone new.
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Competence {
+    pub pairs: WorkerLabels,
+    /// For each pair, the [odds](Mace) of the worker's label.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
+    pub odds: Vec<f64>,
+    /// For each worker, the odds of a label that they have never given, times the crowd's habit of it.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
+    pub new_label_odds: Vec<f64>,
+    /// For each worker, what one of their labels counts as in a vote.
+    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
+    pub vote_weights: Vec<f64>,
+    pub crowd_habit: Vec<f64>,
+    /// See [`Mace::new`].
+    pub decay: Option<f64>,
+    pub calibration: Calibration,
+}
+
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Calibration {
+    pub log_prevalence: Vec<f64>,
+    /// The temperature of an item with n labels is 1 + (n + 1) × this.
+    pub redundancy: f64,
+    /// The power of the prevalence beside the likelihood, where the temperature divides it.
+    pub tempered_power: f64,
+    /// Its power after that.
+    pub untempered_power: f64,
+    /// A lead of x nats counts as ln(1 + this × x) / this, since the errors that remain behind a
+    /// large one are those that the workers share.
+    pub saturation: f64,
+    /// The vote's share of the answer.
+    pub vote_share: f64,
+}
+
+impl Competence {
+    /// Writes a row of class probabilities for each item from `first` on. External labels say nothing.
+    pub fn probabilities(&self, source: &Mace, data: &Annotations, first: usize, rows: &mut [f64]) {
+        let n_classes = data.n_classes();
+        let pick = |worker, label| self.source_label(worker, label);
+        kernel::write_log_joints(data, &vec![1.0; n_classes], source, first, rows, pick);
+
+        let votes = |item| {
+            let naming = data.votes.counted(item).filter(|&(_, label, _)| label < n_classes);
+            naming.map(|(worker, label, count)| (label, count * self.vote_weights[worker]))
+        };
+        let items = first..first + rows.len() / n_classes;
+        let n_votes: Vec<f64> = items.map(|item| votes(item).map(|vote| vote.1).sum()).collect();
+        self.calibration.soften(rows, &n_votes);
+
+        let vote_share = self.calibration.vote_share;
+        for ((item, row), n_votes) in (first..).zip(rows.chunks_exact_mut(n_classes)).zip(n_votes) {
+            if n_votes > 0.0 {
+                vector::scale(row, 1.0 - vote_share);
+                let share = vote_share / n_votes;
+                votes(item).for_each(|(label, weight)| row[label] += share * weight);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn source_label(&self, worker: usize, label: usize) -> (f64, usize) {
+        match (self.pairs.find(worker, label), self.crowd_habit.get(label)) {
+            (Some(pair), _) => (self.odds[pair], label),
+            (None, Some(habit)) => (self.new_label_odds[worker] / habit, label),
+            (None, None) => (0.0, 0),
+        }
+    }
+
+    /// Whether it has the sizes for these workers and classes, which a damaged file may not.
+    #[cfg(feature = "serde")]
+    pub(super) fn suits(&self, n_classes: usize, n_workers: usize) -> bool {
+        self.pairs.suit(n_workers, n_classes)
+            && self.odds.len() == self.pairs.len()
+            && self.new_label_odds.len() == n_workers
+            && self.vote_weights.len() == n_workers
+            && self.crowd_habit.len() == n_classes
+            && self.calibration.log_prevalence.len() == n_classes
+    }
+}
+
+impl Calibration {
+    /// Turns each item's log-likelihoods into probabilities.
+    fn soften(&self, logs: &mut [f64], n_votes: &[f64]) {
+        let n_classes = self.log_prevalence.len();
+        unrolled!(
+            k = n_classes,
+            [2, 3, 4, 5],
+            for (row, n_votes) in logs.chunks_exact_mut(k).zip(n_votes) {
+                let inverse_temperature =
+                    (1.0 + (n_votes.max(1.0) + 1.0) * self.redundancy).recip();
+                let power = inverse_temperature * self.tempered_power + self.untempered_power;
+                vector::zip_with(row, &self.log_prevalence, |log, log_prevalence| {
+                    inverse_temperature * log + power * log_prevalence
+                });
+                let top = simplex::max(row);
+                row.iter_mut().for_each(|log| *log -= top);
+            }
+        );
+        if self.saturation > 0.0 {
+            logs.iter_mut().for_each(|log| *log = 1.0 - self.saturation * *log);
+            elementary::ln_in_place(logs);
+            vector::scale(logs, -self.saturation.recip());
+        }
+        simplex::softmax_rows(logs, n_classes);
+    }
+}

@@ -1,0 +1,199 @@
+//! What the labels show before anything is fitted: who labelled what, and how much.
+
+use std::ops::Range;
+
+use super::Constants;
+use crate::Annotations;
+use crate::fitting::dependence::Rules;
+use crate::kernel::WorkerLabels;
+use crate::numeric::{elementary, parallel, simplex, vector};
+
+/// Below this many votes, waking a thread costs more than it saves.
+const MIN_CHUNK_VOTES: usize = 10_000;
+/// Each chunk has its own total for each pair, which must stay cheap beside its votes.
+const MIN_CHUNK_VOTES_PER_PAIR: usize = 4;
+const MAX_CHUNKS: usize = 64;
+
+/// Its data has no external label, no repeat, and no item without a label.
+pub(super) struct Design {
+    pub data: Annotations,
+    pub rules: Rules,
+    pub pairs: WorkerLabels,
+    /// The pair of each vote.
+    vote_pairs: Vec<u32>,
+    /// The count of each vote, if the labels are anonymous. They are then all one worker's, who is
+    /// the whole crowd, so they are [uncrowded](Self::uncrowded_share).
+    vote_counts: Vec<f64>,
+    /// For each pair, its labels.
+    pub pair_loads: Vec<f64>,
+    /// For each pair, the worker's items on which that label wins the vote.
+    pair_wins: Vec<f64>,
+    pub workers: Vec<Workload>,
+    /// For each class, the labels on the items that it wins.
+    class_wins: Vec<f64>,
+    pub median_labels: f64,
+    /// The items, in parts that depend on the data alone.
+    pub chunks: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Workload {
+    pub n_labels: f64,
+    /// The same, if a label is one n-th of an item that has n.
+    n_items: f64,
+    /// The same, if no item had more labels than the median one.
+    pub n_uncrowded: f64,
+}
+
+/// A vote, as the model reads it.
+#[derive(Clone, Copy)]
+pub(super) struct Vote {
+    pub worker: usize,
+    pub label: usize,
+    pub pair: usize,
+    /// The labels that it stands for.
+    pub count: f64,
+}
+
+impl Design {
+    pub fn new(data: &Annotations, rules: Rules) -> Self {
+        let pairs = WorkerLabels::new(data);
+        let votes = data.votes.workers.iter().zip(&data.votes.labels);
+        let pair = |(&worker, &label): (&u32, &u32)| {
+            pairs.find(worker as usize, label as usize).expect("every vote has a pair") as u32
+        };
+        let chunk_votes = MIN_CHUNK_VOTES.max(MIN_CHUNK_VOTES_PER_PAIR * pairs.len());
+        // A power of two, so that the usual numbers of threads share the chunks evenly.
+        let n_chunks = 1 << (data.votes.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2();
+        let mut design = Self {
+            data: data.clone(),
+            rules,
+            vote_pairs: votes.map(pair).collect(),
+            vote_counts: Vec::new(),
+            pair_loads: vec![0.0; pairs.len()],
+            pair_wins: vec![0.0; pairs.len()],
+            pairs,
+            workers: vec![Workload::default(); data.n_workers()],
+            class_wins: vec![0.0; data.n_classes()],
+            median_labels: data.median_labels(|item| data.votes.n_labels_on(item)) as f64,
+            chunks: data.votes.split(n_chunks),
+        };
+        if data.is_anonymous() {
+            let of_item = |item| {
+                let share = design.uncrowded_share(data.votes.n_labels_on(item) as f64);
+                data.votes.counted(item).map(move |(.., count)| share * count)
+            };
+            design.vote_counts = (0..data.n_items()).flat_map(of_item).collect();
+        }
+        design.count();
+        design
+    }
+
+    fn count(&mut self) {
+        let mut pair_loads = self.pair_loads.clone();
+        let mut pair_wins = self.pair_wins.clone();
+        let mut workers = self.workers.clone();
+        let mut shares = self.data.uniform();
+        for item in 0..self.data.n_items() {
+            let n_labels: f64 = self.votes(item).map(|vote| vote.count).sum();
+            let (of_item, uncrowded) = (n_labels.recip(), self.uncrowded_share(n_labels));
+            for vote in self.votes(item) {
+                pair_loads[vote.pair] += vote.count;
+                let workload = &mut workers[vote.worker];
+                workload.n_labels += vote.count;
+                workload.n_items += vote.count * of_item;
+                workload.n_uncrowded += vote.count * uncrowded;
+            }
+
+            self.vote_shares(item, &mut shares);
+            let winners = simplex::winners(&shares);
+            let credit = (winners.clone().count() as f64).recip();
+            for class in winners {
+                self.class_wins[class] += credit * n_labels;
+                for vote in self.votes(item) {
+                    if let Some(pair) = self.pairs.find(vote.worker, class) {
+                        pair_wins[pair] += credit * vote.count;
+                    }
+                }
+            }
+        }
+        (self.pair_loads, self.pair_wins, self.workers) = (pair_loads, pair_wins, workers);
+    }
+
+    /// What each of an item's labels counts as in anything that is learned about the whole crowd, so
+    /// that one item with thousands cannot swamp the rest.
+    #[inline(always)]
+    pub fn uncrowded_share(&self, n_labels: f64) -> f64 {
+        f64::min(self.median_labels / n_labels, 1.0)
+    }
+
+    #[inline(always)]
+    pub fn votes(&self, item: usize) -> impl Iterator<Item = Vote> + Clone {
+        let span = self.data.votes.span(item);
+        let workers = &self.data.votes.workers[span.clone()];
+        let labels = &self.data.votes.labels[span.clone()];
+        let pairs = &self.vote_pairs[span.clone()];
+        let counts = self.vote_counts.get(span).unwrap_or_default();
+        (0..pairs.len()).map(
+            #[inline(always)]
+            move |at| Vote {
+                worker: workers[at] as usize,
+                label: labels[at] as usize,
+                pair: pairs[at] as usize,
+                count: if at < counts.len() { counts[at] } else { 1.0 },
+            },
+        )
+    }
+
+    /// Writes an item's gold class, or else each class's share of the vote.
+    #[inline(always)]
+    pub fn vote_shares(&self, item: usize, shares: &mut [f64]) {
+        shares.fill(0.0);
+        for vote in self.votes(item) {
+            shares[vote.label] += vote.count * self.rules.vote_weights[vote.worker];
+        }
+        simplex::normalize(shares);
+        self.data.prior(item).impose(shares);
+    }
+
+    /// For each pair, a factor on the prior odds of its class.
+    ///
+    /// Items that are handed out in batches may be sorted by class. Without this, a worker who was
+    /// shown one class would seem to guess it. An item's workers share one such correction.
+    pub fn exposures(&self, constants: &Constants) -> Vec<f64> {
+        let mut usual = vec![1.0; self.class_wins.len()];
+        vector::add(&mut usual, &self.class_wins);
+        simplex::normalize(&mut usual);
+        let mut factors = vec![1.0; self.pairs.len()];
+        for (worker, workload) in self.workers.iter().enumerate() {
+            if self.rules.is_rule[worker] || constants.exposure_power == 0.0 {
+                continue;
+            }
+            let power = constants.exposure_power * workload.n_items / workload.n_labels;
+            for pair in self.pairs.of(worker) {
+                let usual = usual[self.pairs.label(pair)];
+                let own = (self.pair_wins[pair] + constants.exposure_prior * usual)
+                    / (workload.n_labels + constants.exposure_prior);
+                factors[pair] =
+                    elementary::exp(power * (elementary::logit(own) - elementary::logit(usual)));
+            }
+        }
+        factors
+    }
+
+    /// The number of equally busy workers that would be as varied as these. Counts come from a
+    /// large crowd.
+    pub fn effective_workers(&self) -> f64 {
+        if self.data.is_anonymous() {
+            return f64::INFINITY;
+        }
+        let loads = self.workers.iter().zip(&self.rules.vote_weights);
+        let loads: Vec<f64> = loads.map(|(it, weight)| it.n_uncrowded * weight).collect();
+        f64::max(vector::sum(&loads).powi(2) / vector::dot(&loads, &loads), 1.0)
+    }
+
+    /// Runs `work` on each chunk of the items.
+    pub fn map_chunks<T: Send>(&self, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+        parallel::map(self.chunks.len(), |chunk| work(self.chunks[chunk].clone()))
+    }
+}

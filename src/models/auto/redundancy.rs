@@ -1,0 +1,120 @@
+//! Measures how far workers err together, beyond what an item's class explains.
+//!
+//! A label's residual is whether it is right, less its worker's accuracy on the class. If workers are
+//! independent, the product of two residuals on one item has mean zero, even where the class is
+//! only a posterior.
+
+use super::Constants;
+use super::design::Design;
+use crate::numeric::{unrolled, vector};
+
+/// The classes and the workers' accuracies can explain any pattern of this many labels on an item.
+const SATURATED_LABELS: f64 = 3.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Redundancy {
+    /// Between the residuals of two labels on one item.
+    pub correlation: f64,
+    /// How far the estimate rests on that, and not on what is usual, from 0 to 1.
+    pub measured_share: f64,
+    /// See [`Dependence::redundancy`](crate::Dependence::redundancy).
+    pub estimate: f64,
+}
+
+impl Redundancy {
+    /// `posteriors` is items × classes.
+    pub fn measure(design: &Design, posteriors: &[f64], constants: &Constants) -> Self {
+        let [covariance, information] = moments(design, posteriors);
+        let correlation = if information > 0.0 { covariance / information } else { 0.0 };
+        // A correlation below 0 is as much a sign that the model is wrong.
+        let measured = f64::min(constants.redundancy_per_correlation * correlation.abs(), 1.0);
+        let measured_share = information / (information + constants.redundancy_prior);
+        let estimate = measured_share * measured
+            + (1.0 - measured_share) * constants.usual_redundancy
+            + constants.panel_redundancy / design.effective_workers();
+        Self { correlation, measured_share, estimate: estimate.min(1.0) }
+    }
+}
+
+/// The residuals' covariance and variance, summed over the items. Each item counts once for each
+/// label that the model has to spare there. Gold is left out, since it is often the hardest items.
+fn moments(design: &Design, posteriors: &[f64]) -> [f64; 2] {
+    let accuracies = Accuracies::new(design, posteriors);
+    let parts = design.map_chunks(|items| {
+        unrolled!(k = design.data.n_classes(), [2, 3, 4, 5], {
+            let (mut covariance, mut variance) = (0.0, 0.0);
+            let mut scratch = vec![0.0; 2 * k];
+            let (sums, squares) = scratch.split_at_mut(k);
+            for item in items.filter(|&item| !design.data.prior(item).is_known()) {
+                let mut n_labels = 0.0;
+                sums.fill(0.0);
+                squares.fill(0.0);
+                for vote in design.votes(item).filter(|vote| !design.rules.is_rule[vote.worker]) {
+                    n_labels += vote.count;
+                    for (class, accuracy) in accuracies.of(vote.worker, k).iter().enumerate() {
+                        let residual = f64::from(vote.label == class) - accuracy;
+                        sums[class] += vote.count * residual;
+                        squares[class] += vote.count * residual * residual;
+                    }
+                }
+                if n_labels <= SATURATED_LABELS {
+                    continue;
+                }
+                let spare = design.uncrowded_share(n_labels) * (1.0 - SATURATED_LABELS / n_labels);
+                for (class, probability) in posteriors[item * k..][..k].iter().enumerate() {
+                    // The sum over pairs follows from those of the residuals and their squares.
+                    let products = sums[class].powi(2) - squares[class];
+                    covariance += spare * probability * products / (n_labels - 1.0);
+                    variance += spare * probability * squares[class];
+                }
+            }
+            [covariance, variance]
+        })
+    });
+    [0, 1].map(|moment| parts.iter().map(|totals| totals[moment]).sum())
+}
+
+/// How often each worker is right on each class.
+struct Accuracies {
+    /// Each worker's row. Those with fewer labels than there are classes share the first, so the
+    /// values never outnumber the labels.
+    rows: Vec<usize>,
+    values: Vec<f64>,
+}
+
+impl Accuracies {
+    fn new(design: &Design, posteriors: &[f64]) -> Self {
+        let n_classes = design.data.n_classes();
+        let mut rows = vec![0; design.workers.len()];
+        let mut n_rows = 1;
+        for (row, workload) in rows.iter_mut().zip(&design.workers) {
+            if workload.n_labels >= n_classes as f64 {
+                *row = n_rows;
+                n_rows += 1;
+            }
+        }
+        let mut values = vec![0.0; n_rows * n_classes];
+        let mut n_shown = values.clone();
+        unrolled!(
+            k = n_classes,
+            [2, 3, 4, 5],
+            for (item, posterior) in posteriors.chunks_exact(k).enumerate() {
+                let share = design.uncrowded_share(design.votes(item).map(|vote| vote.count).sum());
+                for vote in design.votes(item) {
+                    let (start, weight) = (rows[vote.worker] * k, share * vote.count);
+                    values[start + vote.label] += weight * posterior[vote.label];
+                    vector::zip_with(&mut n_shown[start..][..k], posterior, |n, p| n + weight * p);
+                }
+            }
+        );
+        // Each cell has one label of the crowd's added.
+        let crowd = vector::sum(&values) / vector::sum(&n_shown);
+        vector::zip_with(&mut values, &n_shown, |n_right, n| (n_right + crowd) / (n + 1.0));
+        Self { rows, values }
+    }
+
+    #[inline(always)]
+    fn of(&self, worker: usize, n_classes: usize) -> &[f64] {
+        &self.values[self.rows[worker] * n_classes..][..n_classes]
+    }
+}

@@ -1,0 +1,46 @@
+//! Formats 1 and 2 kept a fit's diagnostics among its tables.
+
+use crate::fit::{Dependence, Diagnostics, Dispute};
+use crate::{ClassId, Fit, Matrix};
+
+/// The redundancy that 0.2.0's `auto` took a crowd to have, as far as it was not independent.
+const USUAL_REDUNDANCY: f64 = 0.4;
+
+/// The tables that a model's documentation listed stay in the fit.
+pub(crate) fn take_diagnostics(fit: &mut Fit) -> Diagnostics {
+    let mut diagnostics = Diagnostics { dependence: dependence(fit), ..Diagnostics::default() };
+    if fit.data.n_checked() > 0 {
+        diagnostics.held_out = take(fit, "held_out").map(Matrix::into_vec).unwrap_or_default();
+        let swayed = take(fit, "swayed").and_then(|table| table.as_slice().first().copied());
+        diagnostics.swayed_share = swayed.unwrap_or(0.0);
+    }
+    if fit.data.n_classifiers() > 0
+        && let Some(table) = take(fit, "disputed")
+    {
+        let dispute = |(item, row): (usize, &[f64])| match *row {
+            [strength, class] if strength > 0.0 => {
+                Some(Dispute { item, class: ClassId(class as u32), strength })
+            }
+            _ => None,
+        };
+        diagnostics.disputes = table.rows().enumerate().filter_map(dispute).collect();
+    }
+    diagnostics
+}
+
+fn take(fit: &mut Fit, name: &str) -> Option<Matrix<'static>> {
+    let position = fit.tables.iter().position(|table| table.name == name)?;
+    Some(fit.tables.remove(position).values)
+}
+
+/// Row n of the table `worth` lies between n and what n labels of a usual crowd are worth.
+fn dependence(fit: &Fit) -> Option<Dependence> {
+    let worth = fit.table("worth").filter(|_| fit.model() == "auto")?.as_slice();
+    let n_labels = worth.len() as f64;
+    let usual = n_labels / (1.0 + (n_labels - 1.0) * USUAL_REDUNDANCY);
+    let independence = ((worth.last()? - usual) / (n_labels - usual)).clamp(0.0, 1.0);
+    Some(Dependence {
+        redundancy: (1.0 - independence) * USUAL_REDUNDANCY,
+        copies: Dependence::groups(fit.predictor.originals.as_deref().unwrap_or_default()),
+    })
+}
