@@ -158,3 +158,40 @@ impl<'a> Outcomes<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crowdlabel::models::tuning::CURRENT;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the public data"]
+    fn the_default_keeps_its_place_on_the_public_data() {
+        let directory =
+            std::env::var("CROWDLABEL_DATA").expect("CROWDLABEL_DATA names the public data");
+        let trials = all(&crate::public::read(directory.as_ref()).unwrap(), None).unwrap();
+        let outcomes = Outcomes::new(&Vec::from_iter(&trials), |_| CURRENT);
+        crate::report::scoreboard(&[("auto", &outcomes)]);
+
+        for variant in Variant::ALL {
+            let gains =
+                outcomes.of(variant).by_group(|trial, it| it.accuracy - trial.vote.accuracy);
+            let gain = gains.values().sum::<f64>() / gains.len() as f64;
+            assert!(
+                gain >= if variant == Variant::Panel { 0.005 } else { 0.015 },
+                "{variant:?}: {gain}"
+            );
+        }
+        let [published, panel] = [Variant::Published, Variant::Panel].map(|it| outcomes.of(it));
+        let wrong_when_sure =
+            |some: &Outcomes<'_>| some.mean(|it| it.sure_and_wrong) / some.mean(|it| it.sure);
+        let large = published.only(|trial| trial.n_truths >= 200);
+        assert!(published.mean(|it| it.log_loss) <= 0.73);
+        assert!(large.mean(|it| it.calibration_error) <= 0.12);
+        assert!(published.mean(|it| it.sure) >= 0.15 && wrong_when_sure(&published) <= 0.05);
+        assert!(panel.mean(|it| it.log_loss) <= 0.92 && wrong_when_sure(&panel) <= 0.1);
+        let n_collapses = outcomes.shortfalls().filter(|it| it.1 > 0.1).count();
+        assert!(50 * n_collapses <= outcomes.shortfalls().count(), "{n_collapses}");
+    }
+}

@@ -62,6 +62,19 @@ class Fit(Result[_native.Fit]):
         return values.reshape(data.n_workers(), len(data.classes()), -1)
 
     @property
+    def redundancy(self) -> float | None:
+        """From 0 to 1, how far an item's labels repeat each other, if the model measures that."""
+        return self._native.redundancy()
+
+    @property
+    def copies(self) -> list[list[Any]] | None:
+        """The groups of workers who share even their errors, if the model looks for them."""
+        groups = self._native.copies()
+        if groups is None:
+            return None
+        return [self._dialect.restored("worker", group) for group in groups]
+
+    @property
     def notes(self) -> list[str]:
         """What the model chose, and why."""
         return self._native.notes()

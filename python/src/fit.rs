@@ -112,6 +112,16 @@ impl Fit {
         self.0.prevalence().map(|shares| shares.to_pyarray(py))
     }
 
+    fn redundancy(&self) -> Option<f64> {
+        Some(self.0.dependence()?.redundancy())
+    }
+
+    fn copies(&self) -> Option<Vec<Vec<&str>>> {
+        let workers = self.0.data().workers();
+        let names = |group: &Vec<_>| group.iter().map(|&worker| &workers[worker]).collect();
+        Some(self.0.dependence()?.copies().iter().map(names).collect())
+    }
+
     fn confusion<'py>(&self, py: Python<'py>) -> Option<Numbers<'py>> {
         let matrices = self
             .0

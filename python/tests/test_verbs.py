@@ -136,3 +136,11 @@ def test_a_live_project_keeps_types_and_resumes():
     assert live.refit().items[["item", "label"]].to_numpy().tolist() == [[7, True]]
     with pytest.raises(crowdlabel.InputError):
         live.push(7, "bo", "maybe")
+
+
+def test_a_fit_names_its_copies():
+    labels = ROOT / "tests/data/cases/cloned-judges.csv"
+    fit = crowdlabel.aggregate(labels)
+    assert fit.copies == [["k1", "k2", "k3", "k4"]] and 0 < fit.redundancy < 1
+    vote = crowdlabel.aggregate(labels, model="majority")
+    assert (vote.copies, vote.redundancy) == (None, None)

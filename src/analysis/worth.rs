@@ -2,28 +2,40 @@
 
 use crate::Fit;
 
-/// In a usual crowd, n labels count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
+/// The [redundancy](crate::Dependence::redundancy) to expect of a crowd that no fit has measured.
 pub(crate) const REDUNDANCY: f64 = 0.4;
 
-/// A mix of a usual crowd and an independent one.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 pub(crate) struct Worth {
-    /// From 0, for a usual crowd, to 1, where every label counts in full.
-    pub independence: f64,
+    redundancy: f64,
+    /// The share of the labels that count in full all the same. A live project in format 2 has only this.
+    independence: f64,
 }
 
 impl Worth {
-    pub const USUAL: Self = Self { independence: 0.0 };
+    pub const USUAL: Self = Self::new(REDUNDANCY);
+    pub const INDEPENDENT: Self = Self::new(0.0);
+
+    const fn new(redundancy: f64) -> Self {
+        Self { redundancy, independence: 0.0 }
+    }
 
     /// `None` if the model has not measured how far workers err together.
     pub fn in_fit(fit: &Fit) -> Option<Self> {
-        let redundancy = fit.dependence()?.redundancy();
-        Some(Self { independence: f64::max(1.0 - redundancy / REDUNDANCY, 0.0) })
+        Some(Self::new(fit.dependence()?.redundancy()))
     }
 
+    /// How many independent labels `n_labels` are worth, by Kish's design effect.
     pub fn of(self, n_labels: f64) -> f64 {
-        let shared = n_labels / (1.0 + (n_labels - 1.0) * REDUNDANCY);
+        let shared = n_labels / (1.0 + (n_labels - 1.0) * self.redundancy);
         self.independence * n_labels + (1.0 - self.independence) * shared
+    }
+}
+
+impl Default for Worth {
+    fn default() -> Self {
+        Self::USUAL
     }
 }

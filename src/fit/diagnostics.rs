@@ -48,7 +48,7 @@ impl Dependence {
     /// From 0, if each label on an item is news, to 1, if each only repeats the first.
     ///
     /// Only items with four or more labels can show it. As far as they do not, it is that of a
-    /// usual crowd with as many workers.
+    /// usual crowd. It also has an allowance for what a panel of few workers can hide.
     pub fn redundancy(&self) -> f64 {
         self.redundancy
     }

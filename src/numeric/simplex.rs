@@ -54,6 +54,7 @@ pub(crate) fn softmax_rows(logs: &mut [f64], row_len: usize) {
     normalize_rows(logs, row_len);
 }
 
+#[cfg(feature = "serde")]
 #[inline(always)]
 pub(crate) fn log_sum_exp(logs: &[f64]) -> f64 {
     if let [only] = *logs {

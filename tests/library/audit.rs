@@ -180,7 +180,8 @@ fn doubtful_items_as_gold_leave_the_others_confidence_alone() {
     let after = fit("auto", &data.with_gold(&reviewed).unwrap());
     let rise =
         rest.iter().map(|item| after.item(item.name()).unwrap().confidence() - item.confidence());
-    assert!(mean(rise).abs() < 0.02);
+    let rise = mean(rise);
+    assert!(rise.abs() < 0.02, "{rise}");
 
     assert!(warns(&fit("auto", &data.with_checked(&reviewed).unwrap()), WarningKind::BiasedSample));
     let random = data.with_checked(&sample(&truth, 150, 0)).unwrap();

@@ -21,7 +21,8 @@ fn crowds() -> impl Strategy<Value = Simulation> {
 
 /// The accuracy that is lost on average when one more worker gives every item `label(stream, seed)`.
 fn cost_of_adding(crowd: &Simulation, label: impl Fn(&mut ChaCha8Rng, usize) -> usize) -> f64 {
-    mean((0..40).map(|seed| {
+    let n_items = simulated(crowd.clone()).0.items().len();
+    mean((0..6000 / n_items).map(|seed| {
         let (data, truth) = simulated(crowd.clone().seed(seed as u64));
         let classes = Vec::from_iter(data.classes().iter());
         let stream = &mut ChaCha8Rng::seed_from_u64(1000 + seed as u64);

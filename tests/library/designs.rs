@@ -152,8 +152,17 @@ fn rules_are_named_and_predict_as_they_were_fitted() {
 }
 
 #[test]
-fn a_ring_draws_a_warning_and_an_honest_crowd_does_not() {
-    let auto = fit("auto", &draw(ring, Scheme::new(), 1500, 0).0);
+fn a_fit_far_from_the_vote_draws_a_warning_and_an_ordinary_crowd_does_not() {
+    // Most workers nearly always say 0, so the vote loses the other class.
+    let biased: Design = |rng| {
+        let class = rng.random_range(0..2);
+        let vote = |worker| match worker < 4 {
+            true => (worker, label(rng, class, 0.9, 2)),
+            false => (worker, usize::from(class == 1 && rng.random_bool(0.1))),
+        };
+        (class, (0..10).map(vote).collect())
+    };
+    let auto = fit("auto", &draw(biased, Scheme::new(), 500, 0).0);
     let warning = auto.warnings().iter().find(|w| w.kind() == WarningKind::NeedsChecking);
     assert!(warning.unwrap().to_string().contains("check a random sample"));
     assert!(fit("auto", &simulated(Simulation::new()).0).warnings().is_empty());

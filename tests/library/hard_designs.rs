@@ -5,6 +5,8 @@ use crowdlabel::io::{Format, Reader};
 use crowdlabel::live::Live;
 use crowdlabel::quality::FlagKind;
 use crowdlabel::*;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::support::*;
 
@@ -139,4 +141,92 @@ fn the_best_language_models_are_not_taken_for_copies() {
     let auto = fit("auto", &data);
     assert!(!warns(&auto, WarningKind::Copies));
     assert!(accuracy(&auto, &truth) > accuracy(&fit("majority", &data), &truth) + 0.1);
+}
+
+/// A thousand items of two classes, of which `minority` are of the second. `label` is given the
+/// worker, the class, and whether the item is one of the 30% that are hard.
+fn panel(
+    minority: f64,
+    n_workers: usize,
+    seed: u64,
+    label: impl Fn(usize, bool, bool, &mut ChaCha8Rng) -> Option<bool>,
+) -> (Annotations, Truth) {
+    let stream = &mut ChaCha8Rng::seed_from_u64(seed);
+    let (mut rows, mut truth) = (Vec::new(), Vec::new());
+    for item in 0..1000 {
+        let (class, is_hard) = (stream.random_bool(minority), stream.random_bool(0.3));
+        let n_before = rows.len();
+        for worker in 0..n_workers {
+            let label = label(worker, class, is_hard, stream);
+            rows.extend(label.map(|it| (item.to_string(), worker.to_string(), it.to_string())));
+        }
+        truth.extend((rows.len() > n_before).then(|| (item.to_string(), class.to_string())));
+    }
+    (Annotations::from_triples(rows).unwrap(), Truth::from_pairs(truth))
+}
+
+#[test]
+fn experts_are_not_copies_where_hard_items_make_the_others_guess() {
+    for (minority, n_experts, n_others) in [(0.1, 2, 3), (0.5, 2, 3), (0.1, 2, 5), (0.1, 3, 2)] {
+        let (data, _) =
+            panel(minority, n_experts + n_others, 0, |worker, class, is_hard, stream| {
+                let accuracy = if is_hard { 0.5 } else { 0.95 };
+                Some(class ^ (worker >= n_experts && !stream.random_bool(accuracy)))
+            });
+        assert!(
+            !warns(&fit("auto", &data), WarningKind::Copies),
+            "{minority} {n_experts} {n_others}"
+        );
+    }
+}
+
+#[test]
+fn rules_for_a_rare_class_do_not_outvote_those_for_a_common_one() {
+    for minority in [0.1, 0.3, 0.7, 0.9] {
+        let (data, truth) = panel(minority, 6, 0, |rule, class, _, stream| {
+            let label = rule < 3;
+            stream.random_bool(if class == label { 0.4 } else { 0.04 }).then_some(label)
+        });
+        let gain =
+            accuracy(&fit("auto", &data), &truth) - accuracy(&fit("majority", &data), &truth);
+        assert!(gain > -0.03, "{minority}: {gain}");
+    }
+}
+
+#[test]
+fn gold_lets_one_good_worker_outweigh_two_poor_ones() {
+    for accuracies in [[0.95, 0.6, 0.6], [0.99, 0.7, 0.7], [0.9, 0.2, 0.2]] {
+        let (data, truth) = panel(0.5, 3, 0, |worker, class, _, stream| {
+            Some(class ^ !stream.random_bool(accuracies[worker]))
+        });
+        let taught =
+            fit("auto", &data.with_gold(&Truth::from_pairs(truth.iter().take(200))).unwrap());
+        let found = accuracy(&taught, &Truth::from_pairs(truth.iter().skip(200)));
+        assert!(found > accuracies[0] - 0.03, "{accuracies:?}: {found}");
+    }
+}
+
+#[test]
+fn a_good_worker_is_not_swept_up_with_the_copies_that_they_agree_with() {
+    let (data, _) = panel(0.5, 7, 0, |worker, class, _, stream| {
+        Some(class ^ (worker > 0 && stream.random_bool(0.12)))
+    });
+    let mut rows = triples(&data);
+    for (item, _, label) in rows.clone().into_iter().filter(|row| row.1 == "1") {
+        rows.extend((0..9).map(|copy| (item.clone(), format!("copy{copy}"), label.clone())));
+    }
+    let auto = fit("auto", &Annotations::from_triples(rows).unwrap());
+    let [group] = auto.dependence().unwrap().copies() else { panic!("{auto:?}") };
+    assert_eq!((&auto.data().workers()[group[0]], group.len()), ("1", 10));
+}
+
+#[test]
+fn classes_that_nobody_names_barely_move_the_confidence() {
+    let data = design("class-batches");
+    let unused = (0..98).map(|class| format!("unused{class}"));
+    let scheme = Scheme::new().classes(data.classes().iter().map(String::from).chain(unused));
+    let declared = fit("auto", &AnnotationsBuilder::new(scheme).triples(triples(&data)).unwrap());
+    for (plain, declared) in fit("auto", &data).items().zip(declared.items()) {
+        assert_abs_diff_eq!(plain.confidence(), declared.confidence(), epsilon = 0.05);
+    }
 }

@@ -70,7 +70,8 @@ fn the_range_holds_for_an_independent_crowd() {
                 .labels_per_item(n),
         )
     };
-    let pilot = fit("auto", &crowd(3).0);
+    // Three labels an item could not show that the workers are independent.
+    let pilot = fit("auto", &crowd(5).0);
     let outlooks = Forecast::new(&pilot, 0).unwrap().at(&[1, 3, 9]).unwrap();
     for outlook in outlooks {
         let (data, truth) = crowd(outlook.labels_per_item() as usize);

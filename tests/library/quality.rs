@@ -46,11 +46,11 @@ fn spammers_are_flagged_and_honest_workers_are_not() {
 #[test]
 fn each_kind_of_bad_worker_gets_its_own_flag() {
     let (data, truth) = simulated(Simulation::new().workers(6).items(300));
-    let mut rows = triples(&data);
+    let (mut rows, original) = (triples(&data), least_accurate_worker(&data, &truth));
     rows.extend(
         rows.clone()
             .into_iter()
-            .filter(|row| row.1 == "w2")
+            .filter(|row| row.1 == original)
             .map(|(item, _, label)| (item, "echo".into(), label)),
     );
     for (index, (item, class)) in truth.iter().enumerate() {
@@ -65,8 +65,8 @@ fn each_kind_of_bad_worker_gets_its_own_flag() {
     for model in ["auto", "majority"] {
         let workers = quality::workers(&fit(model, &data)).unwrap();
         let worker = |name| &workers[data.workers().id(name).unwrap().index()];
-        let found =
-            ["lazy", "contrary", "echo", "w2", "w1", "newcomer"].map(|name| kinds(worker(name)));
+        let found = ["lazy", "contrary", "echo", &original, "w2", "newcomer"]
+            .map(|name| kinds(worker(name)));
         assert_eq!(
             found,
             [

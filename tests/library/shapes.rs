@@ -176,13 +176,14 @@ fn a_long_tail_of_workers_is_judged_together() {
                 rows.push((item.into(), format!("stranger {n}"), label.into()));
             }
         }
-        let fit = fit("auto", &Annotations::from_triples(rows).unwrap());
-        accuracy(&fit, &truth)
+        let data = Annotations::from_triples(rows).unwrap();
+        ["auto", "majority"].map(|model| accuracy(&fit(model, &data), &truth))
     };
     let guess = |n: usize| ((n * n * 2_654_435_761) >> 13) % 3;
     let alone = accuracy(&fit("auto", &regulars), &truth);
-    assert!(with_strangers(&|n, class| if n % 7 == 0 { guess(n) } else { class }) > 0.95);
-    assert!(with_strangers(&|n, _| guess(n)) > alone - 0.05);
+    assert!(with_strangers(&|n, class| if n % 7 == 0 { guess(n) } else { class })[0] > 0.95);
+    let [auto, vote] = with_strangers(&|n, _| guess(n));
+    assert!(alone - auto < (alone - vote) / 2.0, "{auto} and {vote}, against {alone}");
 }
 
 #[test]

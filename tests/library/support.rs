@@ -126,3 +126,13 @@ pub fn saved(fit: &Fit) -> String {
     fit.write_to(&mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
 }
+
+/// A copy of this worker shares the most errors.
+pub fn least_accurate_worker(data: &Annotations, truth: &Truth) -> String {
+    let (rows, known) = (triples(data), std::collections::HashMap::<_, _>::from_iter(truth.iter()));
+    let accuracy = |worker: &&str| {
+        let own = rows.iter().filter(|row| row.1 == *worker);
+        mean(own.map(|row| f64::from(known[row.0.as_str()] == row.2)))
+    };
+    data.workers().iter().min_by(|a, b| accuracy(a).total_cmp(&accuracy(b))).unwrap().to_owned()
+}

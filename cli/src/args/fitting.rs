@@ -11,11 +11,13 @@ use crowdlabel::{Annotations, Fit, Ticks, relabel};
 use super::{Given, InitArg, PriorArgs, ReadArgs, WitnessArgs};
 use crate::console::Console;
 
+const DEFAULT_MODEL: &str = "auto";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fitting")]
 pub struct ModelArgs {
     /// The model
-    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_MODEL)]
     #[arg(value_parser = PossibleValuesParser::new(models::names()))]
     model: String,
 
@@ -53,7 +55,7 @@ impl ModelArgs {
     pub fn require_defaults(&self, kind: &str) -> Result<()> {
         // The vote takes no setting, and so refuses any.
         let is_tuned = models::by_name("majority", self.tuning.options()).is_err();
-        match self.model != "auto" || is_tuned || self.witnesses.inputs().next().is_some() {
+        match self.model != DEFAULT_MODEL || is_tuned || self.witnesses.inputs().next().is_some() {
             true => Err(crate::failure::usage(format!(
                 "{kind} take no other model, no settings for one, and no --checked or --probabilities"
             ))),

@@ -61,6 +61,8 @@ fn tied_items_count_for_their_classes_equally() {
 #[test]
 fn a_page_for_a_client_names_no_worker() {
     let workspace = project();
+    // Enough labels for the other workers to show that the copy shares errors.
+    workspace.run("simulate --items 1500 --workers 12 --labels-per-item 8 -o labels.csv");
     let labels = workspace.read("labels.csv").replace(",w", ",Person-");
     let copy: String = labels
         .lines()

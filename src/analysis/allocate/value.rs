@@ -38,7 +38,7 @@ impl Crowd {
         let (n, right) = credits.fold((0.0, 0.0), |(n, right), (count, credit): (f64, f64)| {
             (n + count, right + count * credit)
         });
-        let worth = Worth::in_fit(fit).unwrap_or(Worth { independence: 1.0 });
+        let worth = Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT);
         (n > 0.0 && data.has_evidence() && !fit.predictor().is_vote())
             .then(|| Self { accuracy: right / n, worth })
     }
@@ -112,10 +112,12 @@ mod tests {
 
     #[test]
     fn labels_that_repeat_each_other_are_worth_less_on_a_crowded_item() {
-        let gain = |independence, n_labels| {
-            Crowd { accuracy: 0.8, worth: Worth { independence } }.gain(&[0.7, 0.3], n_labels, 0)
-        };
-        assert!(gain(0.0, 10) < gain(0.0, 2) / 5.0);
-        approx::assert_abs_diff_eq!(gain(1.0, 10), gain(1.0, 2), epsilon = 1e-12);
+        let gain = |worth, n_labels| Crowd { accuracy: 0.8, worth }.gain(&[0.7, 0.3], n_labels, 0);
+        assert!(gain(Worth::USUAL, 10) < gain(Worth::USUAL, 2) / 5.0);
+        approx::assert_abs_diff_eq!(
+            gain(Worth::INDEPENDENT, 10),
+            gain(Worth::INDEPENDENT, 2),
+            epsilon = 1e-12
+        );
     }
 }

@@ -4,15 +4,15 @@
 //! worth. Simulation promises far more, and holds only where workers err independently.
 
 use super::simulation;
-use crate::analysis::worth::Worth;
+use crate::analysis::worth::{REDUNDANCY, Worth};
 use crate::audit::{Auditor, MIN_CHECKED};
 use crate::numeric::elementary::{ln, logistic, logit};
 use crate::numeric::simplex;
-use crate::{Fit, Result};
+use crate::{Dependence, Fit, Result};
 
 /// How far the true log odds may lie below and above a fit's own. Errors that all workers share are
-/// not seen, so the truth is more often below.
-const UNCHECKED_REACH: [f64; 2] = [1.0, 0.7];
+/// not seen, and a small panel may be better than it can show.
+const UNCHECKED_REACH: [f64; 2] = [0.9, 0.9];
 /// The level of the checked items' interval, and its normal quantile.
 const LEVEL: (f64, f64) = (0.9, 1.645);
 /// The growth is known to within this share of itself.
@@ -36,8 +36,9 @@ pub(super) struct Curve {
 impl Curve {
     /// `sober` is a fit of `auto` to the labels of `fit`.
     pub fn new(fit: &Fit, sober: &Fit) -> Result<Self> {
-        let (data, Worth { independence }) =
-            (fit.data(), Worth::in_fit(sober).unwrap_or(Worth::USUAL));
+        let data = fit.data();
+        let redundancy = sober.dependence().map_or(REDUNDANCY, Dependence::redundancy);
+        let independence = f64::max(1.0 - redundancy / REDUNDANCY, 0.0);
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
         let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
@@ -71,8 +72,8 @@ impl Curve {
         })
     }
 
-    /// The accuracy, and the two ends of its range. A pilot can look independent by chance, so the range
-    /// also takes in a usual crowd's growth.
+    /// The accuracy, and the two ends of its range. A pilot can look more or less independent than
+    /// it is, so the range takes in both a usual crowd's growth and the simulated one.
     pub fn at(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<[f64; 3]>> {
         let accuracy = |growth: f64| logistic(self.anchor + growth).max(self.floor);
         let end = |growth: f64, reach: f64| {
@@ -82,8 +83,8 @@ impl Curve {
         let point = |(&n_labels, simulated): (&usize, Option<f64>)| {
             let usual = self.usual_growth(n_labels);
             let own = usual + simulated.map_or(0.0, |growth| self.independence * (growth - usual));
-            let (lower, upper) =
-                (end(own.min(usual), -self.reach[0]), end(own.max(usual), self.reach[1]));
+            let lower = end(own.min(usual), -self.reach[0]);
+            let upper = end(simulated.unwrap_or(usual).max(usual), self.reach[1]);
             [accuracy(own), lower, upper.max(accuracy(own))]
         };
         let simulated = self.simulated_growth(labels_per_item, seed)?.into_iter().map(Some);

@@ -99,7 +99,13 @@ impl<'a> Standard<'a> {
     pub fn new(fit: &'a Fit, typical: f64) -> Self {
         let (data, least) = (fit.data(), DOMINANT_SHARE * fit.data().n_items() as f64);
         let dominant = fit.class_sizes().iter().position(|&size| size >= least);
-        Self { data, typical, are_rules: Rules::find(data).prevail(data), dominant }
+        let classified = data.without_external();
+        Self {
+            data,
+            typical,
+            are_rules: Rules::find(&classified).share(&classified) > 0.5,
+            dominant,
+        }
     }
 }
 

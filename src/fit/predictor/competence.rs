@@ -75,7 +75,7 @@ impl Competence {
         }
     }
 
-    /// Whether it has the sizes for these workers and classes, which a damaged file may not.
+    /// Whether it has the sizes and ranges for these workers and classes, which a damaged file may not.
     #[cfg(feature = "serde")]
     pub(super) fn suits(&self, n_classes: usize, n_workers: usize) -> bool {
         self.pairs.suit(n_workers, n_classes)
@@ -83,7 +83,11 @@ impl Competence {
             && self.new_label_odds.len() == n_workers
             && self.vote_weights.len() == n_workers
             && self.crowd_habit.len() == n_classes
+            && self.crowd_habit.iter().all(|&share| share > 0.0)
+            && self.decay.is_none_or(|decay| (0.0..1.0).contains(&decay))
             && self.calibration.log_prevalence.len() == n_classes
+            && self.calibration.redundancy >= 0.0
+            && (0.0..=1.0).contains(&self.calibration.vote_share)
     }
 }
 

@@ -64,7 +64,7 @@ fn name(index: usize, weights: &[f64]) -> String {
     }
 }
 
-/// A row of [`DISPUTED`], from the item's log prior.
+/// `None` unless the classifiers and the workers are sure of different classes.
 fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> Option<Dispute> {
     simplex::softmax(&mut prior);
     let (data, workers, class) = (&fit.data, fit.posterior(item), simplex::winner(&prior));

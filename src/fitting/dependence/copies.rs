@@ -10,7 +10,8 @@ use crate::numeric::union_find::UnionFind;
 use crate::{Annotations, Warning, WarningKind, WorkerId, text};
 
 /// Groups are formed at each of these, so that copies are not lost in a larger group that merely agrees.
-const AGREEMENTS: [f64; 4] = [1.0, 0.99, 0.95, 0.85];
+const AGREEMENTS: [f64; 4] = [1.0, 0.99, 0.95, LEAST_AGREEMENT];
+const LEAST_AGREEMENT: f64 = 0.85;
 const MIN_SHARED_ITEMS: u32 = 8;
 
 pub(crate) struct Copies {
@@ -29,6 +30,10 @@ pub(crate) struct Likeness {
 }
 
 impl Likeness {
+    fn n_different(&self) -> f64 {
+        (self.n_shared - self.n_same) as f64
+    }
+
     fn agreement(&self) -> f64 {
         self.n_same as f64 / self.n_shared as f64
     }
@@ -84,25 +89,29 @@ fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Li
     let merged = data.merged(&groups);
     let votes = merged.votes.by_worker(data.n_workers());
     let group_of = |pair: &Likeness| groups[pair.workers[0]];
-    let is_copying = |pairs: &&[Likeness]| {
-        let group = group_of(&pairs[0]);
-        let n_shared: usize = pairs.iter().map(|pair| pair.n_shared).sum();
-        let n_same: usize = pairs.iter().map(|pair| pair.n_same).sum();
-        // A few items may show no disagreement by chance, so each pair has half of one added.
-        let disagreement =
-            ((n_shared - n_same) as f64 + 0.5 * pairs.len() as f64) / n_shared as f64;
-        let is_outsider = |worker: usize| worker != group && !is_rule[worker];
-        outsiders::tolerated_disagreement(&merged, &votes[group], is_outsider)
-            .is_some_and(|tolerated| disagreement <= tolerated)
-    };
     let mut pairs = pairs.to_vec();
     pairs.sort_by_key(group_of);
-    pairs
-        .chunk_by(|a, b| group_of(a) == group_of(b))
-        .filter(is_copying)
-        .flatten()
-        .copied()
-        .collect()
+    let mut confirmed = Vec::new();
+    for pairs in pairs.chunk_by(|a, b| group_of(a) == group_of(b)) {
+        let group = group_of(&pairs[0]);
+        let is_outsider = |worker: usize| worker != group && !is_rule[worker];
+        let Some(tolerated) =
+            outsiders::tolerated_disagreement(&merged, &votes[group], is_outsider)
+        else {
+            continue;
+        };
+        // A few items may show no disagreement by chance, so each pair has half of one added.
+        let n_different: f64 = pairs.iter().map(|pair| pair.n_different() + 0.5).sum();
+        let allowance = |pair: &Likeness| tolerated * pair.n_shared as f64;
+        if n_different <= pairs.iter().map(allowance).sum() {
+            // Many exact copies must not carry a good worker who merely agrees with them.
+            let is_within_noise = |pair: &&Likeness| {
+                pair.n_different() <= allowance(pair) + 2.0 * allowance(pair).sqrt()
+            };
+            confirmed.extend(pairs.iter().filter(is_within_noise));
+        }
+    }
+    confirmed
 }
 
 /// The pairs that agree too often for typical workers, likest first.
@@ -123,7 +132,7 @@ fn suspects(data: &Annotations) -> Vec<Likeness> {
         if shared >= MIN_SHARED_ITEMS {
             batch.n_pairs += 1;
             if 2 * shared as usize >= loads[a].min(loads[b])
-                && f64::from(same) >= AGREEMENTS[3] * f64::from(shared)
+                && f64::from(same) >= LEAST_AGREEMENT * f64::from(shared)
             {
                 batch.close.push(Likeness {
                     workers,
@@ -150,7 +159,7 @@ fn suspects(data: &Annotations) -> Vec<Likeness> {
 }
 
 /// For each worker, the first of those that the pairs connect them to.
-fn components<'a>(n_workers: usize, pairs: impl IntoIterator<Item = &'a Likeness>) -> Vec<usize> {
+fn components(n_workers: usize, pairs: &[Likeness]) -> Vec<usize> {
     let mut groups = UnionFind::new(n_workers);
     for pair in pairs {
         groups.join(pair.workers[0], pair.workers[1]);

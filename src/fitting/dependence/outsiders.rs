@@ -11,6 +11,8 @@ use crate::numeric::{simplex, vector};
 
 /// In standard errors.
 const SIGNIFICANCE: f64 = 3.0;
+/// The same, for a check that only has to confirm that test.
+const SIDING_MARGIN: f64 = 1.64;
 /// Keeps one coincidence among accurate outsiders from being significant.
 const LEAST_VARIANCE: f64 = 4.0;
 /// Outsiders who are less [reliable](Reliability) prove nobody wrong.
@@ -36,6 +38,13 @@ struct Meeting {
 }
 
 impl Meeting {
+    /// Each label that the outsiders give, and how many of them do.
+    fn label_counts(&self) -> Vec<(usize, f64)> {
+        let mut labels: Vec<usize> = self.outsiders.iter().map(|vote| vote.1).collect();
+        labels.sort_unstable();
+        labels.chunk_by(PartialEq::eq).map(|alike| (alike[0], alike.len() as f64)).collect()
+    }
+
     fn n_pairs(&self) -> f64 {
         (self.outsiders.len() * (self.outsiders.len() - 1)) as f64
     }
@@ -51,7 +60,10 @@ pub(super) fn tolerated_disagreement(
     is_outsider: impl Fn(usize) -> bool,
 ) -> Option<f64> {
     let meeting = |&(item, label): &(u32, u32)| {
-        let outsiders = data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)).collect();
+        // A worker who is split between labels has adjacent votes, and no say.
+        let votes = Vec::from_iter(data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)));
+        let decided = votes.chunk_by(|a, b| a.0 == b.0).filter(|own| own.len() == 1);
+        let outsiders = decided.flatten().copied().collect();
         Meeting { label: label as usize, outsiders }
     };
     let mut meetings: Vec<Meeting> =
@@ -63,12 +75,36 @@ pub(super) fn tolerated_disagreement(
         return None;
     }
     let error_rate = reliability
+        .filter(|_| is_worse_than_guessing(&meetings))
         .and_then(|_| covariance_of_dissent(&meetings))
         .or_else(|| outvoted_share(&meetings, &agreement))?;
     let is_outdone = reliability
         .is_some_and(|it| it.outsiders >= RELIABLE && it.group < it.outsiders + EXPERT_MARGIN);
     let tolerated = if is_outdone { error_rate } else { error_rate / ERRORS_PER_DISAGREEMENT };
     Some(tolerated.min(SHARE_OF_CHANCE * agreement.chance_disagreement()))
+}
+
+/// Whether the outsiders side with each other against the group, as they would not on items that
+/// merely make them guess.
+///
+/// Where two outsiders agree against the group, a third must side with them more often than with the
+/// group. Two alone cannot show that, so then it is enough that they are not shown to do the opposite.
+fn is_worse_than_guessing(meetings: &[Meeting]) -> bool {
+    let n_with_three = meetings.iter().filter(|meeting| meeting.outsiders.len() > 2).count();
+    let has_three = 2 * n_with_three > meetings.len();
+    let lead = |meeting: &Meeting| -> f64 {
+        let counts = meeting.label_counts();
+        let n_for = counts.iter().find(|it| it.0 == meeting.label).map_or(0.0, |it| it.1);
+        let against = counts.iter().filter(|it| it.0 != meeting.label).map(|it| it.1);
+        let leads = against.map(|n| match has_three {
+            true => n * (n - 1.0) * (n - 2.0 - n_for) / meeting.outsiders.len() as f64,
+            false => n * (n - 1.0 - n_for),
+        });
+        leads.sum::<f64>() / meeting.n_pairs()
+    };
+    let leads: Vec<f64> = meetings.iter().map(lead).collect();
+    let margin = SIDING_MARGIN * vector::norm(&leads);
+    vector::sum(&leads) > if has_three { margin } else { -margin }
 }
 
 /// Where nearly all items have one class, a group's other labels are mostly errors, and outsiders
@@ -194,13 +230,11 @@ impl Agreement {
         let weight = (meetings.len() as f64).recip();
         for meeting in meetings {
             group_shares[meeting.label] += weight;
-            let mut labels: Vec<usize> = meeting.outsiders.iter().map(|vote| vote.1).collect();
-            labels.sort_unstable();
-            for alike in labels.chunk_by(PartialEq::eq) {
-                let share = weight * alike.len() as f64 / labels.len() as f64;
-                outsider_shares[alike[0]] += share;
-                with_group += if alike[0] == meeting.label { share } else { 0.0 };
-                among_outsiders += share * (alike.len() - 1) as f64 / (labels.len() - 1) as f64;
+            for (label, count) in meeting.label_counts() {
+                let share = weight * count / meeting.outsiders.len() as f64;
+                outsider_shares[label] += share;
+                with_group += if label == meeting.label { share } else { 0.0 };
+                among_outsiders += weight * count * (count - 1.0) / meeting.n_pairs();
             }
         }
         Self { group_shares, outsider_shares, with_group, among_outsiders }

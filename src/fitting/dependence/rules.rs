@@ -14,8 +14,8 @@ pub(crate) struct Rules {
     pub vote_weights: Vec<f64>,
 }
 
-/// A worker whose labels are all the same.
-struct Constant {
+/// A worker who has several labels, all the same.
+struct ConstantWorker {
     worker: usize,
     label: usize,
     n_labels: f64,
@@ -35,7 +35,7 @@ impl Rules {
             return rules;
         }
         let loads = data.worker_loads();
-        let mut constants = constants(data, &loads);
+        let mut constants = constant_workers(data, &loads);
         let share = share_of_rules(&constants, &loads);
         constants.retain(|constant| constant.probability_of_rule(share) > 0.5);
 
@@ -56,23 +56,25 @@ impl Rules {
         rules
     }
 
-    /// Whether rules give most of the labels that count.
-    pub fn prevail(&self, data: &Annotations) -> bool {
-        let workers = data.worker_loads().into_iter().zip(&self.vote_weights).zip(&self.is_rule);
-        let signed = |((load, weight), &is_rule): ((usize, &f64), &bool)| {
-            load as f64 * if is_rule { *weight } else { -weight }
-        };
-        workers.map(signed).sum::<f64>() > 0.0
+    /// The rules' share of the labels, each by its weight in a vote.
+    pub fn share(&self, data: &Annotations) -> f64 {
+        let (mut of_rules, mut of_all) = (0.0, f64::MIN_POSITIVE);
+        for (worker, load) in data.worker_loads().into_iter().enumerate() {
+            let n_votes = load as f64 * self.vote_weights[worker];
+            of_rules += if self.is_rule[worker] { n_votes } else { 0.0 };
+            of_all += n_votes;
+        }
+        of_rules / of_all
     }
 }
 
-impl Constant {
+impl ConstantWorker {
     fn probability_of_rule(&self, share_of_rules: f64) -> f64 {
         share_of_rules / (share_of_rules + (1.0 - share_of_rules) * self.chance)
     }
 }
 
-fn constants(data: &Annotations, loads: &[usize]) -> Vec<Constant> {
+fn constant_workers(data: &Annotations, loads: &[usize]) -> Vec<ConstantWorker> {
     let mut ranges = vec![(usize::MAX, 0); data.n_workers()];
     let mut uses = vec![0_usize; data.n_answers()];
     for (worker, label) in data.votes.of_all(0..data.n_items()) {
@@ -83,18 +85,22 @@ fn constants(data: &Annotations, loads: &[usize]) -> Vec<Constant> {
     let constant = |(worker, (label, _)): (usize, (usize, usize))| {
         let n_labels = loads[worker] as f64;
         let chance = (uses[label] as f64 / data.n_labels() as f64).powf(n_labels - 1.0);
-        Constant { worker, label, n_labels, chance }
+        ConstantWorker { worker, label, n_labels, chance }
     };
-    ranges.into_iter().enumerate().filter(|(_, range)| range.0 == range.1).map(constant).collect()
+    let workers = ranges.into_iter().enumerate();
+    workers
+        .filter(|&(worker, range)| range.0 == range.1 && loads[worker] > 1)
+        .map(constant)
+        .collect()
 }
 
 /// The share of the workers who are rules, by EM. A single label cannot show what a worker is.
-fn share_of_rules(constants: &[Constant], loads: &[usize]) -> f64 {
+fn share_of_rules(constants: &[ConstantWorker], loads: &[usize]) -> f64 {
     let n_workers = loads.iter().filter(|&&load| load > 1).count() as f64;
-    let telling: Vec<&Constant> = constants.iter().filter(|it| it.n_labels > 1.0).collect();
     let mut share = 0.5;
     for _ in 0..N_ROUNDS {
-        let n_rules: f64 = telling.iter().map(|constant| constant.probability_of_rule(share)).sum();
+        let n_rules: f64 =
+            constants.iter().map(|constant| constant.probability_of_rule(share)).sum();
         share = f64::max(n_rules / (n_workers + 1.0), f64::MIN_POSITIVE);
     }
     share

@@ -21,7 +21,7 @@ pub(super) fn notes(
     dependence: &Dependence,
 ) -> Vec<String> {
     let mut notes = Vec::new();
-    if design.rules.prevail(&design.data) {
+    if design.rule_share > 0.5 {
         notes.push(
             "most workers give one label or none, so they were taken for rules, and weighed by how \
              often the others agree with them"
@@ -29,18 +29,18 @@ pub(super) fn notes(
         );
     }
     let n_labels = (design.median_labels as usize).max(2);
-    let worth = format!("{n_labels} labels on an item count as {:.1}", dependence.worth(n_labels));
-    notes.push(if redundancy.measured_share >= 0.5 {
-        format!(
-            "the workers' mistakes have a correlation of {:.2}, so {worth} independent ones",
-            redundancy.correlation
-        )
+    let worth =
+        format!("{n_labels} labels from these workers count as {:.1}", dependence.worth(n_labels));
+    let basis = if redundancy.measured_share >= 0.5 {
+        format!("their mistakes have a measured correlation of {:.2}", redundancy.correlation)
     } else {
-        format!(
-            "these labels cannot show how far the workers make the same mistakes; assuming a usual \
-             crowd, {worth} independent ones"
-        )
-    });
+        "these labels cannot show how far they repeat each other's mistakes, so a usual crowd is assumed"
+            .to_owned()
+    };
+    let is_small_panel = redundancy.panel_share > 0.25;
+    let allowance =
+        if is_small_panel { ", and so few workers may share more than they show" } else { "" };
+    notes.push(format!("{worth} independent ones: {basis}{allowance}"));
     notes
 }
 

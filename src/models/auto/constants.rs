@@ -48,7 +48,7 @@ constants! {
     redundancy_per_correlation < f64::INFINITY,
     /// This, divided by the number of workers, is the redundancy that a panel is too small to show.
     panel_redundancy < f64::INFINITY,
-    /// The temperature rises less among more classes, by this power of their number.
+    /// The redundancy falls among more classes, by this power of their number.
     class_exponent < 1.0,
     /// The power of the prevalence that the temperature divides.
     tempered_prevalence < 1.0,

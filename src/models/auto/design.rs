@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Constants;
+use super::gold::Gold;
 use crate::Annotations;
 use crate::fitting::dependence::Rules;
 use crate::kernel::WorkerLabels;
@@ -14,10 +15,13 @@ const MIN_CHUNK_VOTES: usize = 10_000;
 const MIN_CHUNK_VOTES_PER_PAIR: usize = 4;
 const MAX_CHUNKS: usize = 64;
 
-/// Its data has no external label, no repeat, and no item without a label.
+/// Its data has no external label, and no item without a label. A worker has one vote on an item,
+/// unless their repeats or copies are evenly split there.
 pub(super) struct Design {
     pub data: Annotations,
     pub rules: Rules,
+    /// See [`Rules::share`].
+    pub rule_share: f64,
     pub pairs: WorkerLabels,
     /// The pair of each vote.
     vote_pairs: Vec<u32>,
@@ -31,6 +35,9 @@ pub(super) struct Design {
     pub workers: Vec<Workload>,
     /// For each class, the labels on the items that it wins.
     class_wins: Vec<f64>,
+    pub gold: Gold,
+    /// For each class, whether any label names it. On a scale, all count as named.
+    pub is_named: Vec<bool>,
     pub median_labels: f64,
     /// The items, in parts that depend on the data alone.
     pub chunks: Vec<Range<usize>>,
@@ -65,15 +72,20 @@ impl Design {
         let chunk_votes = MIN_CHUNK_VOTES.max(MIN_CHUNK_VOTES_PER_PAIR * pairs.len());
         // A power of two, so that the usual numbers of threads share the chunks evenly.
         let n_chunks = 1 << (data.votes.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2();
+        let mut is_named = vec![data.is_ordinal(); data.n_classes()];
+        pairs.iter().for_each(|(.., label)| is_named[label] = true);
         let mut design = Self {
             data: data.clone(),
+            rule_share: rules.share(data),
             rules,
             vote_pairs: votes.map(pair).collect(),
             vote_counts: Vec::new(),
             pair_loads: vec![0.0; pairs.len()],
+            gold: Gold::new(data, &pairs),
             pair_wins: vec![0.0; pairs.len()],
             pairs,
             workers: vec![Workload::default(); data.n_workers()],
+            is_named,
             class_wins: vec![0.0; data.n_classes()],
             median_labels: data.median_labels(|item| data.votes.n_labels_on(item)) as f64,
             chunks: data.votes.split(n_chunks),
@@ -181,6 +193,11 @@ impl Design {
         factors
     }
 
+    /// The classes that workers choose among, so that declaring others changes little.
+    pub fn n_named(&self) -> f64 {
+        self.is_named.iter().filter(|&&is_named| is_named).count().max(2) as f64
+    }
+
     /// The number of equally busy workers that would be as varied as these. Counts come from a
     /// large crowd.
     pub fn effective_workers(&self) -> f64 {
@@ -189,7 +206,10 @@ impl Design {
         }
         let loads = self.workers.iter().zip(&self.rules.vote_weights);
         let loads: Vec<f64> = loads.map(|(it, weight)| it.n_uncrowded * weight).collect();
-        f64::max(vector::sum(&loads).powi(2) / vector::dot(&loads, &loads), 1.0)
+        f64::max(
+            vector::sum(&loads).powi(2) / (vector::dot(&loads, &loads) + f64::MIN_POSITIVE),
+            1.0,
+        )
     }
 
     /// Runs `work` on each chunk of the items.

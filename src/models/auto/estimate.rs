@@ -3,7 +3,7 @@
 use super::Constants;
 use super::design::Design;
 use super::expectation::{Expectation, Likelihood};
-use super::maximization::{Parameters, odds};
+use super::maximization::{Parameters, coarsened, odds};
 use super::prevalence;
 use super::redundancy::Redundancy;
 use crate::fit::{Calibration, Competence};
@@ -35,13 +35,16 @@ impl Estimate {
         let mut likelihood = Likelihood::new(&parameters, &exposures);
         let mut counts = expectation.first_counts(design, &likelihood, start);
         let settled = limits.tolerance * vector::sum(&design.pair_loads);
+        // Typical gold is a better anchor than the vote, and takes its place.
+        let n_gold = design.gold.typicality * design.gold.items.len() as f64;
+        let anchor = constants.anchor * coarsened(n_gold, constants.coarsening);
         let mut n_rounds = 0;
         let stop_reason = loop {
             monitor.iteration(n_rounds)?;
             n_rounds += 1;
-            parameters.update(design, &counts, constants);
+            parameters.update(design, &counts, &likelihood.gold_counts(design), constants);
             likelihood = Likelihood::new(&parameters, &exposures);
-            let next = expectation.counts(design, &likelihood, constants.anchor);
+            let next = expectation.counts(design, &likelihood, anchor);
             let change = vector::sum_pairs(&next.known, &counts.known, |a, b| (a - b).abs());
             counts = next;
             if change <= settled {
@@ -73,11 +76,9 @@ impl Likelihood {
 }
 
 fn calibration(prevalence: &[f64], redundancy: f64, constants: &Constants) -> Calibration {
-    // Among many classes, workers who err on the same item seldom make the same error.
-    let for_classes = (2.0 / prevalence.len() as f64).powf(constants.class_exponent);
     Calibration {
         log_prevalence: prevalence.iter().map(|share| share.ln()).collect(),
-        redundancy: redundancy * for_classes,
+        redundancy,
         tempered_power: constants.tempered_prevalence,
         untempered_power: constants.untempered_prevalence,
         saturation: redundancy * constants.saturation,

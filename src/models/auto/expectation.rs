@@ -156,6 +156,18 @@ impl Likelihood {
         counts
     }
 
+    /// The counts of the gold items alone.
+    pub fn gold_counts(&self, design: &Design) -> Counts {
+        let mut counts = Counts::zeros(design);
+        for &(item, gold) in &design.gold.items {
+            for vote in design.votes(item) {
+                let in_class = |class: usize| if class == gold { vote.count } else { 0.0 };
+                self.count(vote.pair, vote.label, in_class, &mut counts);
+            }
+        }
+        counts
+    }
+
     /// `write(item, classes)` gives each item's class probabilities.
     fn counts_by_item(&self, design: &Design, write: impl Fn(usize, &mut [f64]) + Sync) -> Counts {
         let parts = design.map_chunks(|items| {

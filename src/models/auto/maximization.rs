@@ -32,18 +32,28 @@ impl Parameters {
         let is_ordinal = data.is_ordinal() && data.n_classes() > 2;
         Self {
             prevalence: data.uniform(),
-            odds: vec![odds(crowd.competence) * data.n_classes() as f64; design.pairs.len()],
+            odds: vec![odds(crowd.competence) * design.n_named(); design.pairs.len()],
             new_label_odds: vec![odds(crowd.competence); design.workers.len()],
             decay: is_ordinal.then(|| decay(mean_deviation(design))),
             crowd,
         }
     }
 
-    pub fn update(&mut self, design: &Design, counts: &Counts, constants: &Constants) {
-        let item_weight = coarsened(design.data.n_items() as f64, constants);
-        vector::zip_with(&mut self.prevalence, &counts.classes, |_, n_items| {
-            item_weight * n_items + constants.prevalence_prior
-        });
+    /// `gold` is the part of `counts` that is on gold items.
+    pub fn update(
+        &mut self,
+        design: &Design,
+        counts: &Counts,
+        gold: &Counts,
+        constants: &Constants,
+    ) {
+        let item_weight = coarsened(design.data.n_items() as f64, constants.coarsening);
+        // Classes that nobody named share little between them, even once the prevalence is tempered.
+        let n_unnamed = design.is_named.iter().filter(|&&is_named| !is_named).count() as f64;
+        for (class, share) in self.prevalence.iter_mut().enumerate() {
+            let divisor = if design.is_named[class] { 1.0 } else { n_unnamed.powi(3) };
+            *share = item_weight * counts.classes[class] + constants.prevalence_prior / divisor;
+        }
         simplex::normalize(&mut self.prevalence);
         if self.decay.is_some() {
             // One imagined label is right, and one is a step off.
@@ -51,31 +61,53 @@ impl Parameters {
             self.decay = Some(decay(constants.scale_spread * distance));
         }
         self.crowd = Crowd::estimate(design, counts, constants);
-        self.update_workers(design, counts, constants);
+        self.update_workers(design, counts, gold, constants);
     }
 
-    fn update_workers(&mut self, design: &Design, counts: &Counts, constants: &Constants) {
-        let n_classes = self.prevalence.len() as f64;
-        let imagined_guesses = constants.habit_prior * n_classes;
+    fn update_workers(
+        &mut self,
+        design: &Design,
+        counts: &Counts,
+        gold: &Counts,
+        constants: &Constants,
+    ) {
+        let imagined_guesses = constants.habit_prior * design.n_named();
+        // Rules that check each other overlap on few and unusual items. As far as they are on their
+        // own, what a rule shows therefore counts no more than what is expected of it.
+        let rule_limit = constants.coarsening
+            * (constants.competence_prior / constants.coarsening).min(1.0).powf(design.rule_share);
         for (worker, workload) in design.workers.iter().enumerate() {
             let pairs = design.pairs.of(worker);
-            let weight = coarsened(workload.n_labels, constants);
-            let n_known = weight * vector::sum(&counts.known[pairs.clone()]);
-            let n_guesses = f64::max(weight * workload.n_labels - n_known, 0.0);
+            let n_gold: f64 = design.gold.pair_loads[pairs.clone()].iter().sum();
+            let limit =
+                if design.rules.is_rule[worker] { rule_limit } else { constants.coarsening };
+            let weight = coarsened(workload.n_labels - design.gold.typicality * n_gold, limit);
+            // Typical gold is coarsened apart from the other labels, which would otherwise drown it.
+            let apart = coarsened(n_gold, constants.coarsening);
+            let gold_weight = weight + design.gold.typicality * f64::max(apart - weight, 0.0);
+            let weighed = |all: f64, on_gold: f64| weight * (all - on_gold) + gold_weight * on_gold;
+            let known = |pair: usize| weighed(counts.known[pair], gold.known[pair]);
+            let guesses = |pair: usize| {
+                f64::max(
+                    weighed(design.pair_loads[pair], design.gold.pair_loads[pair]) - known(pair),
+                    0.0,
+                )
+            };
+
+            let n_known: f64 = pairs.clone().map(known).sum();
+            let n_guesses: f64 = pairs.clone().map(guesses).sum();
             let knowing = (n_known + constants.competence_prior * self.crowd.competence)
                 / (n_guesses + constants.competence_prior * (1.0 - self.crowd.competence));
-
             self.new_label_odds[worker] = knowing * (1.0 + n_guesses / imagined_guesses);
             for pair in pairs {
                 let label = design.pairs.label(pair);
                 self.odds[pair] = if design.rules.is_rule[worker] {
                     // A rule that fires without cause is right as often as its class occurs.
-                    let share =
-                        (counts.classes[label] + 1.0) / (design.data.n_items() as f64 + n_classes);
+                    let share = (counts.classes[label] + 1.0)
+                        / (design.data.n_items() as f64 + design.n_named());
                     knowing * design.rules.vote_weights[worker] / share
                 } else {
-                    let own = weight * guesses(design, counts, pair);
-                    let habit = (own + imagined_guesses * self.crowd.habit[label])
+                    let habit = (guesses(pair) + imagined_guesses * self.crowd.habit[label])
                         / (n_guesses + imagined_guesses);
                     knowing / habit
                 };
@@ -106,7 +138,9 @@ impl Crowd {
         let variance = habit_variance(design, counts, constants);
         let belief = variance / (variance + constants.habit_variance);
         habit.iter_mut().for_each(|guesses| *guesses = guesses.powf(belief));
-        simplex::normalize(&mut habit);
+        let named = habit.iter().zip(&design.is_named).filter(|(_, is_named)| **is_named);
+        let total: f64 = named.map(|(share, _)| share).sum();
+        vector::scale(&mut habit, total.recip());
         Self { competence: n_known / n_labels, habit }
     }
 }
@@ -135,9 +169,12 @@ fn habit_variance(design: &Design, counts: &Counts, constants: &Constants) -> f6
         matches += weight * (squares - self_matches) / n_guesses;
         total += weight * (n_guesses * n_guesses - self_matches) / n_guesses;
     }
+    if total <= 0.0 {
+        return 0.0;
+    }
     simplex::normalize(&mut mean_habit);
     let excess = matches / total - vector::dot(&mean_habit, &mean_habit);
-    if excess > 0.0 { excess * n_classes as f64 / (n_classes - 1) as f64 } else { 0.0 }
+    excess.max(0.0) * design.n_named() / (design.n_named() - 1.0)
 }
 
 fn guesses(design: &Design, counts: &Counts, pair: usize) -> f64 {
@@ -148,12 +185,15 @@ fn guesses(design: &Design, counts: &Counts, pair: usize) -> f64 {
 fn weight_in_crowd(design: &Design, worker: usize, constants: &Constants) -> f64 {
     let workload = design.workers[worker];
     let uncrowded = workload.n_uncrowded / workload.n_labels.max(1.0);
-    coarsened(workload.n_labels, constants) * uncrowded * design.rules.vote_weights[worker]
+    coarsened(workload.n_labels, constants.coarsening)
+        * uncrowded
+        * design.rules.vote_weights[worker]
 }
 
 /// What each of `n` observations counts as, in a coarsened posterior (Miller and Dunson 2019).
-fn coarsened(n: f64, constants: &Constants) -> f64 {
-    (1.0 + n / constants.coarsening).recip()
+/// Together they count as less than `limit`.
+pub(super) fn coarsened(n: f64, limit: f64) -> f64 {
+    (1.0 + n / limit).recip()
 }
 
 pub(super) fn odds(probability: f64) -> f64 {

@@ -3,6 +3,7 @@ mod constants;
 mod design;
 mod estimate;
 mod expectation;
+mod gold;
 mod maximization;
 mod prevalence;
 mod redundancy;
@@ -27,6 +28,8 @@ use crate::{
 };
 
 const LIMITS: Limits = Limits { max_iterations: 500, tolerance: 3e-4 };
+/// Those that score items outside EM: the vote, the posteriors, and the answer.
+const OTHER_PASSES: usize = 3;
 
 /// The model to use unless you have a reason for another. It needs no truth and no tuning,
 /// and its confidence allows for workers who err together.
@@ -95,7 +98,7 @@ impl AnnotationModel for Auto {
         let fit = Fit::learned(Self::NAME, &self.0.settings, data, probabilities)
             .prevalence(estimate.class_shares)
             .predicts_by(form, Some(originals.clone()))
-            .stopped(estimate.stop_reason, estimate.n_rounds, estimate.n_rounds + 3)
+            .stopped(estimate.stop_reason, estimate.n_rounds, estimate.n_rounds + OTHER_PASSES)
             .warnings(copies.warning(data))
             .warnings(warning);
         let fit = confusion.into_iter().fold(fit, FitBuilder::confusion);

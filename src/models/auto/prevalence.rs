@@ -6,6 +6,12 @@
 use super::design::{Design, Vote};
 use crate::numeric::{simplex, vector};
 
+/// A rare class may be harder than the rest. So its recall is taken to be only this share of the way
+/// from chance to the workers' accuracy.
+const RECALL: f64 = 0.75;
+/// Agreeing pairs that each class is credited with, since a few items may show none by chance.
+const IMAGINED_PAIRS: f64 = 2.0;
+
 /// The mean of the `posteriors`, which are items × classes, with each class capped.
 pub(super) fn class_shares(design: &Design, posteriors: &[f64]) -> Vec<f64> {
     let n_classes = design.data.n_classes();
@@ -20,7 +26,8 @@ pub(super) fn class_shares(design: &Design, posteriors: &[f64]) -> Vec<f64> {
     if totals.n_pairs > 0.0 {
         let n_items = design.data.n_items() as f64;
         for (class, share) in shares.iter_mut().enumerate() {
-            *share = share.min(totals.cap(class).max(totals.gold[class] / n_items));
+            *share = share
+                .min(totals.cap(class, design.n_named().recip()).max(totals.gold[class] / n_items));
         }
         simplex::normalize(&mut shares);
     }
@@ -87,15 +94,12 @@ impl Totals {
     }
 
     /// If a class has the odds x, a share p of the labels, and the recall r, then two labels on an item
-    /// name it with the covariance x (r − p)². The cap takes r to be halfway from chance to the workers'
-    /// accuracy, and adds a standard error and one agreeing pair to the covariance.
-    fn cap(&self, class: usize) -> f64 {
-        let chance = (self.first.len() as f64).recip();
-        let recall = f64::midpoint(chance, self.n_right / self.n_pairs);
+    /// name it with the covariance x (r − p)².
+    fn cap(&self, class: usize, chance: f64) -> f64 {
+        let recall = chance + RECALL * (self.n_right / self.n_pairs - chance);
         let label_share = self.first[class] / self.n_pairs;
         let covariance = f64::max(self.both[class] / self.n_pairs - label_share.powi(2), 0.0)
-            + label_share * (1.0 - label_share) / self.n_pairs.sqrt()
-            + self.n_pairs.recip();
+            + IMAGINED_PAIRS / self.n_pairs;
         covariance / (covariance + f64::max(recall - label_share, 0.0).powi(2))
     }
 }

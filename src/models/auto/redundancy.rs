@@ -17,6 +17,8 @@ pub(super) struct Redundancy {
     pub correlation: f64,
     /// How far the estimate rests on that, and not on what is usual, from 0 to 1.
     pub measured_share: f64,
+    /// The share of the estimate that allows for a small panel.
+    pub panel_share: f64,
     /// See [`Dependence::redundancy`](crate::Dependence::redundancy).
     pub estimate: f64,
 }
@@ -29,10 +31,17 @@ impl Redundancy {
         // A correlation below 0 is as much a sign that the model is wrong.
         let measured = f64::min(constants.redundancy_per_correlation * correlation.abs(), 1.0);
         let measured_share = information / (information + constants.redundancy_prior);
-        let estimate = measured_share * measured
-            + (1.0 - measured_share) * constants.usual_redundancy
-            + constants.panel_redundancy / design.effective_workers();
-        Self { correlation, measured_share, estimate: estimate.min(1.0) }
+        let of_crowd =
+            measured_share * measured + (1.0 - measured_share) * constants.usual_redundancy;
+        let of_panel = constants.panel_redundancy / design.effective_workers();
+        // Among many classes, workers who err on the same item seldom make the same error.
+        let for_classes = (2.0 / design.n_named()).powf(constants.class_exponent);
+        Self {
+            correlation,
+            measured_share,
+            panel_share: of_panel / (of_crowd + of_panel),
+            estimate: f64::min((of_crowd + of_panel) * for_classes, 1.0),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use crate::numeric::{simplex, unrolled, vector};
 
 /// The labels' worth of belief that a row of a worker's reported matrix is like the crowd's.
 const REPORT_WEIGHT: f64 = 2.0;
+/// The external labels that each class is taken to have had already, at the usual rate.
+const EXTERNAL_PRIOR: f64 = 2.0;
 /// Matrices are reported if they have at most this many values in all, or this many for each label.
 const FEW_VALUES: f64 = 2e6;
 const VALUES_PER_LABEL: f64 = 32.0;
@@ -74,9 +76,8 @@ pub(super) fn external_logs(data: &Annotations, probabilities: &[f64]) -> Vec<f6
     simplex::normalize(&mut totals);
     for row in counts.chunks_exact_mut(k) {
         let n_labels = vector::sum(row);
-        // Each class is taken to have shown the usual rate on a few labels already.
         vector::zip_with(row, &totals, |count, share| {
-            ((count + REPORT_WEIGHT) / (n_labels * share + REPORT_WEIGHT)).ln()
+            ((count + EXTERNAL_PRIOR) / (n_labels * share + EXTERNAL_PRIOR)).ln()
         });
     }
     counts

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::error::Place;
-use crate::{Error, Fit, Matrix, Parameters, Result, Scope, WorkerId};
+use crate::{Dependence, Error, Fit, Matrix, Parameters, Result, Scope, WorkerId};
 
 /// Writes the prevalence, the confusion matrices, the model's own tables, and how fitting went,
 /// as JSON.
@@ -55,11 +55,15 @@ pub fn write_summary(
         "objective": fit.objective(),
         "prevalence": fit.prevalence(),
     });
+    let names =
+        |group: &Vec<WorkerId>| group.iter().map(|&id| &data.workers()[id]).collect::<Value>();
     let after = json!({
         "tables": tables.collect::<Value>(),
         "notes": fit.notes(),
         "warnings": fit.warnings().iter().map(|warning| warning.describe(&spell)).collect::<Value>(),
         "seconds": {"read": reading.as_secs_f64(), "fit": fitting.as_secs_f64()},
+        "redundancy": fit.dependence().map(Dependence::redundancy),
+        "copies": fit.dependence().map(|it| it.copies().iter().map(names).collect::<Value>()),
     });
     let confusion = fit.listable_generator().map(|_| Matrices(fit));
     serde_json::to_writer_pretty(&mut out, &Written { before, confusion, after })
