@@ -230,3 +230,19 @@ fn classes_that_nobody_names_barely_move_the_confidence() {
         assert_abs_diff_eq!(plain.confidence(), declared.confidence(), epsilon = 0.05);
     }
 }
+
+#[test]
+fn copies_of_a_worker_who_contradicts_themselves_are_found() {
+    let (data, _) = panel(0.5, 6, 0, |_, class, _, stream| Some(class ^ stream.random_bool(0.25)));
+    let mut rows = Vec::new();
+    for (index, (item, worker, label)) in triples(&data).into_iter().enumerate() {
+        let is_split = worker == "0" && index % 30 == 0;
+        let labels =
+            if is_split { vec!["true".to_owned(), "false".to_owned()] } else { vec![label] };
+        let workers = if worker == "0" { vec![worker, "copy".to_owned()] } else { vec![worker] };
+        for worker in workers {
+            rows.extend(labels.iter().map(|label| (item.clone(), worker.clone(), label.clone())));
+        }
+    }
+    assert!(warns(&fit("auto", &Annotations::from_triples(rows).unwrap()), WarningKind::Copies));
+}

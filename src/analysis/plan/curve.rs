@@ -10,9 +10,9 @@ use crate::numeric::elementary::{ln, logistic, logit};
 use crate::numeric::simplex;
 use crate::{Dependence, Fit, Result};
 
-/// How far the true log odds may lie below and above a fit's own. Errors that all workers share are
-/// not seen, and a small panel may be better than it can show.
-const UNCHECKED_REACH: [f64; 2] = [0.9, 0.9];
+/// How far the true log odds may lie below and above a fit's own. The fit already allows for errors that
+/// workers share, so a good crowd is more often better than it can show.
+const UNCHECKED_REACH: [f64; 2] = [0.5, 1.5];
 /// The level of the checked items' interval, and its normal quantile.
 const LEVEL: (f64, f64) = (0.9, 1.645);
 /// The growth is known to within this share of itself.

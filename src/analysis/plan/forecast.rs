@@ -176,7 +176,7 @@ impl Outlook {
         self.accuracy[0]
     }
 
-    /// A range that holds the real accuracy for about eight public crowds in ten.
+    /// A range that holds the real accuracy for at least eight public crowds in ten.
     pub fn range(&self) -> (f64, f64) {
         (self.accuracy[1], self.accuracy[2])
     }

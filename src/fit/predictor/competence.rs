@@ -48,22 +48,16 @@ impl Competence {
         let pick = |worker, label| self.source_label(worker, label);
         kernel::write_log_joints(data, &vec![1.0; n_classes], source, first, rows, pick);
 
-        let votes = |item| {
-            let naming = data.votes.counted(item).filter(|&(_, label, _)| label < n_classes);
-            naming.map(|(worker, label, count)| (label, count * self.vote_weights[worker]))
-        };
-        let items = first..first + rows.len() / n_classes;
-        let n_votes: Vec<f64> = items.map(|item| votes(item).map(|vote| vote.1).sum()).collect();
-        self.calibration.soften(rows, &n_votes);
-
-        let vote_share = self.calibration.vote_share;
-        for ((item, row), n_votes) in (first..).zip(rows.chunks_exact_mut(n_classes)).zip(n_votes) {
-            if n_votes > 0.0 {
-                vector::scale(row, 1.0 - vote_share);
-                let share = vote_share / n_votes;
-                votes(item).for_each(|(label, weight)| row[label] += share * weight);
+        let mut votes = vec![0.0; rows.len()];
+        for (item, own) in (first..).zip(votes.chunks_exact_mut(n_classes)) {
+            for position in data.votes.span(item) {
+                let weight = self.vote_weights[data.votes.workers[position] as usize];
+                if let Some(total) = own.get_mut(data.votes.labels[position] as usize) {
+                    *total += data.votes.count(position) * weight;
+                }
             }
         }
+        self.calibration.apply(rows, &votes);
     }
 
     #[inline(always)]
@@ -92,28 +86,35 @@ impl Competence {
 }
 
 impl Calibration {
-    /// Turns each item's log-likelihoods into probabilities.
-    fn soften(&self, logs: &mut [f64], n_votes: &[f64]) {
-        let n_classes = self.log_prevalence.len();
-        unrolled!(
-            k = n_classes,
-            [2, 3, 4, 5],
-            for (row, n_votes) in logs.chunks_exact_mut(k).zip(n_votes) {
-                let inverse_temperature =
-                    (1.0 + (n_votes.max(1.0) + 1.0) * self.redundancy).recip();
-                let power = inverse_temperature * self.tempered_power + self.untempered_power;
-                vector::zip_with(row, &self.log_prevalence, |log, log_prevalence| {
-                    inverse_temperature * log + power * log_prevalence
+    /// Turns each item's log-likelihoods into probabilities. `votes` has the votes for each class,
+    /// and both are items × classes.
+    fn apply(&self, rows: &mut [f64], votes: &[f64]) {
+        unrolled!(k = self.log_prevalence.len(), [2, 3, 4, 5], {
+            for (logs, votes) in rows.chunks_exact_mut(k).zip(votes.chunks_exact(k)) {
+                let temperature = 1.0 + (vector::sum(votes).max(1.0) + 1.0) * self.redundancy;
+                let scale = temperature.recip();
+                let power = scale * self.tempered_power + self.untempered_power;
+                vector::zip_with(logs, &self.log_prevalence, |log, prior| {
+                    scale * log + power * prior
                 });
-                let top = simplex::max(row);
-                row.iter_mut().for_each(|log| *log -= top);
+                let top = simplex::max(logs);
+                logs.iter_mut().for_each(|log| *log -= top);
             }
-        );
-        if self.saturation > 0.0 {
-            logs.iter_mut().for_each(|log| *log = 1.0 - self.saturation * *log);
-            elementary::ln_in_place(logs);
-            vector::scale(logs, -self.saturation.recip());
-        }
-        simplex::softmax_rows(logs, n_classes);
+            if self.saturation > 0.0 {
+                rows.iter_mut().for_each(|log| *log = 1.0 - self.saturation * *log);
+                elementary::ln_in_place(rows);
+                vector::scale(rows, -self.saturation.recip());
+            }
+            simplex::softmax_rows(rows, k);
+            for (row, votes) in rows.chunks_exact_mut(k).zip(votes.chunks_exact(k)) {
+                let n_votes = vector::sum(votes);
+                if n_votes > 0.0 {
+                    let per_vote = self.vote_share / n_votes;
+                    vector::zip_with(row, votes, |own, n| {
+                        (1.0 - self.vote_share) * own + per_vote * n
+                    });
+                }
+            }
+        });
     }
 }

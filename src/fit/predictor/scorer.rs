@@ -34,6 +34,7 @@ impl Scorer {
             Form::Competence(competence) => {
                 Self::Competence(competence.clone(), Mace::new(terms.n_classes(), competence.decay))
             }
+            Form::Seated(seats, form) if seats.are_own() => Self::new(form, terms),
             Form::Seated(seats, form) => Self::Seated(seats.clone(), inner(form)),
             Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment.clone(), inner(form)),
             Form::Completed(completion, form) => Self::Completed(completion.clone(), inner(form)),

@@ -23,6 +23,11 @@ impl Seats {
         self.stranger as usize + 1
     }
 
+    /// Whether each worker's seat is their own position, so that the form inside can read them as they are.
+    pub(super) fn are_own(&self) -> bool {
+        self.of_workers.iter().copied().eq(0..self.of_workers.len() as u32)
+    }
+
     pub(super) fn for_roster(&self, roster: &Roster) -> Self {
         let seat =
             |position: &Option<usize>| position.map_or(self.stranger, |at| self.of_workers[at]);

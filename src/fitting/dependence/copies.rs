@@ -49,8 +49,10 @@ impl Copies {
         if data.is_anonymous() {
             return copies;
         }
-        let sample =
-            pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS).merged(&copies.originals);
+        let mut sample = pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS);
+        if sample.n_repeats() > 0 {
+            sample = without_split_votes(&sample.merged(&copies.originals));
+        }
         let mut suspects = suspects(&sample);
         if suspects.is_empty() {
             return copies;
@@ -82,11 +84,23 @@ impl Copies {
     }
 }
 
+/// A worker whose repeats or copies are evenly split on an item has a vote for each label there, which
+/// would make even exact copies disagree. `data` is merged, so those votes are adjacent.
+fn without_split_votes(data: &Annotations) -> Annotations {
+    let workers = &data.votes.workers;
+    let is_alone = |item: usize, position: usize| {
+        let span = data.votes.span(item);
+        let is_twin = |other: usize| span.contains(&other) && workers[other] == workers[position];
+        !is_twin(position.wrapping_sub(1)) && !is_twin(position + 1)
+    };
+    data.with_votes(data.votes.filter(is_alone))
+}
+
 /// The pairs of those groups that disagree too seldom for how often they are shown to be wrong.
 fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Likeness> {
     // Every suspect group counts once, so that copies elsewhere cannot outvote a good one.
     let groups = components(data.n_workers(), pairs);
-    let merged = data.merged(&groups);
+    let merged = without_split_votes(&data.merged(&groups));
     let votes = merged.votes.by_worker(data.n_workers());
     let group_of = |pair: &Likeness| groups[pair.workers[0]];
     let mut pairs = pairs.to_vec();

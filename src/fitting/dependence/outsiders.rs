@@ -60,10 +60,7 @@ pub(super) fn tolerated_disagreement(
     is_outsider: impl Fn(usize) -> bool,
 ) -> Option<f64> {
     let meeting = |&(item, label): &(u32, u32)| {
-        // A worker who is split between labels has adjacent votes, and no say.
-        let votes = Vec::from_iter(data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)));
-        let decided = votes.chunk_by(|a, b| a.0 == b.0).filter(|own| own.len() == 1);
-        let outsiders = decided.flatten().copied().collect();
+        let outsiders = data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)).collect();
         Meeting { label: label as usize, outsiders }
     };
     let mut meetings: Vec<Meeting> =

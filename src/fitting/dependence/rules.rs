@@ -58,6 +58,9 @@ impl Rules {
 
     /// The rules' share of the labels, each by its weight in a vote.
     pub fn share(&self, data: &Annotations) -> f64 {
+        if !self.is_rule.contains(&true) {
+            return 0.0;
+        }
         let (mut of_rules, mut of_all) = (0.0, f64::MIN_POSITIVE);
         for (worker, load) in data.worker_loads().into_iter().enumerate() {
             let n_votes = load as f64 * self.vote_weights[worker];

@@ -52,6 +52,14 @@ pub(super) struct Workload {
     pub n_uncrowded: f64,
 }
 
+/// One chunk's part of the [`Design`]'s fields of the same names.
+struct Part {
+    pair_loads: Vec<f64>,
+    pair_wins: Vec<f64>,
+    class_wins: Vec<f64>,
+    workers: Vec<Workload>,
+}
+
 /// A vote, as the model reads it.
 #[derive(Clone, Copy)]
 pub(super) struct Vote {
@@ -63,12 +71,19 @@ pub(super) struct Vote {
 }
 
 impl Design {
-    pub fn new(data: &Annotations, rules: Rules) -> Self {
-        let pairs = WorkerLabels::new(data);
-        let votes = data.votes.workers.iter().zip(&data.votes.labels);
-        let pair = |(&worker, &label): (&u32, &u32)| {
-            pairs.find(worker as usize, label as usize).expect("every vote has a pair") as u32
-        };
+    pub fn new(data: &Annotations, find_rules: fn(&Annotations) -> Rules) -> Self {
+        let (pairs, (rules, median_labels)) = parallel::meanwhile(
+            || WorkerLabels::new(data),
+            || (find_rules(data), data.median_labels(|item| data.votes.n_labels_on(item)) as f64),
+        );
+        let mut vote_pairs = vec![0; data.votes.len()];
+        parallel::for_each_chunk(&mut vote_pairs, MIN_CHUNK_VOTES, |start, found| {
+            let votes = data.votes.workers[start..].iter().zip(&data.votes.labels[start..]);
+            for (pair, (&worker, &label)) in found.iter_mut().zip(votes) {
+                *pair = pairs.find(worker as usize, label as usize).expect("every vote has a pair")
+                    as u32;
+            }
+        });
         let chunk_votes = MIN_CHUNK_VOTES.max(MIN_CHUNK_VOTES_PER_PAIR * pairs.len());
         // A power of two, so that the usual numbers of threads share the chunks evenly.
         let n_chunks = 1 << (data.votes.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2();
@@ -78,7 +93,7 @@ impl Design {
             data: data.clone(),
             rule_share: rules.share(data),
             rules,
-            vote_pairs: votes.map(pair).collect(),
+            vote_pairs,
             vote_counts: Vec::new(),
             pair_loads: vec![0.0; pairs.len()],
             gold: Gold::new(data, &pairs),
@@ -87,7 +102,7 @@ impl Design {
             workers: vec![Workload::default(); data.n_workers()],
             is_named,
             class_wins: vec![0.0; data.n_classes()],
-            median_labels: data.median_labels(|item| data.votes.n_labels_on(item)) as f64,
+            median_labels,
             chunks: data.votes.split(n_chunks),
         };
         if data.is_anonymous() {
@@ -97,39 +112,61 @@ impl Design {
             };
             design.vote_counts = (0..data.n_items()).flat_map(of_item).collect();
         }
-        design.count();
+        for part in design.map_chunks(|items| design.count(items)) {
+            vector::add(&mut design.pair_loads, &part.pair_loads);
+            vector::add(&mut design.pair_wins, &part.pair_wins);
+            vector::add(&mut design.class_wins, &part.class_wins);
+            for (total, own) in design.workers.iter_mut().zip(part.workers) {
+                total.n_labels += own.n_labels;
+                total.n_items += own.n_items;
+                total.n_uncrowded += own.n_uncrowded;
+            }
+        }
         design
     }
 
-    fn count(&mut self) {
-        let mut pair_loads = self.pair_loads.clone();
-        let mut pair_wins = self.pair_wins.clone();
-        let mut workers = self.workers.clone();
+    fn count(&self, items: Range<usize>) -> Part {
+        let mut part = Part {
+            pair_loads: vec![0.0; self.pairs.len()],
+            pair_wins: vec![0.0; self.pairs.len()],
+            class_wins: vec![0.0; self.class_wins.len()],
+            workers: vec![Workload::default(); self.workers.len()],
+        };
         let mut shares = self.data.uniform();
-        for item in 0..self.data.n_items() {
-            let n_labels: f64 = self.votes(item).map(|vote| vote.count).sum();
-            let (of_item, uncrowded) = (n_labels.recip(), self.uncrowded_share(n_labels));
+        let mut winners = Vec::new();
+        for item in items {
+            let n_labels = self.n_labels(item);
+            let of_item = n_labels.recip();
+            let uncrowded = self.uncrowded_share(n_labels);
             for vote in self.votes(item) {
-                pair_loads[vote.pair] += vote.count;
-                let workload = &mut workers[vote.worker];
+                part.pair_loads[vote.pair] += vote.count;
+                let workload = &mut part.workers[vote.worker];
                 workload.n_labels += vote.count;
                 workload.n_items += vote.count * of_item;
                 workload.n_uncrowded += vote.count * uncrowded;
             }
 
             self.vote_shares(item, &mut shares);
-            let winners = simplex::winners(&shares);
-            let credit = (winners.clone().count() as f64).recip();
-            for class in winners {
-                self.class_wins[class] += credit * n_labels;
+            winners.clear();
+            winners.extend(simplex::winners(&shares));
+            let credit = (winners.len() as f64).recip();
+            for &class in &winners {
+                part.class_wins[class] += credit * n_labels;
                 for vote in self.votes(item) {
                     if let Some(pair) = self.pairs.find(vote.worker, class) {
-                        pair_wins[pair] += credit * vote.count;
+                        part.pair_wins[pair] += credit * vote.count;
                     }
                 }
             }
         }
-        (self.pair_loads, self.pair_wins, self.workers) = (pair_loads, pair_wins, workers);
+        part
+    }
+
+    /// The labels that an item's [votes](Self::votes) stand for.
+    #[inline(always)]
+    pub fn n_labels(&self, item: usize) -> f64 {
+        let span = self.data.votes.span(item);
+        self.vote_counts.get(span.clone()).map_or(span.len() as f64, vector::sum)
     }
 
     /// What each of an item's labels counts as in anything that is learned about the whole crowd, so

@@ -241,7 +241,7 @@ mod tests {
         let votes = [("a", "ann", "0"), ("a", "bo", "1"), ("b", "ann", "2"), ("b", "bo", "0")];
         let data = Annotations::from_triples(votes).unwrap();
         let data = data.with_gold(&Truth::from_pairs([("b", "2")])).unwrap();
-        let design = Design::new(&data, Rules::none(&data));
+        let design = Design::new(&data, Rules::none);
         let counts = |decay| {
             // The pairs are ann's 0 and 2, and bo's 0 and 1.
             let odds = vec![3.0, 4.0, 2.0, 1.0];

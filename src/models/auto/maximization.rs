@@ -209,7 +209,7 @@ fn decay(distance: f64) -> f64 {
 fn mean_deviation(design: &Design) -> f64 {
     let of_item = |item: usize| {
         let votes = design.votes(item);
-        let n_labels: f64 = votes.clone().map(|vote| vote.count).sum();
+        let n_labels = design.n_labels(item);
         let mean = votes.clone().map(|vote| vote.count * vote.label as f64).sum::<f64>() / n_labels;
         votes.map(|vote| vote.count * (vote.label as f64 - mean).abs()).sum::<f64>()
     };

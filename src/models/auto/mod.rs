@@ -21,7 +21,7 @@ use super::settings;
 use crate::fit::{Competence, Completion, Form, Seats};
 use crate::fitting::Options;
 use crate::fitting::dependence::{Copies, Rules};
-use crate::numeric::memory;
+use crate::numeric::{memory, parallel};
 use crate::settings::Limits;
 use crate::{
     AnnotationModel, Annotations, Dependence, Fit, FitBuilder, Matrix, Monitor, Result, Scope,
@@ -81,7 +81,7 @@ impl AnnotationModel for Auto {
         let counted = data.merged(originals);
         let classified = classified.merged(originals);
 
-        let design = Design::new(&classified, Rules::find(&classified));
+        let design = Design::new(&classified, Rules::find);
         let start = start.selected(data, &items);
         let estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
         let dependence = Dependence {
@@ -93,8 +93,10 @@ impl AnnotationModel for Auto {
 
         let form = seated(estimate.competence, originals);
         let (form, probabilities) = completed(form, &estimate.class_shares, &counted)?;
-        let warning = account::warning(&counted, &probabilities, &dependence);
-        let confusion = tallies::confusion(&counted, &probabilities, originals);
+        let (warning, confusion) = parallel::meanwhile(
+            || account::warning(&counted, &probabilities, &dependence),
+            || tallies::confusion(&counted, &probabilities, originals),
+        );
         let fit = Fit::learned(Self::NAME, &self.0.settings, data, probabilities)
             .prevalence(estimate.class_shares)
             .predicts_by(form, Some(originals.clone()))

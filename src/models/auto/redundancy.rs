@@ -108,7 +108,7 @@ impl Accuracies {
             k = n_classes,
             [2, 3, 4, 5],
             for (item, posterior) in posteriors.chunks_exact(k).enumerate() {
-                let share = design.uncrowded_share(design.votes(item).map(|vote| vote.count).sum());
+                let share = design.uncrowded_share(design.n_labels(item));
                 for vote in design.votes(item) {
                     let (start, weight) = (rows[vote.worker] * k, share * vote.count);
                     values[start + vote.label] += weight * posterior[vote.label];

@@ -34,8 +34,7 @@ impl Prepared {
         let copies =
             if without == Some(Part::Copies) { Copies::none(data) } else { Copies::find(data) };
         let data = data.merged(&copies.originals);
-        let rules =
-            if without == Some(Part::Rules) { Rules::none(&data) } else { Rules::find(&data) };
+        let rules = if without == Some(Part::Rules) { Rules::none } else { Rules::find };
         Self { design: Design::new(&data, rules) }
     }
 
