@@ -35,7 +35,7 @@ pub(super) struct Counts {
 
 /// Each way keeps the vote, which the counts are anchored to.
 pub(super) enum Expectation {
-    ByTable { kernel: Kernel, vote_counts: StateTable },
+    ByTable { kernel: Box<Kernel>, vote_counts: StateTable },
     ByItem { vote_shares: Vec<f64> },
 }
 
@@ -58,7 +58,7 @@ impl Expectation {
             #[inline(always)]
             |item, shares| design.vote_shares(item, shares),
         );
-        Self::ByTable { vote_counts: kernel.counts().clone(), kernel }
+        Self::ByTable { vote_counts: kernel.counts().clone(), kernel: kernel.into() }
     }
 
     fn by_item(design: &Design) -> Result<Self> {
