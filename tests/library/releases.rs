@@ -103,6 +103,27 @@ fn format_2_keeps_its_results_labels_and_settings() {
     assert_eq!((later.items().len(), later.classes().len(), later.n_labels()), (3, 2, 6));
 }
 
+#[test]
+fn diagnostics_are_taken_from_the_tables_of_format_2_and_kept_in_format_3() {
+    let fits = std::collections::HashMap::<_, _>::from_iter(fits(2));
+    for fit in &fits["auto-copies"] {
+        let originals = fit.table("original").unwrap().as_slice().iter().enumerate();
+        let n_copies = originals.filter(|&(worker, &original)| original != worker as f64).count();
+        let groups = fit.dependence().unwrap().copies();
+        assert!(n_copies > 0);
+        assert_eq!(groups.iter().map(|group| group.len() - 1).sum::<usize>(), n_copies);
+    }
+    for fit in fits["auto"].iter().chain(&fits["auto-independent"]) {
+        let n_labels = fit.data().n_labels() / fit.items().len();
+        let saved = fit.table("worth").unwrap()[(n_labels - 1, 0)];
+        assert_abs_diff_eq!(fit.dependence().unwrap().worth(n_labels), saved, epsilon = 1e-9);
+    }
+    for fit in &fits["auto-witnesses"] {
+        assert!(audit::Auditor::new().audit(fit).unwrap().accuracy().is_some());
+    }
+    assert!(fits["dawid-skene"][0].dependence().is_none());
+}
+
 /// The rows of a pinned table, as numbers from column `first` on.
 fn numbers(name: &str, first: usize) -> Vec<f64> {
     let text = std::fs::read_to_string(fixture(&format!("format-2-kinds/{name}.csv"))).unwrap();

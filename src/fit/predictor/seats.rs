@@ -19,6 +19,7 @@ impl Seats {
         Self { of_workers, stranger }
     }
 
+    #[cfg(feature = "serde")]
     pub fn len(&self) -> usize {
         self.stranger as usize + 1
     }

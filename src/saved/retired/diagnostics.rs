@@ -3,9 +3,6 @@
 use crate::fit::{Dependence, Diagnostics, Dispute};
 use crate::{ClassId, Fit, Matrix};
 
-/// The redundancy that 0.2.0's `auto` took a crowd to have, as far as it was not independent.
-const USUAL_REDUNDANCY: f64 = 0.4;
-
 /// The tables that a model's documentation listed stay in the fit.
 pub(crate) fn take_diagnostics(fit: &mut Fit) -> Diagnostics {
     let mut diagnostics = Diagnostics { dependence: dependence(fit), ..Diagnostics::default() };
@@ -33,14 +30,15 @@ fn take(fit: &mut Fit, name: &str) -> Option<Matrix<'static>> {
     Some(fit.tables.remove(position).values)
 }
 
-/// Row n of the table `worth` lies between n and what n labels of a usual crowd are worth.
+/// The table `worth` followed another curve. The redundancy is that which agrees with it at the
+/// data's own number of labels an item.
 fn dependence(fit: &Fit) -> Option<Dependence> {
-    let worth = fit.table("worth").filter(|_| fit.model() == "auto")?.as_slice();
-    let n_labels = worth.len() as f64;
-    let usual = n_labels / (1.0 + (n_labels - 1.0) * USUAL_REDUNDANCY);
-    let independence = ((worth.last()? - usual) / (n_labels - usual)).clamp(0.0, 1.0);
+    let worths = fit.table("worth").filter(|_| fit.model() == "auto")?.as_slice();
+    let per_item = fit.data.n_labels() as f64 / fit.data.n_items().max(1) as f64;
+    let n_labels = per_item.round().min(worths.len() as f64).max(2.0);
+    let worth = worths.get(n_labels as usize - 1)?;
     Some(Dependence {
-        redundancy: (1.0 - independence) * USUAL_REDUNDANCY,
+        redundancy: ((n_labels / worth - 1.0) / (n_labels - 1.0)).clamp(0.0, 1.0),
         copies: Dependence::groups(fit.predictor.originals.as_deref().unwrap_or_default()),
     })
 }
