@@ -7,6 +7,9 @@ use crate::numeric::parallel;
 
 /// Work is capped at about this many pairs of labels. More would sharpen nothing that matters.
 pub(crate) const PAIR_BUDGET: f64 = 1e7;
+/// The search for copies runs in every default fit, so it takes this many at most. That is 4,000 items
+/// of a panel of 50, or 400,000 items with five labels each.
+const SAMPLE_BUDGET: f64 = 5e6;
 const N_BATCHES: usize = 16;
 const GATHERED_ITEMS: usize = 128;
 
@@ -22,9 +25,9 @@ pub(crate) fn count(data: &Annotations) -> f64 {
 /// Evenly spaced items that keep to the budget. It leaves out any that is so crowded that
 /// `n_needed` of them would not, such as a test that thousands of workers took.
 pub(super) fn affordable(data: &Annotations, n_needed: u32) -> Annotations {
-    let is_roomy = |&item: &usize| f64::from(n_needed) * n_pairs_on(data, item) <= PAIR_BUDGET;
+    let is_roomy = |&item: &usize| f64::from(n_needed) * n_pairs_on(data, item) <= SAMPLE_BUDGET;
     let data = data.selected(&Vec::from_iter((0..data.n_items()).filter(is_roomy)));
-    data.sampled((data.n_items() as f64 * PAIR_BUDGET / count(&data).max(1.0)) as usize)
+    data.sampled((data.n_items() as f64 * SAMPLE_BUDGET / count(&data).max(1.0)) as usize)
 }
 
 /// Adds each two labels on one item, with its copies, to their pair's total, and then each total to a

@@ -7,7 +7,7 @@ use super::gold::Gold;
 use crate::Annotations;
 use crate::fitting::dependence::Rules;
 use crate::kernel::WorkerLabels;
-use crate::numeric::{elementary, parallel, simplex, vector};
+use crate::numeric::{elementary, parallel, simplex, unrolled, vector};
 
 /// Below this many votes, waking a thread costs more than it saves.
 const MIN_CHUNK_VOTES: usize = 10_000;
@@ -112,7 +112,9 @@ impl Design {
             };
             design.vote_counts = (0..data.n_items()).flat_map(of_item).collect();
         }
-        for part in design.map_chunks(|items| design.count(items)) {
+        for part in design
+            .map_chunks(|items| unrolled!(k = data.n_classes(), [2, 3, 4], design.count(items, k)))
+        {
             vector::add(&mut design.pair_loads, &part.pair_loads);
             vector::add(&mut design.pair_wins, &part.pair_wins);
             vector::add(&mut design.class_wins, &part.class_wins);
@@ -125,15 +127,15 @@ impl Design {
         design
     }
 
-    fn count(&self, items: Range<usize>) -> Part {
+    #[inline(always)]
+    fn count(&self, items: Range<usize>, n_classes: usize) -> Part {
         let mut part = Part {
             pair_loads: vec![0.0; self.pairs.len()],
             pair_wins: vec![0.0; self.pairs.len()],
             class_wins: vec![0.0; self.class_wins.len()],
             workers: vec![Workload::default(); self.workers.len()],
         };
-        let mut shares = self.data.uniform();
-        let mut winners = Vec::new();
+        let shares = &mut self.data.uniform()[..n_classes];
         for item in items {
             let n_labels = self.n_labels(item);
             let of_item = n_labels.recip();
@@ -146,11 +148,10 @@ impl Design {
                 workload.n_uncrowded += vote.count * uncrowded;
             }
 
-            self.vote_shares(item, &mut shares);
-            winners.clear();
-            winners.extend(simplex::winners(&shares));
-            let credit = (winners.len() as f64).recip();
-            for &class in &winners {
+            self.vote_shares(item, shares);
+            let winning = simplex::max(shares) - simplex::TIE;
+            let credit = (shares.iter().filter(|&&share| share >= winning).count() as f64).recip();
+            for class in (0..n_classes).filter(|&class| shares[class] >= winning) {
                 part.class_wins[class] += credit * n_labels;
                 for vote in self.votes(item) {
                     if let Some(pair) = self.pairs.find(vote.worker, class) {
