@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use crate::grid::{Cell, Twist};
+use crate::grid::{Cell, Twist, label};
 use crate::labels::{Item, Labels};
 
 pub struct Design {
@@ -73,13 +73,6 @@ pub fn independent_crowds() -> Vec<Labels> {
         Vec::from_iter(cell.draws(1, 100))
     };
     [(2, 5), (2, 10), (3, 5), (4, 5), (6, 4)].into_iter().flat_map(crowd).collect()
-}
-
-fn label(class: usize, accuracy: f64, n_classes: usize, stream: &mut ChaCha8Rng) -> usize {
-    if stream.random_bool(accuracy) {
-        return class;
-    }
-    (class + stream.random_range(1..n_classes)) % n_classes
 }
 
 /// Eight of twenty workers give one shared answer, whatever the item.

@@ -123,7 +123,9 @@ impl Cell {
             if self.twist != Twist::Batches || position % BATCH_SIZE == 0 {
                 workers = index::sample(stream, self.n_workers, self.labels_per_item).into_vec();
             }
-            let vote = |&worker: &usize| (worker, self.label(class, accuracies[worker], stream));
+            let vote = |&worker: &usize| {
+                (worker, label(class, accuracies[worker], self.n_classes, stream))
+            };
             let mut votes: Vec<_> = workers.iter().map(vote).collect();
             let extra = self.n_workers;
             match self.twist {
@@ -148,13 +150,14 @@ impl Cell {
             Some(_) => 0,
         }
     }
+}
 
-    fn label(&self, class: usize, accuracy: f64, stream: &mut ChaCha8Rng) -> usize {
-        if stream.random_bool(accuracy) {
-            return class;
-        }
-        (class + stream.random_range(1..self.n_classes)) % self.n_classes
+/// The class with the probability `accuracy`, and otherwise any other.
+pub fn label(class: usize, accuracy: f64, n_classes: usize, stream: &mut ChaCha8Rng) -> usize {
+    if stream.random_bool(accuracy) {
+        return class;
     }
+    (class + stream.random_range(1..n_classes)) % n_classes
 }
 
 impl fmt::Display for Cell {
