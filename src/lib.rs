@@ -69,8 +69,8 @@ pub use analysis::{
     simulate,
 };
 pub use data::{
-    Annotations, AnnotationsBuilder, ClassId, Comparisons, ItemId, LabelId, Names, Probabilities,
-    Repeats, Scheme, Sets, Ticks, Truth, Winner, WorkerId,
+    Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ItemId, LabelId,
+    Names, Probabilities, Repeats, Scheme, Sets, Ticks, Truth, Winner, WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{

@@ -78,7 +78,6 @@ pub(crate) fn without_apostrophe(cell: &str) -> &str {
 }
 
 /// 64-bit FNV-1a. Saved fits hold these, so it must not follow a crate's changes.
-#[cfg(feature = "csv")]
 pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)

@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use clap::CommandFactory;
 use crowdlabel::multilabel::SetFit;
 use crowdlabel::ranking::Ranking;
-use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
+use crowdlabel::{Error, Fit, FitLock, Monitor, Progress, Warning, output};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::Inert;
@@ -119,12 +121,16 @@ impl Console {
         self.warn(ranking.warnings());
     }
 
-    /// Runs `work`, with a note if it has to wait for its turn at a file.
-    pub fn wait_for<T>(&self, file: &std::path::Path, work: impl FnOnce(Monitor<'_>) -> T) -> T {
-        work(Monitor::new(&|_| {
+    /// Takes the turn to save a file, with a note if it has to wait. A command takes it before it opens the
+    /// fit to update, and keeps it until the new one is in place.
+    pub fn wait_to_save(&self, file: Option<&Path>) -> anyhow::Result<Option<FitLock>> {
+        let Some(file) = file.filter(|file| *file != Path::new("-")) else { return Ok(None) };
+        let note = |_: Progress<'_>| {
             self.note(format_args!("waiting for another update of {}", file.display()));
             ControlFlow::Continue(())
-        }))
+        };
+        let turn = FitLock::acquire(file, Monitor::new(&note));
+        turn.map(Some).context("cannot write the fit")
     }
 
     /// Runs `work`, with a progress bar if it is long and standard error is a terminal.

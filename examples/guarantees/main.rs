@@ -40,6 +40,11 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
         mean_of(n_draws, |seed| threshold(set, seed))
     })?;
     println!("\nThe threshold accepts {:.3} as many items as the best.", accepted / best);
+    let columns = ["advised to check more", "and it came true"];
+    let [advised, came_true] = table("100 checked items", columns, large(), |set| {
+        mean_of(n_draws, |seed| advice(set, seed))
+    })?;
+    println!("\nThe advice to check more comes true in {:.3} of the cases.", came_true / advised);
     let crowds = large().filter(|set| set.is_crowd);
     table("200 doubtful items as gold", ["rise in calibration error"], crowds, doubtful_gold)?;
     table("Random probabilities", ["loss of accuracy"], sets.iter(), random_probabilities)?;
@@ -173,6 +178,17 @@ fn threshold(set: &Set, seed: u64) -> Result<[f64; 3]> {
         }
     }
     Ok([has_failed.into(), accepted / n_items, best / n_items])
+}
+
+/// Whether the audit says how many more items to check, and whether that many then give a threshold.
+fn advice(set: &Set, seed: u64) -> Result<[f64; 2]> {
+    let order = set.sample(set.classes.len(), seed);
+    let audit =
+        |n_items| Auditor::new().max_error(MAX_ERROR).audit(&checked_fit(set, &order[..n_items])?);
+    Ok(match audit(100)?.n_more_needed() {
+        Some(n_more) => [1.0, audit(100 + n_more)?.threshold().is_some().into()],
+        None => [0.0; 2],
+    })
 }
 
 fn doubtful_gold(set: &Set) -> Result<[f64; 1]> {

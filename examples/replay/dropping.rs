@@ -37,7 +37,7 @@ fn flagged_shares(outcomes: &[Outcome]) -> [f64; 2] {
 fn outcome(crowd: &Crowd) -> Result<Outcome> {
     let fit = crowd.fit(|_| usize::MAX)?;
     let workers = quality::workers(&fit)?;
-    let flagged = workers.iter().filter(|worker| !worker.flags().is_empty());
+    let flagged = workers.iter().filter(|worker| worker.may_be_dropped());
     let flagged: HashSet<&str> = flagged.map(|worker| &fit.data().workers()[worker.id()]).collect();
 
     let (truths, mut records) = (crowd.truths(), HashMap::<&str, Vec<f64>>::new());

@@ -35,15 +35,27 @@ def rank(
     prior: Literal["default", "flat"] = "default",
     left: str | None = None,
     right: str | None = None,
+    left_wins: str | float | None = None,
+    left_score: str | None = None,
+    right_score: str | None = None,
+    lower_wins: bool = False,
+    count: str | None = None,
+    cluster: str | None = None,
+    scale: Literal["log-odds", "elo"] = "log-odds",
     control: str | None = None,
     skip_self: bool = False,
     **options: Unpack[Source],
 ) -> Ranking:
     """Ranks things from a table or a file of a worker, two things and the winner.
 
-    `left`, `right` and `label` name those columns if they are not recognised. `control` is a
-    column of numbers that favour the left, whose effect is taken out. `skip_self` leaves out
-    comparisons of a thing with itself, which are otherwise an error.
+    `left`, `right` and `label` name those columns if they are not recognised. `left_wins` is the
+    winner's code for the first thing, where the codes are such as 0 and 1. With `left_score` and
+    `right_score`, the side with the higher number wins, or the lower with `lower_wins`.
+
+    `count` is the column of how many comparisons a row stands for, and `cluster` that of what rows
+    share, such as a prompt. `control` is a column of numbers that favour the left, whose effect is
+    taken out. `skip_self` leaves out comparisons of a thing with itself, which are otherwise an
+    error.
     """
     check(options, Source, "rank")
     given = for_native(
@@ -52,6 +64,13 @@ def rank(
         prior=prior,
         left=left,
         right=right,
+        left_wins=None if left_wins is None else str(left_wins),
+        left_score=left_score,
+        right_score=right_score,
+        lower_wins=lower_wins,
+        count=count,
+        cluster=cluster,
+        scale=scale,
         control=control,
         skip_self=skip_self,
     )

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crowdlabel::io::Reader;
 use crowdlabel::multilabel::{self, SetScores};
 use crowdlabel::output::{self, Presentation};
-use crowdlabel::ranking::{self, Ranker};
+use crowdlabel::ranking::{self, Ranker, Scale};
 use crowdlabel::{Scheme, Truth};
 use pyo3::prelude::*;
 
@@ -38,7 +38,11 @@ impl Ranking {
                 choice(given, "model", [("auto", true), ("bradley-terry", false)])?,
                 Ranker::workers,
             )
-            .with(choice(given, "prior", [("default", true), ("flat", false)])?, Ranker::prior);
+            .with(choice(given, "prior", [("default", true), ("flat", false)])?, Ranker::prior)
+            .with(
+                choice(given, "scale", [("log-odds", Scale::LogOdds), ("elo", Scale::Elo)])?,
+                Ranker::scale,
+            );
         watch(py, &listener, |monitor| {
             let (mut data, _) = reader.read_comparisons(input.sources(), None, monitor)?;
             if let Some(gold) = gold {

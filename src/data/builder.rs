@@ -6,8 +6,10 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
+use super::batches::{Batches, OpenBatch};
 use super::item_column::ItemColumn;
 use super::names::Names;
+use super::turns::Turns;
 use super::vocabulary::Vocabulary;
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use super::{Annotations, Catalog, Origin, Repeats, Scheme};
@@ -27,6 +29,10 @@ pub struct AnnotationsBuilder {
     /// Those counts. Until the votes are grouped, each has its position here in place of a worker.
     counts: Vec<f64>,
     n_counted: u64,
+    /// The earlier batches of counts, and the one that is being added.
+    pub(super) batches: Batches,
+    batch: OpenBatch,
+    pub(super) turns: Turns,
     pub(crate) items_are_rows: bool,
     /// See [`Origin::tasks`].
     pub(crate) tasks: BTreeMap<String, u64>,
@@ -48,6 +54,9 @@ impl AnnotationsBuilder {
             anonymous: false,
             counts: Vec::new(),
             n_counted: 0,
+            batches: Batches::default(),
+            batch: OpenBatch::default(),
+            turns: Turns::default(),
             items_are_rows: false,
             tasks: BTreeMap::new(),
             earlier: None,
@@ -93,6 +102,8 @@ impl AnnotationsBuilder {
             self.workers.push(self.counts.len() as u32);
             self.spellings.push(spelling);
             self.counts.push(count as f64);
+            let parts = [item, label].map(|name| text::fingerprint(name.as_bytes()));
+            self.batch.add(parts, count, &self.batches);
         }
         Ok(())
     }
@@ -193,6 +204,8 @@ impl AnnotationsBuilder {
     /// If there is no class, the scheme contradicts itself or the labels, or counts are mixed with
     /// named workers.
     pub fn build(mut self) -> Result<Annotations> {
+        let repeated = self.end_batch();
+        self.warnings.extend(repeated);
         let scheme = self.vocabulary.scheme();
         if self.spellings.is_empty() && scheme.classes.is_none() {
             return Err(Error::input("there are no labels"));
@@ -207,17 +220,26 @@ impl AnnotationsBuilder {
         self.warnings.extend(labels.warning);
 
         let worker_names = self.worker_names.into_strings();
-        let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
-        let mut n_repeats = 0;
-        if self.anonymous {
+        let usual = if scheme.is_for_sets { Repeats::Last } else { Repeats::All };
+        let (policy, mut n_repeats) = (scheme.repeats.unwrap_or(usual), self.n_dropped_repeats);
+        let (item_names, votes) = if self.anonymous {
+            let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
             let count = |place: &mut u32| self.counts[std::mem::take(place) as usize];
             let counts = votes.workers.iter_mut().map(count).collect();
-            votes = votes.with_counts(counts);
+            (item_names, votes.with_counts(counts))
+        } else if scheme.is_for_sets {
+            let positions = (0..self.workers.len() as u32).collect();
+            let (item_names, votes) = self.items.group(positions, self.spellings);
+            let settled = self.turns.settle(votes, &self.workers, policy);
+            n_repeats += settled.n_repeats;
+            self.warnings.extend(settled.notice);
+            (item_names, settled.votes)
         } else {
-            let policy = scheme.repeats.unwrap_or_default();
-            n_repeats = self.n_dropped_repeats + votes.settle_repeats(worker_names.len(), policy);
+            let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
+            n_repeats += votes.settle_repeats(worker_names.len(), policy);
             self.warnings.extend(repeats_notice(n_repeats, policy));
-        }
+            (item_names, votes)
+        };
 
         let catalog = Catalog {
             workers: Names::new(worker_names),
@@ -225,12 +247,17 @@ impl AnnotationsBuilder {
             labels: Names::new(labels.names),
             is_declared: scheme.classes.is_some(),
             ordinal: scheme.ordinal,
-            repeats: scheme.repeats.unwrap_or_default(),
+            repeats: policy,
             merge_spellings: scheme.merge_spellings == Some(true),
             anonymous: self.anonymous,
             items_are_rows: self.items_are_rows,
             n_repeats,
-            origin: Origin { missing: scheme.missing.clone(), tasks: self.tasks }.into(),
+            origin: Origin {
+                missing: scheme.missing.clone(),
+                tasks: self.tasks,
+                batches: self.batches,
+            }
+            .into(),
         };
         let mut data =
             Annotations::from_parts(Names::new(item_names), catalog, votes, self.warnings);
@@ -239,6 +266,12 @@ impl AnnotationsBuilder {
             data.inherit_witnesses(earlier)?;
         }
         Ok(data)
+    }
+
+    /// Ends a file, or another batch of labels, and warns if it repeats an earlier batch of counts.
+    pub(crate) fn end_batch(&mut self) -> Option<Warning> {
+        self.turns.end_batch();
+        self.batches.close(std::mem::take(&mut self.batch), "label")
     }
 
     pub(crate) fn scheme(&self) -> &Scheme {

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use super::batches::Batches;
 use super::named;
 use crate::intern::Interner;
 use crate::{Error, Result, Warning, text};
+
+const MAX_COUNT: f64 = 1e12;
 
 /// How a comparison ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +31,12 @@ pub struct Comparisons {
     pub(crate) rows: Vec<Comparison>,
     /// One for each row, or none.
     pub(crate) controls: Vec<f64>,
+    /// As far as the last row that stands for other than one comparison.
+    pub(crate) counts: Vec<f64>,
+    pub(crate) cluster_names: Interner,
+    /// As far as the last row that has one.
+    pub(crate) clusters: Vec<Option<u32>>,
+    pub(crate) batches: Batches,
     /// Pairs whose first is known to be the better.
     pub(crate) gold: Vec<[u32; 2]>,
     pub(crate) warnings: Vec<Warning>,
@@ -41,6 +50,38 @@ pub(crate) struct Comparison {
     pub winner: Winner,
 }
 
+/// What else may be known of a comparison, for [`Comparisons::push_with`].
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct ComparisonDetails<'a> {
+    pub(crate) control: Option<f64>,
+    pub(crate) count: Option<f64>,
+    pub(crate) cluster: Option<&'a str>,
+}
+
+impl<'a> ComparisonDetails<'a> {
+    /// Nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A number that may favour the left, such as how much longer it is. Ranking takes its effect out.
+    pub fn control(self, control: f64) -> Self {
+        Self { control: Some(control), ..self }
+    }
+
+    /// How many such comparisons it stands for. That need not be a whole number.
+    pub fn count(self, count: f64) -> Self {
+        Self { count: Some(count), ..self }
+    }
+
+    /// What it shares with other comparisons, such as a prompt. Intervals then allow for a thing doing better
+    /// in some clusters than in others.
+    pub fn cluster(self, name: &'a str) -> Self {
+        Self { cluster: Some(name), ..self }
+    }
+}
+
 impl Comparisons {
     /// None yet.
     pub fn new() -> Self {
@@ -52,7 +93,7 @@ impl Comparisons {
     /// # Errors
     /// If a name is empty, a thing is compared with itself, or the others have a control.
     pub fn push(&mut self, worker: &str, left: &str, right: &str, winner: Winner) -> Result<()> {
-        self.add(worker, [left, right], winner, None)
+        self.push_with(worker, left, right, winner, ComparisonDetails::new())
     }
 
     /// Adds a comparison with a number that may favour the left, such as how much longer it is. Ranking
@@ -68,7 +109,44 @@ impl Comparisons {
         winner: Winner,
         control: f64,
     ) -> Result<()> {
-        self.add(worker, [left, right], winner, Some(control))
+        self.push_with(worker, left, right, winner, ComparisonDetails::new().control(control))
+    }
+
+    /// Adds a comparison with a control, a count or a cluster.
+    ///
+    /// # Errors
+    /// As [`push_controlled`](Self::push_controlled), or if the count is not from 0 to 10¹².
+    pub fn push_with(
+        &mut self,
+        worker: &str,
+        left: &str,
+        right: &str,
+        winner: Winner,
+        ComparisonDetails { control, count, cluster }: ComparisonDetails<'_>,
+    ) -> Result<()> {
+        named("worker", worker)?;
+        distinct([left, right])?;
+        if control.is_some_and(|control| !control.is_finite()) {
+            return Err(Error::input("the control is not a finite number"));
+        } else if !self.is_empty() && control.is_some() == self.controls.is_empty() {
+            return Err(Error::input("some comparisons have a `control`, and others have none"));
+        }
+        let count = checked_count(count.unwrap_or(1.0))?;
+        if count == 0.0 {
+            return Ok(());
+        } else if count != 1.0 {
+            self.counts.resize(self.rows.len(), 1.0);
+            self.counts.push(count);
+        }
+        if let Some(name) = cluster.filter(|name| !name.is_empty()) {
+            self.clusters.resize(self.rows.len(), None);
+            self.clusters.push(Some(self.cluster_names.intern(name)));
+        }
+        let (worker, things) =
+            (self.workers.intern(worker), [left, right].map(|thing| self.things.intern(thing)));
+        self.rows.push(Comparison { worker, things, winner });
+        self.controls.extend(control);
+        Ok(())
     }
 
     /// Says that one thing is known to be better than another. That counts as many comparisons, and so
@@ -90,9 +168,10 @@ impl Comparisons {
         Ok(())
     }
 
-    /// How many there are.
+    /// How many there are, with their [counts](ComparisonDetails::count).
     pub fn len(&self) -> usize {
-        self.rows.len()
+        let counted: f64 = self.counts.iter().sum();
+        (counted.ceil() as usize).saturating_add(self.rows.len() - self.counts.len())
     }
 
     /// Whether there are none.
@@ -110,25 +189,15 @@ impl Comparisons {
         self.workers.strings().iter()
     }
 
-    pub(crate) fn add(
-        &mut self,
-        worker: &str,
-        things: [&str; 2],
-        winner: Winner,
-        control: Option<f64>,
-    ) -> Result<()> {
-        named("worker", worker)?;
-        distinct(things)?;
-        if control.is_some_and(|control| !control.is_finite()) {
-            return Err(Error::input("the control is not a finite number"));
-        } else if !self.is_empty() && control.is_some() == self.controls.is_empty() {
-            return Err(Error::input("some comparisons have a `control`, and others have none"));
-        }
-        let (worker, things) =
-            (self.workers.intern(worker), things.map(|thing| self.things.intern(thing)));
-        self.rows.push(Comparison { worker, things, winner });
-        self.controls.extend(control);
-        Ok(())
+    pub(crate) fn count(&self, row: usize) -> f64 {
+        self.counts.get(row).copied().unwrap_or(1.0)
+    }
+}
+
+pub(crate) fn checked_count(count: f64) -> Result<f64> {
+    match (0.0..=MAX_COUNT).contains(&count) {
+        true => Ok(count),
+        false => Err(Error::input(format!("the count {count:?} is not from 0 to 10¹²"))),
     }
 }
 

@@ -72,6 +72,7 @@ impl Annotations {
             merge_spellings: given.merge_spellings.or(ours.merge_spellings),
             missing: if given.missing.is_empty() { ours.missing } else { given.missing },
             is_for_prediction: false,
+            is_for_sets: given.is_for_sets,
         })
     }
 
@@ -97,6 +98,9 @@ impl AnnotationsBuilder {
     pub(crate) fn after(earlier: &Annotations, given: Scheme) -> Result<Self> {
         let mut builder = Self::new(earlier.scheme_under(given)?);
         builder.push_all(earlier).map_err(|error| error.within("in the earlier data"))?;
+        builder.batches = earlier.catalog.origin.batches.clone();
+        // All of the earlier data counts as a batch too, and may well be one of those.
+        builder.end_batch();
         builder.earlier = Some(earlier.clone());
         Ok(builder)
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "csv")]
 pub(crate) mod batch;
+pub(crate) mod batches;
 mod builder;
 pub(crate) mod comparisons;
 mod conform;
@@ -25,6 +26,7 @@ pub(crate) mod spelling;
 mod subset;
 pub(crate) mod ticks;
 mod truth;
+mod turns;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
 mod witnesses;
@@ -35,7 +37,7 @@ use std::sync::Arc;
 
 pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
-pub use comparisons::{Comparisons, Winner};
+pub use comparisons::{ComparisonDetails, Comparisons, Winner};
 #[cfg(feature = "serde")]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::batches::Batches;
+
 #[derive(Clone, Default)]
 pub(crate) struct Origin {
     /// What the user said stands for no label.
     pub missing: Vec<String>,
     /// The [fingerprint](crate::text::fingerprint) of each item's data, where an export has both.
     pub tasks: BTreeMap<String, u64>,
+    /// The batches of counts.
+    pub batches: Batches,
 }

@@ -42,6 +42,9 @@ pub struct Scheme {
     /// Whether the classes are a predictor's, so that declaring another is no remedy.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_for_prediction: bool,
+    /// Whether the labels are the ticks of answers that are sets.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) is_for_sets: bool,
 }
 
 impl Scheme {
@@ -66,8 +69,8 @@ impl Scheme {
         Self { ordinal, ..self }
     }
 
-    /// Chooses among a worker's labels on one item. By default all count. Repeats are reported
-    /// whatever the choice.
+    /// Chooses among a worker's labels on one item. By default all count, except that the last
+    /// of several [sets of classes](crate::Ticks) replaces the others. Repeats are reported whatever the choice.
     pub fn repeats(self, repeats: Repeats) -> Self {
         Self { repeats: Some(repeats), ..self }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::truth::find_item;
 use super::vocabulary::Matcher;
-use super::{Annotations, AnnotationsBuilder, ClassId, ItemId, Names, Repeats, Scheme, WorkerId};
+use super::{Annotations, AnnotationsBuilder, ClassId, ItemId, Names, Scheme, WorkerId};
 use crate::{Error, Result, Warning, WarningKind, text};
 
 /// The external label that an answer with no tick is kept as.
@@ -13,7 +13,8 @@ pub(crate) const NO_TICK: &str = "∅";
 
 /// The classes that workers ticked for items. An answer with no tick differs from no answer.
 ///
-/// All that a worker ticks for an item is one answer, even if it comes in parts.
+/// A worker's later answer to an item replaces their earlier one, with a warning. But where no answer of a
+/// batch has more than one class, each is taken for a single tick, and a worker's ticks for an item add up.
 #[derive(Clone)]
 pub struct Ticks {
     /// A label for each tick.
@@ -53,7 +54,7 @@ impl Ticks {
     /// From `(item, worker, classes)` triples.
     ///
     /// # Errors
-    /// If no class is ticked, or a name is empty.
+    /// If there is no answer, or a name is empty.
     pub fn from_answers(
         answers: impl IntoIterator<
             Item = (impl AsRef<str>, impl AsRef<str>, impl IntoIterator<Item = impl AsRef<str>>),
@@ -61,7 +62,8 @@ impl Ticks {
     ) -> Result<Self> {
         let mut builder = AnnotationsBuilder::new(Self::scheme(Scheme::new()));
         for (item, worker, classes) in answers {
-            builder.push_ticks(item.as_ref(), worker.as_ref(), classes)?;
+            let classes = Vec::from_iter(classes);
+            builder.push_ticks(item.as_ref(), worker.as_ref(), &classes, classes.len() > 1)?;
         }
         Self::new(builder.build()?)
     }
@@ -135,12 +137,11 @@ impl Ticks {
     pub(crate) fn scheme(mut scheme: Scheme) -> Scheme {
         scheme.external.retain(|label| label != NO_TICK);
         scheme.external.push(NO_TICK.to_owned());
-        scheme.repeats(Repeats::All)
+        Scheme { is_for_sets: true, ..scheme }
     }
 
-    pub(crate) fn new(mut labels: Annotations) -> Result<Self> {
+    pub(crate) fn new(labels: Annotations) -> Result<Self> {
         labels.require_workers("an answer with several labels")?;
-        labels.warnings.retain(|warning| warning.kind() != WarningKind::RepeatedLabels);
         Ok(Self { labels, gold: BTreeMap::new() })
     }
 
@@ -176,16 +177,18 @@ impl Ticks {
 }
 
 impl AnnotationsBuilder {
+    /// `is_whole` says that the classes are plainly a whole answer, and not one tick of it.
     pub(crate) fn push_ticks(
         &mut self,
         item: &str,
         worker: &str,
-        classes: impl IntoIterator<Item = impl AsRef<str>>,
+        classes: &[impl AsRef<str>],
+        is_whole: bool,
     ) -> Result<()> {
-        let mut classes = classes.into_iter().peekable();
-        match classes.peek() {
-            None => self.push(item, worker, NO_TICK),
-            Some(_) => classes.try_for_each(|class| self.push(item, worker, class.as_ref())),
+        self.turns.begin_answer(self.spellings.len(), is_whole);
+        match classes {
+            [] => self.push(item, worker, NO_TICK),
+            _ => classes.iter().try_for_each(|class| self.push(item, worker, class.as_ref())),
         }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) struct Diagnostics {
     pub held_out: Vec<f64>,
     /// The share of the checked items that the correction gives another class once it has seen them.
     pub swayed_share: f64,
+    /// The share of the unchecked items to which it gives another class than the model does.
+    pub overruled_share: f64,
     /// In the items' order.
     pub disputes: Vec<Dispute>,
 }

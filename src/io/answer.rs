@@ -65,10 +65,38 @@ pub(super) fn elements(cell: &str, separators: &[char]) -> Vec<String> {
     if cell.is_empty() { Vec::new() } else { list(cell).unwrap_or_else(split) }
 }
 
-/// What joins several labels in these cells. A comma does only if nothing else does, since it may be in a name.
-pub(super) fn joiner<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<char> {
-    let has_lists = cells.clone().any(|cell| cell.starts_with('[') && list(cell).is_some());
-    ['|', ';', ','].into_iter().find(|&c| !has_lists && cells.clone().any(|cell| cell.contains(c)))
+/// What may join several labels in a cell that is no list, likeliest first.
+#[derive(Clone)]
+pub(super) struct Joiners(Vec<char>);
+
+impl Joiners {
+    pub fn of(candidates: &[char]) -> Self {
+        Self(candidates.to_vec())
+    }
+
+    /// By a sample of the cells. A comma joins only if nothing else does, since it may be in a name, and what is
+    /// in a name that a list quotes does not.
+    pub fn in_cells<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
+        let (mut quoted, mut plain) = (Vec::new(), Vec::new());
+        for cell in cells {
+            match list(cell) {
+                Some(names) => quoted.extend(names),
+                None => plain.push(cell),
+            }
+        }
+        let mut candidates = vec!['|', ';', ','];
+        candidates.retain(|&c| !quoted.iter().any(|name| name.contains(c)));
+        let seen = candidates.iter().find(|&&c| plain.iter().any(|cell| cell.contains(c)));
+        Self(seen.map_or_else(|| candidates.clone(), |&seen| vec![seen]))
+    }
+
+    /// The elements of a list, or of joined text. The first candidate to occur is the joiner from then on.
+    pub fn elements(&mut self, cell: &str) -> Vec<String> {
+        if let Some(&joiner) = self.0.iter().find(|&&c| cell.contains(c) && list(cell).is_none()) {
+            self.0 = vec![joiner];
+        }
+        elements(cell, &self.0).into_iter().filter(|element| !element.is_empty()).collect()
+    }
 }
 
 /// What a cell says, as the answer of one worker.

@@ -1,12 +1,13 @@
 //! Reads answers that have several labels, and exports that have several questions.
 
+use super::answer::{self, Joiners};
 use super::columns::{self, ITEM, TRUTH};
 use super::course::{self, Files, Revision};
 use super::missing::Missing;
 use super::reader::Answers;
 use super::side_files::{number, rows, share_columns};
 use super::table::InputTable;
-use super::{Account, Reader, Source, answer};
+use super::{Account, Reader, Source};
 use crate::multilabel::SetScores;
 use crate::{
     Annotations, Error, ErrorKind, Monitor, Result, Sets, Ticks, Truth, Warning, WarningKind, text,
@@ -29,8 +30,8 @@ impl Reader {
         earlier: Option<&Ticks>,
         monitor: Monitor<'a>,
     ) -> Result<(Ticks, Account)> {
-        if self.scheme.ordinal || self.scheme.repeats.is_some() {
-            return Err(Error::setting("`ordinal` and `repeats` do not go with `multi_label`"));
+        if self.scheme.ordinal {
+            return Err(Error::setting("`ordinal` does not go with `multi_label`"));
         }
         let (scheme, labels) =
             (Ticks::scheme(self.scheme.clone()), earlier.map(|earlier| earlier.labels.clone()));
@@ -55,16 +56,13 @@ impl Reader {
         );
         self.with_table(source.into(), |table, _| {
             let [item, set] = self.item_and(TRUTH, table)?;
-            let joiner = answer::joiner(
+            let mut joiners = Joiners::in_cells(
                 table.column(set).filter(|cell| self.scheme.declared().all(|class| class != *cell)),
             );
             rows(table, |row| {
                 let cell = row.cell(set);
                 if !row.is_null(set) && (cell.is_empty() || !missing.has(cell)) {
-                    pairs.push((
-                        row.name(item, "item")?.to_owned(),
-                        answer::elements(cell, joiner.as_slice()),
-                    ));
+                    pairs.push((row.name(item, "item")?.to_owned(), joiners.elements(cell)));
                 }
                 Ok(())
             })

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::answer::{self, Answer};
+use super::answer::{self, Answer, Joiners};
 use super::columns::trim;
 use super::course::Revision;
 use super::missing::Missing;
@@ -39,7 +39,7 @@ pub(super) struct Collector<'a> {
     first_several: Option<Error>,
     tasks: Tasks,
     /// What joins the classes of one answer in the file being read.
-    pub joiner: Option<char>,
+    pub joiners: Joiners,
     /// The patterns of which only the first copy was read, and how many they have.
     folded: Vec<(String, u32)>,
     /// What has been said of one file is not said again of the next.
@@ -81,7 +81,7 @@ impl<'a> Collector<'a> {
             questions: Questions::default(),
             n_answers: 0,
             first_several: None,
-            joiner: None,
+            joiners: Joiners::of(&[]),
             folded: Vec::new(),
             mentioned: Default::default(),
         })
@@ -89,10 +89,13 @@ impl<'a> Collector<'a> {
 
     pub fn begin_file(&mut self, name: &Path, author: Option<&str>) {
         (self.file, self.author) = (name.to_owned(), author.map(str::to_owned));
-        self.joiner = Some('|');
+        self.joiners = Joiners::of(&['|']);
     }
 
     pub fn end_file(&mut self, format: Format) {
+        if let Some(repeated) = self.builder.end_batch() {
+            self.warn(repeated.within(self.file.display()));
+        }
         self.account.formats.push(format);
         self.account.authors.extend(self.author.clone());
     }
@@ -261,11 +264,13 @@ impl<'a> Collector<'a> {
     }
 
     fn push_set(&mut self, item: &str, worker: &str, cell: &str) -> Result<()> {
-        let mut classes = match Answer::of(cell) {
+        let answer = Answer::of(cell);
+        let is_listed = matches!(&answer, Answer::Listed(classes) if !classes.is_empty());
+        let classes = match answer {
             _ if self.builder.scheme().declared().any(|label| label == cell) => {
                 vec![cell.to_owned()]
             }
-            Answer::Plain => answer::elements(cell, self.joiner.as_slice()),
+            Answer::Plain => self.joiners.elements(cell),
             Answer::Listed(classes) => classes,
             Answer::Nested => {
                 return Err(Error::input(format!(
@@ -274,9 +279,8 @@ impl<'a> Collector<'a> {
                 )));
             }
         };
-        classes.retain(|class| !class.is_empty());
         self.use_row();
-        self.builder.push_ticks(item, worker, classes)
+        self.builder.push_ticks(item, worker, &classes, is_listed || classes.len() > 1)
     }
 
     /// Takes in that a worker finished an item and chose nothing.

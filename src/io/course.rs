@@ -82,7 +82,7 @@ fn with_other_workers(
     let is_free = reader.worker.is_none()
         && reader.worker_from.is_none()
         && reader.earlier.is_none()
-        && (reader.scheme.repeats.is_none() || reader.answers == Answers::Sets);
+        && reader.scheme.repeats.is_none();
     let are_files = data.workers().iter().all(|worker| account.authors.contains(worker));
     let is_doubtful = is_free
         && account.formats.len() > 1

@@ -42,7 +42,12 @@ pub struct Reader {
     pub(super) fold_patterns: bool,
     pub(super) answers: Answers,
     pub(super) sides: [Option<String>; 2],
+    pub(super) side_scores: [Option<String>; 2],
+    pub(super) lower_wins: bool,
+    pub(super) left_wins: Option<String>,
     pub(super) control: Option<String>,
+    pub(super) count: Option<String>,
+    pub(super) cluster: Option<String>,
     pub(super) skip_self: bool,
     /// The column that says which question a row answers, and the one to read.
     pub(super) only: Option<(usize, String)>,
@@ -129,6 +134,39 @@ impl Reader {
     pub fn right(mut self, column: impl Into<String>) -> Self {
         self.sides[1] = Some(column.into());
         self
+    }
+
+    /// For comparisons, the winner's code for the first thing, where the codes are such as 0 and 1.
+    pub fn left_wins(self, code: impl Into<String>) -> Self {
+        Self { left_wins: Some(code.into()), ..self }
+    }
+
+    /// For comparisons, the column of the first thing's number. The side with the higher number wins.
+    pub fn left_score(mut self, column: impl Into<String>) -> Self {
+        self.side_scores[0] = Some(column.into());
+        self
+    }
+
+    /// The same, for the second thing.
+    pub fn right_score(mut self, column: impl Into<String>) -> Self {
+        self.side_scores[1] = Some(column.into());
+        self
+    }
+
+    /// Whether the side with the lower [number](Self::left_score) wins, as with ranks.
+    pub fn lower_wins(self, lower_wins: bool) -> Self {
+        Self { lower_wins, ..self }
+    }
+
+    /// For comparisons, the column that says [how many](crate::ComparisonDetails::count) a row stands for.
+    /// `count`, `n` and `weight` are recognised, and an empty name takes none.
+    pub fn count(self, column: impl Into<String>) -> Self {
+        Self { count: Some(column.into()), ..self }
+    }
+
+    /// For comparisons, the column of [what rows share](crate::ComparisonDetails::cluster), such as a prompt.
+    pub fn cluster(self, column: impl Into<String>) -> Self {
+        Self { cluster: Some(column.into()), ..self }
     }
 
     /// For comparisons, the column of a [number that may favour the left](crate::Comparisons::push_controlled).

@@ -47,10 +47,20 @@ pub(super) fn threshold(audit: &Audit) -> Option<String> {
             format!("{failure} yet. Checking about {} more should give one.", grouped(n_more))
         }
         (None, None) => format!(
-            "{failure}, and checking more items is unlikely to give one. Allow a larger error, or \
-             get better labels."
+            "{failure}, and the sample gives no assurance that checking more items would give one. \
+             Allow a larger error, or get better labels."
         ),
     })
+}
+
+pub(super) fn note(audit: &Audit) -> Option<String> {
+    audit.note().map(sentence)
+}
+
+/// With a capital and a full stop.
+pub(super) fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 /// A share that the user chose, with all its digits.

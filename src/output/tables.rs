@@ -9,7 +9,7 @@ use crate::compare::Comparison;
 use crate::metrics::Scores;
 use crate::plan::Outlook;
 use crate::quality::WorkerQuality;
-use crate::{Annotations, Fit, Item, ItemId, text};
+use crate::{Annotations, ClassId, Fit, Item, ItemId, text};
 
 /// `18 labels on 6 items from 3 workers, 3 classes`.
 #[doc(hidden)]
@@ -81,7 +81,7 @@ pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
 }
 
 /// Each worker's [quality](crate::quality::workers): flagged workers first, each group by the harm
-/// that they do.
+/// that they do. If the data has checked items, last columns give the recall of each class.
 pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'_> {
     sort_by_concern(&mut workers);
     let columns = [
@@ -98,6 +98,10 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         "harm",
         "changes",
     ];
+    let recalled = data.classes().ids().filter(|_| data.n_checked() > 0);
+    let recalled: Vec<ClassId> = recalled.collect();
+    let recalls = recalled.iter().map(|&class| format!("recall_{}", &data.classes()[class]));
+    let columns: Vec<String> = columns.map(String::from).into_iter().chain(recalls).collect();
     Records::new(columns, workers.len(), move |index, row| {
         let worker = &workers[index];
         let (lower, upper) = worker.accuracy_interval();
@@ -114,6 +118,7 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         ]);
         row.extend(super::answers::flags(worker.flags()));
         row.extend([worker.harm().into(), worker.n_decided().into()]);
+        row.extend(recalled.iter().map(|&class| Cell::from(worker.recall(class))));
     })
 }
 

@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
 use super::sections::{LabelsSection, PredictorSection};
-use crate::data::comparisons::Comparison;
+use crate::data::batches::Batches;
+use crate::data::comparisons::{Comparison, checked_count};
 use crate::intern::Interner;
 use crate::multilabel::{self, SetFit};
 use crate::ranking::{self, Ranking};
-use crate::{Comparisons, Predictor, Result, Ticks};
+use crate::{Comparisons, Predictor, Repeats, Result, Ticks};
 
 macro_rules! files {
     ($type:ty) => {
@@ -48,6 +49,15 @@ struct ComparisonsSection<'a> {
     rows: Cow<'a, [Comparison]>,
     controls: Cow<'a, [f64]>,
     gold: Cow<'a, [[u32; 2]]>,
+    // The rest are empty before format 3.
+    #[serde(default)]
+    counts: Cow<'a, [f64]>,
+    #[serde(default)]
+    cluster_names: Vec<Cow<'a, str>>,
+    #[serde(default)]
+    clusters: Cow<'a, [Option<u32>]>,
+    #[serde(default)]
+    batches: Cow<'a, Batches>,
 }
 
 impl Ranking {
@@ -63,6 +73,10 @@ impl Ranking {
             rows: data.rows.as_slice().into(),
             controls: data.controls.as_slice().into(),
             gold: data.gold.as_slice().into(),
+            counts: data.counts.as_slice().into(),
+            cluster_names: data.cluster_names.strings().iter().map(Cow::from).collect(),
+            clusters: data.clusters.as_slice().into(),
+            batches: Cow::Borrowed(&data.batches),
         };
         let mut sections = SectionWriter::begin(writer, Kind::RANKING)?;
         sections.write("comparisons", &comparisons)?;
@@ -76,23 +90,32 @@ impl Ranking {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::RANKING)?;
-        let ComparisonsSection { things, workers, rows, controls, gold } =
-            sections.read("comparisons")?;
+        let saved: ComparisonsSection<'_> = sections.read("comparisons")?;
         let found: ranking::Found = sections.read("result")?;
         sections.finish()?;
-        let [things, workers] = [things, workers].map(Interner::from_iter);
         let data = Comparisons {
-            things,
-            workers,
-            rows: rows.into(),
-            controls: controls.into(),
-            gold: gold.into(),
+            things: Interner::from_iter(saved.things),
+            workers: Interner::from_iter(saved.workers),
+            rows: saved.rows.into(),
+            controls: saved.controls.into(),
+            counts: saved.counts.into(),
+            cluster_names: Interner::from_iter(saved.cluster_names),
+            clusters: saved.clusters.into(),
+            batches: saved.batches.into_owned(),
+            gold: saved.gold.into(),
             warnings: Vec::new(),
         };
         let pairs = data.rows.iter().map(|row| &row.things).chain(&data.gold);
         let is_sound = pairs.flatten().all(|&thing| (thing as usize) < data.things().len())
             && data.rows.iter().all(|row| (row.worker as usize) < data.workers().len())
-            && [0, data.len()].contains(&data.controls.len());
+            && [0, data.rows.len()].contains(&data.controls.len())
+            && data.counts.len().max(data.clusters.len()) <= data.rows.len()
+            && data.counts.iter().all(|&count| checked_count(count).is_ok())
+            && data
+                .clusters
+                .iter()
+                .flatten()
+                .all(|&it| (it as usize) < data.cluster_names.strings().len());
         is_sound
             .then_some(Self { data, found })
             .ok_or_else(|| damaged("its parts contradict each other"))
@@ -122,15 +145,19 @@ impl SetFit {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::SETS)?;
-        let (names, labels): (PredictorSection<'_>, LabelsSection<'_>) =
+        let (names, mut labels): (PredictorSection<'_>, LabelsSection<'_>) =
             (sections.read("names")?, sections.read("labels")?);
         let (gold, found): (BTreeMap<usize, Vec<usize>>, multilabel::Found) =
             (sections.read("gold")?, sections.read("result")?);
+        let mut catalog = names.catalog().map_err(damaged)?;
+        // Format 2 offered no choice among repeated answers, and counted every further tick as a repeat.
+        if sections.version == 2 {
+            (catalog.repeats, labels.n_repeats) = (Repeats::Last, 0);
+        }
         sections.finish()?;
-        let labels =
-            names.catalog().and_then(|catalog| labels.restore(catalog)).map_err(damaged)?;
+        let labels = labels.restore(catalog).map_err(damaged)?;
         let (n, k) = (labels.n_items(), labels.n_classes());
-        let is_sound = n > 0
+        let is_sound = n * k > 0
             && found.probabilities.len() == n * k
             && [0, n * k].contains(&found.beliefs.len())
             && gold

@@ -120,8 +120,8 @@ pub(super) fn open<R: BufRead>(mut reader: R, wanted: Kind) -> Result<Opened<R>>
                 None => newer(format_args!("as a fit of {}", text::quote(name))),
             })
         }
-        Head { version: 2..=VERSION, kind: Some(_), .. } if has_sections => {
-            Ok(Opened::Sections(SectionReader(reader)))
+        Head { version: version @ 2..=VERSION, kind: Some(_), .. } if has_sections => {
+            Ok(Opened::Sections(SectionReader { reader, version }))
         }
         _ => Err(edited()),
     }
@@ -135,13 +135,16 @@ pub(super) fn open_sections<R: BufRead>(reader: R, wanted: Kind) -> Result<Secti
     }
 }
 
-pub(super) struct SectionReader<R>(R);
+pub(super) struct SectionReader<R> {
+    reader: R,
+    pub version: u64,
+}
 
 impl<R: BufRead> SectionReader<R> {
     /// Reads the next section, which must have this name.
     pub fn read<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         let mut line = Vec::new();
-        self.0.read_until(b'\n', &mut line)?;
+        self.reader.read_until(b'\n', &mut line)?;
         if !line.ends_with(b"\n") {
             return Err(cut_off());
         }
@@ -156,7 +159,7 @@ impl<R: BufRead> SectionReader<R> {
 
     pub fn finish(self) -> Result<()> {
         let mut rest = Vec::new();
-        self.0.take(HEAD_LEN).read_to_end(&mut rest)?;
+        self.reader.take(HEAD_LEN).read_to_end(&mut rest)?;
         match rest.trim_ascii() {
             end if end == END.as_bytes() => Ok(()),
             end if END.as_bytes().starts_with(end) => Err(cut_off()),

@@ -95,6 +95,7 @@ impl Fit {
                 form,
             },
             labels: LabelsSection {
+                batches: Cow::default(),
                 tasks: Default::default(),
                 items: data.items.iter().collect(),
                 items_are_rows: false,

@@ -1,13 +1,13 @@
-//! Lets updates of one saved fit take turns.
+//! Lets updates of one saved file take turns.
 
-use std::fs::{self, File, Metadata, TryLockError};
-use std::io;
 use std::path::Path;
 
-use crate::{Error, Fit, Monitor, Result};
+use super::held::Held;
+use super::replacement::replaceable;
+use crate::{Error, Fit, Monitor, Result, text};
 
-/// The turn to update a saved fit. Keep it until the new fit is saved, and no other holder's batch
-/// can be lost.
+/// The turn to update a saved file of any kind. Take it before loading and keep it until the new file is
+/// saved, and no other holder's batch can be lost.
 ///
 /// ```no_run
 /// use crowdlabel::{Annotations, FitLock, Monitor, models};
@@ -20,49 +20,38 @@ use crate::{Error, Fit, Monitor, Result};
 #[derive(Debug)]
 #[must_use = "the turn ends when this is dropped"]
 pub struct FitLock {
-    _file: File,
+    // A hidden file is locked in place of the saved one, which on Windows nobody could then read.
+    _held: Option<Held>,
 }
 
 impl FitLock {
-    /// Waits until no other `FitLock`, in any process, holds the file, and then opens its fit. The
+    /// Waits until no other `FitLock`, in any process, holds the path. There need not be a file yet. The
     /// monitor hears once that it is `waiting`, if it has to.
     ///
     /// # Errors
-    /// As [`Fit::load`], or if the file system has no locks.
-    pub fn load(path: impl AsRef<Path>, monitor: Monitor<'_>) -> Result<(Fit, Self)> {
-        let path = path.as_ref();
-        let load = || {
-            let file = lock(path, monitor)?;
-            Ok((Fit::read_from(&file)?, Self { _file: file }))
+    /// If the file's directory cannot be written to, or its file system has no locks.
+    pub fn acquire(path: impl AsRef<Path>, monitor: Monitor<'_>) -> Result<Self> {
+        let (path, mut has_waited) = (path.as_ref(), false);
+        let on_wait = || match std::mem::replace(&mut has_waited, true) {
+            true => Ok(()),
+            false => monitor.report("waiting", 0, None),
         };
-        load().map_err(|error: Error| error.in_file(path))
+        let lock = |target: &Path| {
+            // Some file systems ignore case.
+            let name = target.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let key = text::fingerprint(name.as_bytes());
+            Held::lock(target.parent().unwrap_or(target), key, on_wait)
+        };
+        let held = replaceable(path).and_then(|target| target.as_deref().map(lock).transpose());
+        held.map(|held| Self { _held: held }).map_err(|error: Error| error.in_file(path))
     }
-}
 
-fn lock(path: &Path, monitor: Monitor<'_>) -> Result<File> {
-    loop {
-        // Network file systems lock only what is open for writing.
-        let is_file = fs::metadata(path)?.is_file();
-        let file =
-            File::options().read(true).write(is_file).open(path).or_else(|_| File::open(path))?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                monitor.report("waiting", 0, None)?;
-                file.lock()?;
-            }
-            Err(TryLockError::Error(error)) => return Err(error.into()),
-        }
-        // Saving replaces the file, so the one that we waited for may be gone.
-        if identity(&file.metadata()?)? == identity(&fs::metadata(path)?)? {
-            return Ok(file);
-        }
+    /// [Acquires](Self::acquire) the turn, and then opens the fit.
+    ///
+    /// # Errors
+    /// As [`acquire`](Self::acquire) and [`Fit::load`].
+    pub fn load(path: impl AsRef<Path>, monitor: Monitor<'_>) -> Result<(Fit, Self)> {
+        let turn = Self::acquire(&path, monitor)?;
+        Ok((Fit::load(path)?, turn))
     }
-}
-
-fn identity(file: &Metadata) -> io::Result<impl PartialEq + use<>> {
-    #[cfg(unix)]
-    return Ok(std::os::unix::fs::MetadataExt::ino(file));
-    #[cfg(not(unix))]
-    Ok((file.len(), file.modified()?))
 }

@@ -10,6 +10,8 @@ mod file;
 mod format1;
 mod forms;
 #[cfg(feature = "json")]
+mod held;
+#[cfg(feature = "json")]
 mod live;
 #[cfg(feature = "json")]
 mod lock;

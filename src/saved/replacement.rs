@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::held::{self, Held};
 use crate::{Error, ErrorKind, Result};
 
 /// As many links as Linux follows.
@@ -17,14 +16,13 @@ const MAX_LINKS: usize = 40;
 #[must_use = "dropping it discards what was written"]
 #[doc(hidden)]
 pub struct Replacement {
-    file: File,
-    temporary: TempPath,
+    temporary: Held,
     target: PathBuf,
 }
 
 impl Replacement {
     /// Opens a file to write in place of `path`, with its permissions. Links are written through,
-    /// even dangling ones.
+    /// even dangling ones. The temporary files that killed runs left beside it are removed.
     ///
     /// What cannot be replaced has no `Replacement`, and is appended to: a pipe, a device, or a
     /// descriptor such as `/dev/stdout`.
@@ -33,23 +31,16 @@ impl Replacement {
     /// If `path` is a directory, or the file cannot be made.
     pub fn begin(path: impl AsRef<Path>) -> Result<(File, Option<Self>)> {
         let path = path.as_ref();
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
-            return Err(Error::new(ErrorKind::Io, "it is a directory"));
-        }
-        let is_replaceable = existing.as_ref().is_none_or(fs::Metadata::is_file);
-        let Some(target) = resolve(path)?.filter(|_| is_replaceable) else {
+        let Some(target) = replaceable(path)? else {
             return Ok((File::options().append(true).open(path)?, None));
         };
-        // Creating the file ourselves gives it the usual permissions, not a temporary file's.
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".crowdlabel-")
-            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
-            .into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
+        let directory = target.parent().unwrap_or(&target);
+        held::clear_leftovers(directory);
+        let temporary = Held::temporary(directory)?;
+        if let Ok(existing) = fs::metadata(&target) {
+            temporary.file.set_permissions(existing.permissions())?;
         }
-        Ok((file.try_clone()?, Some(Self { file, temporary, target })))
+        Ok((temporary.file.try_clone()?, Some(Self { temporary, target })))
     }
 
     /// The file that it will replace, with every link followed.
@@ -62,9 +53,18 @@ impl Replacement {
     /// # Errors
     /// If the system refuses.
     pub fn commit(self) -> Result<()> {
-        self.file.sync_data()?;
-        Ok(self.temporary.persist(&self.target).map_err(|failure| failure.error)?)
+        self.temporary.file.sync_data()?;
+        Ok(fs::rename(&self.temporary.path, &self.target)?)
     }
+}
+
+/// The file that a path leads to, or `None` if it can only be appended to.
+pub(super) fn replaceable(path: &Path) -> Result<Option<PathBuf>> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(Error::new(ErrorKind::Io, "it is a directory"));
+    }
+    Ok(resolve(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file)))
 }
 
 /// Where a path leads, whether or not a file is there; `None` if it names an open descriptor.

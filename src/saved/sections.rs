@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::forms::SavedForm;
 use super::retired;
+use crate::data::batches::Batches;
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use crate::data::{Catalog, Id, Origin, Witnesses};
 use crate::fit::{Diagnostics, Form};
@@ -51,6 +52,9 @@ pub(crate) struct LabelsSection<'a> {
     pub items_are_rows: bool,
     /// The fingerprint of each item's data, where an export has both.
     pub tasks: Cow<'a, BTreeMap<String, u64>>,
+    /// Empty before format 3.
+    #[serde(default)]
+    pub batches: Cow<'a, Batches>,
     pub n_repeats: usize,
     pub votes_per_item: Vec<u32>,
     pub vote_workers: Cow<'a, [u32]>,
@@ -174,7 +178,7 @@ impl<'a> PredictorSection<'a> {
             anonymous: self.anonymous,
             items_are_rows: false,
             n_repeats: 0,
-            origin: Origin { missing: self.missing.to_vec(), tasks: BTreeMap::new() }.into(),
+            origin: Origin { missing: self.missing.to_vec(), ..Origin::default() }.into(),
         })
     }
 }
@@ -186,6 +190,7 @@ impl<'a> LabelsSection<'a> {
             items: data.items().iter().collect(),
             items_are_rows: data.catalog.items_are_rows,
             tasks: Cow::Borrowed(&data.catalog.origin.tasks),
+            batches: Cow::Borrowed(&data.catalog.origin.batches),
             n_repeats: data.n_repeats(),
             votes_per_item: (0..data.n_items()).map(n_votes).collect(),
             vote_workers: Cow::from(&data.votes.workers),
@@ -230,7 +235,8 @@ impl<'a> LabelsSection<'a> {
             return Err(contradiction());
         }
         let (workers, labels) = (self.vote_workers.into_owned(), self.vote_labels.into_owned());
-        let origin = Origin { tasks: self.tasks.into_owned(), ..(*catalog.origin).clone() }.into();
+        let (tasks, batches) = (self.tasks.into_owned(), self.batches.into_owned());
+        let origin = Origin { tasks, batches, ..(*catalog.origin).clone() }.into();
         let mut data = Annotations::from_parts(
             distinct(self.items)?,
             Catalog {

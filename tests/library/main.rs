@@ -33,6 +33,7 @@ mod plan;
 mod published;
 mod quality;
 mod ranking;
+mod ranking_designs;
 mod raters;
 mod relabel;
 mod releases;

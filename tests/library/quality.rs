@@ -91,6 +91,40 @@ fn each_kind_of_bad_worker_gets_its_own_flag() {
 }
 
 #[test]
+fn a_bloc_is_said_to_dissent_and_a_careless_worker_is_not() {
+    use rand::{RngExt, SeedableRng};
+    let (rng, mut rows) = (&mut rand_chacha::ChaCha8Rng::seed_from_u64(0), Vec::new());
+    for item in 0..400 {
+        let views = [rng.random_bool(0.5), rng.random_bool(0.5)];
+        for worker in 0..10 {
+            let label = views[usize::from(worker >= 7)]
+                ^ rng.random_bool(if worker == 9 { 0.5 } else { 0.15 });
+            rows.push((item.to_string(), worker.to_string(), label.to_string()));
+        }
+    }
+    let fit = fit("auto", &Annotations::from_triples(rows).unwrap());
+    let workers = quality::workers(&fit).unwrap();
+    let expected = [FlagKind::Dissenting, FlagKind::Dissenting, FlagKind::Random];
+    assert_eq!(Vec::from_iter(workers.iter().flat_map(kinds)), expected);
+    let advice = quality::Advice::of(&fit, &workers).unwrap();
+    assert!(
+        advice.dropping().unwrap().n_labels() == 400
+            && advice.to_string().contains("check a random sample")
+    );
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn on_llmbar_no_judge_who_opposes_the_majority_is_to_be_dropped() {
+    let workers = quality::workers(&fit("auto", &public_set("llmbar_adversarial").0)).unwrap();
+    let kinds = Vec::from_iter(workers.iter().flat_map(kinds));
+    assert!(
+        kinds.contains(&FlagKind::Dissenting) && !kinds.contains(&FlagKind::Random),
+        "{kinds:?}"
+    );
+}
+
+#[test]
 fn against_gold_the_interval_is_wilsons() {
     let rows: Vec<_> =
         (0..10).map(|n| (n.to_string(), "w", if n < 8 { "x" } else { "y" })).collect();

@@ -67,7 +67,7 @@ pub struct ReadArgs {
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
 
-    /// Which of a worker's labels on one item count [default: all; for Zooniverse, first]
+    /// Which of a worker's labels on one item count [default: all; last with --multi-label, first for Zooniverse]
     #[arg(long, value_name = "WHICH")]
     repeats: Option<RepeatsArg>,
 

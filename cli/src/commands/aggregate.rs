@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::Result;
 use crowdlabel::io::Reader;
 use crowdlabel::multilabel::SetFit;
-use crowdlabel::{Fit, FitLock, output};
+use crowdlabel::{Fit, output};
 
 use crate::args::{Given, ModelArgs, ReadArgs};
 use crate::console::{self, Console};
@@ -47,18 +47,11 @@ pub struct Aggregate {
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
+        let _turn = console.wait_to_save(self.save.as_deref())?;
         if self.input.multi_label || self.input.all_questions {
             return self.run_for_other_answers(console);
         }
-        // The turn lasts until the new fit is in place.
-        let (earlier, _turn) = match (&self.update, &self.save) {
-            (None, _) => (None, None),
-            (Some(path), None) => (Some(Fit::load(path)?), None),
-            (Some(path), Some(_)) => {
-                let (fit, turn) = console.wait_for(path, |monitor| FitLock::load(path, monitor))?;
-                (Some(fit), Some(turn))
-            }
-        };
+        let earlier = self.update.as_ref().map(Fit::load).transpose()?;
         self.model.check(earlier.as_ref())?;
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         // Only the new fit, which holds all that the old one did, may replace it.

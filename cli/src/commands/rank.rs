@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use crowdlabel::io::Reader;
 use crowdlabel::output;
-use crowdlabel::ranking::{Ranker, Ranking};
+use crowdlabel::ranking::{Ranker, Ranking, Scale};
 
 use crate::args::{Given, ReadArgs};
 use crate::console::Console;
@@ -18,7 +18,7 @@ use crate::output::{OutputArgs, Outputs};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  crowdlabel rank battles.jsonl --workers judges.csv
+  crowdlabel rank battles.jsonl --cluster question_id --scale elo --workers judges.csv
   crowdlabel rank pairs.csv --control length_difference --save pairs.fit")]
 pub struct Rank {
     /// The model [default: auto]
@@ -36,6 +36,34 @@ pub struct Rank {
     /// The column of the thing that was shown second
     #[arg(long, value_name = "COLUMN", requires = "left")]
     right: Option<String>,
+
+    /// The winner's code for the first thing, where the codes are such as 0 and 1
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    left_wins: Option<String>,
+
+    /// The column of the first thing's number; the side with the higher one wins
+    #[arg(long, value_name = "COLUMN", requires = "right_score")]
+    left_score: Option<String>,
+
+    /// The column of the second thing's number
+    #[arg(long, value_name = "COLUMN", requires = "left_score")]
+    right_score: Option<String>,
+
+    /// The side with the lower number wins, as with ranks
+    #[arg(long, requires = "left_score")]
+    lower_wins: bool,
+
+    /// The column that says how many comparisons a row stands for; "" for none [default: count, n or weight]
+    #[arg(long, value_name = "COLUMN")]
+    count: Option<String>,
+
+    /// The column of what rows share, such as a prompt; intervals then allow for that
+    #[arg(long, value_name = "COLUMN")]
+    cluster: Option<String>,
+
+    /// The scale of the scores [default: log-odds]
+    #[arg(long, value_name = "NAME")]
+    scale: Option<ScaleArg>,
 
     /// A column of numbers that favour the first of the two, whose effect is taken out
     #[arg(long, value_name = "COLUMN")]
@@ -68,6 +96,14 @@ enum ModelArg {
     BradleyTerry,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ScaleArg {
+    /// A difference is the log odds of a win, and the mean is 0
+    LogOdds,
+    /// A difference of 400 means odds of ten to one, and the mean is 1,000
+    Elo,
+}
+
 impl Rank {
     pub fn run(self, console: &Console) -> Result<()> {
         if self.workers.is_some() && self.model == Some(ModelArg::BradleyTerry) {
@@ -75,6 +111,7 @@ impl Rank {
                 "bradley-terry ignores who answered, and so has no --workers",
             ));
         }
+        let _turn = console.wait_to_save(self.save.as_deref())?;
         let earlier = self.update.as_ref().map(Ranking::load).transpose()?;
         let mut outputs = Outputs::beside(self.input.inputs());
         let save = outputs.open_if(self.save.as_deref())?;
@@ -85,13 +122,24 @@ impl Rank {
         let reader = Reader::new()
             .with(self.left, Reader::left)
             .with(self.right, Reader::right)
+            .with(self.left_wins, Reader::left_wins)
+            .with(self.left_score, Reader::left_score)
+            .with(self.right_score, Reader::right_score)
+            .lower_wins(self.lower_wins)
+            .with(self.count, Reader::count)
+            .with(self.cluster, Reader::cluster)
             .with(self.control, Reader::control);
         let data =
             self.input.read_comparisons(reader, earlier.as_ref().map(Ranking::data), console)?;
+        let scale = self.scale.map(|scale| match scale {
+            ScaleArg::LogOdds => Scale::LogOdds,
+            ScaleArg::Elo => Scale::Elo,
+        });
         let ranker = earlier
             .map_or_else(Ranker::new, |earlier| earlier.ranker().clone())
             .with(self.model.map(|model| model == ModelArg::Auto), Ranker::workers)
-            .with(self.prior.map(|prior| prior != "flat"), Ranker::prior);
+            .with(self.prior.map(|prior| prior != "flat"), Ranker::prior)
+            .with(scale, Ranker::scale);
         let ranking = console.watch(|monitor| ranker.rank_monitored(&data, monitor))?;
 
         console.announce_ranking(&ranking);

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use crowdlabel::io::Reader;
 use crowdlabel::multilabel::SetFit;
-use crowdlabel::quality::{self, Dropping, WorkerQuality};
+use crowdlabel::quality::{self, Advice};
 use crowdlabel::ranking::{Ranker, Ranking};
 use crowdlabel::{Error, output};
 
@@ -13,7 +13,8 @@ use crate::output::{Outputs, ShowArgs};
 ///
 /// Flagged workers come first, each group by harm: their wrong labels beyond a median worker's.
 /// changes counts the items that would get another class without them. lower and upper are a 95%
-/// interval. spammer_score runs from 0 to 1, where labels have nothing to do with the class.
+/// interval. spammer_score runs from 0 to 1, where labels have nothing to do with the class. With
+/// --checked, the checked items decide, and further columns give the recall of each class.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -54,12 +55,9 @@ impl Workers {
         };
         project.check_seed(Some(&fit), console);
         let workers = quality::workers(&fit)?;
-        let flagged = workers.iter().filter(|worker| !worker.flags().is_empty());
-        let flagged: Vec<_> = flagged.map(WorkerQuality::id).collect();
-        console.note(format!("flagged {} of {}", flagged.len(), count(workers.len(), "worker")));
-        if !flagged.is_empty() {
-            console.note(Dropping::of(&fit, flagged)?);
-        }
+        let n_flagged = workers.iter().filter(|worker| !worker.flags().is_empty()).count();
+        console.note(format!("flagged {n_flagged} of {}", count(workers.len(), "worker")));
+        Advice::of(&fit, &workers)?.to_string().lines().for_each(|line| console.note(line));
         view.show(output::workers(fit.data(), workers), console)?;
         outputs.commit()
     }

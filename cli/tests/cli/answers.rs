@@ -26,6 +26,109 @@ fn every_form_of_comparisons_gives_the_same_ranking() {
 }
 
 #[test]
+fn ties_counts_codes_and_scores_are_read_as_their_plain_comparisons() {
+    let workspace = Workspace::new();
+    workspace.fails("rank binary-winner.csv", 1, &["\"is_A_chosen\"", "--left-wins 1"]);
+    let by_ranks = r#"--left-score "system1rank" --right-score "system2rank" --lower-wins"#;
+    workspace.fails("rank side-numbers.csv", 1, &[by_ranks]);
+    workspace.write("tallies.csv", "left,right,wins_left,wins_right\nash,elm,9,3\nelm,fir,11,3\n");
+    for (name, options, plain) in [
+        ("tie-column", "", "tie-column"),
+        ("counted-pairs", "", "counted-pairs"),
+        ("tallies", "", "counted-pairs"),
+        ("binary-winner", "--left-wins 1", "binary-winner"),
+        ("side-numbers", by_ranks, "side-numbers"),
+    ] {
+        let [found, expected] = [format!("{name}.csv {options}"), format!("{plain}.expected.csv")]
+            .map(|arguments| workspace.table(&format!("rank {arguments}")));
+        for name in ["score", "lower", "rank", "n_comparisons"] {
+            let mut pairs = numbers(&found, name).into_iter().zip(numbers(&expected, name));
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-6), "{found:?} {expected:?}");
+        }
+    }
+
+    let rows = |winners: [&str; 3]| {
+        let [first, second, third] = winners;
+        format!("left,right,winner\nx,y,{first}\ny,z,{second}\nx,z,{third}\n")
+    };
+    workspace.write("pairs.csv", &rows(["x", "z", "tie"]));
+    let expected = workspace.run("rank pairs.csv").stdout;
+    for (winners, options) in [
+        (["1", "0", "0.5"], "--left-wins 1"),
+        (["0.0", "1.0", "0.5"], "--left-wins 0"),
+        (["True", "False", "draw"], "--left-wins true"),
+        (["-1", "1", "0"], "--left-wins -1"),
+        (["H", "V", "tie"], "--left-wins H"),
+        (["1", "2", "1.5"], ""),
+        (["A>B", "[[B>>A]]", "A=B"], ""),
+        (["x > y", "y < z", "x = z"], ""),
+    ] {
+        workspace.write("pairs.csv", &rows(winners));
+        assert_eq!(
+            workspace.run(&format!("rank pairs.csv {options}")).stdout,
+            expected,
+            "{winners:?}"
+        );
+    }
+    workspace.write("counted.csv", "left,right,winner,n\nx,y,x,2\nx,y,y,-1\n");
+    workspace.fails("rank counted.csv", 1, &["line 3, column 4", "the count -1"]);
+}
+
+#[test]
+fn a_thing_that_is_always_first_keeps_its_lead() {
+    let workspace = Workspace::new();
+    let outcome = workspace.run("rank rank-fixed-side.csv");
+    let ranking = table(&outcome.stdout);
+    assert!(
+        outcome.stderr.contains("cannot be told apart") && column(&ranking, "rank") == ["1", "2"]
+    );
+    // 80 wins of 100 are odds of 4, which are 241 points of Elo.
+    assert!((numbers(&ranking, "score")[0] - 4.0_f64.ln() / 2.0).abs() < 0.05, "{ranking:?}");
+    let elo =
+        workspace.table("rank rank-fixed-side.csv --scale elo --prior flat --model bradley-terry");
+    assert!((numbers(&elo, "score")[0] - (1000.0 + 200.0 * 4.0_f64.log10())).abs() < 1e-3);
+
+    let ranking = workspace.table("rank rank-baseline.csv");
+    let place = |name| column(&ranking, "item").iter().position(|item| *item == name);
+    assert!(place("fir") < place("base"));
+}
+
+#[test]
+fn intervals_hold_the_scores_of_weakly_linked_leagues() {
+    let workspace = Workspace::new();
+    let (ranking, truth) = (
+        workspace.table("rank rank-weak-link.csv"),
+        table(&workspace.read("rank-weak-link.truth.csv")),
+    );
+    let is_held = |known: &&std::collections::HashMap<String, String>| {
+        let place = ranking.iter().find(|place| place["item"] == known["item"]).unwrap();
+        let [lower, score, upper] = [&place["lower"], &known["score"], &place["upper"]]
+            .map(|it| it.parse::<f64>().unwrap());
+        (lower..=upper).contains(&score)
+    };
+    assert!(truth.iter().filter(is_held).count() >= 55);
+}
+
+#[test]
+fn clusters_are_asked_for_and_saved() {
+    let workspace = Workspace::new();
+    let row = |n: usize| format!("q{},x,y,{}\n", n / 10, if n < 70 { "x" } else { "y" });
+    let rows: String = (0..100).map(row).collect();
+    workspace.write("a.csv", &format!("question_id,left,right,winner\n{rows}"));
+    let width = |arguments: &str| {
+        let ranking = workspace.table(arguments);
+        numbers(&ranking, "upper")[0] - numbers(&ranking, "lower")[0]
+    };
+    assert!(workspace.run("rank a.csv").stderr.contains("--cluster \"question_id\""));
+    // Ten copies of each of ten verdicts are worth ten verdicts.
+    let ratio = width("rank a.csv --cluster question_id --save a.fit") / width("rank a.csv");
+    assert!((10.0_f64.sqrt()..4.2).contains(&ratio), "{ratio}");
+    workspace.write("b.csv", "left,right,winner\nx,y,x\n");
+    assert!(width("rank b.csv --update a.fit") > 3.0 * width("rank a.csv"));
+    assert!(workspace.run("rank b.csv --update a.fit").stderr.contains("give --cluster again"));
+}
+
+#[test]
 fn a_bad_comparison_is_an_error_with_its_place() {
     let workspace = Workspace::new();
     workspace.write("self.csv", "worker,left,right,winner\nu,x,y,x\nu,y,y,y\n");
@@ -78,6 +181,57 @@ fn every_form_of_sets_gives_the_same_answers() {
         let answers = workspace.run("convert sets --multi-label").stdout;
         assert_eq!(answers, "item,worker,label\n1,u,cat|dog\n1,v,\n2,u,dog\n", "{form}");
     }
+}
+
+#[test]
+fn empty_lists_and_late_joiners_do_not_stop_the_splitting() {
+    let workspace = Workspace::new();
+    let first_line = |name| {
+        workspace
+            .run(&format!("aggregate {name} --multi-label"))
+            .stdout
+            .lines()
+            .next()
+            .unwrap()
+            .matches(",p_")
+            .count()
+    };
+    assert_eq!(first_line("tags-brackets.csv"), 3);
+    let rows: String = (0..1500).map(|n| format!("{n},ann,{}\n", ["a", "b"][n % 2])).collect();
+    workspace.write("late.csv", &format!("item,worker,label\n{rows}0,bo,a;b\n"));
+    assert_eq!(first_line("late.csv"), 2);
+}
+
+#[test]
+fn classes_that_all_tick_are_kept_where_others_hedge() {
+    let sets = Workspace::new().table("aggregate tags-hedge.csv --multi-label");
+    assert_eq!(column(&sets, "labels"), ["b", "a|b"]);
+}
+
+#[test]
+fn a_later_set_replaces_the_earlier_one() {
+    let workspace = Workspace::new();
+    for (option, answer) in [("", "b"), ("--repeats first", "a"), ("--repeats all", "a|b")] {
+        let outcome = workspace.run(&format!("convert tags-correction.csv --multi-label {option}"));
+        assert!(outcome.stderr.contains("1 repeated answer"), "{}", outcome.stderr);
+        assert!(outcome.stdout.contains(&format!("i1,ann,{answer}\n")), "{}", outcome.stdout);
+    }
+    workspace.write("fix.csv", "item,worker,label\ni2,ann,b\ni2,bo,b\n");
+    for (option, classes) in [("", "b"), ("--repeats first", "a|b")] {
+        workspace.run(&format!("aggregate tags-hedge.csv --multi-label --save t.fit {option}"));
+        let sets = workspace.table("aggregate fix.csv --multi-label --update t.fit");
+        assert_eq!(sets[1]["labels"], classes);
+    }
+}
+
+#[test]
+fn a_batch_of_empty_answers_is_predicted_and_not_fitted() {
+    let workspace = Workspace::with_examples();
+    workspace.write("none.csv", "item,worker,label\nx,w1,[]\nx,w2,[]\n");
+    workspace.run("aggregate tags.csv --multi-label --save tags.fit");
+    assert_eq!(workspace.table("predict tags.fit none.csv --multi-label")[0]["labels"], "");
+    workspace.fails("aggregate none.csv --multi-label", 1, &["no answer ticks a class"]);
+    workspace.run("agreement none.csv --multi-label");
 }
 
 #[test]

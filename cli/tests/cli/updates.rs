@@ -112,15 +112,65 @@ fn an_update_keeps_the_settings() {
     assert!(summary("unsure.csv")["warnings"].to_string().contains("give --prevalence again"));
 }
 
+/// A command, the columns that it reads, and a row in which `%s` stands for a new name.
+const KINDS: [(&str, &str, &str); 4] = [
+    ("aggregate", "item,worker,label", "%s,ann,cat"),
+    ("aggregate --format counts", "item,cat,dog", "%s,3,1"),
+    ("aggregate --multi-label", "item,worker,label", "%s,ann,cat|dog"),
+    ("rank", "left,right,winner", "%s,old,old"),
+];
+
 #[test]
-fn updates_at_once_lose_no_batch() {
+fn updates_at_once_lose_no_batch_of_any_kind() {
+    for (command, header, row) in KINDS {
+        let (workspace, batch) = (Workspace::new(), format!("printf '{header}\\n{row}\\n' new$n"));
+        workspace.shell(&format!("n=0; {batch} | crowdlabel {command} - --save r.fit"));
+        // Each batch comes late, so that every update has begun before any can end.
+        let update =
+            format!("(sleep 0.2; {batch}) | crowdlabel {command} - --update r.fit --save r.fit");
+        let outcome = workspace.shell(&format!("for n in 1 2 3 4; do {update} & done; wait"));
+        assert!(!outcome.stderr.contains("error"), "{}", outcome.stderr);
+        let last = workspace.shell(&format!("n=5; {update}")).stdout;
+        assert_eq!(last.matches("\nnew").count(), 6, "{command}: {last}");
+        assert!(!workspace.has_leftovers());
+    }
+}
+
+#[test]
+fn a_batch_of_any_kind_that_is_applied_twice_draws_a_warning() {
+    for (command, header, row) in KINDS {
+        let workspace = Workspace::new();
+        let write = |name: &str, numbers: std::ops::Range<usize>| {
+            let rows: String =
+                numbers.map(|n| row.replace("%s", &format!("new{n}")) + "\n").collect();
+            workspace.write(name, &format!("{header}\n{rows}"));
+        };
+        write("a.csv", 0..30);
+        write("b.csv", 30..32);
+        write("grown.csv", 0..40);
+        let warns = |arguments: &str| {
+            workspace.run(&format!("{command} {arguments}")).stderr.contains("repeated")
+        };
+        assert!(
+            !warns("a.csv --save r.fit") && !warns("b.csv --update r.fit --save r.fit"),
+            "{command}"
+        );
+        for again in ["a.csv --update r.fit", "b.csv --update r.fit", "grown.csv --update r.fit"] {
+            assert!(warns(again), "{command} {again}");
+        }
+    }
+}
+
+#[test]
+fn the_next_run_clears_what_a_killed_one_left() {
     let workspace = with_first_round("");
-    // Each batch comes late, so that every update has begun before any can end.
-    let update = "(sleep 0.2; printf 'item,worker,label\\nnew%s,ann,cat\\n' $n) \
-                  | crowdlabel aggregate - --update r.fit --save r.fit";
-    let outcome = workspace.shell(&format!("for n in 1 2 3 4; do {update} & done; wait"));
-    assert!(!outcome.stderr.contains("error"), "{}", outcome.stderr);
-    assert_eq!(Fit::load(workspace.path("r.fit")).unwrap().items().len(), 6);
+    let is_begun = "ls -a | grep -q 'tmp$'";
+    workspace.shell(&format!(
+        "mkfifo slow; crowdlabel aggregate slow --update r.fit --save r.fit -o a.csv & \
+         until {is_begun}; do sleep 0.05; done; kill -9 $!; wait"
+    ));
+    assert!(workspace.has_leftovers());
+    assert_eq!(workspace.table("aggregate r2.csv --update r.fit --save r.fit").len(), 2);
     assert!(!workspace.has_leftovers());
 }
 

@@ -65,7 +65,7 @@ impl Buyer {
         Self { skipped: items.into_iter().collect(), ..self }
     }
 
-    /// Names a worker for each label, never one who has seen the item or is [flagged](quality::Flag).
+    /// Names a worker for each label, never one who has seen the item or [may be dropped](quality::WorkerQuality::may_be_dropped).
     ///
     /// Better workers get more. At least a quarter of the labels go to those with too few to be judged.
     /// Workers are known and judged by the fit's own labels, so give an updated fit, not a prediction.

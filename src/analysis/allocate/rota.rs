@@ -50,7 +50,7 @@ impl Rota {
         let mut rota =
             Self { seats, turns: BTreeSet::new(), newcomers: BTreeSet::new(), cap, n_assigned: 0 };
         for (worker, quality) in workers.iter().enumerate() {
-            if quality.flags().is_empty() && is_available(worker) {
+            if !quality.may_be_dropped() && is_available(worker) {
                 rota.enter(worker);
             }
         }

@@ -57,6 +57,8 @@ pub(super) struct Outcomes {
     n_known_hits: usize,
     /// Added to the variance of the residuals.
     pub extra_variance: f64,
+    /// Added to that for the lower end alone, where the sample may flatter the result.
+    pub flattery: f64,
 }
 
 impl Outcomes {
@@ -110,9 +112,12 @@ impl Outcomes {
             let residual_squares = n * mean_outcome * (1.0 - mean_outcome) - 2.0 * slope * products
                 + slope * slope * guess_squares;
             let variance = residual_squares / (n - 2.0) + self.extra_variance;
-            let margin = margin(variance, self.n_checked, self.n_unchecked, level);
+            let margin = |variance| margin(variance, self.n_checked, self.n_unchecked, level);
             let center = estimate.clamp(0.0, 1.0);
-            ((center - margin).max(0.0), (center + margin).min(1.0))
+            (
+                (center - margin(variance + self.flattery)).max(0.0),
+                (center + margin(variance)).min(1.0),
+            )
         };
         Some(Interval { estimate: estimate.clamp(lower, upper), lower, upper })
     }

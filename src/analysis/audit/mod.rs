@@ -20,6 +20,7 @@
 
 mod draw;
 mod interval;
+mod more;
 mod subset;
 mod tally;
 mod threshold;
@@ -32,6 +33,7 @@ pub use threshold::Threshold;
 use tally::Tally;
 
 use crate::error::open_share;
+use crate::fit::Diagnostics;
 use crate::metrics::{Bin, Reliability};
 use crate::numeric::simplex;
 use crate::{Annotations, Error, Fit, Result, Truth, text};
@@ -42,6 +44,10 @@ pub(crate) const MIN_CHECKED: usize = 10;
 /// Cross-validation understates its own variance where leaving items out changes the answers. Each
 /// such item sways its own outcome, and about as much again of the others'.
 const VARIANCE_PER_SWAYED: f64 = 2.0;
+
+/// Where the sample has overruled the model, it has also chosen the side on which it did better itself. The
+/// outcome of such an item has at most the variance of a coin, which is counted once more against the result.
+const VARIANCE_PER_OVERRULED: f64 = 0.25;
 
 /// Draws a sample to check, and says what it proves.
 #[derive(Clone, Debug)]
@@ -71,6 +77,7 @@ pub struct Audit {
     threshold: Option<Threshold>,
     n_more_needed: Option<usize>,
     reliability: Reliability,
+    note: Option<String>,
 }
 
 /// An item as a fit sees it without knowing its class, and that class if it was checked.
@@ -115,18 +122,7 @@ impl Auditor {
     /// # Errors
     /// If a setting is not between 0 and 1, or there are fewer than 10 checked items.
     pub fn audit(&self, fit: &Fit) -> Result<Audit> {
-        let held_out = fit.diagnostics.held_out.chunks_exact(fit.data().n_classes());
-        let checked =
-            fit.data().checked_classes().zip(held_out).map(|((item, class), probabilities)| Case {
-                item,
-                probabilities,
-                class: Some(class.index()),
-            });
-        self.audit_cases(
-            fit,
-            checked.chain(open_cases(fit)).collect(),
-            fit.diagnostics.swayed_share,
-        )
+        self.audit_cases(fit, cases(fit), &fit.diagnostics)
     }
 
     /// Audits a result by a random sample that it has never seen, such as one from another tool.
@@ -153,7 +149,7 @@ impl Auditor {
                 Error::input(problem).with_remedy("audit the labels, with those as `checked`")
             );
         }
-        self.audit_cases(result, cases, 0.0)
+        self.audit_cases(result, cases, &Diagnostics::default())
     }
 
     fn validate(&self) -> Result<()> {
@@ -161,7 +157,7 @@ impl Auditor {
         open_share("max_error", self.max_error).map(drop)
     }
 
-    fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>, swayed_share: f64) -> Result<Audit> {
+    fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>, learned: &Diagnostics) -> Result<Audit> {
         self.validate()?;
         let (data, n_checked) =
             (fit.data(), cases.iter().filter(|case| case.class.is_some()).count());
@@ -173,7 +169,9 @@ impl Auditor {
             .with_remedy("about 100 give useful intervals"));
         }
         let mut tally = Tally::new(fit, &cases);
-        tally.accuracy.extra_variance = VARIANCE_PER_SWAYED * swayed_share;
+        tally.accuracy.extra_variance = VARIANCE_PER_SWAYED * learned.swayed_share;
+        tally.accuracy.flattery = VARIANCE_PER_OVERRULED * learned.overruled_share;
+        let shares: Vec<_> = tally.shares.iter().filter_map(|it| it.of_all(self.level)).collect();
         let looks = threshold::Looks::new(&cases, self.level, self.max_error);
         let threshold = looks.threshold();
         Ok(Audit {
@@ -183,13 +181,35 @@ impl Auditor {
             n_checked,
             n_unchecked: cases.len() - n_checked,
             accuracy: tally.accuracy.of_unchecked(self.level),
-            shares: tally.shares.iter().filter_map(|share| share.of_all(self.level)).collect(),
+            note: fit.lost_classes(shares.iter().map(|it| (it.estimate(), it.lower()))),
+            shares,
             workers: tally.workers.iter().map(|worker| worker.of_all(self.level)).collect(),
             threshold,
             n_more_needed: threshold.is_none().then(|| looks.n_more_needed()).flatten(),
             reliability: tally.reliability,
         })
     }
+}
+
+/// The checked items as the fit would see them had they not been, and then the unchecked ones.
+fn cases(fit: &Fit) -> Vec<Case<'_>> {
+    let held_out = fit.diagnostics.held_out.chunks_exact(fit.data().n_classes());
+    let checked =
+        fit.data().checked_classes().zip(held_out).map(|((item, class), probabilities)| Case {
+            item,
+            probabilities,
+            class: Some(class.index()),
+        });
+    checked.chain(open_cases(fit)).collect()
+}
+
+/// As [`Audit::workers`] at the default level, if the fit has learned from enough checked items.
+pub(super) fn worker_accuracies(fit: &Fit) -> Option<Vec<Option<Interval>>> {
+    let n_checked = fit.diagnostics.held_out.len() / fit.data().n_classes();
+    (n_checked >= MIN_CHECKED).then(|| {
+        let workers = Tally::new(fit, &cases(fit)).workers;
+        workers.iter().map(|worker| worker.of_all(Auditor::new().level)).collect()
+    })
 }
 
 fn open_cases(fit: &Fit) -> impl Iterator<Item = Case<'_>> {
@@ -239,10 +259,15 @@ impl Audit {
         self.threshold
     }
 
-    /// Without a threshold, about how many more items to check for one. `None` if the errors found
-    /// so far are too many for any number to do.
+    /// Without a threshold, how many more checked items would give one at least four times in five. `None` if
+    /// the sample so far makes no number that likely to.
     pub fn n_more_needed(&self) -> Option<usize> {
         self.n_more_needed
+    }
+
+    /// Why the result gives a class to far fewer items than its [share](Self::shares), if it does.
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
     }
 
     /// Confidence against accuracy on the checked items, as in

@@ -41,11 +41,11 @@ impl Threshold {
 
 /// The items at or above one confidence.
 #[derive(Clone, Copy, Default)]
-struct Look {
-    confidence: f64,
-    n_items: usize,
-    n_checked: usize,
-    n_wrong: usize,
+pub(super) struct Look {
+    pub confidence: f64,
+    pub n_items: usize,
+    pub n_checked: usize,
+    pub n_wrong: usize,
 }
 
 pub(super) struct Looks {
@@ -81,24 +81,11 @@ impl Looks {
         Some(Threshold { confidence: look.confidence, n_items, share })
     }
 
-    /// How many more checked items would give a threshold, if they were wrong as often as these.
-    pub fn n_more_needed(&self) -> Option<usize> {
-        let all = self.looks.last()?;
-        let sizes = std::iter::successors(Some(all.n_checked), |n| Some(n + n.div_ceil(10)));
-        let passes = |&size: &usize| {
-            let scale =
-                |count: usize| (count as f64 * size as f64 / all.n_checked as f64).round() as usize;
-            let scaled = |look: &Look| Look {
-                n_checked: scale(look.n_checked).min(look.n_items),
-                n_wrong: scale(look.n_wrong),
-                ..*look
-            };
-            self.largest_passing(&self.looks.iter().map(scaled).collect::<Vec<_>>()).is_some()
-        };
-        Some(sizes.skip(1).take_while(|&size| size < all.n_items).find(passes)? - all.n_checked)
+    pub fn all(&self) -> &[Look] {
+        &self.looks
     }
 
-    fn largest_passing(&self, looks: &[Look]) -> Option<Look> {
+    pub fn largest_passing(&self, looks: &[Look]) -> Option<Look> {
         let all = looks.last()?;
         let early = ERRORS_AT_START / (self.max_error * all.n_checked as f64);
         let mut starts = [STARTS[0].min(early), STARTS[1]].into_iter().peekable();

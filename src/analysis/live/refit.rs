@@ -85,7 +85,7 @@ impl Live {
         for (worker, quality) in (0..).zip(workers) {
             self.standings[worker].fitted_edge =
                 self.standings.edge(worker, self.labels.n_possible());
-            self.standings[worker].is_flagged = !quality.flags().is_empty();
+            self.standings[worker].is_flagged = quality.may_be_dropped();
         }
         Ok(fit)
     }

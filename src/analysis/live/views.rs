@@ -153,7 +153,7 @@ impl<'a> LiveWorker<'a> {
         self.live.standings.accuracy(self.worker, self.live.labels.n_possible())
     }
 
-    /// Whether the last refit [flagged](crate::quality::Flag) them.
+    /// Whether the last refit [flagged](crate::quality::Flag) them, other than as dissenting.
     pub fn is_flagged(&self) -> bool {
         self.live.standings[self.worker].is_flagged
     }

@@ -21,6 +21,26 @@ pub(super) fn is_hedged(data: &Ticks, sheet: &Sheet, shares: &[f64]) -> bool {
         })
 }
 
+/// Frees from the rule of one class each item on which several workers all tick the same several classes, or
+/// none, and returns those items. Their `scores`, classes × items, then count as one answer beside the workers'.
+pub(super) fn release_agreed(sheet: &Sheet, scores: &mut [f64]) -> Vec<usize> {
+    let (n, shares) = (sheet.n_items(), sheet.shares());
+    let cells = |item: usize| (item..shares.len()).step_by(n);
+    let is_agreed = |&item: &usize| {
+        let n_answers = sheet.n_answers[item];
+        let n_unanimous =
+            cells(item).filter(|&at| shares[at] * n_answers > n_answers - 0.5).count();
+        n_answers > 1.0 && (n_unanimous > 1 || cells(item).all(|at| shares[at] == 0.0))
+    };
+    let agreed: Vec<usize> = (0..n).filter(is_agreed).collect();
+    for &item in &agreed {
+        let n_answers = sheet.n_answers[item];
+        cells(item)
+            .for_each(|at| scores[at] = (scores[at] + n_answers * shares[at]) / (1.0 + n_answers));
+    }
+    agreed
+}
+
 /// The correlation between two workers' numbers of ticks on one item, beyond their habits. Where items
 /// differ in their numbers of classes, it is high.
 fn concord(sheet: &Sheet, sizes: &[f64]) -> Option<f64> {

@@ -34,17 +34,21 @@ const MAX_ROUNDS: usize = 500;
 /// A probability for each class of each item.
 ///
 /// What is learned of a worker is shared across the classes. If items seem to have one class each, and
-/// workers tick several to hedge, an item's probabilities sum to 1.
+/// workers tick several to hedge, an item's probabilities sum to 1, unless all its workers tick the same
+/// several classes, or none.
 #[derive(Clone, Debug)]
 pub struct SetFit {
     pub(crate) data: Ticks,
     pub(crate) found: Found,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Found {
     is_hedged: bool,
+    /// In order, the items of a hedged fit that are not held to one class. There are none before format 3.
+    #[cfg_attr(feature = "serde", serde(default))]
+    agreed: Vec<usize>,
     /// What the workers' rates are counted from, classes × items. It is empty for a prediction.
     pub beliefs: Vec<f64>,
     /// Items × classes.
@@ -65,7 +69,7 @@ impl SetFit {
     /// Fits the model.
     ///
     /// # Errors
-    /// If the result does not fit in memory.
+    /// If no class is ticked or declared, or the result does not fit in memory.
     pub fn new(data: &Ticks) -> Result<Self> {
         Self::monitored(data, Monitor::default())
     }
@@ -75,6 +79,10 @@ impl SetFit {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn monitored(data: &Ticks, monitor: Monitor<'_>) -> Result<Self> {
+        if data.classes().is_empty() {
+            let error = Error::input("no answer ticks a class");
+            return Err(error.with_remedy("declare them with `classes`"));
+        }
         check_memory(data)?;
         let sheet = Sheet::new(data);
         let mut beliefs = sheet.shares();
@@ -102,11 +110,8 @@ impl SetFit {
             }
         }
         let scores = Model::new(&sheet, &beliefs, is_hedged).score(&sheet, |worker| worker, true);
-        Ok(Self::of(
-            data,
-            scores,
-            Found { is_hedged, beliefs, probabilities: Vec::new(), warnings },
-        ))
+        let found = Found { is_hedged, beliefs, warnings, ..Found::default() };
+        Ok(Self::of(data, &sheet, scores, found))
     }
 
     /// Scores new answers, and learns nothing from them. New workers are taken to be average.
@@ -134,24 +139,16 @@ impl SetFit {
         let position =
             |name| self.data.workers().id(name).map_or(sheet.n_workers, |worker| worker.index());
         let positions: Vec<usize> = batch.workers().iter().map(position).collect();
-        let scores = Model::new(&sheet, &self.found.beliefs, self.found.is_hedged).score(
-            &Sheet::new(&batch),
-            |worker| positions[worker],
-            true,
-        );
-        Ok(Self::of(
-            &batch,
-            scores,
-            Found {
-                is_hedged: self.found.is_hedged,
-                beliefs: Vec::new(),
-                probabilities: Vec::new(),
-                warnings: Vec::new(),
-            },
-        ))
+        let (is_hedged, new) = (self.found.is_hedged, Sheet::new(&batch));
+        let model = Model::new(&sheet, &self.found.beliefs, is_hedged);
+        let scores = model.score(&new, |worker| positions[worker], true);
+        Ok(Self::of(&batch, &new, scores, Found { is_hedged, ..Found::default() }))
     }
 
-    fn of(data: &Ticks, mut scores: Vec<f64>, found: Found) -> Self {
+    fn of(data: &Ticks, sheet: &Sheet, mut scores: Vec<f64>, mut found: Found) -> Self {
+        if found.is_hedged {
+            found.agreed = hedging::release_agreed(sheet, &mut scores);
+        }
         impose_gold(data, &mut scores);
         let (n, k) = (data.items().len(), data.classes().len());
         let probabilities = (0..n * k).map(|at| scores[at % k * n + at / k]).collect();
@@ -181,8 +178,9 @@ impl SetFit {
     pub fn labels(&self, item: usize) -> Vec<&str> {
         let k = self.data.classes().len();
         let row = &self.found.probabilities[item * k..][..k];
-        let only =
-            (self.is_hedged() && !self.data.gold.contains_key(&item)).then(|| simplex::winner(row));
+        let is_free =
+            self.data.gold.contains_key(&item) || self.found.agreed.binary_search(&item).is_ok();
+        let only = (self.is_hedged() && !is_free).then(|| simplex::winner(row));
         (0..k)
             .filter(|&class| row[class] > 0.5 || only == Some(class))
             .map(|class| self.data.classes().at(class))

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::WorkerQuality;
+use super::dissent::Ally;
 use super::record::Record;
 use crate::fitting::dependence::{Copies, Rules};
 use crate::numeric::statistics::binomial_surprise;
@@ -17,7 +18,7 @@ const CONSTANT_SURPRISE: f64 = 9.0;
 /// With very many labels, a skill can be certain and still be worth nothing.
 const NEGLIGIBLE_SKILL: f64 = 0.08;
 /// In standard errors.
-const RANDOM_MARGIN: f64 = 1.9;
+pub(super) const RANDOM_MARGIN: f64 = 1.9;
 const ADVERSARIAL_MARGIN: f64 = 3.3;
 
 /// A judgement on a worker. It prints as its evidence.
@@ -44,6 +45,9 @@ pub enum FlagKind {
     Copying,
     /// They are clearly less often right than most workers, and the result can spare them.
     Inaccurate,
+    /// They disagree with most workers, and another worker does so on the same items. The labels cannot say
+    /// which group is right, so check a sample before dropping them.
+    Dissenting,
 }
 
 impl Flag {
@@ -64,6 +68,21 @@ impl Flag {
         );
         Self { kind: FlagKind::Inaccurate, evidence }
     }
+
+    pub(super) fn dissenting(ally: &Ally, data: &Annotations) -> Self {
+        let evidence = format!(
+            "disagrees with the rest, but gave the same label as {} on {} of {} shared items",
+            text::quote(data.workers().at(ally.worker)),
+            ally.n_same,
+            ally.n_shared
+        );
+        Self { kind: FlagKind::Dissenting, evidence }
+    }
+
+    /// Whether it takes the other workers to be right.
+    pub(super) fn rests_on_the_majority(&self) -> bool {
+        matches!(self.kind, FlagKind::Random | FlagKind::Adversarial | FlagKind::Inaccurate)
+    }
 }
 
 impl fmt::Display for Flag {
@@ -80,11 +99,13 @@ impl fmt::Display for FlagKind {
             Self::Adversarial => "adversarial",
             Self::Copying => "copying",
             Self::Inaccurate => "inaccurate",
+            Self::Dissenting => "dissenting",
         })
     }
 }
 
 /// What a worker is held against.
+#[derive(Clone, Copy)]
 pub(super) struct Standard<'a> {
     data: &'a Annotations,
     /// The skill of a sound worker.
@@ -93,6 +114,8 @@ pub(super) struct Standard<'a> {
     are_rules: bool,
     /// The class that nearly all items have. A good worker may then say little else, and show no skill.
     dominant: Option<usize>,
+    /// Whom the labels are matched with, for the evidence.
+    judge: &'static str,
 }
 
 impl<'a> Standard<'a> {
@@ -105,13 +128,19 @@ impl<'a> Standard<'a> {
             typical,
             are_rules: Rules::find(&classified).share(&classified) > 0.5,
             dominant,
+            judge: "the others",
         }
+    }
+
+    /// For records of checked items, among which a sound worker has this skill.
+    pub fn of_checked_items(self, typical: f64) -> Self {
+        Self { typical, judge: "the checked classes", ..self }
     }
 }
 
 /// `lags` is whether the others are more often right on the worker's items.
 pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -> Option<Flag> {
-    let &Standard { data, typical, are_rules, dominant } = standard;
+    let &Standard { data, typical, are_rules, dominant, judge } = standard;
     let (n, (label, count, usual)) = (record.n_checked, record.favourite);
     if n < MIN_LABELS || (are_rules && count == n) || (dominant == Some(label) && !lags) {
         return None;
@@ -122,9 +151,8 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
         && binomial_surprise(n as f64, share, usual) >= CONSTANT_SURPRISE
     {
         let (label, usual) = (text::quote(data.label_names().at(label)), 100.0 * usual);
-        let evidence = format!(
-            "said {label} in {count} of {n} labels, where the others said it in {usual:.0}%"
-        );
+        let evidence =
+            format!("said {label} in {count} of {n} labels, where {judge} said it in {usual:.0}%");
         return Some(Flag { kind: FlagKind::Constant, evidence });
     }
     let (skill, error) = record.skill?;
@@ -141,7 +169,7 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
     };
     let (agreement, chance) = (100.0 * record.agreement, 100.0 * record.chance);
     let evidence = format!(
-        "matched the others in {agreement:.0}% of {n} labels, where chance gives {chance:.0}%"
+        "matched {judge} in {agreement:.0}% of {n} labels, where chance gives {chance:.0}%"
     );
     Some(Flag { kind, evidence })
 }

@@ -58,9 +58,11 @@ pub(super) fn flag_inaccurate(
     mut winners: Vec<usize>,
     votes: &[Vec<(u32, u32)>],
     median: f64,
+    is_cleared: impl Fn(&WorkerQuality) -> bool,
 ) {
     let mut is_dropped: Vec<bool> = workers.iter().map(|worker| !worker.flags.is_empty()).collect();
-    let (data, candidates) = (fit.data(), candidates(workers, median));
+    let (data, mut candidates) = (fit.data(), candidates(workers, median));
+    candidates.retain(|&candidate| !is_cleared(&workers[candidate]));
     if candidates.is_empty() {
         return;
     }

@@ -12,7 +12,10 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod advice;
+mod checked;
 mod consensus;
+mod dissent;
 mod dropping;
 mod flags;
 mod harm;
@@ -21,13 +24,16 @@ mod record;
 
 use foldhash::HashMap;
 
+pub use advice::Advice;
 pub use dropping::Dropping;
 pub(super) use flags::MIN_LABELS;
 pub use flags::{Flag, FlagKind};
 
+use checked::Checked;
+
 use crate::fitting::dependence::{Copies, pairs};
 use crate::numeric::parallel;
-use crate::{ClassId, Fit, LabelId, Result, WorkerId};
+use crate::{Annotations, ClassId, Fit, LabelId, Result, WorkerId};
 
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
@@ -55,6 +61,11 @@ pub struct WorkerQuality {
     harm: f64,
     #[cfg_attr(feature = "serde", serde(default))]
     n_decided: usize,
+    /// What the checked items give for the accuracy.
+    #[cfg_attr(feature = "serde", serde(default))]
+    proven: Option<(f64, f64)>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    recalls: Vec<(ClassId, f64)>,
     /// The labels that gold or another worker could check.
     #[cfg_attr(feature = "serde", serde(skip))]
     n_checked: usize,
@@ -63,6 +74,9 @@ pub struct WorkerQuality {
 }
 
 /// Each worker's quality, in the order of the fit's data.
+///
+/// With at least ten [checked items](crate::Annotations::with_checked), those decide: accuracy and its interval
+/// are an [audit](crate::audit)'s, and no flag stands that they speak against.
 ///
 /// # Errors
 /// If the data has no labels, or does not say who gave them.
@@ -88,16 +102,22 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
     let records = record::of_workers(fit, &copies.originals, &votes, &winners)?;
     let typical = record::typical_skill(&records);
     let standard = flags::Standard::new(fit, typical);
-    let flag = |(record, &shortfall)| {
-        flags::for_record(record, shortfall > 0.0, &standard).into_iter().collect()
+    let checked = Checked::of(fit, &votes);
+    let flag = |worker: usize| {
+        let by_labels = flags::for_record(&records[worker], shortfalls[worker] > 0.0, &standard);
+        match &checked {
+            Some(checked) => checked.flag(worker, by_labels, &standard),
+            None => by_labels,
+        }
     };
-    let mut flags: Vec<Vec<Flag>> = records.iter().zip(&shortfalls).map(flag).collect();
+    let mut flags: Vec<Vec<Flag>> = (0..records.len()).map(|it| Vec::from_iter(flag(it))).collect();
     flags::add_copies(&mut flags, &copies, data);
 
     let tries_all = pairs::count(data) <= FEW_PAIRS;
     let mut workers = parallel::map(data.workers().len(), |worker| {
         let (own, record) = (&votes[worker], &records[worker]);
         let (accuracy, information) = accuracy(fit, own).unzip();
+        let proven = checked.as_ref().and_then(|checked| checked.accuracies[worker]);
         let items = match detail {
             Detail::Flags => Vec::new(),
             Detail::All if tries_all => trial.turnable(own.iter().map(|&(item, _)| item)),
@@ -108,11 +128,16 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             id: WorkerId(worker as u32),
             n_labels: own.len(),
             n_effective: record.n_checked as f64 * information.unwrap_or(1.0),
-            accuracy,
+            accuracy: proven.map(|it| it.estimate()).or(accuracy),
+            proven: proven.map(|it| (it.lower(), it.upper())),
+            recalls: checked.as_ref().map_or_else(Vec::new, |it| it.recalls[worker].clone()),
             commonest_confusion: (detail == Detail::All)
                 .then(|| commonest_confusion(fit, own))
                 .flatten(),
-            spammer_score: record.spammer_score(typical),
+            spammer_score: match checked.as_ref().filter(|checked| checked.decides(worker)) {
+                Some(checked) => checked.records[worker].spammer_score(checked.typical_skill),
+                None => record.spammer_score(typical),
+            },
             flags: flags[worker].clone(),
             harm: 0.0,
             n_decided: items
@@ -129,9 +154,44 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             worker.harm =
                 worker.accuracy.map_or(0.0, |own| (median - own) * worker.n_checked as f64);
         }
-        harm::flag_inaccurate(&mut workers, (fit, &trial), winners, &votes, median);
+        let is_cleared = |worker: &WorkerQuality| {
+            let (index, (_, upper)) = (worker.id.index(), worker.accuracy_interval());
+            checked
+                .as_ref()
+                .is_some_and(|it| it.is_skilled(index) || (it.decides(index) && upper >= median))
+        };
+        harm::flag_inaccurate(
+            &mut workers,
+            (fit, &trial),
+            winners.clone(),
+            &votes,
+            median,
+            is_cleared,
+        );
+        let is_open = |worker| checked.as_ref().is_none_or(|checked| !checked.decides(worker));
+        mark_dissent(&mut workers, (data, &winners), &votes, median, is_open);
     }
     Ok(workers)
+}
+
+/// Puts dissent in place of a flag that takes the majority to be right, for those whose case `is_open`.
+fn mark_dissent(
+    workers: &mut [WorkerQuality],
+    (data, winners): (&Annotations, &[usize]),
+    votes: &[Vec<(u32, u32)>],
+    median: f64,
+    is_open: impl Fn(usize) -> bool + Sync,
+) {
+    let is_outvoted: Vec<bool> = workers.iter().map(|it| it.accuracy < Some(median)).collect();
+    parallel::for_each(workers, |index, worker| {
+        let may_side = |other: usize| other != index && is_outvoted[other];
+        if let Some(flag) = worker.flags.iter_mut().find(|flag| flag.rests_on_the_majority())
+            && is_open(index)
+            && let Some(ally) = dissent::ally(data, winners, &votes[index], may_side)
+        {
+            *flag = Flag::dissenting(&ally, data);
+        }
+    });
 }
 
 /// A model that measures dependence has looked for them already, and seldom finds any.
@@ -189,7 +249,11 @@ impl WorkerQuality {
 
     /// A 95% Wilson interval for the accuracy. It counts only the labels that another worker or
     /// gold could check, so with none it runs from 0 to 1, and it widens as their classes are in doubt.
+    /// With checked items it is an audit's, and holds however wrong the model is.
     pub fn accuracy_interval(&self) -> (f64, f64) {
+        if let Some(interval) = self.proven {
+            return interval;
+        }
         let (n, p) = (self.n_effective, self.accuracy.unwrap_or(0.5));
         let (center, reach) =
             (n * p + Z * Z / 2.0, Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt());
@@ -197,6 +261,12 @@ impl WorkerQuality {
             ((center - reach) / (n + Z * Z)).clamp(0.0, p),
             ((center + reach) / (n + Z * Z)).max(p).min(1.0),
         )
+    }
+
+    /// The share of their labels on checked items of this class that name it, if they gave any.
+    pub fn recall(&self, class: ClassId) -> Option<f64> {
+        let at = self.recalls.binary_search_by_key(&class, |&(class, _)| class).ok()?;
+        Some(self.recalls[at].1)
     }
 
     /// The class that they most often miss, the label that they give it, and how many times.
@@ -228,5 +298,10 @@ impl WorkerQuality {
     /// What is wrong with them, where the evidence is clear.
     pub fn flags(&self) -> &[Flag] {
         &self.flags
+    }
+
+    /// Whether they are flagged, and not as [dissenting](FlagKind::Dissenting).
+    pub fn may_be_dropped(&self) -> bool {
+        !self.flags.is_empty() && self.flags.iter().all(|flag| flag.kind() != FlagKind::Dissenting)
     }
 }

@@ -1,8 +1,8 @@
 //! Each worker's labels against what the others say of the same items.
 
 use super::others::Others;
-use crate::numeric::{parallel, statistics, unrolled, vector};
-use crate::{Annotations, Fit, Result};
+use crate::numeric::{parallel, simplex, statistics, unrolled, vector};
+use crate::{Annotations, ClassId, Fit, Result};
 
 /// One label cannot turn an item if, without it, the matrices are this sure and the vote agrees.
 const SURE: f64 = 0.95;
@@ -25,6 +25,18 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// From labels, each after its item's known class.
+    pub fn against(k: usize, votes: impl Iterator<Item = (ClassId, usize)>) -> Self {
+        let mut values = vec![0.0; 4 * k];
+        let (known, rest) = values.split_at_mut(k);
+        let mut tally = Tally::new(k, rest);
+        for (class, label) in votes.filter(|&(_, label)| label < k) {
+            simplex::set_one_hot(known, class.index());
+            tally.add(label, known, known);
+        }
+        tally.into_record()
+    }
+
     pub fn spammer_score(&self, typical: f64) -> Option<f64> {
         let (skill, error) = self.skill?;
         let trust = SKILL_DEVIATION.powi(2) / (SKILL_DEVIATION.powi(2) + error * error);

@@ -1,113 +1,130 @@
-//! The variance of each score, about the mean of its group.
+//! The variance of each score about the mean of its group, if the comparisons are independent.
 
-use super::objective::Point;
-use super::spread::Moments;
-use super::terms::{Term, Terms};
-use crate::numeric::cholesky;
+use nalgebra::{Matrix2, Vector2};
 
-/// Past this many things the curvature is not inverted, and each score's opponents stand in for the rest.
-const MAX_INVERTED: usize = 2000;
+use super::graph::{Laplacian, add_flow, lanes};
+use super::objective::{Point, Precisions};
+use super::terms::Terms;
+use crate::numeric::{cholesky, parallel, vector};
+use crate::{Comparisons, text};
 
-pub(super) fn variances(terms: &Terms, point: Point<'_>, prior: f64, groups: &[usize]) -> Vec<f64> {
-    let mut informations = vec![0.0; terms.n_things];
-    for_each(terms, point, |term, _, bend| {
-        term.things.iter().for_each(|&thing| informations[thing as usize] += bend)
-    });
-    let inverted = (terms.n_things <= MAX_INVERTED)
-        .then(|| by_inversion(terms, point, prior, groups))
-        .flatten();
-    let mut variances =
-        inverted.unwrap_or_else(|| by_opponents(terms, point, prior, &informations));
-    crate::numeric::vector::add(&mut variances, &of_tastes(terms, point, &informations));
-    variances
-}
+/// Past this many things the curvature's inverse is estimated by simulation.
+const MAX_INVERTED: usize = 1000;
+/// The simulated data sets are solved in batches of this many, and take a bit each of one word.
+const LANES: usize = 16;
+const N_DRAWS: usize = u64::BITS as usize;
 
-/// Hands `take` each term, with its slope and curvature in the difference of the scores.
-fn for_each(terms: &Terms, point: Point<'_>, mut take: impl FnMut(&Term, f64, f64)) {
+pub(super) fn variances(
+    data: &Comparisons,
+    terms: &Terms,
+    point: Point<'_>,
+    precisions: &Precisions,
+    groups: &[usize],
+) -> Vec<f64> {
+    let mut bends = Vec::with_capacity(terms.all.len());
+    // How the shared bias and the control's effect bend with each score, and with each other.
+    let (mut crossed, mut shared) = (vec![[0.0; 2]; terms.n_things], Matrix2::zeros());
     for (worker, own) in terms.by_worker() {
         let habits @ (sharpness, _) = point.worker(worker);
         for term in own {
-            let (slope, bend) = point.slopes(term, habits);
-            take(term, sharpness * slope, sharpness * sharpness * bend);
+            let ((_, bend), rates) =
+                (point.slopes(term, habits), [term.side.into(), sharpness * term.control]);
+            bends.push(sharpness * sharpness * bend);
+            add_flow(&mut crossed, term.ends(), rates.map(|rate| sharpness * bend * rate));
+            shared += Matrix2::from_fn(|row, column| bend * rates[row] * rates[column]);
         }
     }
-}
+    let mut curvature = terms.graph.laplacian(bends.into_iter(), precisions.scores.ridge);
+    vector::add(&mut curvature.weights, &precisions.scores.weights);
 
-/// The control takes part, since it may go with the scores.
-fn by_inversion(terms: &Terms, point: Point<'_>, prior: f64, groups: &[usize]) -> Option<Vec<f64>> {
-    let (n, len) = (terms.n_things, terms.n_things + 1);
-    let (mut matrix, mut sizes) = (vec![0.0; len * len], vec![0.0; n]);
-    for_each(terms, point, |term, _, bend| {
-        let [a, b] = term.things.map(|thing| thing as usize);
-        for (at, value) in [
-            (a * len + a, 1.0),
-            (b * len + b, 1.0),
-            (a.max(b) * len + a.min(b), -1.0),
-            (n * len + a, term.control),
-            (n * len + b, -term.control),
-            (n * len + n, term.control.powi(2)),
-        ] {
-            matrix[at] += bend * value;
-        }
-    });
-    matrix[n * len + n] += 1e-3;
-    // A group's mean is free. Tying it down changes no difference, and its variance is then known.
-    for (thing, &group) in groups.iter().enumerate() {
-        sizes[group] += 1.0;
-        matrix[thing * len + thing] += prior;
-        (0..=thing)
-            .filter(|&other| groups[other] == group)
-            .for_each(|other| matrix[thing * len + other] += 1.0);
+    let inverted = (terms.n_things <= MAX_INVERTED).then(|| by_inversion(&curvature, groups));
+    let mut variances =
+        inverted.flatten().unwrap_or_else(|| by_simulation(data, &curvature, groups));
+
+    // Each score moves by this much when those two do, whose variance is the inverse of a Schur complement.
+    let mut moves = curvature.solve(&crossed);
+    for (moves, crossed) in moves.iter().zip(&crossed) {
+        shared -= Vector2::from(*moves) * Vector2::from(*crossed).transpose();
     }
-    let diagonal = cholesky::inverse_diagonal(matrix, len)?;
-    let centred = |(variance, &group): (f64, &usize)| {
-        variance - (sizes[group] * (prior + sizes[group])).recip()
-    };
-    Some(diagonal.into_iter().zip(groups).map(centred).map(|variance| variance.max(0.0)).collect())
-}
-
-fn by_opponents(terms: &Terms, point: Point<'_>, prior: f64, informations: &[f64]) -> Vec<f64> {
-    let own = |thing: u32| (informations[thing as usize] + prior).max(1e-9).recip();
-    let mut variances: Vec<f64> = (0..terms.n_things as u32).map(own).collect();
-    for_each(terms, point, |term, _, bend| {
-        for [thing, other] in [term.things, [term.things[1], term.things[0]]] {
-            variances[thing as usize] += (bend * own(thing)).powi(2) * own(other);
-        }
-    });
+    shared += Matrix2::identity() * precisions.shared.max(1e-3);
+    let covariance = shared.try_inverse().unwrap_or_default();
+    centre(&mut moves, groups);
+    for (variance, moves) in variances.iter_mut().zip(moves.into_iter().map(Vector2::from)) {
+        *variance = (*variance + moves.dot(&(covariance * moves))).max(0.0);
+    }
     variances
 }
 
-/// Workers may each like some things better than the crowd does. However often one compares a thing, that is
-/// one opinion of it.
-fn of_tastes(terms: &Terms, point: Point<'_>, informations: &[f64]) -> Vec<f64> {
-    const CLEAR: f64 = 2.0;
-    let (mut cells, mut places): (Vec<(u32, usize, f64, f64)>, _) =
-        (Vec::new(), vec![usize::MAX; terms.n_things]);
-    for_each(terms, point, |term, slope, bend| {
-        for (thing, slope) in
-            term.things.into_iter().map(|thing| thing as usize).zip([slope, -slope])
-        {
-            if cells.get(places[thing]).is_none_or(|cell| cell.0 != term.worker) {
-                places[thing] = cells.len();
-                cells.push((term.worker, thing, 0.0, 0.0));
-            }
-            cells[places[thing]].2 += slope;
-            cells[places[thing]].3 += bend;
-        }
-    });
-    cells.retain(|cell| (cell.0 as usize) < terms.n_workers && cell.3 > 0.0);
-    let (mut concentrations, mut moments) = (vec![0.0; terms.n_things], Moments::default());
-    cells.iter().for_each(|&(_, thing, _, bend)| {
-        concentrations[thing] += (bend / informations[thing]).powi(2)
-    });
-    for &(_, thing, slope, bend) in &cells {
-        let share = bend / informations[thing];
-        moments.add(
-            slope,
-            bend * (1.0 - share),
-            bend * bend * (1.0 - 2.0 * share + concentrations[thing]),
-        );
+fn by_inversion(curvature: &Laplacian<'_>, groups: &[usize]) -> Option<Vec<f64>> {
+    let (n, diagonal, sizes) = (groups.len(), curvature.diagonal(), sizes(groups));
+    let mut matrix = vec![0.0; n * n];
+    curvature.edges().for_each(|([lower, higher], weight)| matrix[higher * n + lower] = -weight);
+    // A group's mean is free. Tying it down changes no difference, and its variance is then known.
+    for (thing, &group) in groups.iter().enumerate() {
+        matrix[thing * n + thing] = diagonal[thing];
+        (0..=thing)
+            .filter(|&other| groups[other] == group)
+            .for_each(|other| matrix[thing * n + other] += diagonal[group]);
     }
-    crate::numeric::vector::scale(&mut concentrations, moments.variance(CLEAR));
-    concentrations
+    let centred = |(variance, &group): (f64, &usize)| {
+        variance - (sizes[group] * (curvature.ridge + sizes[group] * diagonal[group])).recip()
+    };
+    Some(cholesky::inverse_diagonal(matrix, n)?.into_iter().zip(groups).map(centred).collect())
+}
+
+/// Each pair's result is jolted by its own noise, and the scores are solved for again. What a score's own jolts
+/// add to its variance is known, so only what reaches it through its opponents is estimated (Sidén, Lindgren,
+/// Bolin and Villani 2018).
+///
+/// The jolts are drawn from the things' names, so that the order of the rows does not matter.
+fn by_simulation(data: &Comparisons, curvature: &Laplacian<'_>, groups: &[usize]) -> Vec<f64> {
+    let (diagonal, sizes) = (curvature.diagonal(), sizes(groups));
+    let keys: Vec<u64> =
+        data.things().map(|name| scramble(text::fingerprint(name.as_bytes()))).collect();
+    let batches = parallel::map(N_DRAWS / LANES, |batch| {
+        let jolts = |bits: u64, variance: f64| -> [f64; LANES] {
+            let (bits, size) = (bits >> (batch * LANES), variance.sqrt());
+            lanes(|lane| if bits >> lane & 1 == 0 { size } else { -size })
+        };
+        let mut totals: Vec<_> = keys.iter().map(|&key| jolts(key, curvature.ridge)).collect();
+        centre(&mut totals, groups);
+        for ([a, b], weight) in curvature.edges() {
+            let pair = if keys[a] < keys[b] { [a, b] } else { [b, a] };
+            add_flow(&mut totals, pair, jolts(scramble(keys[a].wrapping_add(keys[b])), weight));
+        }
+        let mut scores = curvature.solve(&totals);
+        centre(&mut scores, groups);
+        let squares = |thing: usize| {
+            let own = totals[thing].map(|total| total / diagonal[thing]);
+            vector::sum_pairs(&scores[thing], &own, |score, own| (score - own).powi(2))
+        };
+        (0..groups.len()).map(squares).collect::<Vec<f64>>()
+    });
+    let variance = |thing: usize| {
+        let through_opponents: f64 = batches.iter().map(|squares| squares[thing]).sum();
+        through_opponents / N_DRAWS as f64 + (1.0 - 2.0 / sizes[groups[thing]]) / diagonal[thing]
+    };
+    (0..groups.len()).map(variance).collect()
+}
+
+/// The last step of SplitMix64.
+fn scramble(key: u64) -> u64 {
+    let key = (key ^ (key >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let key = (key ^ (key >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    key ^ (key >> 31)
+}
+
+/// The size of each group, at the position of its first thing.
+fn sizes(groups: &[usize]) -> Vec<f64> {
+    let mut sizes = vec![0.0; groups.len()];
+    groups.iter().for_each(|&group| sizes[group] += 1.0);
+    sizes
+}
+
+fn centre<const N: usize>(values: &mut [[f64; N]], groups: &[usize]) {
+    let (sizes, mut sums) = (sizes(groups), vec![[0.0; N]; groups.len()]);
+    values.iter().zip(groups).for_each(|(own, &group)| vector::add(&mut sums[group], own));
+    for (own, &group) in values.iter_mut().zip(groups) {
+        vector::add_scaled(own, -sizes[group].recip(), &sums[group]);
+    }
 }

@@ -8,6 +8,7 @@ const Z: f64 = 1.96;
 /// A sharpness that is this share of a typical one is worth next to nothing.
 const NEGLIGIBLE: f64 = 0.2;
 const ONE_SIDED: f64 = 0.95;
+const SOUND: f64 = 0.8;
 /// The precision of a prior that only keeps a worker's own fit finite.
 const VAGUE: f64 = 0.25;
 
@@ -25,9 +26,10 @@ pub struct Judge {
 }
 
 /// The judges, and the sharpness of a typical sound one, which is the unit of the scores.
-pub(super) fn of(terms: &Terms, point: Point<'_>) -> (Vec<Judge>, f64) {
+pub(super) fn of(terms: &Terms, point: Point<'_>, redundancies: &[f64]) -> (Vec<Judge>, f64) {
     let workers = terms.by_worker().filter(|&(worker, _)| worker < terms.n_workers);
-    let mut judges: Vec<Judge> = workers.map(|(_, own)| Judge::new(own, point)).collect();
+    let mut judges: Vec<Judge> =
+        workers.map(|(worker, own)| Judge::new(own, point, redundancies[worker])).collect();
     let typical = |judges: &[Judge]| {
         let sound = judges.iter().enumerate().filter(|(_, judge)| judge.flags.is_empty());
         let weighed =
@@ -48,7 +50,7 @@ pub(super) fn of(terms: &Terms, point: Point<'_>) -> (Vec<Judge>, f64) {
 
 impl Judge {
     /// By Newton's method, with the scores held, and a sharpness that may be negative.
-    fn new(own: &[Term], point: Point<'_>) -> Self {
+    fn new(own: &[Term], point: Point<'_>, redundancy: f64) -> Self {
         const MAX_STEPS: usize = 12;
         let (mut sharpness, mut bias, mut error) = (0.0, 0.0, 0.0);
         for _ in 0..MAX_STEPS {
@@ -73,24 +75,25 @@ impl Judge {
             ]
             .map(|it| (it / determinant).clamp(-2.0, 2.0));
             (sharpness, bias, error) =
-                (sharpness + step[0], bias + step[1], (bends[1] / determinant).sqrt());
+                (sharpness + step[0], bias + step[1], (redundancy * bends[1] / determinant).sqrt());
             if step[0].abs() + step[1].abs() < 1e-2 {
                 break;
             }
         }
         let wins = || own.iter().filter(|term| term.margin < 0.0);
-        let n_wins = wins().count();
+        let n_wins = wins().map(Term::count).sum::<f64>();
         let share = |holds: &dyn Fn(&Term) -> bool| {
-            (n_wins > 0).then(|| wins().filter(|term| holds(term)).count() as f64 / n_wins as f64)
+            (n_wins > 0.0)
+                .then(|| wins().filter(|term| holds(term)).map(Term::count).sum::<f64>() / n_wins)
         };
         Self {
-            n_comparisons: n_wins + (own.len() - n_wins) / 2,
+            n_comparisons: own.iter().map(Term::count).sum::<f64>().round() as usize,
             accuracy: share(&|term| {
                 point.scores[term.things[0] as usize] > point.scores[term.things[1] as usize]
             }),
             left_share: share(&|term| term.side > 0.0).filter(|_| own[0].side != 0.0),
             reliability: (sharpness, error),
-            bias,
+            bias: bias * f64::from(own[0].side.abs()),
             flags: Vec::new(),
         }
     }
@@ -103,7 +106,12 @@ impl Judge {
             .left_share
             .map(|share| if share > 0.5 { ("first", share) } else { ("second", 1.0 - share) })
         {
-            Some((side, share)) if share >= ONE_SIDED && sharpness - Z * error < typical / 2.0 => {
+            // Where the better thing is mostly on one side, a sound worker is one-sided too.
+            Some((side, share))
+                if share >= ONE_SIDED
+                    && accuracy < 100.0 * SOUND
+                    && sharpness - Z * error < typical / 2.0 =>
+            {
                 Some(Flag::new(
                     FlagKind::Constant,
                     format!("chose the {side} in {:.0}% of {n} comparisons", 100.0 * share),

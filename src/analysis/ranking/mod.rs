@@ -11,9 +11,12 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod clusters;
 mod errors;
+mod graph;
 mod judges;
 mod objective;
+mod redundancy;
 mod result;
 mod spread;
 mod terms;
@@ -23,14 +26,42 @@ pub use judges::Judge;
 pub(crate) use result::Found;
 pub use result::{Place, Ranking, kendall_tau};
 
-use objective::{N_SHARED, Point, Posterior, Precisions};
+use objective::{N_SHARED, Point, Posterior};
+use redundancy::Redundancy;
 use terms::Terms;
 
 use crate::lbfgs::Lbfgs;
+use crate::numeric::vector;
 use crate::{Comparisons, Error, Monitor, Result, StopReason, Warning, WarningKind, text};
 
-/// The first fit only has to show how far scores and workers differ.
-const FIRST_PRECISION: f64 = 0.25;
+/// The scale of a ranking's scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Scale {
+    /// A difference of scores is the log odds of a win, and their mean is 0.
+    #[default]
+    LogOdds,
+    /// A difference of 400 means odds of ten to one, and the mean is 1,000.
+    Elo,
+}
+
+impl Scale {
+    fn unit(self) -> f64 {
+        match self {
+            Self::LogOdds => 1.0,
+            Self::Elo => 400.0 / std::f64::consts::LN_10,
+        }
+    }
+
+    fn middle(self) -> f64 {
+        match self {
+            Self::LogOdds => 0.0,
+            Self::Elo => 1000.0,
+        }
+    }
+}
 
 /// The Bradley-Terry model with ties, fitted by L-BFGS.
 ///
@@ -42,11 +73,13 @@ const FIRST_PRECISION: f64 = 0.25;
 pub struct Ranker {
     workers: bool,
     prior: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    scale: Scale,
 }
 
 impl Default for Ranker {
     fn default() -> Self {
-        Self { workers: true, prior: true }
+        Self { workers: true, prior: true, scale: Scale::default() }
     }
 }
 
@@ -66,6 +99,11 @@ impl Ranker {
         Self { prior, ..self }
     }
 
+    /// The scale of the scores, their intervals and the control's effect.
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
     /// Scores the things.
     ///
     /// # Errors
@@ -83,7 +121,7 @@ impl Ranker {
             return Err(Error::input("there are no comparisons"));
         }
         let terms = Terms::new(data, self.workers);
-        let groups = terms.groups();
+        let groups = terms.graph.groups();
         if let Some(thing) = (!self.prior).then(|| terms.unbounded(&groups)).flatten() {
             let name = text::quote(data.things.strings().get(thing));
             let problem = format!(
@@ -93,31 +131,36 @@ impl Ranker {
         }
 
         let mut values = vec![0.0; terms.n_things + N_SHARED];
-        let mut precisions = Precisions { score: FIRST_PRECISION, sharpness: 0.0, bias: 0.0 };
+        let precisions = spread::first_precisions(&terms);
         let search = |gain: f64| {
             Lbfgs::new().max_step(2.0).objective_tolerance(gain).relative_tolerance(0.0)
         };
         let mut n_passes = search(0.05)
-            .minimize_monitored(&mut Posterior::new(&terms, precisions), &mut values, monitor)?
+            .minimize_monitored(&mut Posterior::new(&terms, &precisions), &mut values, monitor)?
             .n_evaluations();
-        precisions = spread::precisions(&terms, Point::new(&terms, &values));
-        precisions.score *= f64::from(self.prior);
+        let (point, redundancy) = (Point::new(&terms, &values), Redundancy::new(data, &terms));
+        let of_workers = redundancy.of_workers(point);
+        let precisions = spread::precisions(&terms, point, &of_workers, self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);
         let last =
             if self.prior { search(1e-3) } else { search(0.0).relative_tolerance(f64::EPSILON) };
-        let minimum =
-            last.minimize_monitored(&mut Posterior::new(&terms, precisions), &mut values, monitor)?;
+        let minimum = last.minimize_monitored(
+            &mut Posterior::new(&terms, &precisions),
+            &mut values,
+            monitor,
+        )?;
         n_passes += minimum.n_evaluations();
 
         let point = Point::new(&terms, &values);
-        let (judges, unit) = judges::of(&terms, point);
-        let variances = errors::variances(&terms, point, precisions.score, &groups);
+        let (judges, unit) = judges::of(&terms, point, &of_workers);
+        let mut variances = errors::variances(data, &terms, point, &precisions, &groups);
+        vector::multiply(&mut variances, &redundancy.of_things(point));
         let scores = point
             .scores
             .iter()
             .zip(variances)
             .map(|(score, variance)| (unit * score, unit * variance.sqrt()));
-        let places = result::places(data, scores.collect(), &groups);
+        let places = result::places(data, scores.collect(), &groups, self.scale);
         // With no prior the search goes on until rounding stalls it.
         let is_done = minimum.stop_reason().is_converged()
             || (!self.prior && minimum.stop_reason() == StopReason::Stalled);
@@ -129,9 +172,11 @@ impl Ranker {
             .cloned()
             .chain(result::spellings_warning(data))
             .chain(result::groups_warning(&places))
+            .chain(result::confounding_warnings(terms.variation))
             .chain(unfinished)
             .collect();
-        let control = terms.control_size.map(|size| unit * point.control / size);
+        let control = (terms.units.control > 0.0)
+            .then(|| self.scale.unit() * unit * point.control * terms.units.control);
         Ok(Ranking {
             data: data.clone(),
             found: result::Found {

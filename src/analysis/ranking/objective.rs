@@ -2,6 +2,7 @@
 //!
 //! A worker sees the difference d of two scores, and any control, as z = sharpness × d ± bias.
 
+use super::graph::Laplacian;
 use super::terms::{Term, Terms};
 use crate::lbfgs::Objective;
 use crate::numeric::elementary::{exp, ln, logistic};
@@ -9,13 +10,14 @@ use crate::numeric::{vector, vectorized};
 
 /// The product of this many factors of at most 2 is finite, so one logarithm serves them all.
 const BATCH: usize = 512;
-/// The precision of the priors on what all workers share. It only keeps those finite.
-const VAGUE: f64 = 0.05;
+/// The least curvature that a prior is taken to give, so that no step is endless.
+const LEAST_BEND: f64 = 0.05;
 
 /// The precisions of normal priors, around 0.
-#[derive(Clone, Copy)]
-pub(super) struct Precisions {
-    pub score: f64,
+pub(super) struct Precisions<'a> {
+    pub scores: Laplacian<'a>,
+    /// Of the control's effect, the bias and the margin, which all workers share.
+    pub shared: f64,
     pub sharpness: f64,
     pub bias: f64,
 }
@@ -67,14 +69,14 @@ impl<'a> Point<'a> {
 
 pub(super) struct Posterior<'a> {
     terms: &'a Terms,
-    precisions: Precisions,
+    precisions: &'a Precisions<'a>,
     curvature: Vec<f64>,
     /// For each term, its log odds and then the probability of the opposite.
     surprises: Vec<f64>,
 }
 
 impl<'a> Posterior<'a> {
-    pub fn new(terms: &'a Terms, precisions: Precisions) -> Self {
+    pub fn new(terms: &'a Terms, precisions: &'a Precisions<'a>) -> Self {
         Self { terms, precisions, curvature: Vec::new(), surprises: vec![0.0; terms.all.len()] }
     }
 
@@ -160,14 +162,19 @@ impl Objective for Posterior<'_> {
             );
         }
 
-        let Precisions { score, sharpness, bias } = self.precisions;
-        let shared = [if score > 0.0 { VAGUE } else { 0.0 }; N_SHARED];
-        let precisions = std::iter::repeat_n(score, n)
-            .chain(shared)
+        let &Precisions { ref scores, shared, sharpness, bias } = self.precisions;
+        for ([a, b], precision) in scores.edges() {
+            let pull = precision * (values[a] - values[b]);
+            value += 0.5 * pull * (values[a] - values[b]);
+            add(a, -pull, precision);
+            add(b, pull, precision);
+        }
+        let precisions = std::iter::repeat_n(scores.ridge, n)
+            .chain([shared; N_SHARED])
             .chain([sharpness, bias].into_iter().cycle());
         for ((at, x), precision) in values.iter().enumerate().zip(precisions) {
             value += 0.5 * precision * x * x;
-            add(at, -precision * x, precision.max(VAGUE));
+            add(at, -precision * x, precision.max(LEAST_BEND));
         }
         value
     }

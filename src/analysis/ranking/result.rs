@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Judge, Ranker};
+use super::terms::Variation;
+use super::{Judge, Ranker, Scale};
 use crate::data::spelling;
 use crate::numeric::statistics::mean;
 use crate::{Comparisons, Error, Result, Truth, Warning, WarningKind, text};
@@ -84,7 +85,7 @@ impl Place {
     }
 
     /// A difference of two scores is the log odds that a typical sound worker prefers the first. A group's
-    /// scores have the mean 0.
+    /// scores have the mean 0. The ranker may have another [scale](Ranker::scale).
     pub fn score(&self) -> f64 {
         self.score
     }
@@ -111,9 +112,16 @@ impl Place {
 }
 
 /// From each thing's score with its standard error, and the first thing of its group.
-pub(super) fn places(data: &Comparisons, scores: Vec<(f64, f64)>, groups: &[usize]) -> Vec<Place> {
-    let mut counts = vec![0; scores.len()];
-    data.rows.iter().flat_map(|row| row.things).for_each(|thing| counts[thing as usize] += 1);
+pub(super) fn places(
+    data: &Comparisons,
+    scores: Vec<(f64, f64)>,
+    groups: &[usize],
+    scale: Scale,
+) -> Vec<Place> {
+    let mut counts = vec![0.0; scores.len()];
+    for (index, row) in data.rows.iter().enumerate() {
+        row.things.iter().for_each(|&thing| counts[thing as usize] += data.count(index));
+    }
     let mut by_group: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
     for (thing, (name, (score, error))) in data.things().zip(scores).enumerate() {
         let place = Place {
@@ -121,7 +129,7 @@ pub(super) fn places(data: &Comparisons, scores: Vec<(f64, f64)>, groups: &[usiz
             score,
             error,
             rank: 0,
-            n_comparisons: counts[thing],
+            n_comparisons: counts[thing].round() as usize,
             group: 0,
         };
         by_group.entry(groups[thing]).or_default().push(place);
@@ -130,7 +138,10 @@ pub(super) fn places(data: &Comparisons, scores: Vec<(f64, f64)>, groups: &[usiz
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     for (places, group) in groups.iter_mut().zip(1..) {
         let centre = mean(&places.iter().map(Place::score).collect::<Vec<_>>());
-        places.iter_mut().for_each(|place| place.score -= centre);
+        for place in &mut *places {
+            place.score = scale.middle() + scale.unit() * (place.score - centre);
+            place.error *= scale.unit();
+        }
         places.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut lowers: Vec<f64> = places.iter().map(|place| place.interval().0).collect();
         lowers.sort_by(|a, b| b.total_cmp(a));
@@ -171,6 +182,30 @@ pub(super) fn groups_warning(places: &[Place]) -> Option<Warning> {
         text::abridge(groups.map(describe))
     );
     (n_groups > 1).then(|| Warning::new(WarningKind::Unidentifiable, problem))
+}
+
+/// For a side or a control that goes with the things so closely that little or nothing is learned of it.
+pub(super) fn confounding_warnings(variation: Variation) -> impl Iterator<Item = Warning> {
+    const LITTLE: f64 = 0.05;
+    let problems = [
+        (
+            variation.side,
+            "things are always or nearly always on the same side, so a preference for one side cannot be told apart from their scores",
+            "to measure it, show each pair in both orders",
+        ),
+        (
+            variation.control,
+            "the control hardly varies between comparisons of the same things, so its effect cannot be told apart from their scores and stays in them",
+            "use a `control` that is measured for each comparison",
+        ),
+    ];
+    let warning = |(_, problem, remedy)| {
+        Warning::new(WarningKind::Unidentifiable, problem).with_remedy(remedy)
+    };
+    problems
+        .into_iter()
+        .filter(|(share, ..)| share.is_some_and(|share| share < LITTLE))
+        .map(warning)
 }
 
 /// Kendall's τ-b between two sets of scores, as names with numbers, and how many things they share.

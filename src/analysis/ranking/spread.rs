@@ -1,13 +1,25 @@
-//! How far the scores and the workers differ, measured on a fit that takes all workers to be alike.
+//! The priors. How far the scores and the workers differ is measured on a fit that takes all workers to be alike.
+//!
+//! The scores' prior is on the differences between things that were compared. One that drew every score to 0
+//! would also insist that two leagues are equally good, however few comparisons link them.
 
+use super::graph::Laplacian;
 use super::objective::{Point, Precisions};
-use super::terms::Terms;
+use super::terms::{Term, Terms};
+use crate::numeric::statistics::mean;
 
 /// Standard deviations. Below the first a prior only slows the fit. Above the second, a few very sure workers
 /// would decide alone.
 const SHARPNESS: (f64, f64) = (0.05, 0.5);
 const BIAS: (f64, f64) = (0.05, 2.0);
 const SCORE: (f64, f64) = (0.5, 5.0);
+/// Added to the scores' squares, since a few things cannot show that all are close.
+const SPARE_SQUARES: f64 = 4.0;
+/// The first fit only has to show how far scores and workers differ.
+const FIRST_PRECISION: f64 = 0.25;
+/// Each score is also drawn to 0, with this precision shared among all things. That gives the gap between two
+/// halves of them a standard deviation of 4.
+const RIDGE: f64 = 0.25;
 
 /// The variance of effects, from the slope and the curvature of the likelihood in each at 0. A slope's square
 /// is its curvature by chance alone.
@@ -21,11 +33,16 @@ pub(super) struct Moments {
 impl Moments {
     /// `growth` is what a unit of the variance adds to the slope's expected square.
     pub fn add(&mut self, slope: f64, chance: f64, growth: f64) {
+        self.add_excess(slope * slope - chance, chance, growth);
+    }
+
+    /// `excess` is how far the slope's square is above what chance gives.
+    pub fn add_excess(&mut self, excess: f64, chance: f64, growth: f64) {
         // These weights are best at a middling variance.
         const MIDDLING: f64 = 0.25;
         if chance > 1e-9 {
             let weight = growth / (chance + MIDDLING * growth).powi(2);
-            self.excess += weight * (slope * slope - chance);
+            self.excess += weight * excess;
             self.scale += weight * growth;
             self.noise += 2.0 * (weight * chance).powi(2);
         }
@@ -37,35 +54,64 @@ impl Moments {
     }
 }
 
-pub(super) fn precisions(terms: &Terms, point: Point<'_>) -> Precisions {
+pub(super) fn first_precisions(terms: &Terms) -> Precisions<'_> {
+    Precisions { scores: of_scores(terms, FIRST_PRECISION), shared: 1.0, sharpness: 0.0, bias: 0.0 }
+}
+
+/// `redundancies` are the workers'. A likelihood that counts its evidence several times needs priors that do too.
+pub(super) fn precisions<'a>(
+    terms: &'a Terms,
+    point: Point<'_>,
+    redundancies: &[f64],
+    has_prior: bool,
+) -> Precisions<'a> {
     let (mut moments, mut informations) =
         ([Moments::default(), Moments::default()], vec![0.0; terms.n_things]);
     for (worker, own) in terms.by_worker() {
         let (mut sums, habits) = ([(0.0, 0.0); 2], point.worker(worker));
         for term in own {
             let (slope, bend) = point.slopes(term, habits);
-            term.things.iter().for_each(|&thing| informations[thing as usize] += bend);
+            term.ends().iter().for_each(|&thing| informations[thing] += bend);
             for (sum, rate) in sums.iter_mut().zip([point.difference(term), term.side.into()]) {
                 *sum = (sum.0 + slope * rate, sum.1 + bend * rate * rate);
             }
         }
-        if worker < terms.n_workers {
-            moments
-                .iter_mut()
-                .zip(sums)
-                .for_each(|(moments, (slope, bend))| moments.add(slope, bend, bend * bend));
+        if let Some(redundancy) = redundancies.get(worker) {
+            for (moments, (slope, bend)) in moments.iter_mut().zip(sums) {
+                moments.add(slope / redundancy, bend / redundancy, (bend / redundancy).powi(2));
+            }
         }
     }
-    let squares = point
-        .scores
-        .iter()
-        .zip(informations)
-        .map(|(score, information)| score * score + (information + 1.0).recip());
-    let precision =
-        |variance: f64, (least, most): (f64, f64)| variance.sqrt().clamp(least, most).powi(-2);
+    let redundancy = if redundancies.is_empty() { 1.0 } else { mean(redundancies) };
+    // With a precision of 1, the pairs' weights sum to half the number of things.
+    let square = |([a, b], weight): ([usize; 2], f64)| {
+        let doubt: f64 =
+            [a, b].iter().map(|&it| (informations[it] / redundancy + 1.0).recip()).sum();
+        weight * ((point.scores[a] - point.scores[b]).powi(2) + doubt)
+    };
+    let squares: f64 = of_scores(terms, 1.0).edges().map(square).sum();
+    let precision = |variance: f64, (least, most): (f64, f64)| {
+        redundancy * variance.sqrt().clamp(least, most).powi(-2)
+    };
+    let score = precision((squares + SPARE_SQUARES) / (terms.n_things - 1) as f64, SCORE);
     Precisions {
-        score: precision(squares.sum::<f64>() / terms.n_things as f64, SCORE),
-        sharpness: precision(moments[0].variance(0.0), SHARPNESS),
+        scores: of_scores(terms, if has_prior { score } else { 0.0 }),
+        shared: f64::from(has_prior),
+        sharpness: precision(moments[0].variance(1.0), SHARPNESS),
         bias: precision(moments[1].variance(0.0), BIAS),
     }
+}
+
+/// Each thing spreads half the `precision` over its comparisons, and gets about as much from its opponents.
+fn of_scores(terms: &Terms, precision: f64) -> Laplacian<'_> {
+    let mut counts = vec![0.0; terms.n_things];
+    for term in &terms.all {
+        term.ends().iter().for_each(|&thing| counts[thing] += term.count());
+    }
+    let weight = |term: &Term| {
+        let shares: f64 = term.ends().iter().map(|&thing| term.count() / counts[thing]).sum();
+        precision / 2.0 * shares
+    };
+    let ridge = if precision > 0.0 { RIDGE / terms.n_things as f64 } else { 0.0 };
+    terms.graph.laplacian(terms.all.iter().map(weight), ridge)
 }

@@ -9,7 +9,7 @@ use crate::{Annotations, Result, Warning, WarningKind, text};
 
 const N_FOLDS: usize = 10;
 /// From this many, a model's request for checked items is met.
-const ENOUGH_CHECKED: usize = 50;
+pub(super) const ENOUGH_CHECKED: usize = 50;
 /// With more classes, no sample could show which are mistaken for which.
 const MAX_CONFUSED_CLASSES: usize = 64;
 /// A random sample's mean confidence is this many standard errors from the whole's about once in

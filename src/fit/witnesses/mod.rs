@@ -2,6 +2,7 @@
 
 mod checked;
 mod classifiers;
+mod lost;
 
 use super::{Adjustment, Completion, Fit, Form};
 use crate::numeric::{simplex, vector};
@@ -24,13 +25,28 @@ impl Fit {
         }
         if counted.n_checked() > 0 {
             let adjustment = checked::correct(self, &counted, blank)?;
+            let before = self.open_winners();
             self.adjust(adjustment, &counted);
+            let n_overruled =
+                before.iter().zip(self.open_winners()).filter(|&(&a, b)| a != b).count();
+            self.diagnostics.overruled_share = n_overruled as f64 / before.len().max(1) as f64;
+            // The corrected probabilities have about the sample's shares.
+            let shares = self.mean_probabilities().into_iter().map(|share| (share, share));
+            self.notes.extend(
+                self.lost_classes(shares)
+                    .filter(|_| counted.n_checked() >= checked::ENOUGH_CHECKED),
+            );
         }
         let (k, known) = (counted.n_classes(), counted.known_classes());
         for (item, class) in known.chain(counted.checked_classes()) {
             simplex::set_one_hot(&mut self.probabilities[item * k..][..k], class.index());
         }
         Ok(())
+    }
+
+    fn open_winners(&self) -> Vec<usize> {
+        let open = (0..self.data.n_items()).filter(|&item| self.data.is_open(item));
+        open.map(|item| simplex::winner(self.posterior(item))).collect()
     }
 
     /// Over the items that have labels and no gold, with one even item thrown in.

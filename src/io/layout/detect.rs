@@ -50,7 +50,8 @@ impl Plan {
             _ => &[],
         };
         if reader.answers == Answers::Sets && !labels.is_empty() {
-            plan.joiner = answer::joiner(labels.iter().flat_map(|&column| clues.cells(column)));
+            plan.joiners =
+                answer::Joiners::in_cells(labels.iter().flat_map(|&column| clues.cells(column)));
         }
         plan.marker = none_among_numbers(clues, labels);
         Ok(plan)

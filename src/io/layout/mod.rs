@@ -18,6 +18,7 @@ pub(super) use voters::choose as voting_columns;
 
 use key::Key;
 
+use super::answer::Joiners;
 use super::collector::Collector;
 use super::platform::TableExport;
 use super::table::{InputTable, Row};
@@ -31,7 +32,7 @@ pub(super) struct Plan {
     /// What stands for no label in this table, beside the usual markers.
     marker: Option<&'static str>,
     /// What joins the classes of one answer.
-    joiner: Option<char>,
+    joiners: Joiners,
 }
 
 enum Layout {
@@ -66,7 +67,7 @@ impl Author {
 
 impl From<Layout> for Plan {
     fn from(layout: Layout) -> Self {
-        Self { layout, notices: Vec::new(), marker: None, joiner: Some('|') }
+        Self { layout, notices: Vec::new(), marker: None, joiners: Joiners::of(&['|']) }
     }
 }
 
@@ -91,7 +92,7 @@ impl Plan {
     ) -> Result<()> {
         self.notices.iter().for_each(|(problem, remedy)| collector.mention(problem, Some(remedy)));
         self.marker.inspect(|marker| collector.add_missing(marker));
-        collector.joiner = self.joiner;
+        collector.joiners = self.joiners;
         let format = match self.layout {
             Layout::Long(long) => long.read(table, collector)?,
             Layout::Grid(grid) => grid.read(table, collector)?,

@@ -2,6 +2,7 @@
 
 use super::detect::Roles;
 use super::{Author, Clues, Key, Layout, Plan, detect};
+use crate::io::answer::Joiners;
 use crate::io::collector::Collector;
 use crate::io::columns::{ITEM, LABEL};
 use crate::io::reader::Answers;
@@ -56,7 +57,7 @@ impl OneHot {
         let author = detect::author(clues, worker).unwrap_or(Author::Unknown);
         Plan {
             notices: notice.into_iter().collect(),
-            joiner: None,
+            joiners: Joiners::of(&[]),
             ..Layout::OneHot(Self { item, author, classes }).into()
         }
     }

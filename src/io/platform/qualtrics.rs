@@ -1,6 +1,7 @@
 //! Qualtrics's responses: a row for each respondent, under up to three rows of headers.
 
 use super::{has_all, required};
+use crate::io::answer::Joiners;
 use crate::io::collector::{Collector, UNANSWERED};
 use crate::io::layout::{Clues, voting_columns};
 use crate::io::table::{InputTable, Row};
@@ -62,7 +63,7 @@ pub(super) fn read(
         );
     }
 
-    collector.joiner = Some(',');
+    collector.joiners = Joiners::of(&[',']);
     let status = columns::named(&header, "Status");
     table.for_each_row(collector, |row, collector| {
         let mut answered =

@@ -101,7 +101,7 @@ fn settled(page: &Page<'_>) -> Finding {
 fn workers(page: &Page<'_>) -> Option<Finding> {
     let (flagged, mut kinds) = (page.flagged(), BTreeMap::<String, usize>::new());
     if flagged.is_empty() {
-        let detail = "None is clearly constant, random, adversarial, copying or inaccurate. Those with few labels are not judged.".to_owned();
+        let detail = "None is clearly constant, random, adversarial, copying, inaccurate or dissenting. Those with few labels are not judged.".to_owned();
         return (!page.workers.is_empty()).then(|| Finding {
             headline: "No worker stands out.".to_owned(),
             detail,
@@ -126,7 +126,7 @@ fn workers(page: &Page<'_>) -> Option<Finding> {
             "They gave {} of the labels. Flags: {}. {}",
             Percent(share),
             kinds.join(", "),
-            sentence(&page.dropping?.to_string())
+            Vec::from_iter(page.advice.to_string().lines().map(sentence)).join(" ")
         ),
         needs_action: true,
     })

@@ -7,15 +7,16 @@ mod pseudonyms;
 use std::collections::BTreeSet;
 
 use crate::agreement::{self, Agreement, Level};
-use crate::audit::{Audit, Auditor, Interval, MIN_CHECKED};
+use crate::audit::{Audit, Auditor, MIN_CHECKED};
 use crate::numeric::parallel;
 use crate::plan::{Forecast, Outlook, Verdict};
-use crate::quality::{self, Dropping, WorkerQuality};
+use crate::quality::{self, Advice, WorkerQuality};
 use crate::{Error, Fit, Item, Result};
 use askama::Template;
 use charts::{Bar, HeatMap};
 use findings::Finding;
 
+use super::claims::sentence;
 use super::percent::Percent;
 use super::{claims, tables};
 use crate::text::grouped_count as count;
@@ -144,7 +145,7 @@ struct Page<'a> {
     doubtful: Vec<Item<'a>>,
     agreement: Agreement,
     audit: Option<Audit>,
-    dropping: Option<Dropping>,
+    advice: Advice,
     forecast: Vec<Outlook>,
     verdict: Option<Verdict>,
 }
@@ -162,9 +163,7 @@ impl<'a> Page<'a> {
         let mut doubtful = fit.items_to_review(threshold);
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
-        let flagged =
-            || workers.iter().filter(|worker| !worker.flags().is_empty()).map(WorkerQuality::id);
-        let dropping = flagged().next().map(|_| Dropping::of(fit, flagged())).transpose()?;
+        let advice = Advice::of(fit, &workers)?;
         let (forecast, verdict) = forecast.ok().unzip();
         Ok(Self {
             title: &report.title,
@@ -179,7 +178,7 @@ impl<'a> Page<'a> {
             workers,
             doubtful,
             agreement: agreement?,
-            dropping,
+            advice,
             forecast: forecast.unwrap_or_default(),
             verdict,
         })
@@ -215,11 +214,6 @@ impl<'a> Page<'a> {
             format!("{} as {} ×{n}", &data.classes()[class], &data.label_names()[label])
         };
         worker.commonest_confusion().map(describe).unwrap_or_default()
-    }
-
-    /// The interval that the checked items give for a worker's accuracy.
-    fn checked_accuracy_of(&self, worker: &WorkerQuality) -> Option<Interval> {
-        self.audit.as_ref()?.workers()[worker.id().index()]
     }
 
     fn dispute_of(&self, item: &Item<'_>) -> Option<&str> {
@@ -275,9 +269,4 @@ fn forecast(fit: &Fit, seed: u64) -> Result<(Vec<Outlook>, Verdict)> {
 
 fn percent(share: f64) -> Percent {
     Percent(share)
-}
-
-fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }

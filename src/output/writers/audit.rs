@@ -18,7 +18,8 @@ pub(super) fn claims_text(audit: &Audit) -> String {
     let claims =
         [claims::basis(audit), claims::accuracy(audit)].into_iter().chain(claims::threshold(audit));
     let claims: String = claims.map(|claim| claim + "\n").collect();
-    format!("{claims}\n{}", intervals(["class", "share"], shares(audit).collect()))
+    let note = claims::note(audit).map(|note| format!("\n{note}\n")).unwrap_or_default();
+    format!("{claims}\n{}{note}", intervals(["class", "share"], shares(audit).collect()))
 }
 
 pub(super) fn text(audit: &Audit, subset: Option<&Subset>) -> String {
@@ -112,6 +113,7 @@ pub(super) fn claims_json(audit: &Audit) -> Value {
         "shares": by_name(shares(audit)),
         "threshold": threshold,
         "n_more_needed": audit.n_more_needed(),
+        "note": audit.note(),
     })
 }
 

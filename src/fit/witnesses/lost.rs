@@ -1,0 +1,38 @@
+//! Classes that many items have, and that the result gives to few.
+
+use crate::numeric::simplex;
+use crate::{Fit, text};
+
+/// A class is nearly lost if it has this share of the items, and the result gives it to half as many.
+const LEAST_SHARE: f64 = 0.02;
+const SHOWN: usize = 3;
+
+impl Fit {
+    /// Says why the result has far fewer items of a class than the sample shows, if it has. `shares` has the
+    /// estimate of each class's share, with a lower bound.
+    pub(crate) fn lost_classes(&self, shares: impl Iterator<Item = (f64, f64)>) -> Option<String> {
+        let open = (0..self.data.n_items()).filter(|&item| self.data.is_open(item));
+        let mut given = vec![0.0; self.data.n_classes()];
+        open.for_each(|item| given[simplex::winner(self.posterior(item))] += 1.0);
+        let n_open: f64 = given.iter().sum();
+        let describe = |(class, (given, (share, lower))): (&str, (&f64, (f64, f64)))| {
+            let given = given / n_open;
+            (share >= LEAST_SHARE && given < lower.min(share / 2.0)).then(|| {
+                let (given, share) = (100.0 * given, 100.0 * share);
+                format!(
+                    "{} to {given:.0}% of the items, though about {share:.0}% have it",
+                    text::quote(class)
+                )
+            })
+        };
+        let lost = self.data.classes().iter().zip(given.iter().zip(shares)).filter_map(describe);
+        let lost: Vec<String> = lost.take(SHOWN).collect();
+        (!lost.is_empty()).then(|| {
+            format!(
+                "the result gives {}. Each item gets its likeliest class, and the labels seldom make such a \
+                 class the likeliest. To count it, use the audit's share; to find it, sort by its probability",
+                lost.join(", and ")
+            )
+        })
+    }
+}

@@ -1,0 +1,252 @@
+//! Finds the columns of a table of comparisons.
+
+use super::outcome::Outcome;
+use crate::data::comparisons::checked_count;
+use crate::data::spelling;
+use crate::io::columns::{self, COUNT, WORKER};
+use crate::io::missing::Missing;
+use crate::io::table::{InputTable, Row};
+use crate::io::{Reader, names};
+use crate::{ComparisonDetails, Error, Result, Warning, WarningKind, text};
+
+/// The word that tells the columns of the two sides apart.
+const SIDES: [[&str; 2]; 7] = [
+    ["left", "right"],
+    ["a", "b"],
+    ["1", "2"],
+    ["0", "1"],
+    ["first", "second"],
+    ["home", "away"],
+    ["x", "y"],
+];
+/// What the rest of the things' names may say, best first. Anything else may be their text.
+const THINGS: &str = "model system method item thing player team candidate option id name";
+/// Words for a number that decides who won: where more is better, and where less is.
+const HIGHER: &str = "score scores points pts goals rating reward grade votes";
+const LOWER: &str = "rank ranking place position error errors loss time";
+const WINNERS: &str = "winner won preferred preference selected choice chosen label verdict judgment answer outcome result";
+/// Words that mark the winner's column wherever they stand in its name, as in `is_a_chosen`.
+const WINNING: &str = "winner won win wins preferred chosen better";
+/// The columns of files that list the winner first.
+const ORDERED: [[&str; 2]; 3] = [["winner", "loser"], ["chosen", "rejected"], ["better", "worse"]];
+const TIES: &str = "tie tied ties draw drawn draws";
+const PROMPTS: &str = "prompt question instruction query";
+
+pub(super) struct Plan {
+    pub worker: Option<usize>,
+    pub sides: [usize; 2],
+    pub outcome: Outcome,
+    control: Option<usize>,
+    count: Option<usize>,
+    cluster: Option<usize>,
+}
+
+/// Whether a header is plainly that of comparisons.
+pub(in crate::io) fn are_in(header: &[String]) -> bool {
+    let has = |name| columns::named(header, name).is_some();
+    (has("winner") || has("winner_tie")) && (has("loser") || things(header).is_some())
+        || (has("left") && has("right") && has("label"))
+}
+
+/// Columns whose names differ only by a side, each pair with the rest of its name.
+fn pairs(header: &[String]) -> Vec<(String, [usize; 2])> {
+    let words: Vec<Vec<String>> =
+        header.iter().map(|name| names::words(name.trim_start_matches("data."))).collect();
+    let without = |column: usize, mark: &str| {
+        let at = words[column].iter().position(|word| word == mark)?;
+        Some([&words[column][..at], &words[column][at + 1..]].concat().join(" "))
+    };
+    let pairs = SIDES.iter().flat_map(|[first, second]| {
+        (0..header.len()).filter_map(move |left| {
+            let stem = without(left, first)?;
+            let right =
+                (0..header.len()).find(|&right| without(right, second).as_ref() == Some(&stem))?;
+            Some((stem, [left, right]))
+        })
+    });
+    pairs.collect()
+}
+
+fn is_measure(stem: &str) -> bool {
+    names::has_word(stem, HIGHER) || names::has_word(stem, LOWER)
+}
+
+fn things(header: &[String]) -> Option<[usize; 2]> {
+    let order = |(stem, _): &(String, _)| {
+        let place = THINGS.split(' ').position(|it| stem.is_empty() || names::has_word(stem, it));
+        (is_measure(stem), place.unwrap_or(usize::MAX))
+    };
+    let pairs = pairs(header).into_iter().filter(|(stem, _)| !names::has_word(stem, WINNING));
+    pairs.min_by_key(order).map(|(_, sides)| sides)
+}
+
+/// The two columns that a pair of settings names.
+fn given_pair(
+    header: &[String],
+    names: &[Option<String>; 2],
+    [first, second]: [&str; 2],
+) -> Result<Option<[usize; 2]>> {
+    match names {
+        [Some(left), Some(right)] => Ok(Some([
+            columns::position(header, left, first)?,
+            columns::position(header, right, second)?,
+        ])),
+        [None, None] => Ok(None),
+        _ => Err(Error::setting(format!("give both `{first}` and `{second}`"))),
+    }
+}
+
+impl Plan {
+    pub fn new(reader: &Reader, table: &InputTable<'_>) -> Result<Self> {
+        let header = &table.header;
+        let given = |name: &Option<String>, setting| {
+            name.as_ref().map(|name| columns::position(header, name, setting)).transpose()
+        };
+        let named = |name: &str| columns::named(header, name);
+        let ordered = ORDERED.iter().find_map(|names| Some([named(names[0])?, named(names[1])?]));
+        let paired =
+            given_pair(header, &reader.sides, ["left", "right"])?.or_else(|| things(header));
+        let sides = paired.or(ordered).ok_or_else(|| {
+            Error::input(format!(
+                "none of the columns ({}) are recognised as the two things",
+                text::list(header)
+            ))
+            .with_remedy("name them with `left` and `right`")
+        })?;
+        let outcome = outcome(reader, table, sides, paired.is_none())?;
+
+        let (control, cluster) =
+            (given(&reader.control, "control")?, given(&reader.cluster, "cluster")?);
+        let mut taken: Vec<usize> = sides.into_iter().chain(outcome.columns()).collect();
+        let by_platform = (reader.worker.is_none())
+            .then(|| named("completed_by").or(named("completed_by.email")))
+            .flatten();
+        let worker = by_platform.map_or_else(
+            || WORKER.find(header, reader.worker.as_deref(), &taken),
+            |column| Ok(Some(column)),
+        )?;
+        taken.extend([worker, control, cluster].into_iter().flatten());
+        let count = match reader.count.as_deref() {
+            Some("") => None,
+            Some(_) => given(&reader.count, "count")?,
+            None => COUNT.find(header, None, &taken)?.filter(|&it| holds_counts(table, it)),
+        };
+        let worker = worker.filter(|_| reader.worker_from.is_none());
+        Ok(Self { worker, sides, outcome, control, count, cluster })
+    }
+
+    pub fn details<'r>(&self, row: &'r Row, missing: &Missing) -> Result<ComparisonDetails<'r>> {
+        Ok(ComparisonDetails {
+            control: self.control.map(|column| number(row, column, "control")).transpose()?,
+            count: self.count.map(|column| count(row, column)).transpose()?,
+            cluster: self.cluster.map(|column| row.cell(column)).filter(|cell| !missing.has(cell)),
+        })
+    }
+
+    /// A warning if rows seem to share prompts, and no cluster is given.
+    pub fn shared_prompts(&self, table: &InputTable<'_>) -> Option<Warning> {
+        let is_shared = |&column: &usize| {
+            let prompts: foldhash::HashSet<&str> = table.column(column).collect();
+            names::has_word(&table.header[column], PROMPTS)
+                && (2..=table.sample.len() * 3 / 4).contains(&prompts.len())
+        };
+        let column = (0..table.header.len()).filter(|_| self.cluster.is_none()).find(is_shared)?;
+        let name = text::quote(&table.header[column]);
+        let problem = format!("rows share their {name}, so the intervals may be too narrow");
+        Some(
+            Warning::new(WarningKind::UnusedInput, problem)
+                .with_remedy(format!("use `cluster` {name}")),
+        )
+    }
+}
+
+/// `is_ordered` says that the first of the `sides` is the winner.
+fn outcome(
+    reader: &Reader,
+    table: &InputTable<'_>,
+    sides: [usize; 2],
+    is_ordered: bool,
+) -> Result<Outcome> {
+    let header = &table.header;
+    let scores = given_pair(header, &reader.side_scores, ["left_score", "right_score"])?;
+    if let Some(columns) = scores {
+        return match reader.label.is_some() || reader.left_wins.is_some() {
+            true => Err(Error::setting(
+                "`left_score` decides the winner, so `label` and `left_wins` cannot",
+            )),
+            false => Ok(Outcome::by_scores(columns, reader.lower_wins)),
+        };
+    } else if reader.lower_wins {
+        return Err(Error::setting("`lower_wins` needs `left_score` and `right_score`"));
+    }
+
+    let others = || (0..header.len()).filter(|column| !sides.contains(column));
+    let last_word = |column: usize| header[column].rsplit('.').next().map(columns::key);
+    let by_name = |word: &str| others().find(|&column| last_word(column).as_deref() == Some(word));
+    let is_selection =
+        |&column: &usize| table.column(column).any(|cell| cell.contains("\"selected\""));
+    let given =
+        reader.label.as_ref().map(|name| columns::position(header, name, "label")).transpose()?;
+    let column = given
+        .or_else(|| WINNERS.split(' ').find_map(by_name))
+        .or_else(|| others().find(is_selection));
+    let tie = others().find(|&it| Some(it) != column && is_tie_column(&header[it]));
+    let pairs = pairs(header);
+    let wins = pairs.iter().find(|(stem, _)| names::has_word(stem, WINNING));
+    let mentions_winning =
+        |&column: &usize| Some(column) != tie && names::has_word(&header[column], WINNING);
+    let code = reader.left_wins.as_deref();
+    match (column, wins) {
+        _ if is_ordered && code.is_some() => {
+            Err(Error::setting("`left_wins` has no use where the winner is listed first"))
+        }
+        _ if is_ordered => Ok(Outcome::winner_first(column, tie)),
+        (Some(column), _) => Outcome::coded(table, sides, column, tie, code),
+        (None, Some(&(_, wins))) => Ok(Outcome::tallied(table, wins, tie)),
+        (None, None) => match others().find(mentions_winning) {
+            Some(column) => Outcome::coded(table, sides, column, tie, code),
+            None => Err(no_winner(
+                header,
+                pairs.iter().find(|(stem, it)| is_measure(stem) && *it != sides),
+            )),
+        },
+    }
+}
+
+/// Such as `tie`, `is_draw` and `n_ties`, but not `draw_size`.
+fn is_tie_column(name: &str) -> bool {
+    names::words(name).last().is_some_and(|last| names::has_word(last, TIES))
+}
+
+fn no_winner(header: &[String], measure: Option<&(String, [usize; 2])>) -> Error {
+    let error = Error::input(format!(
+        "none of the columns ({}) is recognised as the winner",
+        text::list(header)
+    ));
+    let Some((stem, columns)) = measure else { return error.with_remedy("name it with `label`") };
+    let [left, right] = columns.map(|column| text::quote(&header[column]));
+    let (better, option) =
+        if names::has_word(stem, LOWER) { ("lower", " `lower_wins`") } else { ("higher", "") };
+    error.with_remedy(format!(
+        "if the {better} number wins, use `left_score` {left} `right_score` {right}{option}"
+    ))
+}
+
+/// A column called `n` may also number the rows, and one called `weight` may name a class of them.
+fn holds_counts(table: &InputTable<'_>, column: usize) -> bool {
+    let cells = table.column(column).filter(|cell| !cell.is_empty());
+    let numbers: Vec<f64> = cells.clone().filter_map(spelling::number).collect();
+    let is_serial = numbers.len() > 3 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+    2 * numbers.len() > cells.count() && !is_serial
+}
+
+pub(super) fn number(row: &Row, column: usize, what: &str) -> Result<f64> {
+    spelling::number(row.cell(column)).ok_or_else(|| {
+        let cell = text::quote(row.cell(column));
+        Error::input(format!("the {what} {cell} is not a number")).at(row.place(column))
+    })
+}
+
+pub(super) fn count(row: &Row, column: usize) -> Result<f64> {
+    checked_count(number(row, column, "count")?).map_err(|error| error.at(row.place(column)))
+}
