@@ -1,35 +1,43 @@
-//! Buys real labels by three rules. Each item starts with two, and each round buys 0.4 an item.
+//! Buys real labels by three rules, and derives the constant of `next`.
+//!
+//! Each item starts with two, and each round buys 0.4 an item.
 
 use crowdlabel::allocate::Buyer;
 use crowdlabel::{Fit, Result};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use crate::choice::{Choice, best};
 use crate::crowds::{Crowd, by_study, stream};
 use crate::plot;
 
 const START: usize = 2;
 const ROUND: f64 = 0.4;
 const N_ROUNDS: usize = 4;
-/// Four leave a noise of 0.002, which is as large as the gap between the first two rules.
-const N_SHUFFLES: u64 = 16;
+const N_SHUFFLES: u64 = 8;
+const REACHES: [f64; 6] = [0.75, 1.5, 3.0, 6.0, 12.0, 24.0];
 
 #[derive(Clone, Copy)]
 enum Rule {
-    Next,
+    /// With its constant at this value.
+    Next(f64),
     LeastConfident,
     Uniform,
 }
 
 pub fn run(crowds: &[Crowd]) -> Result<()> {
+    let (reach, left_out) = derive(crowds)?;
+    println!(
+        "all studies choose the reach {reach}; below, each has the one that the others choose"
+    );
     let rules = [
-        ("next", Rule::Next),
-        ("least confident", Rule::LeastConfident),
-        ("uniform", Rule::Uniform),
+        ("next", left_out),
+        ("least confident", curves(crowds, Rule::LeastConfident)?),
+        ("uniform", curves(crowds, Rule::Uniform)?),
     ];
     let (mut series, mut curves) = (Vec::new(), Vec::new());
-    for (name, rule) in rules {
-        let curve = mean_curve(crowds, rule)?;
+    for (name, own) in rules {
+        let curve = mean_curve(&own);
         println!("{name:<16}{curve:.4?}");
         let points = curve
             .iter()
@@ -61,15 +69,39 @@ fn labels_after(rounds: f64) -> f64 {
     START as f64 + ROUND * rounds
 }
 
-fn mean_curve(crowds: &[Crowd], rule: Rule) -> Result<Vec<f64>> {
+/// For each shuffle of each crowd.
+type Curves<'a> = Vec<(&'a Crowd, Vec<f64>)>;
+
+/// The reach that all studies choose, and the curves of each under the one that the others do.
+fn derive(crowds: &[Crowd]) -> Result<(f64, Curves<'_>)> {
+    let tried = REACHES.iter().map(|&reach| curves(crowds, Rule::Next(reach)));
+    let tried = tried.collect::<Result<Vec<_>>>()?;
+    let choice = Choice::new(crowds, |is_seen| {
+        best(0..REACHES.len(), |&index| {
+            let seen = tried[index].iter().filter(|(crowd, _)| is_seen(crowd));
+            -by_study(seen.map(|(crowd, curve)| (*crowd, curve.iter().sum())))
+        })
+    });
+    let left_out = tried[0]
+        .iter()
+        .enumerate()
+        .map(|(at, (crowd, _))| tried[*choice.without(crowd)][at].clone());
+    Ok((REACHES[*choice.of_all()], left_out.collect()))
+}
+
+fn curves(crowds: &[Crowd], rule: Rule) -> Result<Curves<'_>> {
     let trials: Vec<_> =
         crowds.iter().flat_map(|crowd| (0..N_SHUFFLES).map(move |seed| (crowd, seed))).collect();
-    let curve = |&(crowd, seed): &(&Crowd, u64)| curve(&crowd.shuffled(seed), rule);
-    let curves = trials.par_iter().map(curve).collect::<Result<Vec<_>>>()?;
-    let at = |round: usize| {
-        by_study(trials.iter().zip(&curves).map(|(&(crowd, _), curve)| (crowd, curve[round])))
-    };
-    Ok((0..=N_ROUNDS).map(at).collect())
+    trials
+        .into_par_iter()
+        .map(|(crowd, seed)| Ok((crowd, curve(&crowd.shuffled(seed), rule)?)))
+        .collect()
+}
+
+fn mean_curve(curves: &Curves<'_>) -> Vec<f64> {
+    (0..=N_ROUNDS)
+        .map(|round| by_study(curves.iter().map(|(crowd, curve)| (*crowd, curve[round]))))
+        .collect()
 }
 
 /// The accuracy at the start, and after each round.
@@ -99,10 +131,10 @@ fn order(
     budget: usize,
 ) -> Result<Vec<usize>> {
     Ok(match rule {
-        Rule::Next => {
+        Rule::Next(reach) => {
             let exhausted = (0..held.len()).filter(|&item| held[item] == stock[item]);
             // More than the budget, since an item may run out of real labels.
-            let requests = Buyer::new().skip(exhausted).batch(fit, 3 * budget)?;
+            let requests = Buyer::new().reach(reach).skip(exhausted).batch(fit, 3 * budget)?;
             requests.iter().map(|request| request.item()).collect()
         }
         Rule::LeastConfident => fit.items_by_doubt().iter().map(|item| item.id().index()).collect(),
@@ -117,9 +149,13 @@ fn order(
 
 #[test]
 #[ignore = "needs the public data"]
-fn next_ends_above_both_simple_rules() {
+fn with_each_study_left_out_next_ends_above_both_simple_rules() {
     let crowds = crate::public_crowds();
-    let [next, least_confident, uniform] = [Rule::Next, Rule::LeastConfident, Rule::Uniform]
-        .map(|rule| mean_curve(&crowds, rule).unwrap()[N_ROUNDS]);
-    assert!(next > least_confident && next > uniform, "{next} {least_confident} {uniform}");
+    let (reach, left_out) = derive(&crowds).unwrap();
+    assert_eq!(reach, Buyer::REACH);
+    let next = mean_curve(&left_out)[N_ROUNDS];
+    for rule in [Rule::LeastConfident, Rule::Uniform] {
+        let simple = mean_curve(&curves(&crowds, rule).unwrap())[N_ROUNDS];
+        assert!(next > simple, "{next} {simple}");
+    }
 }

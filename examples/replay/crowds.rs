@@ -10,7 +10,9 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-const MIN_TRUTHS: usize = 400;
+const MIN_TRUTHS: usize = 100;
+/// Workers are measured only on sets with this many.
+const MANY_TRUTHS: usize = 400;
 const MAX_ITEMS: usize = 3500;
 const MIN_LABELS_PER_ITEM: f64 = 5.0;
 
@@ -18,6 +20,8 @@ const MIN_LABELS_PER_ITEM: f64 = 5.0;
 pub struct Crowd {
     pub name: String,
     pub study: String,
+    /// Whether the workers are people, and not language models.
+    pub is_human: bool,
     /// The items that have a truth.
     pub items: Vec<Item>,
 }
@@ -33,7 +37,10 @@ pub struct Item {
 pub fn read(directory: &Path) -> Result<Vec<Crowd>> {
     let mut crowds = Vec::new();
     for line in std::fs::read_to_string(directory.join("index.csv"))?.lines() {
-        let [name, "crowd", study, ..] = line.split(',').collect::<Vec<_>>()[..] else { continue };
+        let [name, kind @ ("crowd" | "llm"), study, ..] = line.split(',').collect::<Vec<_>>()[..]
+        else {
+            continue;
+        };
         let data = Reader::new().read(directory.join(name).join("label.csv"))?;
         let truth = Reader::new().read_truth(directory.join(name).join("truth.csv"))?;
         let item = |(name, truth): (&str, &str)| {
@@ -43,12 +50,22 @@ pub fn read(directory: &Path) -> Result<Vec<Crowd>> {
             Some(Item { name: name.to_owned(), truth: truth.to_owned(), votes: votes.collect() })
         };
         let items = truth.iter().filter_map(item).take(MAX_ITEMS).collect();
-        let crowd = Crowd { name: name.to_owned(), study: study.to_owned(), items };
+        let crowd = Crowd {
+            name: name.to_owned(),
+            study: study.to_owned(),
+            is_human: kind == "crowd",
+            items,
+        };
         if crowd.items.len() >= MIN_TRUTHS && crowd.labels_per_item() >= MIN_LABELS_PER_ITEM {
             crowds.push(crowd);
         }
     }
     Ok(crowds)
+}
+
+/// The crowds of people that have many truths.
+pub fn large(crowds: &[Crowd]) -> Vec<Crowd> {
+    crowds.iter().filter(|it| it.is_human && it.items.len() >= MANY_TRUTHS).cloned().collect()
 }
 
 pub fn stream(seed: u64) -> ChaCha8Rng {

@@ -66,8 +66,10 @@ fn outcome(crowd: &Crowd) -> Result<Outcome> {
 #[test]
 #[ignore = "needs the public data"]
 fn the_flags_find_the_worst_and_spare_the_better() {
-    let outcomes: Vec<_> =
-        crate::public_crowds().iter().map(|crowd| outcome(crowd).unwrap()).collect();
+    let outcomes: Vec<_> = crate::crowds::large(&crate::public_crowds())
+        .iter()
+        .map(|crowd| outcome(crowd).unwrap())
+        .collect();
     let [worst, better] = flagged_shares(&outcomes);
     assert!(worst >= 0.5 && better <= 0.05, "{worst} {better}");
     assert!(mean(outcomes.iter().map(|outcome| outcome.change)) > 0.0);

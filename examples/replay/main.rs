@@ -1,10 +1,11 @@
 //! Replays public crowds against our advice: what to buy, what that gives, and whom to drop.
 //!
-//!     cargo run --release --example replay -- DATA [buying|planning|dropping|streaming]
+//!     cargo run --release --features tuning --example replay -- DATA [buying|planning|dropping|streaming]
 //!
 //! It draws the buying curves in `target/replay.svg`.
 
 mod buying;
+mod choice;
 mod crowds;
 mod dropping;
 mod planning;
@@ -31,6 +32,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, run) in
         SECTIONS.into_iter().filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name))
     {
+        let crowds = match name {
+            "buying" | "planning" => crowds.clone(),
+            _ => crowds::large(&crowds),
+        };
         println!("\n{name}, on {} sets", crowds.len());
         run(&crowds)?;
     }

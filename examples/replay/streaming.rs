@@ -46,7 +46,7 @@ fn gaps_in_order(crowd: &Crowd, seed: u64) -> Result<[f64; 2]> {
 #[test]
 #[ignore = "needs the public data"]
 fn a_live_project_ends_close_to_a_batch_fit() {
-    for crowd in crate::public_crowds() {
+    for crowd in crate::crowds::large(&crate::public_crowds()) {
         let [as_it_ends, refitted] = gaps(&crowd).unwrap();
         assert!(
             as_it_ends >= -0.015 && refitted >= -0.005,

@@ -9,6 +9,7 @@
 
 from ._advice import agreement, audit, evaluate, next, plan, report, workers
 from ._answers import Ranking, SetFit, rank
+from ._draws import read_draws
 from ._errors import (
     CrowdlabelError,
     CrowdlabelWarning,
@@ -18,7 +19,7 @@ from ._errors import (
     TooLargeError,
     UnsupportedError,
 )
-from ._fit import Fit, aggregate, load
+from ._fit import Fit, aggregate, load, locked
 from ._labels import Labels, read
 from ._live import Live, LiveItem
 from ._native import models
@@ -47,11 +48,13 @@ __all__ = [
     "audit",
     "evaluate",
     "load",
+    "locked",
     "models",
     "next",
     "plan",
     "rank",
     "read",
+    "read_draws",
     "relabel",
     "report",
     "sample",

@@ -89,7 +89,9 @@ def audit(
     check(options, Fitting, "audit")
     fit = as_fit(labels, options, seed)
     given = {"draw": draw, "level": level, "max_error": max_error, "subset": subset, "seed": seed}
-    return fit._dialect.table(fit._native.audit(given))
+    table, note = fit._native.audit(given)
+    warn([note] if note else [])
+    return fit._dialect.table(table)
 
 
 def next(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -142,6 +143,20 @@ def as_fit(labels: Any, options: Mapping[str, Any], seed: int | None = None) -> 
         native = _native.Fit.of(data._native, given.get("model", "auto"), given, listener)
     warn(native.warnings())
     return Fit(native, data._dialect)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Waits for the turn to update a saved file, and keeps it until the block ends.
+
+    Load, update and save inside the block, and no batch is lost to another process that does the
+    same, or to the command line.
+    """
+    turn = _native.Turn.take(os.fspath(path))
+    try:
+        yield
+    finally:
+        turn.end()
 
 
 def load(path: Path) -> Fit | Ranking | SetFit:

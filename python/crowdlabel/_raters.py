@@ -9,7 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _native
+from ._draws import arrays
 from ._errors import SettingError, warn
 from ._fit import Fit
 from ._frames import Dialect
@@ -49,8 +53,19 @@ class Posterior:
         """What the check of the model found."""
         return self._native.notes()
 
+    @cached_property
+    def draws(self) -> dict[str, NDArray[np.float64]]:
+        """Each variable as chains × draws × its own indices, which is how ArviZ takes them.
+
+        `tau` is the prevalence, and `pi` is indexed by worker, in sorted order, class and label.
+        """
+        return arrays([self._native.draws(None).decode()])
+
     def save_draws(self, path: Path, chain: int | None = None) -> None:
-        """Writes the draws of all chains, or of one counting from 0, as CmdStan does."""
+        """Writes the draws of all chains, or of one counting from 0, as CmdStan does.
+
+        CmdStan's own readers take a file for one chain. `read_draws` keeps the chains apart.
+        """
         pathlib.Path(path).write_bytes(self._native.draws(chain))
 
 

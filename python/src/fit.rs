@@ -148,17 +148,22 @@ impl Fit {
         run(py, || table(&output::review(&self.0, &self.0.items_to_review(confidence))))
     }
 
-    fn audit(&self, py: Python<'_>, given: &Given<'_>) -> PyResult<Table> {
+    /// And its note, if it has one.
+    fn audit(&self, py: Python<'_>, given: &Given<'_>) -> PyResult<(Table, Option<String>)> {
         let (auditor, seed) = (auditor(given)?, get(given, "seed")?.unwrap_or(0));
         let (draw, subset) = (get(given, "draw")?, get(given, "subset")? == Some(true));
         run(py, || match draw {
             Some(n_items) => {
-                table(&output::draw(self.0.data(), &auditor.draw(&self.0, n_items, seed)?))
+                let draw = auditor.draw(&self.0, n_items, seed)?;
+                Ok((table(&output::draw(self.0.data(), &draw))?, None))
             }
             None => {
                 let audit = auditor.audit(&self.0)?;
                 let subset = subset.then(|| Subset::choose(self.0.data())).transpose()?;
-                table(&output::audit(&audit, subset.as_ref()))
+                Ok((
+                    table(&output::audit(&audit, subset.as_ref()))?,
+                    audit.note().map(String::from),
+                ))
             }
         })
     }

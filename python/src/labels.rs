@@ -49,7 +49,7 @@ impl Labels {
         labels: Vec<String>,
         given: &Given<'_>,
     ) -> PyResult<Self> {
-        let (codes, scheme) = (codes.as_array(), settings::scheme(given)?);
+        let (codes, scheme) = (codes.as_array(), settings::merging_scheme(given)?);
         run(py, || {
             let mut builder = AnnotationsBuilder::new(scheme);
             let workers = Vec::from_iter((0..codes.ncols()).map(|worker| worker.to_string()));

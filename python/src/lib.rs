@@ -7,6 +7,7 @@ mod input;
 mod kernel;
 mod labels;
 mod live;
+mod lock;
 mod raters;
 mod settings;
 mod table;
@@ -23,6 +24,7 @@ mod _native {
         kernel::{Pass, minimize},
         labels::Labels,
         live::Live,
+        lock::Turn,
         raters::{Posterior, relabel},
     };
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crowdlabel::live;
+use crowdlabel::output::ColumnType::{Count, Flag, Number, Text};
 use crowdlabel::output::Records;
 use pyo3::prelude::*;
 
@@ -22,7 +23,7 @@ type Item = (Option<String>, f64, bool, usize, Vec<f64>);
 impl Live {
     #[staticmethod]
     fn begin(confidence: f64, given: &Given<'_>) -> PyResult<Self> {
-        live::Live::new(settings::scheme(given)?, confidence).map(Self).map_err(exception)
+        live::Live::new(settings::merging_scheme(given)?, confidence).map(Self).map_err(exception)
     }
 
     #[staticmethod]
@@ -100,19 +101,22 @@ impl Live {
     fn workers(&self, py: Python<'_>) -> PyResult<Table> {
         run(py, || {
             let workers = Vec::from_iter(self.0.workers());
-            table(&Records::new(
-                ["worker", "n_labels", "accuracy", "flagged"],
-                workers.len(),
-                |at, row| {
-                    let it = &workers[at];
-                    row.extend([
-                        it.name().into(),
-                        it.n_labels().into(),
-                        it.accuracy().into(),
-                        it.is_flagged().into(),
-                    ]);
-                },
-            ))
+            table(
+                &Records::new(
+                    ["worker", "n_labels", "accuracy", "flagged"],
+                    workers.len(),
+                    |at, row| {
+                        let it = &workers[at];
+                        row.extend([
+                            it.name().into(),
+                            it.n_labels().into(),
+                            it.accuracy().into(),
+                            it.is_flagged().into(),
+                        ]);
+                    },
+                )
+                .with_types([Text, Count, Number, Flag]),
+            )
         })
     }
 }

@@ -65,6 +65,11 @@ pub fn scheme(given: &Given<'_>) -> PyResult<Scheme> {
         .with(get(given, "merge_spellings")?, Scheme::merge_spellings))
 }
 
+/// For labels that pass no reader. Their spellings are merged by default all the same, as a table's are.
+pub fn merging_scheme(given: &Given<'_>) -> PyResult<Scheme> {
+    Ok(scheme(given)?.merge_spellings(get(given, "merge_spellings")?.unwrap_or(true)))
+}
+
 pub fn reader(reader: Reader, given: &Given<'_>) -> PyResult<Reader> {
     let text = |name| get::<String>(given, name);
     let format = text("format")?.map(|name| name.parse()).transpose().map_err(exception)?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crowdlabel::Result;
-use crowdlabel::output::{Cell, Records};
+use crowdlabel::output::{Cell, ColumnType, Records};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -17,36 +17,30 @@ pub enum Column {
     Texts(Vec<String>, Vec<i64>),
 }
 
-/// The columns that are text even where they hold nothing.
-const TEXTS: [&str; 9] =
-    ["item", "worker", "label", "truth", "name", "confuses", "with", "disputed", "votes"];
-
 pub fn table(records: &Records<'_>) -> Result<Table> {
     let mut cells = vec![Vec::with_capacity(records.n_rows()); records.columns().len()];
     records.for_each_row(0..records.n_rows(), |row| {
         cells.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell.clone()));
     });
-    let named = records.columns().iter().zip(cells);
-    Ok(named.map(|(name, cells)| (name.clone(), Column::new(name, &cells))).collect())
+    let named = records.columns().iter().zip(records.types()).zip(cells);
+    Ok(named.map(|((name, own), cells)| (name.clone(), Column::new(own, &cells))).collect())
 }
 
 impl Column {
-    fn new(name: &str, cells: &[Cell<'_>]) -> Self {
-        let all = |is: fn(&Cell<'_>) -> bool| !cells.is_empty() && cells.iter().all(is);
+    fn new(own: ColumnType, cells: &[Cell<'_>]) -> Self {
+        // Only floats can hold a gap.
+        let is_whole = !cells.contains(&Cell::Missing);
         let numbers = cells.iter().map(|cell| match *cell {
             Cell::Number(number) => number,
             Cell::Count(count) => count as f64,
             Cell::Flag(flag) => flag.into(),
             _ => f64::NAN,
         });
-        if TEXTS.contains(&name) || cells.iter().any(|cell| matches!(cell, Cell::Text(_))) {
-            Self::texts(cells)
-        } else if all(|cell| matches!(cell, Cell::Flag(_))) {
-            Self::Flags(numbers.map(|flag| flag > 0.0).collect())
-        } else if all(|cell| matches!(cell, Cell::Count(_))) {
-            Self::Counts(numbers.map(|count| count as i64).collect())
-        } else {
-            Self::Numbers(numbers.collect())
+        match own {
+            ColumnType::Text => Self::texts(cells),
+            ColumnType::Flag if is_whole => Self::Flags(numbers.map(|flag| flag > 0.0).collect()),
+            ColumnType::Count if is_whole => Self::Counts(numbers.map(|it| it as i64).collect()),
+            _ => Self::Numbers(numbers.collect()),
         }
     }
 

@@ -2,8 +2,10 @@
 
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import crowdlabel
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import EXAMPLES, PETS, ROOT, parsed
@@ -144,3 +146,57 @@ def test_a_fit_names_its_copies():
     assert fit.copies == [["k1", "k2", "k3", "k4"]] and 0 < fit.redundancy < 1
     vote = crowdlabel.aggregate(labels, model="majority")
     assert (vote.copies, vote.redundancy) == (None, None)
+
+
+def test_a_live_project_and_a_matrix_merge_spellings():
+    live = crowdlabel.Live()
+    for worker, label in enumerate(["Cat", "cat", "dog"]):
+        live.push("a", worker, label)
+    assert [*live.item("a").probabilities] == ["Cat", "dog"]
+    with pytest.warns(crowdlabel.CrowdlabelWarning, match="Cat"):
+        assert crowdlabel.read(np.array([["Cat", "cat"], ["cat", "dog"]])).classes == ["cat", "dog"]
+
+
+@pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+def test_booleans_followed_by_digits_are_two_classes():
+    first = pd.DataFrame({"item": [1, 1, 2], "worker": [*"aba"], "label": [True, True, False]})
+    fit = crowdlabel.aggregate(first).update(first.assign(item=[3, 3, 4], label=[1, 1, 0]))
+    assert fit.classes == [False, True]
+    assert fit.items["label"].tolist() == [True, False, True, False]
+
+
+def test_updates_under_the_lock_lose_no_batch(pets, tmp_path):
+    path = tmp_path / "pets.fit"
+    crowdlabel.aggregate(pets).save(path)
+
+    def update(item):
+        with crowdlabel.locked(path):
+            crowdlabel.load(path).update(pets[:4].assign(item=item)).save(path)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(update, "abcdef"))
+    assert len(crowdlabel.load(path).items) == 306
+
+
+def test_draws_keep_their_chains_and_indices(command, pets, tmp_path):
+    posterior = crowdlabel.sample(pets, draws=200)
+    posterior.save_draws(tmp_path / "all.csv")
+    command("sample", PETS, "--draws", 200, "--save-draws", tmp_path / "chain-{chain}.csv")
+    for files in (tmp_path / "all.csv", sorted(tmp_path.glob("chain-*.csv"))):
+        assert np.array_equal(crowdlabel.read_draws(files)["pi"], posterior.draws["pi"])
+    assert posterior.draws["pi"].shape == (4, 200, 8, 3, 3)
+    cell = posterior.estimates.query("worker == 'w2' and `class` == 'bird' and label == 'dog'")
+    assert posterior.draws["pi"][:, :, 1, 0, 2].mean() == pytest.approx(cell["mean"].item())
+
+
+def test_an_empty_table_keeps_its_types(command, tmp_path):
+    command("review", PETS, "--confidence", 0.01, "--output", tmp_path / "none.parquet")
+    empty = pd.read_parquet(tmp_path / "none.parquet")
+    assert empty.empty and [empty.confidence.dtype, empty.n_labels.dtype] == [float, int]
+
+
+def test_comparisons_take_codes_counts_and_a_scale():
+    pairs = pd.DataFrame({"left": "x", "right": "y", "winner": [True, False], "games": [30, 3]})
+    options = {"model": "bradley-terry", "prior": "flat", "scale": "elo"}
+    ranking = crowdlabel.rank(pairs, left_wins=True, count="games", **options)
+    assert ranking.items["score"].tolist() == pytest.approx([1200, 800])

@@ -76,7 +76,7 @@ impl Scheme {
     }
 
     /// Whether labels that differ only in case, spaces, Unicode form or the spelling of a number
-    /// (`1`, `1.0`) are one label. By default they are when read from a file, and not otherwise.
+    /// (`1`, `1.0`, `true`) are one label. By default they are when read from a file, and not otherwise.
     ///
     /// Names of items and workers are never merged.
     pub fn merge_spellings(self, merge: bool) -> Self {

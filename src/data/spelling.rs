@@ -5,14 +5,24 @@ use std::cmp::Ordering;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// What is left of a label without its case, spacing, Unicode form and number spelling.
+/// What is left of a label without its case, spacing, Unicode form and number spelling. True is 1, and
+/// false is 0.
 pub(crate) fn key(label: &str) -> String {
     let visible = label.nfkc().filter(|c| !matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'));
     // Going through upper case also folds ß with SS and ς with σ.
     let folded: String =
         visible.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect();
     let spaced = folded.split_whitespace().collect::<Vec<_>>().join(" ");
-    plain_decimal(&with_point(&spaced)).unwrap_or(spaced)
+    let digits = match spaced.as_str() {
+        "true" => "1".into(),
+        "false" => "0".into(),
+        other => with_point(other),
+    };
+    plain_decimal(&digits).unwrap_or(spaced)
+}
+
+pub(crate) fn is_boolean(label: &str) -> bool {
+    ["true", "false"].iter().any(|word| label.trim().eq_ignore_ascii_case(word))
 }
 
 /// A decimal comma as a point. Before exactly three digits it may mark thousands, and stays.
@@ -75,8 +85,8 @@ mod tests {
             &["not sure", " Not  Sure", "NOT\u{a0}SURE\u{200b}"],
             &["café", "cafe\u{301}", "CAFÉ"],
             &["straße", "STRASSE"],
-            &["1", "1.0", "+1", "01", "１", "1.000e+00"],
-            &["0", "-0.0", ".0"],
+            &["1", "1.0", "+1", "01", "１", "1.000e+00", "True"],
+            &["0", "-0.0", ".0", "FALSE"],
             &["-0.5", "-0,50", "−.50", "-5e-1"],
             &["100", "1.0e2"],
         ];

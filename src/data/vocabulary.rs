@@ -182,14 +182,16 @@ impl Vocabulary {
         })
     }
 
-    /// Each group's spellings, commonest first, so that row order cannot change a class's name.
+    /// Each group's spellings, commonest first, so that row order cannot change a class's name. Booleans
+    /// come before 0 and 1, so that both classes are named alike.
     fn members(&self, votes: &[u32]) -> Vec<Vec<&str>> {
         let spellings = self.spellings.strings();
         let mut uses = vec![0_usize; spellings.len()];
         votes.iter().for_each(|&spelling| uses[spelling as usize] += 1);
         let mut order: Vec<usize> = (0..spellings.len()).collect();
         order.sort_by_key(|&s| {
-            (std::cmp::Reverse(uses[s]), spellings.get(s).len(), spellings.get(s))
+            let name = spellings.get(s);
+            (!spelling::is_boolean(name), std::cmp::Reverse(uses[s]), name.len(), name)
         });
         let mut members = vec![Vec::new(); self.n_groups];
         order.into_iter().for_each(|s| members[self.group_of[s] as usize].push(spellings.get(s)));

@@ -35,7 +35,7 @@ pub(crate) fn fits(n_values: f64) -> bool {
 fn available() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let container =
-        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(container.unwrap_or(u64::MAX))).filter(|&free| free > 0)
+    // Where the system does not say, as without `/proc`, that is 0.
+    let machine = Some(system.available_memory()).filter(|&free| free > 0);
+    machine.into_iter().chain(super::cgroup::room()).min()
 }

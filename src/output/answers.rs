@@ -1,5 +1,6 @@
 //! The columns of rankings, of sets of classes, and of several questions.
 
+use super::ColumnType::{self, Count, Number, Text};
 use super::{Cell, Records};
 use crate::multilabel::{SetFit, SetScores};
 use crate::quality::Flag;
@@ -58,6 +59,7 @@ pub fn judges(ranking: &Ranking) -> Records<'_> {
         ]);
         row.extend(flags(judge.flags()));
     })
+    .with_types([Text, Count, Number, Number, Number, Number, Number, Text])
 }
 
 /// The kinds of some flags, and their evidence.
@@ -80,6 +82,7 @@ pub fn sets(fit: &SetFit) -> Records<'_> {
         ]);
         row.extend(fit.probabilities().row(item).iter().copied().map(Cell::Number));
     })
+    .with_types([Text, Text, Count, Number])
 }
 
 /// The answers as they are, a row for each, with their classes joined by a vertical bar.
@@ -113,6 +116,7 @@ pub fn taggers(fit: &SetFit) -> Records<'_> {
             );
         },
     )
+    .with_types([Text, Count, Number])
 }
 
 /// One row of scores for sets of classes.
@@ -162,4 +166,5 @@ pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
             row[N_FIXED + column as usize] = share.into();
         }
     })
+    .with_types([Text, Text, Text, Number, ColumnType::Flag, Count, Number])
 }

@@ -47,8 +47,8 @@ pub(super) fn threshold(audit: &Audit) -> Option<String> {
             format!("{failure} yet. Checking about {} more should give one.", grouped(n_more))
         }
         (None, None) => format!(
-            "{failure}, and the sample gives no assurance that checking more items would give one. \
-             Allow a larger error, or get better labels."
+            "{failure}, and the sample cannot promise that checking more items would give one. It \
+             may take a larger error, or better labels."
         ),
     })
 }

@@ -27,7 +27,7 @@ mod writers;
 
 pub use answers::{judges, questions, ranking, set_scores, sets, taggers, ticks};
 pub use raters::{agreement, pairs, patterns, posterior};
-pub use records::{Cell, Records};
+pub use records::{Cell, ColumnType, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
@@ -39,3 +39,4 @@ pub use writers::{Presentation, TableWriter, read_summary, write_summary};
 
 #[cfg(feature = "json")]
 pub use crate::saved::Replacement;
+pub use crate::text::printable;

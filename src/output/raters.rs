@@ -1,5 +1,6 @@
 //! The columns of agreement statistics and of posteriors. Scripts depend on them, so new ones go last.
 
+use super::ColumnType::{Count, Number, Text};
 use super::{Cell, Records};
 use crate::Annotations;
 use crate::agreement::{Agreement, Pair};
@@ -39,7 +40,10 @@ pub fn agreement(found: &Agreement) -> Records<'_> {
         bounds(["weighted_kappa_lower", "weighted_kappa_upper"], found.weighted_kappa_interval()),
     ];
     cells.extend(intervals.into_iter().flatten());
-    Records::one_row(cells)
+    let is_text = |name| ["level", "why_undefined", "kappa_weights"].contains(&name);
+    let types = cells.iter().skip(1).map(|&(name, _)| if is_text(name) { Text } else { Number });
+    let types = Vec::from_iter([Count].into_iter().chain(types));
+    Records::one_row(cells).with_types(types)
 }
 
 /// Cohen's kappa for each pair of workers.
@@ -52,6 +56,7 @@ pub fn pairs<'a>(data: &'a Annotations, pairs: &'a [Pair]) -> Records<'a> {
         row.extend([pair.n_items().into(), pair.agreement().into()]);
         row.extend([pair.kappa(), lower, upper].map(Cell::from));
     })
+    .with_types([Text, Text, Count, Number])
 }
 
 /// A row for each parameter that was sampled, and for each of the [diagnostics](Posterior::diagnostics).
@@ -96,6 +101,7 @@ pub fn posterior(posterior: &Posterior) -> Records<'_> {
         row.extend([estimate.mean(), estimate.deviation(), lower, upper].map(Cell::from));
         row.extend([estimate.r_hat(), estimate.effective_size()].map(Cell::from));
     })
+    .with_types([Text, Text, Text, Text, Number])
 }
 
 /// Each pattern of labels, with how many items have it and how many the model expects at the maximum of

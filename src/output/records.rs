@@ -20,6 +20,32 @@ pub enum Cell<'a> {
     Missing,
 }
 
+/// What the cells of a column hold, where they are not missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnType {
+    /// As [`Cell::Text`].
+    Text,
+    /// As [`Cell::Number`].
+    Number,
+    /// As [`Cell::Count`].
+    Count,
+    /// As [`Cell::Flag`].
+    Flag,
+}
+
+impl Cell<'_> {
+    fn column_type(&self) -> Option<ColumnType> {
+        match self {
+            Self::Text(_) => Some(ColumnType::Text),
+            Self::Number(_) => Some(ColumnType::Number),
+            Self::Count(_) => Some(ColumnType::Count),
+            Self::Flag(_) => Some(ColumnType::Flag),
+            Self::Missing => None,
+        }
+    }
+}
+
 impl<'a> From<&'a str> for Cell<'a> {
     fn from(text: &'a str) -> Self {
         Self::Text(text.into())
@@ -61,6 +87,8 @@ type FillRow<'a> = dyn Fn(usize, &mut Vec<Cell<'a>>) + Sync + 'a;
 /// A table with named columns, whose rows are made on demand.
 pub struct Records<'a> {
     columns: Vec<String>,
+    /// Empty if they are not declared.
+    types: Vec<ColumnType>,
     n_rows: usize,
     fill: Box<FillRow<'a>>,
 }
@@ -73,14 +101,44 @@ impl<'a> Records<'a> {
         fill: impl Fn(usize, &mut Vec<Cell<'a>>) + Sync + 'a,
     ) -> Self {
         let columns = columns.into_iter().map(Into::into).collect();
-        Self { columns, n_rows, fill: Box::new(fill) }
+        Self { columns, types: Vec::new(), n_rows, fill: Box::new(fill) }
     }
 
-    /// A table of one row, from its columns' names and values.
+    /// Declares the type of each column, which an empty one could not show. The last type serves any further
+    /// columns.
+    #[must_use]
+    pub fn with_types(mut self, types: impl IntoIterator<Item = ColumnType>) -> Self {
+        self.types = types.into_iter().collect();
+        if let Some(&last) = self.types.last() {
+            self.types.resize(self.columns.len(), last);
+        }
+        self
+    }
+
+    /// The type of each column: as [declared](Self::with_types), or else that of its first value, or else text.
+    pub fn types(&self) -> Vec<ColumnType> {
+        if !self.types.is_empty() {
+            return self.types.clone();
+        }
+        let mut found = vec![None; self.columns.len()];
+        for index in 0..self.n_rows {
+            self.for_each_row(index..index + 1, |row| {
+                found.iter_mut().zip(row).for_each(|(own, cell)| *own = own.or(cell.column_type()));
+            });
+            if found.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        found.into_iter().map(|own| own.unwrap_or(ColumnType::Text)).collect()
+    }
+
+    /// A table of one row, from its columns' names and values. One that is missing is a number.
     #[doc(hidden)]
     pub fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
         let (columns, cells): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        Self::new(columns, 1, move |_, row| row.extend_from_slice(&cells))
+        let types =
+            Vec::from_iter(cells.iter().map(|it| it.column_type().unwrap_or(ColumnType::Number)));
+        Self::new(columns, 1, move |_, row| row.extend_from_slice(&cells)).with_types(types)
     }
 
     /// The names of the columns.

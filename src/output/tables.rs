@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::ColumnType::{Count, Flag, Number, Text};
 use super::{Cell, Records};
 use crate::allocate::Request;
 use crate::audit::{Audit, Draw, Interval, Subset};
@@ -38,6 +39,7 @@ pub fn items(fit: &Fit) -> Records<'_> {
         ]);
         row.extend(item.probabilities().iter().copied().map(Cell::Number));
     })
+    .with_types([Text, Text, Number, Flag, Count, Number])
 }
 
 /// The labels as they are, a row for each. The worker is missing if the data is anonymous.
@@ -78,6 +80,7 @@ pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
         ]);
         row.extend(disputed.map(|_| fit.dispute(item.id().index()).map(|(_, class)| class).into()));
     })
+    .with_types([Text, Text, Number, Count, Text])
 }
 
 /// Each worker's [quality](crate::quality::workers): flagged workers first, each group by the harm
@@ -120,6 +123,9 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         row.extend([worker.harm().into(), worker.n_decided().into()]);
         row.extend(recalled.iter().map(|&class| Cell::from(worker.recall(class))));
     })
+    .with_types([
+        Text, Count, Number, Number, Number, Number, Text, Text, Text, Text, Number, Count, Number,
+    ])
 }
 
 /// The items to check, with an empty column for their true classes.
@@ -160,6 +166,7 @@ pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
             row.extend(values.map(Cell::from));
         },
     )
+    .with_types([Text, Text, Number])
 }
 
 /// The [accuracy to expect](crate::plan::expected_accuracy) at each number of labels an item.
@@ -168,6 +175,7 @@ pub fn forecast<'a>(labels_per_item: &'a [usize], accuracy: &'a [f64]) -> Record
     Records::new(["labels_per_item", "accuracy"], n_rows, |index, row| {
         row.extend([labels_per_item[index].into(), accuracy[index].into()]);
     })
+    .with_types([Count, Number])
 }
 
 /// The points of a [forecast](crate::plan::Forecast), with their ranges and their cost.
@@ -181,6 +189,7 @@ pub fn outlooks(outlooks: &[Outlook]) -> Records<'_> {
         row.extend([outlook.accuracy(), lower, upper].map(Cell::from));
         row.push(outlook.n_more_labels().into());
     })
+    .with_types([if are_whole { Count } else { Number }, Number, Number, Number, Count])
 }
 
 /// The labels to buy. Positions past the items of `data` are those of `new_items`, and the column
@@ -204,6 +213,7 @@ pub fn requests<'a>(
         row.extend(names_workers.then(|| worker.map(|worker| &data.workers()[worker]).into()));
         row.extend([n_labels.into(), request.gain().into()]);
     })
+    .with_types([Text].into_iter().chain(names_workers.then_some(Text)).chain([Count, Number]))
 }
 
 /// One row of scores. A result without probabilities has no log loss or calibration error.
@@ -227,10 +237,11 @@ pub fn comparison(comparison: &Comparison) -> Records<'_> {
         cells.push(("seconds", entry.duration.as_secs_f64().into()));
         cells
     };
-    let columns = cells(0).into_iter().map(|(name, _)| name);
-    Records::new(columns, comparison.entries.len(), move |index, row| {
+    let first = Records::one_row(cells(0));
+    Records::new(first.columns(), comparison.entries.len(), move |index, row| {
         row.extend(cells(index).into_iter().map(|(_, cell)| cell));
     })
+    .with_types(first.types())
 }
 
 fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Option<f64>); 6] {

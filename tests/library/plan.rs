@@ -39,6 +39,18 @@ fn bounds_handle_extreme_crowds() {
 }
 
 #[test]
+fn the_bounds_of_a_fit_count_the_workers_on_one_item() {
+    let crowd = Simulation::new().classes(2).workers(200).accuracy(0.8).labels_per_item(3);
+    let (data, truth) = simulated(crowd.items(4000));
+    for model in ["auto", "class-conditional"] {
+        let fit = fit(model, &data);
+        let (bounds, error) =
+            (ErrorBounds::of(&fit).unwrap().unwrap(), 1.0 - accuracy(&fit, &truth));
+        assert!(bounds.lower() < error && error < bounds.upper(), "{error} {bounds:?}");
+    }
+}
+
+#[test]
 fn equal_workers_are_forecast_as_a_binomial_vote() {
     let data = case("integer-labels");
     let known = Fit::builder("given", &data, vec![0.5; 12])

@@ -56,3 +56,20 @@ fn impossible_settings_are_refused() {
     assert_refused(Simulation::new().items(0).crowd(), &["`items`"]);
     assert_refused(Simulation::new().workers(usize::MAX).crowd(), &["memory"]);
 }
+
+#[test]
+fn a_simulated_fit_keeps_its_names() {
+    let (data, _) = simulated(Simulation::new().workers(6).items(500));
+    // Both orders are reversed, so that a match by position or by `w1`, `w2` … would be wrong.
+    let renamed = triples(&data).into_iter().map(|(item, worker, label)| {
+        let number = |text: &str| text.trim_start_matches('w').parse::<usize>().unwrap();
+        (item, format!("w{}", 7 - number(&worker)), ["cow", "bee", "ant"][number(&label)])
+    });
+    let given = fit("dawid-skene", &crowdlabel::Annotations::from_triples(renamed).unwrap())
+        .parameters()
+        .unwrap();
+    let (again, _) = simulated(Simulation::new().parameters(given.clone()).items(20_000));
+    assert_eq!(Vec::from_iter(again.classes().iter()), ["ant", "bee", "cow"]);
+    let refitted = fit("dawid-skene", &again).parameters().unwrap();
+    assert!(crowdlabel::relabel::kl_column_summary(&given, &refitted).unwrap() < 0.002);
+}

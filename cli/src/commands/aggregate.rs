@@ -55,10 +55,11 @@ impl Aggregate {
         self.model.check(earlier.as_ref())?;
         let mut outputs = Outputs::beside(self.input.inputs().chain(self.model.inputs()));
         // Only the new fit, which holds all that the old one did, may replace it.
-        let save = outputs.open_if(self.save.as_deref())?;
+        let save = outputs.open_fit(self.save.as_deref())?;
         outputs.protect(&self.update);
         let sheet = self.output.open(&mut outputs)?;
         let summary = outputs.open_if(self.summary.as_deref())?;
+        let summary = summary.map(|file| file.holding("a summary", &["json"])).transpose()?;
 
         let began = Instant::now();
         let reader = Reader::new().scheme(self.input.scheme());
@@ -93,7 +94,7 @@ impl Aggregate {
             ));
         }
         let mut outputs = Outputs::beside(self.input.inputs());
-        let save = outputs.open_if(self.save.as_deref())?;
+        let save = outputs.open_fit(self.save.as_deref())?;
         outputs.protect(&self.update);
         let sheet = self.output.open(&mut outputs)?;
         if self.input.all_questions {

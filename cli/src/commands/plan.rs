@@ -50,6 +50,7 @@ impl Plan {
             forecast = forecast.for_items(total_items)?;
         }
         let verdict = forecast.verdict()?;
+        verdict.doubt().into_iter().for_each(|doubt| console.note(doubt));
         let advice =
             if verdict.would_more_help() { "would help" } else { "on every item would add little" };
         console.note(format!("more labels {advice}: {verdict}"));

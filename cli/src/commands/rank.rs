@@ -114,7 +114,7 @@ impl Rank {
         let _turn = console.wait_to_save(self.save.as_deref())?;
         let earlier = self.update.as_ref().map(Ranking::load).transpose()?;
         let mut outputs = Outputs::beside(self.input.inputs());
-        let save = outputs.open_if(self.save.as_deref())?;
+        let save = outputs.open_fit(self.save.as_deref())?;
         outputs.protect(&self.update);
         let sheet = self.output.open(&mut outputs)?;
         let workers = self.output.open_other(self.workers.as_deref(), &mut outputs)?;

@@ -112,8 +112,9 @@ impl Relabel {
         for path in &self.files {
             let beside =
                 self.output_dir.as_ref().zip(path.file_name()).map(|(dir, name)| dir.join(name));
-            let destination =
-                outputs.open_or_stdout(beside.as_deref().or(self.output.as_deref()))?;
+            let destination = outputs
+                .open_or_stdout(beside.as_deref().or(self.output.as_deref()))?
+                .holding("draws", &["csv"])?;
             let repair =
                 stan.repair(&args::read_text(path)?).with_context(|| path.display().to_string())?;
             announce(&repair, path, console);

@@ -50,7 +50,9 @@ pub struct Report {
 impl Report {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = Outputs::beside(self.project.inputs());
-        let destination = outputs.open_or_stdout(self.output.as_deref())?;
+        let destination = outputs
+            .open_or_stdout(self.output.as_deref())?
+            .holding("a report", &["html", "htm"])?;
         if destination.extension().is_some_and(|it| !["html", "htm"].contains(&it.as_str())) {
             console.caution("the report is HTML, whatever the file is called");
         }

@@ -176,9 +176,10 @@ fn open_draws(
     n_chains: usize,
     outputs: &mut Outputs,
 ) -> Result<Vec<(Option<usize>, Destination)>> {
+    let mut open = |path: &Path| outputs.open(path)?.holding("draws", &["csv"]);
     let Some(template) = path.to_str().filter(|name| name.contains("{chain}")) else {
-        return Ok(vec![(None, outputs.open(path)?)]);
+        return Ok(vec![(None, open(path)?)]);
     };
     let path = |chain: usize| PathBuf::from(template.replace("{chain}", &(chain + 1).to_string()));
-    (0..n_chains).map(|chain| Ok((Some(chain), outputs.open(&path(chain))?))).collect()
+    (0..n_chains).map(|chain| Ok((Some(chain), open(&path(chain))?))).collect()
 }

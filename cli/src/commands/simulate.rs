@@ -81,17 +81,13 @@ impl Simulate {
             .with(self.labels_per_item, Simulation::labels_per_item)
             .with(self.accuracy, Simulation::accuracy)
             .with(self.unsure, Simulation::unsure)
-            .with(given.clone(), Simulation::parameters)
+            .with(given, Simulation::parameters)
             .spammers(self.spammers)
             .skew(self.skew)
             .seed(self.seed)
             .crowd()?;
-        // One matrix that all share names no worker.
-        let (drawn, named) = (crowd.parameters(), given.as_ref().unwrap_or(crowd.parameters()));
-        let has_own_workers = named.confusion().len() == drawn.confusion().len();
-        let workers = if has_own_workers { named.worker_names() } else { drawn.worker_names() };
-        let workers: Vec<&str> = workers.into_iter().flatten().collect();
-        let labels: Vec<&str> = named.label_names().into_iter().flatten().collect();
+        let workers: Vec<&str> = crowd.parameters().worker_names().into_iter().flatten().collect();
+        let labels: Vec<&str> = crowd.parameters().label_names().into_iter().flatten().collect();
 
         let mut outputs = Outputs::beside(&self.parameters);
         let mut sheet = self.output.open(&mut outputs)?;

@@ -14,6 +14,11 @@ use crate::failure;
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
+/// Extensions that promise a format. Any other, such as `.txt` or `.out`, may hold anything.
+const FORMATS: &str = "csv tsv tab json jsonl ndjson parquet pq html htm svg png jpg jpeg gif pdf eps md tex rtf doc \
+    docx xls xlsx xlsm ods xml yaml yml toml feather arrow ipc avro orc pkl pickle npy npz h5 hdf5 nc mat db sqlite \
+    duckdb rds rda rdata dta sav zip tar 7z bz2 xz zst";
+
 /// The files being written. They are global so that an interrupt can remove them.
 static STAGED: Mutex<Vec<Replacement>> = Mutex::new(Vec::new());
 
@@ -49,6 +54,11 @@ impl Outputs {
 
     pub fn open_if(&mut self, path: Option<&Path>) -> Result<Option<Destination>> {
         path.map(|path| self.open(path)).transpose()
+    }
+
+    /// For a saved fit.
+    pub fn open_fit(&mut self, path: Option<&Path>) -> Result<Option<Destination>> {
+        self.open_if(path)?.map(|file| file.holding("a fit", &["fit", "json"])).transpose()
     }
 
     /// `-` is standard output.
@@ -126,6 +136,19 @@ impl Destination {
         let path =
             if self.gzip.is_some() { self.path.with_extension("") } else { self.path.clone() };
         Some(path.extension()?.to_string_lossy().to_lowercase())
+    }
+
+    /// Refuses a name that promises another format than those in which `content` can be written.
+    pub fn holding(self, content: &str, extensions: &[&str]) -> Result<Self> {
+        let is_other =
+            |own: &String| FORMATS.split(' ').any(|it| it == own) && !extensions.contains(&&**own);
+        match self.extension().filter(is_other) {
+            Some(own) => Err(failure::usage(format!(
+                "cannot write {content} as .{own}; use .{}",
+                extensions.join(", .")
+            ))),
+            None => Ok(self),
+        }
     }
 
     /// Runs `write`, naming this output in any error.

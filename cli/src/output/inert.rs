@@ -2,37 +2,52 @@
 
 use std::io::{self, Write};
 
-/// Writes control characters as escapes, but for tabs and line feeds.
+use crowdlabel::output::printable;
+
+/// Writes as escapes the characters that move a cursor or turn the text, but for tabs and line feeds.
 pub struct Inert<W> {
     terminal: W,
-    /// Whether the last byte, which is held back, began a character from U+0080 to U+00BF.
-    is_holding: bool,
+    /// The start of a character whose other bytes are yet to come.
+    held: Vec<u8>,
 }
 
 impl<W> Inert<W> {
     pub fn new(terminal: W) -> Self {
-        Self { terminal, is_holding: false }
+        Self { terminal, held: Vec::new() }
     }
 }
 
 impl<W: Write> Write for Inert<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        const LEAD: u8 = 0xc2;
-        let mut safe = Vec::with_capacity(bytes.len());
-        for &byte in bytes {
-            let follows_lead = std::mem::replace(&mut self.is_holding, byte == LEAD);
-            let is_control = char::from(byte).is_control() && (byte.is_ascii() || follows_lead);
-            match byte {
-                b'\t' | b'\n' => safe.push(byte),
-                _ if is_control => write!(safe, "{}", char::from(byte).escape_default())?,
-                LEAD => {}
-                _ => safe.extend(follows_lead.then_some(LEAD).into_iter().chain([byte])),
-            }
+        self.held.extend(bytes);
+        let n_complete = match str::from_utf8(&self.held) {
+            Err(error) if error.error_len().is_none() => error.valid_up_to(),
+            _ => self.held.len(),
+        };
+        let mut safe = String::new();
+        for piece in String::from_utf8_lossy(&self.held[..n_complete]).split_inclusive(['\t', '\n'])
+        {
+            let text = piece.trim_end_matches(['\t', '\n']);
+            safe += &printable(text);
+            safe += &piece[text.len()..];
         }
-        self.terminal.write_all(&safe).map(|()| bytes.len())
+        self.held.drain(..n_complete);
+        self.terminal.write_all(safe.as_bytes()).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.terminal.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_override_is_escaped_even_if_it_comes_a_byte_at_a_time() {
+        let mut inert = Inert::new(Vec::new());
+        "é\u{202e}\u{9b}\x1b\tשלום\n".bytes().for_each(|byte| inert.write_all(&[byte]).unwrap());
+        assert_eq!(inert.terminal, "é\\u{202e}\\u{9b}\\u{1b}\tשלום\n".as_bytes());
     }
 }

@@ -71,7 +71,7 @@ impl ShowArgs {
     pub fn open(&self, outputs: &mut Outputs, console: &Console) -> Result<View> {
         let destination = outputs.open_or_stdout(self.output.output.as_deref())?;
         let view = match destination.extension().as_deref() {
-            _ if self.json => View::Json(destination),
+            _ if self.json => View::Json(destination.holding("JSON", &["json"])?),
             Some("json") => View::Json(destination),
             None | Some("txt") => View::Text(destination),
             Some(_) => View::Sheet(Box::new(Sheet::new(destination, self.output.raw)?)),

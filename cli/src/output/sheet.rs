@@ -5,7 +5,6 @@ use crowdlabel::output::{Records, TableWriter};
 
 use super::{Destination, ONLY_SPREADSHEETS};
 use crate::console::{Console, count};
-use crate::failure;
 
 pub struct Sheet {
     destination: Destination,
@@ -15,17 +14,14 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(destination: Destination, raw: bool) -> Result<Self> {
+        let formats = ["csv", "tsv", "tab", "jsonl", "ndjson", "json", "parquet", "pq"];
+        let destination = destination.holding("a table", &formats)?;
         let extension = destination.extension();
         let writer = match extension.as_deref() {
             Some("tsv" | "tab") => TableWriter::tsv(),
             Some("jsonl" | "ndjson") => TableWriter::json_lines(),
             Some("json") => TableWriter::json(),
             Some("parquet" | "pq") => TableWriter::parquet(),
-            Some(other @ ("xlsx" | "xls" | "ods" | "zip" | "html")) => {
-                return Err(failure::usage(format!(
-                    "cannot write a table as .{other}; use .csv, .tsv, .jsonl, .json or .parquet"
-                )));
-            }
             _ => TableWriter::csv(),
         };
         let is_typed =

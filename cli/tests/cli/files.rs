@@ -244,3 +244,21 @@ fn free_text_is_noticed_before_the_fit() {
             && said.matches("free text").count() == 1
     );
 }
+
+#[test]
+fn the_only_line_of_json_lines_has_the_limit_too() {
+    let (workspace, text) = (Workspace::new(), "x".repeat(32_000_000));
+    workspace
+        .write("one.jsonl", &format!(r#"{{"item":1,"worker":"w","label":"a","text":"{text}"}}"#));
+    workspace.fails("convert one.jsonl", 1, &["line 1", "limit of 32.0 MB"]);
+}
+
+#[test]
+fn long_numbers_in_json_keep_their_digits() {
+    let (workspace, ids) =
+        (Workspace::new(), ["123456789012345678901234567890", "123456789012345678901234567891"]);
+    let rows =
+        ids.map(|id| format!(r#"{{"item":{id},"worker":"w","label":0.12345678901234567890123}}"#));
+    workspace.write("long.jsonl", &rows.join("\n"));
+    assert_eq!(column(&workspace.table("convert long.jsonl"), "item"), ids);
+}

@@ -7,14 +7,15 @@ use crate::support::*;
 
 /// A value that matters to the files below, for each option that takes one.
 const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
-    coins=1 confidence=.6 control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
+    cluster=judge coins=1 count=judge confidence=.6 control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
     external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 init=random \
-    item=worker items=list.txt label=worker labels-per-item=2 left=model_b level=.5 limit=1 \
+    item=worker items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
+    right-score=judge scale=elo level=.5 limit=1 \
     max-error=.3 max-iterations=1 max-per-worker=1 merge-spellings=false min-items=70 \
     missing=cat,city model=pooled models=pooled num-classes=2 optimizer=em output=out.csv \
     parameters=none.json patterns=out.csv penalty=1 policy=kg positive=cat prevalence=.2,.3,.5 \
     prior=flat prior-accuracy=.6 probabilities=none.csv question=worker records=q relabel=none \
-    repeats=last restarts=2 right=model_a save=/dev/stdout save-draws=/dev/stdout seed=5 \
+    repeats=first restarts=2 right=model_a save=/dev/stdout save-draws=/dev/stdout seed=5 \
     separator=tab sheet=q skew=1 skip=list.txt spammers=.5 subtypes=2 summary=/dev/stdout \
     target=.9 title=q tolerance=.1 total-items=9000 truth=/dev/null/q unlabelled=list.txt \
     unsure=.1 update=pets.fit warmup=5 worker=item worker-from=file workers=/dev/stdout";
@@ -54,7 +55,7 @@ fn every_option_has_an_effect_or_draws_a_warning() {
     let workspace = Workspace::with_examples();
     for (file, rows) in [
         ("pets.csv", "i1,w8,dog\ni2,w2,Cat\n=x,=y,cat\n=x,w1,dog\ni1,=y,dog\ni2,=y,dog\n"),
-        ("tags.csv", "i2,w9,City\n=x,=y,city\n"),
+        ("tags.csv", "i2,w9,City\n=x,=y,city\n=x,=y,beach\n"),
         ("battles.csv", "=j,=a,elm,model_a,3\n"),
     ] {
         workspace.write(file, &(workspace.read(file) + rows));

@@ -17,7 +17,28 @@ fn every_format_reads_back_as_the_same_result() {
         workspace.read("a.tsv").starts_with("item\tlabel")
             && workspace.read("a.jsonl").starts_with(r#"{"item":"i1","label":"a""#)
     );
-    workspace.fails("aggregate cloned-judges.csv -o a.xlsx", 2, &[".xlsx"]);
+}
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let workspace = Workspace::new();
+    for (command, option, extension) in [
+        ("aggregate", "-o", ".xlsx"),
+        ("aggregate", "-o", ".svg"),
+        ("aggregate", "--summary", ".csv"),
+        ("aggregate", "--save", ".parquet"),
+        ("workers --json", "-o", ".csv"),
+        ("report", "-o", ".pdf"),
+        ("sample", "--save-draws", ".nc"),
+    ] {
+        workspace.fails(
+            &format!("{command} cloned-judges.csv {option} a{extension}"),
+            2,
+            &[extension],
+        );
+    }
+    assert!(!workspace.has_leftovers());
+    workspace.run("aggregate cloned-judges.csv -o a.out");
 }
 
 #[test]

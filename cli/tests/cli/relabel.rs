@@ -148,3 +148,20 @@ fn restarts_escape_cmdstans_local_optimum() {
     );
     assert_abs_diff_eq!(log_likelihood("--restarts 4"), -8309.3316, epsilon = 1e-3);
 }
+
+#[test]
+fn a_scale_called_tau_is_left_alone() {
+    let workspace = Workspace::new();
+    let (before, after) = (
+        table(&workspace.read("stan-tau-scale.csv")),
+        workspace.table("relabel stan-tau-scale.csv"),
+    );
+    assert_eq!(column(&after, "tau"), column(&before, "tau"));
+    assert_eq!(column(&after, "pi.1"), column(&before, "pi.2"));
+
+    workspace.write("tests.csv", "prev,tau,se.1,se.2,sp.1,sp.2\n0.8,0.21,0.1,0.2,0.3,0.1\n");
+    let repaired = &workspace.table("relabel tests.csv")[0];
+    assert_eq!([&repaired["prev"], &repaired["tau"]], ["0.2", "0.21"]);
+    workspace.write("other.csv", &workspace.read("tests.csv").replace("prev", "p"));
+    workspace.fails("relabel other.csv", 1, &["tau may be a scale", "--tau"]);
+}

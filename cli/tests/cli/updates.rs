@@ -175,6 +175,17 @@ fn the_next_run_clears_what_a_killed_one_left() {
 }
 
 #[test]
+fn booleans_followed_by_digits_are_two_classes() {
+    let workspace = Workspace::new();
+    workspace.write("one.csv", "item,worker,label\na,ann,True\nb,ann,False\nb,bo,False\n");
+    workspace.write("two.csv", "item,worker,label\nc,ann,1\nc,bo,1\nd,bo,0\n");
+    workspace.run("aggregate one.csv --save r.fit");
+    let updated = workspace.table("aggregate two.csv --update r.fit");
+    assert_eq!(column(&updated, "label"), ["True", "False", "True", "False"]);
+    assert_eq!(column(&workspace.table("predict r.fit two.csv --quiet"), "n_labels"), ["2", "1"]);
+}
+
+#[test]
 fn a_compressed_fit_opens_again() {
     let workspace = Workspace::new();
     workspace.run("aggregate r1.csv --save r.fit.gz");

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::queue::Queue;
 use super::rota::Rota;
-use super::value::{Crowd, odds};
+use super::value::{Crowd, REACH, odds};
 use super::{AllocatorBuilder, Policy, Request, check};
 use crate::error::at_least_one;
 use crate::models::Auto;
@@ -42,6 +42,7 @@ pub struct Buyer {
     excluded: HashSet<usize>,
     max_per_worker: Option<usize>,
     seed: u64,
+    reach: Option<f64>,
 }
 
 impl Buyer {
@@ -88,6 +89,16 @@ impl Buyer {
         Self { seed, ..self }
     }
 
+    /// The one constant of a label's value. Like [`reach`](Self::reach), it is not kept from release to release.
+    #[cfg(feature = "tuning")]
+    pub const REACH: f64 = REACH;
+
+    /// Tries another value of that constant, for `examples/replay`.
+    #[cfg(feature = "tuning")]
+    pub fn reach(self, reach: f64) -> Self {
+        Self { reach: Some(reach), ..self }
+    }
+
     /// Up to `budget` labels, best first; fewer if no item or no worker is left. An item may occur more
     /// than once. Each [gain](Request::gain) is a generous guess at what it adds to the chance that the
     /// item's class is right.
@@ -99,7 +110,7 @@ impl Buyer {
         if let Some(policy) = self.policy {
             return self.by_counts(policy, fit.data(), budget);
         }
-        let (data, stock) = (fit.data(), Stock::new(fit));
+        let (data, stock) = (fit.data(), Stock::new(fit, self.reach.unwrap_or(REACH)));
         let n_items = data.n_items() + self.n_new_items;
         self.check(data, budget)?;
         let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
@@ -215,16 +226,18 @@ fn rank(gain: f64, n_open: usize) -> f64 {
 struct Stock<'a> {
     fit: &'a Fit,
     crowd: Crowd,
+    reach: f64,
     /// Vote shares call an item with one label certain, so its labels are weighed as a usual crowd's.
     is_vote: bool,
     prior: Vec<f64>,
 }
 
 impl<'a> Stock<'a> {
-    fn new(fit: &'a Fit) -> Self {
+    fn new(fit: &'a Fit, reach: f64) -> Self {
         let (data, learned) = (fit.data(), Crowd::of(fit));
         Self {
             fit,
+            reach,
             crowd: learned.unwrap_or(Crowd::usual(data.n_classes())),
             is_vote: learned.is_none() && data.n_classifiers() == 0,
             prior: fit.prevalence().map_or_else(|| data.uniform(), <[f64]>::to_vec),
@@ -234,7 +247,7 @@ impl<'a> Stock<'a> {
     fn gain(&self, item: usize, n_open: usize) -> f64 {
         let data = self.fit.data();
         if item >= data.n_items() {
-            return self.crowd.gain(&self.prior, 0, n_open);
+            return self.crowd.gain_at(self.reach, &self.prior, 0, n_open);
         }
         let (n_labels, mut probabilities) =
             (data.n_class_labels(item), Cow::from(self.fit.posterior(item)));
@@ -244,6 +257,6 @@ impl<'a> Stock<'a> {
             probabilities.to_mut().iter_mut().for_each(|share| *share *= weight);
             simplex::softmax(probabilities.to_mut());
         }
-        self.crowd.gain(&probabilities, n_labels, n_open)
+        self.crowd.gain_at(self.reach, &probabilities, n_labels, n_open)
     }
 }

@@ -14,6 +14,10 @@ const MARGIN: f64 = 0.02;
 /// A worker of whom nothing is known gets this share of the way from chance to perfection.
 const USUAL_SKILL: f64 = 0.6;
 
+/// The models' log odds move more than those of one accuracy would, by this factor in their variance.
+/// `examples/replay` derives it.
+pub(crate) const REACH: f64 = 3.0;
+
 /// The crowd that new labels would come from.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -51,13 +55,24 @@ impl Crowd {
 
     /// The rise in the chance that an item's class is right, for each label bought beyond `n_open`.
     pub fn gain(&self, probabilities: &[f64], n_labels: usize, n_open: usize) -> f64 {
+        self.gain_at(REACH, probabilities, n_labels, n_open)
+    }
+
+    /// The same, with another [`REACH`].
+    pub fn gain_at(
+        &self,
+        reach: f64,
+        probabilities: &[f64],
+        n_labels: usize,
+        n_open: usize,
+    ) -> f64 {
         let mut leaders = [0.0; N_RIVALS + 1];
         for mut share in probabilities.iter().copied() {
             for leader in leaders.iter_mut() {
                 (*leader, share) = (share.max(*leader), share.min(*leader));
             }
         }
-        let information = information(self.accuracy, probabilities.len());
+        let information = reach * information(self.accuracy, probabilities.len());
         let value = |n_more: f64| -> f64 {
             let n = n_labels as f64;
             let spread = (information * (self.worth.of(n + n_more) - self.worth.of(n))).sqrt();
@@ -81,12 +96,9 @@ pub(crate) fn odds(accuracy: f64, n_classes: usize) -> f64 {
     1.0 + n_classes as f64 * skill / (1.0 - skill)
 }
 
-/// The variance that one independent label adds to the log odds of two classes. The models' log odds
-/// move more than those of one accuracy would, which the factor allows for. Replays of public crowds
-/// choose it, whichever study is left out.
+/// The variance that one independent label adds to the log odds of two classes.
 fn information(accuracy: f64, n_classes: usize) -> f64 {
-    const FACTOR: f64 = 6.0;
-    FACTOR * 2.0 * skill(accuracy, n_classes) * ln(odds(accuracy, n_classes))
+    2.0 * skill(accuracy, n_classes) * ln(odds(accuracy, n_classes))
 }
 
 /// What is gained by switching to the rival if it leads, once the log odds have moved by a normal

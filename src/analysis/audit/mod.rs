@@ -75,7 +75,7 @@ pub struct Audit {
     shares: Vec<Interval>,
     workers: Vec<Option<Interval>>,
     threshold: Option<Threshold>,
-    n_more_needed: Option<usize>,
+    looks: threshold::Looks,
     reliability: Reliability,
     note: Option<String>,
 }
@@ -185,7 +185,7 @@ impl Auditor {
             shares,
             workers: tally.workers.iter().map(|worker| worker.of_all(self.level)).collect(),
             threshold,
-            n_more_needed: threshold.is_none().then(|| looks.n_more_needed()).flatten(),
+            looks,
             reliability: tally.reliability,
         })
     }
@@ -260,9 +260,9 @@ impl Audit {
     }
 
     /// Without a threshold, how many more checked items would give one at least four times in five. `None` if
-    /// the sample so far makes no number that likely to.
+    /// the sample so far makes no number that likely to. It is worked out by simulation at each call.
     pub fn n_more_needed(&self) -> Option<usize> {
-        self.n_more_needed
+        self.threshold.is_none().then(|| self.looks.n_more_needed()).flatten()
     }
 
     /// Why the result gives a class to far fewer items than its [share](Self::shares), if it does.

@@ -9,8 +9,10 @@ const N_TRIALS: usize = 200;
 /// The share of the trials that must give a threshold. The advice goes only to samples that look promising,
 /// some of them by luck, so this is above the four in five that it promises.
 const ASSURANCE: f64 = 0.85;
-/// The items' worth of belief that some are right and some wrong at every confidence.
-const DOUBT: f64 = 1.0;
+/// The fit's own confidence counts as this many checked items.
+const TRUST: f64 = 40.0;
+/// Half an error is thrown in among the most confident items, as Jeffreys's prior would.
+const DOUBT: f64 = 0.5;
 
 impl Looks {
     /// The fewest more checked items that would very likely give a threshold, if any number would.
@@ -47,10 +49,12 @@ impl Looks {
         let stream = &mut random::stream(0, trial as u64);
         let n_items = self.all().last().map_or(1, |all| all.n_items) as f64;
         let counts = self.steps().flat_map(|step| {
-            let counts = [step.n_checked - step.n_wrong, step.n_wrong];
-            counts.map(|count| count as f64 + DOUBT * step.n_items as f64 / n_items)
+            let trust = TRUST * step.n_items as f64 / n_items;
+            let (n_right, n_wrong) = ((step.n_checked - step.n_wrong) as f64, step.n_wrong as f64);
+            [n_right + trust * step.confidence, n_wrong + trust * (1.0 - step.confidence)]
         });
         let mut shares: Vec<f64> = counts.collect();
+        shares[1] += DOUBT;
         random::dirichlet(&mut shares, stream);
         shares
     }

@@ -40,7 +40,7 @@ impl Threshold {
 }
 
 /// The items at or above one confidence.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Look {
     pub confidence: f64,
     pub n_items: usize,
@@ -48,6 +48,7 @@ pub(super) struct Look {
     pub n_wrong: usize,
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Looks {
     /// Each holds those before it, and the last holds every item.
     looks: Vec<Look>,

@@ -1,3 +1,4 @@
+use crate::analysis::worth::Worth;
 use crate::numeric::statistics::mean;
 use crate::{Error, Fit, Result, Warning, WarningKind, quality};
 
@@ -9,6 +10,7 @@ use crate::{Error, Fit, Result, Warning, WarningKind, quality};
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ErrorBounds {
+    /// Those who label one item.
     n_workers: usize,
     wisdom: f64,
     mean_accuracy: f64,
@@ -38,7 +40,8 @@ impl ErrorBounds {
     }
 
     /// From the accuracies that a fit gives its workers; `None` unless it has two classes, and
-    /// workers who named them.
+    /// workers who named them. Each worker counts by their labels, and the bounds are for the usual number of
+    /// labels on an item, or as many independent ones as the fit finds those to be [worth](crate::Dependence::worth).
     ///
     /// # Errors
     /// If the fit has no labels.
@@ -47,8 +50,21 @@ impl ErrorBounds {
             return Ok(None);
         }
         fit.data().require_labels()?;
-        let accuracies = quality::accuracies(fit).into_iter().map(|accuracy| accuracy.min(1.0));
-        Ok(Self::new(&Vec::from_iter(accuracies)).ok())
+        let (data, workers) = (fit.data(), quality::accuracies(fit));
+        let n_labels: f64 = workers.iter().map(|&(_, n_labels)| n_labels).sum();
+        let mean_of = |value: fn(f64) -> f64| {
+            workers.iter().map(|&(accuracy, n)| n * value(accuracy.min(1.0))).sum::<f64>()
+                / n_labels
+        };
+        let n_labelled = (0..data.n_items()).filter(|&item| data.is_classified(item)).count();
+        let per_item =
+            data.n_usual_labels(|item| data.n_class_labels(item)) as f64 / n_labelled as f64;
+        Ok((n_labels > 0.0).then(|| Self {
+            n_workers: Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT).of(per_item).round()
+                as usize,
+            wisdom: mean_of(|accuracy| (2.0 * accuracy - 1.0).powi(2)),
+            mean_accuracy: mean_of(|accuracy| accuracy),
+        }))
     }
 
     /// q, the crowd's collective wisdom: the mean of (2p − 1)².

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::curve::Curve;
+use super::projection::Constants;
 use super::{MAX_LABELS, simulation};
 use crate::error::{at_least_one, open_share};
 use crate::models::Auto;
-use crate::{AnnotationModel, Error, Fit, Result};
+use crate::{AnnotationModel, Error, Fit, Result, text};
 
 /// More labels do not help if twice as many add less than this.
 const WORTHWHILE: f64 = 0.02;
@@ -39,7 +40,10 @@ pub struct Outlook {
 
 /// Whether more labels on every item would help. It prints as its evidence.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict([Outlook; 2]);
+pub struct Verdict {
+    outlooks: [Outlook; 2],
+    is_proven: bool,
+}
 
 impl<'a> Forecast<'a> {
     /// A [target](Self::for_target) is looked for up to this many labels an item.
@@ -97,9 +101,13 @@ impl<'a> Forecast<'a> {
         if labels_per_item.iter().any(|&n| n > MAX_LABELS) {
             return Err(Error::setting(format!("`labels_per_item` may be at most {MAX_LABELS}")));
         }
-        let ranged = self.curve.as_ref().map(|curve| curve.at(labels_per_item, self.seed));
-        let mut points =
-            ranged.transpose()?.unwrap_or_else(|| vec![[0.0, 1.0, 0.0]; labels_per_item.len()]);
+        let mut points = match &self.curve {
+            Some(curve) => {
+                let projections = curve.at(labels_per_item, self.seed)?;
+                projections.iter().map(|it| it.accuracy(&Constants::CURRENT)).collect()
+            }
+            None => vec![[0.0, 1.0, 0.0]; labels_per_item.len()],
+        };
         if self.is_simulated {
             for (point, own) in
                 points.iter_mut().zip(simulation::accuracy(self.fit, labels_per_item, self.seed)?)
@@ -156,7 +164,9 @@ impl<'a> Forecast<'a> {
     pub fn verdict(&self) -> Result<Verdict> {
         let now = (self.n_labels as f64 / self.fit.data().n_items() as f64).round() as usize;
         let now = now.clamp(1, MAX_LABELS / 2);
-        self.at(&[now, 2 * now]).map(|outlooks| Verdict([outlooks[0], outlooks[1]]))
+        let (outlooks, is_proven) =
+            (self.at(&[now, 2 * now])?, self.curve.as_ref().is_none_or(Curve::is_proven));
+        Ok(Verdict { outlooks: [outlooks[0], outlooks[1]], is_proven })
     }
 }
 
@@ -185,19 +195,35 @@ impl Outlook {
 impl Verdict {
     /// Whether twice the labels would add two points of accuracy.
     pub fn would_more_help(&self) -> bool {
-        self.0[1].accuracy() - self.0[0].accuracy() >= WORTHWHILE
+        self.outlooks[1].accuracy() - self.outlooks[0].accuracy() >= WORTHWHILE
+    }
+
+    /// Unless checked items show where the fit stands, a sentence that gives the range in which it may. Put it
+    /// before any single figure.
+    pub fn doubt(&self) -> Option<String> {
+        let [(now, (lower, upper)), (more, (least, most))] =
+            self.outlooks.map(|it| (it.labels_per_item, it.range()));
+        let [lower, upper, least, most] = [lower, upper, least, most].map(|share| 100.0 * share);
+        let labels = text::count(now as usize, "label");
+        (!self.is_proven).then(|| {
+            format!(
+                "the accuracy may be anywhere from {lower:.0}% to {upper:.0}% with {labels} an item, and from {least:.0}% to \
+                 {most:.0}% with {more}: labels cannot show the mistakes that all workers share, so check \
+                 about 100 random items to narrow that"
+            )
+        })
     }
 
     /// The outlook today, and with twice the labels.
     pub fn outlooks(&self) -> [Outlook; 2] {
-        self.0
+        self.outlooks
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [(now, before), (more, after)] =
-            self.0.map(|it| (it.labels_per_item, 100.0 * it.accuracy()));
+            self.outlooks.map(|it| (it.labels_per_item, 100.0 * it.accuracy()));
         write!(
             f,
             "going from {now} to {more} an item would take the expected accuracy from {before:.1}% to {after:.1}%"

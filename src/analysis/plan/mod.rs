@@ -13,7 +13,10 @@
 mod bounds;
 mod curve;
 mod forecast;
+mod projection;
 mod simulation;
+#[cfg(feature = "tuning")]
+pub mod tuning;
 
 pub use bounds::ErrorBounds;
 pub use forecast::{Forecast, Outlook, Verdict, expected_accuracy};

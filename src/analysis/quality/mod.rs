@@ -202,10 +202,10 @@ fn copies(fit: &Fit) -> Copies {
     }
 }
 
-/// The [accuracy](WorkerQuality::accuracy) of each worker who has one.
-pub(super) fn accuracies(fit: &Fit) -> Vec<f64> {
+/// The [accuracy](WorkerQuality::accuracy) of each worker who has one, with their number of labels.
+pub(super) fn accuracies(fit: &Fit) -> Vec<(f64, f64)> {
     let votes = fit.data().votes.by_worker(fit.data().n_workers());
-    votes.iter().filter_map(|own| Some(accuracy(fit, own)?.0)).collect()
+    votes.iter().filter_map(|own| Some((accuracy(fit, own)?.0, own.len() as f64))).collect()
 }
 
 /// The expected share of right labels, and the share of the information on it that doubt about the

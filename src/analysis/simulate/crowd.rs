@@ -44,15 +44,27 @@ impl Crowd {
         &self.parameters
     }
 
-    /// The [`parameters`](Self::parameters), under the names that the crowd's labels have.
-    pub(super) fn named(mut self) -> Result<Self> {
-        let (workers, labels) = (self.worker_names(), self.label_names());
+    /// Names the parameters as the `given` ones are, and by numbers where those have no names.
+    pub(super) fn named(mut self, given: Option<&Parameters>) -> Result<Self> {
+        let (n_classes, n_workers) = (self.parameters.n_classes(), self.parameters.n_matrices());
+        // One matrix that all share names no worker.
+        let has_own_workers = |given: &&Parameters| given.n_matrices() == n_workers;
+        let workers = given.filter(has_own_workers).and_then(Parameters::worker_names);
+        let workers: Vec<String> = match workers.filter(|names| names.len() == n_workers) {
+            Some(names) => names.map(String::from).collect(),
+            None => (1..=n_workers).map(|number| format!("w{number}")).collect(),
+        };
+        let numbered = |label: usize| match label.checked_sub(n_classes) {
+            None => label.to_string(),
+            Some(0) => "unsure".to_owned(),
+            Some(external) => format!("unsure{}", external + 1),
+        };
+        let labels: Vec<String> = match given.and_then(Parameters::label_names) {
+            Some(names) => names.map(String::from).collect(),
+            None => (0..self.parameters.n_answers).map(numbered).collect(),
+        };
         self.parameters = self.parameters.named(workers, labels)?;
         Ok(self)
-    }
-
-    fn worker_names(&self) -> Vec<String> {
-        (1..=self.parameters.n_matrices()).map(|number| format!("w{number}")).collect()
     }
 
     /// The positions of the spammers.
@@ -77,21 +89,15 @@ impl Crowd {
         })
     }
 
-    /// The names of the labels: classes count from `0`, and external labels are `unsure`,
-    /// `unsure2` and so on.
+    /// The names of the labels. Unless the given parameters name them, classes count from `0`, and external
+    /// labels are `unsure`, `unsure2` and so on.
     pub fn label_names(&self) -> Vec<String> {
-        let n_classes = self.parameters.n_classes();
-        let name = |label: usize| match label.checked_sub(n_classes) {
-            None => label.to_string(),
-            Some(0) => "unsure".to_owned(),
-            Some(external) => format!("unsure{}", external + 1),
-        };
-        (0..self.parameters.n_answers).map(name).collect()
+        self.parameters.label_names().into_iter().flatten().map(String::from).collect()
     }
 
     /// All the [`items`](Self::items), and their true classes.
     ///
-    /// Items are named `i1`, `i2` … and workers `w1`, `w2` …, in the order of the parameters.
+    /// Items are named `i1`, `i2` …. Workers have their names in the given parameters, or else `w1`, `w2` ….
     ///
     /// # Errors
     /// If the labels do not fit in memory.
@@ -101,14 +107,14 @@ impl Crowd {
         Votes::check_room((self.n_items as u64).saturating_mul(self.labels_per_item as u64), 0)?;
         let mut builder =
             AnnotationsBuilder::new(Scheme::new().classes(classes).external(external));
-        let workers = self.worker_names();
+        let workers: Vec<&str> = self.parameters.worker_names().into_iter().flatten().collect();
         workers.iter().try_for_each(|worker| builder.push_worker(worker))?;
         let mut truth = Truth::default();
         for (item, number) in self.items().zip(1_usize..) {
             let name = format!("i{number}");
             truth.push(&name, &labels[item.class], Default::default());
             for (worker, label) in item.votes {
-                builder.push(&name, &workers[worker], &labels[label])?;
+                builder.push(&name, workers[worker], &labels[label])?;
             }
         }
         Ok((builder.build()?, truth))

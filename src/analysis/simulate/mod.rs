@@ -73,7 +73,8 @@ impl Simulation {
     }
 
     /// Uses this prevalence and these matrices, such as [a fit's](crate::Fit::parameters), where
-    /// the default draws them. A single matrix serves any number of workers.
+    /// the default draws them. A single matrix serves any number of workers. Workers and classes
+    /// keep any names that the parameters give them.
     pub fn parameters(self, parameters: Parameters) -> Self {
         Self { parameters: Some(parameters), ..self }
     }
@@ -145,7 +146,7 @@ impl Simulation {
             skew: self.skew,
             seed: self.seed,
         }
-        .named()
+        .named(given)
     }
 }
 

@@ -30,7 +30,7 @@ impl Json {
     }
 
     pub fn parse_up_to(bytes: &[u8], first_line: u64, n_values: usize) -> Result<Self> {
-        let bytes = without_nan(bytes);
+        let bytes = mended(bytes);
         let mut parser = serde_json::Deserializer::from_slice(&bytes);
         let value = AnyJson(&Cell::new(n_values)).deserialize(&mut parser);
         value
@@ -97,21 +97,31 @@ impl Json {
     }
 }
 
-/// Python writes NaN and Infinity, which JSON lacks. They become null.
-pub(super) fn without_nan(bytes: &[u8]) -> Cow<'_, [u8]> {
+/// Python writes NaN and Infinity, which JSON lacks. They become null. A whole number that may be past 64 bits,
+/// such as a UUID, is put in quotes, since the parser would round it.
+pub(super) fn mended(bytes: &[u8]) -> Cow<'_, [u8]> {
+    const SAFE_LEN: usize = 19;
     let (mut mended, mut n_copied, mut at, mut is_quoted) = (Vec::new(), 0, 0, false);
     while let Some(&byte) = bytes.get(at) {
         is_quoted ^= byte == b'"';
-        let words: &[&[u8]] = if !is_quoted && matches!(byte, b'N' | b'I' | b'-') {
-            &[b"NaN", b"Infinity", b"-Infinity"]
-        } else {
-            &[]
+        if is_quoted || !matches!(byte, b'N' | b'I' | b'-' | b'0'..=b'9') {
+            at += 1 + usize::from(byte == b'\\');
+            continue;
+        }
+        let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+        let word = &bytes[at..][..bytes[at..].iter().take_while(is_part).count()];
+        let parts: &[&[u8]] = match word {
+            b"NaN" | b"Infinity" | b"-Infinity" => &[b"null"],
+            [_, digits @ ..] if word.len() > SAFE_LEN && digits.iter().all(u8::is_ascii_digit) => {
+                &[b"\"", word, b"\""]
+            }
+            _ => &[],
         };
-        if let Some(word) = words.iter().find(|word| bytes[at..].starts_with(word)) {
-            mended.extend(bytes[n_copied..at].iter().chain(b"null"));
+        if !parts.is_empty() {
+            mended.extend(bytes[n_copied..at].iter().chain(parts.iter().copied().flatten()));
             n_copied = at + word.len();
         }
-        at = n_copied.max(at + 1 + usize::from(byte == b'\\'));
+        at += word.len();
     }
     if n_copied == 0 { bytes.into() } else { [&mended, &bytes[n_copied..]].concat().into() }
 }

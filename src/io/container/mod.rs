@@ -215,6 +215,7 @@ impl Opener<'_> {
             | (Some(b'{'), Some(b'"' | b'}' | b'\'') | None)
             | (Some(b'['), Some(b'"')) => {
                 let stream = std::io::BufReader::with_capacity(HEAD_BYTES, stream);
+                let stream = records::with_first_line_checked(stream, file.name)?;
                 take(Content::Json(records::Records::new(text, stream, self.reader)?), file)
             }
             #[cfg(not(feature = "json"))]

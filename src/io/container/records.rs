@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 use std::ops::Range;
+use std::path::Path;
 
 use serde_json::value::RawValue;
 
@@ -66,17 +67,12 @@ impl<'a> Records<'a> {
         let (first, more) = head
             .trim_ascii()
             .split_at(head.trim_ascii().iter().position(|&byte| byte == b'\n').unwrap_or(0));
-        if !more.is_empty()
-            && serde_json::from_slice::<&RawValue>(&json::without_nan(first)).is_ok()
-        {
+        if !more.is_empty() && serde_json::from_slice::<&RawValue>(&json::mended(first)).is_ok() {
             records.rest = Rest::Lines { stream: Box::new(stream), line: 0 };
         } else {
             let bytes = super::read_whole(stream)?;
-            let mended = if let Cow::Owned(mended) = json::without_nan(&bytes) {
-                Some(mended)
-            } else {
-                None
-            };
+            let mended =
+                if let Cow::Owned(mended) = json::mended(&bytes) { Some(mended) } else { None };
             records.take_document(mended.unwrap_or(bytes), reader)?;
         }
         if reader.records.is_some() && !matches!(records.rest, Rest::None) {
@@ -151,6 +147,22 @@ impl<'a> Records<'a> {
             Some(record) => Ok(Some(record)),
             None => Ok(self.rest.next()?.map(|(record, _)| record)),
         }
+    }
+}
+
+/// A JSON document may be one line of any length, and its start looks like that of JSON Lines. So only the name
+/// can say that the limit on a line holds for the first.
+pub(super) fn with_first_line_checked(
+    mut stream: impl BufRead,
+    name: &Path,
+) -> Result<impl BufRead> {
+    let name = name.to_string_lossy().to_lowercase();
+    let is_lines =
+        [".jsonl", ".ndjson"].iter().any(|it| name.trim_end_matches(".gz").ends_with(it));
+    let (mut first, limit) = (Vec::new(), if is_lines { MAX_ROW_BYTES } else { 0 });
+    match stream.by_ref().take(limit as u64).read_until(b'\n', &mut first)? {
+        MAX_ROW_BYTES => Err(limits::row_too_long().on_line(1)),
+        _ => Ok(std::io::Cursor::new(first).chain(stream)),
     }
 }
 

@@ -50,10 +50,23 @@ impl<'a> Variables<'a> {
 
     /// The first of the `usual` names, in either case, that has a number of indices that `suits`.
     pub fn find(&self, usual: &[&str], suits: impl Fn(usize) -> bool) -> Option<&'a str> {
-        let suitable = self
-            .left
-            .iter()
-            .filter(|(_, elements)| elements.keys().all(|indices| suits(indices.len())));
+        self.find_by(usual, |elements| elements.keys().all(|indices| suits(indices.len())))
+    }
+
+    /// The first of the `usual` names that is a vector whose columns pass a test.
+    pub fn find_vector(
+        &self,
+        usual: &[&str],
+        passes: impl Fn(&[usize]) -> bool,
+    ) -> Option<&'a str> {
+        self.find_by(usual, |elements| {
+            elements.keys().all(|indices| indices.len() == 1)
+                && passes(&Vec::from_iter(elements.values().copied()))
+        })
+    }
+
+    fn find_by(&self, usual: &[&str], suits: impl Fn(&Elements) -> bool) -> Option<&'a str> {
+        let suitable = self.left.iter().filter(|(_, elements)| suits(elements));
         let names: Vec<&str> = suitable.map(|(&name, _)| name).collect();
         usual
             .iter()

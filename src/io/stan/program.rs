@@ -5,7 +5,7 @@ use super::header::{Array, Variables};
 use super::row::Row;
 use crate::numeric::simplex;
 use crate::relabel::Permutation;
-use crate::{Error, Matrix, Parameters, Result};
+use crate::{Error, Matrix, Parameters, Result, text};
 
 const PREVALENCE: [&str; 5] = ["tau", "prev", "prevalence", "pi", "theta"];
 const MATRICES: [&str; 2] = ["pi", "theta"];
@@ -43,12 +43,16 @@ impl Program {
         let matrices = names.pi.as_deref().or(variables.find(&MATRICES, |n_indices| n_indices > 1));
         let [se, sp] = [(&names.se, SENSITIVITY), (&names.sp, SPECIFICITY)]
             .map(|(given, usual)| given.as_deref().or(variables.find(&usual, |_| true)));
-        let tau = names.tau.as_deref().or(variables.find(&PREVALENCE, |n_indices| n_indices < 2));
-        let tau = variables.take(tau.unwrap_or("tau"), "tau")?;
         let names_tests = names.se.is_some() || names.sp.is_some();
+        let has_tests = names_tests || (matrices.is_none() && se.or(sp).is_some());
+        let tau = match names.tau.as_deref() {
+            Some(given) => given,
+            None => prevalence_name(variables, first.filter(|_| !has_tests), [matrices, se, sp])?,
+        };
+        let tau = variables.take(tau, "tau")?;
         if names_tests && names.pi.is_some() {
             return Err(Error::setting("give either `pi`, or `se` and `sp`"));
-        } else if names_tests || (matrices.is_none() && se.or(sp).is_some()) {
+        } else if has_tests {
             let se = variables.take(se.unwrap_or("se"), "se")?;
             return Self::of_tests(tau, se, variables.take(sp.unwrap_or("sp"), "sp")?);
         }
@@ -161,6 +165,38 @@ impl Program {
                 row.complement(columns);
             }
         }
+    }
+}
+
+/// Many programs call a scale or a precision `tau`. So shares that sum to 1 in the `first` draw come first, and
+/// another `tau` is taken only if nothing but the `workers`' variables is beside it.
+fn prevalence_name<'a>(
+    variables: &Variables<'a>,
+    first: Option<&Row<'_>>,
+    workers: [Option<&str>; 3],
+) -> Result<&'a str> {
+    let is_distribution = |columns: &[usize]| {
+        let shares = first.and_then(|row| row.numbers(columns).ok());
+        shares.is_some_and(|it| simplex::validate(&unrounded(it, columns.len())).is_ok())
+    };
+    let find = |usual| variables.find(usual, |n_indices| n_indices < 2);
+    let plain =
+        variables.find_vector(&PREVALENCE, is_distribution).or_else(|| find(&PREVALENCE[1..]));
+    let tau = find(&PREVALENCE[..1]);
+    let is_rival =
+        |name: &&str| *name != "z" && Some(*name) != tau && !workers.contains(&Some(name));
+    let rivals: Vec<&str> = variables
+        .others()
+        .filter(is_rival)
+        .filter(|it| variables.find(&[it], |n| n < 2).is_some())
+        .collect();
+    match (plain, tau) {
+        (None, Some(tau)) if !rivals.is_empty() => {
+            let problem =
+                format!("{tau} may be a scale, and the prevalence one of {}", text::list(rivals));
+            Err(Error::input(problem).with_remedy("name the prevalence with `tau`"))
+        }
+        _ => Ok(plain.or(tau).unwrap_or("tau")),
     }
 }
 

@@ -194,7 +194,10 @@ fn more_labels(page: &Page<'_>) -> Option<Finding> {
     };
     Some(Finding {
         headline: headline.to_owned(),
-        detail: sentence(&verdict.to_string()),
+        detail: Vec::from_iter(
+            verdict.doubt().into_iter().chain([verdict.to_string()]).map(|it| sentence(&it)),
+        )
+        .join(" "),
         needs_action: false,
     })
 }

@@ -1,4 +1,4 @@
-//! Parquet, with each column typed after its first value.
+//! Parquet.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
 use super::{Cell, Records};
+use crate::output::ColumnType;
 
 const GROUP_CELLS: usize = 1 << 21;
 
@@ -29,7 +30,7 @@ impl Writer {
             });
             let file = match &mut self.0 {
                 Some(file) => file,
-                None => self.0.insert(begin(records.columns(), &columns)?),
+                None => self.0.insert(begin(records)?),
             };
             let mut group = file.next_row_group()?;
             for cells in &columns {
@@ -49,13 +50,13 @@ impl Writer {
     }
 }
 
-fn begin(names: &[String], columns: &[Vec<Cell<'_>>]) -> Result<SerializedFileWriter<Vec<u8>>> {
-    let field = |(name, cells): (&String, &Vec<Cell<'_>>)| {
-        let (physical, logical) = match cells.iter().find(|cell| !matches!(cell, Cell::Missing)) {
-            Some(Cell::Number(_)) => (Physical::DOUBLE, None),
-            Some(Cell::Count(_)) => (Physical::INT64, None),
-            Some(Cell::Flag(_)) => (Physical::BOOLEAN, None),
-            _ => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+fn begin(records: &Records<'_>) -> Result<SerializedFileWriter<Vec<u8>>> {
+    let field = |(name, own): (&String, ColumnType)| {
+        let (physical, logical) = match own {
+            ColumnType::Number => (Physical::DOUBLE, None),
+            ColumnType::Count => (Physical::INT64, None),
+            ColumnType::Flag => (Physical::BOOLEAN, None),
+            ColumnType::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
         };
         Type::primitive_type_builder(name, physical)
             .with_logical_type(logical)
@@ -63,7 +64,7 @@ fn begin(names: &[String], columns: &[Vec<Cell<'_>>]) -> Result<SerializedFileWr
             .build()
             .map(Arc::new)
     };
-    let fields = names.iter().zip(columns).map(field).collect::<Result<_>>()?;
+    let fields = records.columns().iter().zip(records.types()).map(field).collect::<Result<_>>()?;
     let schema = Type::group_type_builder("schema").with_fields(fields).build()?;
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties))
