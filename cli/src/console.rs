@@ -5,15 +5,13 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use clap::CommandFactory;
 use crowdlabel::multilabel::SetFit;
 use crowdlabel::ranking::Ranking;
-use crowdlabel::{Error, Fit, FitLock, Monitor, Progress, Warning, output};
+use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::Inert;
@@ -101,6 +99,12 @@ impl Console {
         let (things, workers) =
             (count(data.things().len(), "thing"), count(data.workers().len(), "worker"));
         self.note(format_args!("{} of {things} by {workers}", count(data.len(), "comparison")));
+        if ranking.n_whole_rankings() > 0 {
+            let rankings = count(ranking.n_whole_rankings(), "whole ranking");
+            self.note(format_args!(
+                "the pairs seem to come from {rankings}, and the intervals allow for that"
+            ));
+        }
         if let Some(effect) = ranking.control_effect() {
             let digits = (2.0 - effect.abs().log10().floor()).clamp(0.0, 12.0) as usize;
             self.note(format_args!(
@@ -119,18 +123,6 @@ impl Console {
             ));
         }
         self.warn(ranking.warnings());
-    }
-
-    /// Takes the turn to save a file, with a note if it has to wait. A command takes it before it opens the
-    /// fit to update, and keeps it until the new one is in place.
-    pub fn wait_to_save(&self, file: Option<&Path>) -> anyhow::Result<Option<FitLock>> {
-        let Some(file) = file.filter(|file| *file != Path::new("-")) else { return Ok(None) };
-        let note = |_: Progress<'_>| {
-            self.note(format_args!("waiting for another update of {}", file.display()));
-            ControlFlow::Continue(())
-        };
-        let turn = FitLock::acquire(file, Monitor::new(&note));
-        turn.map(Some).context("cannot write the fit")
     }
 
     /// Runs `work`, with a progress bar if it is long and standard error is a terminal.

@@ -1,20 +1,23 @@
 //! Notices a batch that is applied twice, where its rows alone cannot show that.
 //!
-//! Counts and comparisons may rightly repeat, so only a whole batch that matches an earlier one is suspect.
+//! Counts, comparisons and rows without names may rightly repeat, so only a whole batch that matches an earlier one is suspect.
 
 use std::collections::BTreeSet;
 
 use crate::{Warning, WarningKind, text};
 
-/// The start of a batch may match a shorter batch than this by chance.
-const LONG_ENOUGH: u64 = 20;
+/// With fewer different answers than this, two batches may hold the same ones by chance, as two weeks of one A/B
+/// test do. Their order must then match too.
+const VARIED: usize = 8;
+/// The start of a batch may match an earlier batch by chance, unless it has this many answers or different ones.
+const LONG_ENOUGH: (u64, usize) = (20, 4);
 
 /// The digests of the batches so far.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub(crate) struct Batches(BTreeSet<Digest>);
 
-/// How many answers there are, and the sum of their fingerprints, which their order does not change.
+/// How many answers there are, and a fingerprint of them all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Digest(u64, u64);
@@ -22,7 +25,12 @@ struct Digest(u64, u64);
 /// A batch that is being read.
 #[derive(Default)]
 pub(crate) struct OpenBatch {
-    digest: Digest,
+    n_answers: u64,
+    /// Fingerprints of the answers: one that their order does not change, and one that it does.
+    sum: u64,
+    chain: u64,
+    /// The first few different answers.
+    kinds: Vec<u64>,
     /// How many of its first answers are an earlier batch, as in an export that has grown.
     n_repeated: u64,
 }
@@ -34,20 +42,29 @@ impl OpenBatch {
             let product = (!sum ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             product ^ (product >> 32)
         };
-        let Digest(n, sum) = self.digest;
-        let fingerprints = parts.into_iter().fold(0, mix).wrapping_mul(count);
-        self.digest = Digest(n.saturating_add(count), sum.wrapping_add(fingerprints));
-        if self.digest.0 >= LONG_ENOUGH && earlier.0.contains(&self.digest) {
-            self.n_repeated = self.digest.0;
+        let answer = parts.into_iter().fold(0, mix);
+        if self.kinds.len() < VARIED && !self.kinds.contains(&answer) {
+            self.kinds.push(answer);
         }
+        self.n_answers = self.n_answers.saturating_add(count);
+        self.sum = self.sum.wrapping_add(answer.wrapping_mul(count));
+        self.chain = mix(self.chain, answer.wrapping_mul(count));
+        let is_long = self.n_answers >= LONG_ENOUGH.0 || self.kinds.len() >= LONG_ENOUGH.1;
+        if is_long && earlier.0.contains(&self.digest()) {
+            self.n_repeated = self.n_answers;
+        }
+    }
+
+    fn digest(&self) -> Digest {
+        Digest(self.n_answers, if self.kinds.len() < VARIED { self.chain } else { self.sum })
     }
 }
 
 impl Batches {
     /// Records a batch, and warns if it repeats one. `noun` is what its answers are called.
     pub fn close(&mut self, batch: OpenBatch, noun: &str) -> Option<Warning> {
-        let Digest(n, _) = batch.digest;
-        let n_repeated = if n == 0 || self.0.insert(batch.digest) { batch.n_repeated } else { n };
+        let n = batch.n_answers;
+        let n_repeated = if n == 0 || self.0.insert(batch.digest()) { batch.n_repeated } else { n };
         let problem = format!(
             "{} repeated from an earlier batch, and now counted twice",
             text::count(n_repeated as usize, noun)

@@ -102,8 +102,7 @@ impl AnnotationsBuilder {
             self.workers.push(self.counts.len() as u32);
             self.spellings.push(spelling);
             self.counts.push(count as f64);
-            let parts = [item, label].map(|name| text::fingerprint(name.as_bytes()));
-            self.batch.add(parts, count, &self.batches);
+            self.add_to_batch([item, "", label], count);
         }
         Ok(())
     }
@@ -215,7 +214,9 @@ impl AnnotationsBuilder {
                 "some labels name their worker and others are only counts; they cannot be mixed",
             ));
         }
-        let labels = self.vocabulary.resolve(&self.spellings)?;
+        let labels = self
+            .vocabulary
+            .resolve(&self.spellings, self.earlier.as_ref().map(Annotations::classes))?;
         self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
         self.warnings.extend(labels.warning);
 
@@ -268,7 +269,15 @@ impl AnnotationsBuilder {
         Ok(data)
     }
 
-    /// Ends a file, or another batch of labels, and warns if it repeats an earlier batch of counts.
+    /// For labels that could not show that they are repeats. An item that is named after its file and its row goes
+    /// by the row alone.
+    pub(crate) fn add_to_batch(&mut self, [item, worker, label]: [&str; 3], count: u64) {
+        let item = if self.items_are_rows { item.rsplit(':').next().unwrap_or(item) } else { item };
+        let parts = [item, worker, label].map(|name| text::fingerprint(name.as_bytes()));
+        self.batch.add(parts, count, &self.batches);
+    }
+
+    /// Ends a file, or another batch of labels, and warns if it repeats an earlier one.
     pub(crate) fn end_batch(&mut self) -> Option<Warning> {
         self.turns.end_batch();
         self.batches.close(std::mem::take(&mut self.batch), "label")

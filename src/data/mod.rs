@@ -26,7 +26,7 @@ pub(crate) mod spelling;
 mod subset;
 pub(crate) mod ticks;
 mod truth;
-mod turns;
+pub(crate) mod turns;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
 mod witnesses;

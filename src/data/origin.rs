@@ -10,6 +10,6 @@ pub(crate) struct Origin {
     pub missing: Vec<String>,
     /// The [fingerprint](crate::text::fingerprint) of each item's data, where an export has both.
     pub tasks: BTreeMap<String, u64>,
-    /// The batches of counts.
+    /// The batches of counts, or of items that are named after their rows.
     pub batches: Batches,
 }

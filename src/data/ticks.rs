@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::truth::find_item;
+use super::turns::Piece;
 use super::vocabulary::Matcher;
 use super::{Annotations, AnnotationsBuilder, ClassId, ItemId, Names, Scheme, WorkerId};
 use crate::{Error, Result, Warning, WarningKind, text};
@@ -13,7 +14,7 @@ pub(crate) const NO_TICK: &str = "∅";
 
 /// The classes that workers ticked for items. An answer with no tick differs from no answer.
 ///
-/// A worker's later answer to an item replaces their earlier one, with a warning. But where no answer of a
+/// A worker's later answer to an item replaces their earlier one, with a warning. But where hardly any answer of a
 /// batch has more than one class, each is taken for a single tick, and a worker's ticks for an item add up.
 #[derive(Clone)]
 pub struct Ticks {
@@ -63,7 +64,8 @@ impl Ticks {
         let mut builder = AnnotationsBuilder::new(Self::scheme(Scheme::new()));
         for (item, worker, classes) in answers {
             let classes = Vec::from_iter(classes);
-            builder.push_ticks(item.as_ref(), worker.as_ref(), &classes, classes.len() > 1)?;
+            let piece = [Piece::Nothing, Piece::Tick, Piece::Whole][classes.len().min(2)];
+            builder.push_ticks(item.as_ref(), worker.as_ref(), &classes, piece)?;
         }
         Self::new(builder.build()?)
     }
@@ -177,15 +179,14 @@ impl Ticks {
 }
 
 impl AnnotationsBuilder {
-    /// `is_whole` says that the classes are plainly a whole answer, and not one tick of it.
     pub(crate) fn push_ticks(
         &mut self,
         item: &str,
         worker: &str,
         classes: &[impl AsRef<str>],
-        is_whole: bool,
+        piece: Piece,
     ) -> Result<()> {
-        self.turns.begin_answer(self.spellings.len(), is_whole);
+        self.turns.begin_row(self.spellings.len(), [item, worker], piece);
         match classes {
             [] => self.push(item, worker, NO_TICK),
             _ => classes.iter().try_for_each(|class| self.push(item, worker, class.as_ref())),

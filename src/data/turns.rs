@@ -1,46 +1,72 @@
 //! Tells the parts of one answer with several ticks from a worker's later answer to the same item.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Repeats;
 use super::votes::Votes;
 use crate::{Warning, WarningKind, text};
 
-/// Where each turn starts among the ticks, in the order that they came. A worker's ticks for an item in one
-/// turn are one answer.
+/// What one row of a batch says.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Piece {
+    /// One class or a blank, which may be part of an answer.
+    Tick,
+    /// Several classes, or a list of them.
+    Whole,
+    /// An empty list, which replaces any ticks before it.
+    Nothing,
+}
+
+/// The turn of each row. A worker's ticks for an item in one turn are one answer.
 ///
-/// Each answer is a turn. But where no answer of a batch lists its classes, its rows are single ticks, and the
-/// whole batch is one turn.
+/// Each row is a turn. But in a batch that has a row for each tick, those rows all share one. A class with a
+/// comma in its name may look like a whole answer, so it has such rows if single ticks come back to an item and a
+/// worker more often than whole answers occur.
 #[derive(Default)]
 pub(super) struct Turns {
-    starts: Vec<u32>,
-    n_before_batch: usize,
-    has_whole_answers: bool,
+    /// For each row, the position of its first tick, and its turn.
+    rows: Vec<(u32, u32)>,
+    /// Of the rows of the batch that is being read.
+    pieces: Vec<Piece>,
+    /// The fingerprints of the items and workers of its single ticks.
+    pairs: HashSet<[u64; 2]>,
 }
 
 impl Turns {
-    pub fn begin_answer(&mut self, position: usize, is_whole: bool) {
-        self.starts.push(position as u32);
-        self.has_whole_answers |= is_whole;
+    pub fn begin_row(&mut self, position: usize, names: [&str; 2], piece: Piece) {
+        self.rows.push((position as u32, self.rows.len() as u32 + 1));
+        self.pieces.push(piece);
+        if piece == Piece::Tick {
+            self.pairs.insert(names.map(|name| text::fingerprint(name.as_bytes())));
+        }
     }
 
     pub fn end_batch(&mut self) {
-        if !std::mem::take(&mut self.has_whole_answers) {
-            self.starts.truncate(self.n_before_batch + 1);
+        let (pieces, pairs) = (std::mem::take(&mut self.pieces), std::mem::take(&mut self.pairs));
+        let count = |kind| pieces.iter().filter(|&&piece| piece == kind).count();
+        if count(Piece::Tick) - pairs.len() > count(Piece::Whole) {
+            let first = self.rows.len() - pieces.len();
+            let ticks =
+                self.rows[first..].iter_mut().zip(pieces).filter(|(_, it)| *it == Piece::Tick);
+            ticks.for_each(|(row, _)| row.1 = u32::MAX - first as u32);
         }
-        self.n_before_batch = self.starts.len();
+    }
+
+    /// Earlier data, which came before any row, is turn 0.
+    fn at(&self, position: u32) -> u32 {
+        let n_begun = self.rows.partition_point(|&(start, _)| start <= position);
+        self.rows[..n_begun].last().map_or(0, |&(_, turn)| turn)
     }
 
     /// Applies the policy to `votes`, which have their positions in place of their `workers`.
     pub fn settle(&self, mut votes: Votes, workers: &[u32], policy: Repeats) -> Settled {
-        let turn_of = |&position: &u32| self.starts.partition_point(|&start| start <= position);
-        let turns: Vec<usize> = votes.workers.iter().map(turn_of).collect();
+        let turns: Vec<u32> = votes.workers.iter().map(|&position| self.at(position)).collect();
         votes.workers.iter_mut().for_each(|slot| *slot = workers[*slot as usize]);
 
         let (mut is_chosen, mut n_answers) = (vec![true; votes.len()], 0);
         for item in 0..votes.n_items() {
             // Each worker's first turn and their latest.
-            let mut spans: HashMap<u32, (usize, usize)> = HashMap::default();
+            let mut spans: HashMap<u32, (u32, u32)> = HashMap::default();
             for at in votes.span(item) {
                 let (_, latest) = spans.entry(votes.workers[at]).or_insert((turns[at], turns[at]));
                 n_answers += usize::from(std::mem::replace(latest, turns[at]) != turns[at]);

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Scheme, spelling};
+use super::{ClassId, Names, Scheme, spelling};
 use crate::error::{Error, Result};
 use crate::intern::Interner;
 use crate::intern::Strings;
@@ -158,10 +158,14 @@ impl Vocabulary {
         Ok(())
     }
 
-    /// Names and orders the labels, given the spelling of every vote.
-    pub(super) fn resolve(&self, votes: &[u32]) -> Result<Resolved> {
+    /// Names and orders the labels, given the spelling of every vote, and the names of any earlier classes.
+    pub(super) fn resolve(
+        &self,
+        votes: &[u32],
+        earlier: Option<&Names<ClassId>>,
+    ) -> Result<Resolved> {
         self.validate_scheme()?;
-        let members = self.members(votes);
+        let members = self.members(votes, earlier);
         let mut names: Vec<&str> = self.scheme.declared().collect();
         let tidy = |spelling| if self.groups.tolerant { str::trim(spelling) } else { spelling };
         names.extend(members[names.len()..].iter().map(|spellings| tidy(spellings[0])));
@@ -182,16 +186,29 @@ impl Vocabulary {
         })
     }
 
-    /// Each group's spellings, commonest first, so that row order cannot change a class's name. Booleans
-    /// come before 0 and 1, so that both classes are named alike.
-    fn members(&self, votes: &[u32]) -> Vec<Vec<&str>> {
+    /// Each group's spellings, commonest first, so that row order cannot change a class's name.
+    ///
+    /// Two classes are named alike, as Booleans or as digits: as they were earlier, or as most labels have them.
+    fn members(&self, votes: &[u32], earlier: Option<&Names<ClassId>>) -> Vec<Vec<&str>> {
         let spellings = self.spellings.strings();
         let mut uses = vec![0_usize; spellings.len()];
         votes.iter().for_each(|&spelling| uses[spelling as usize] += 1);
         let mut order: Vec<usize> = (0..spellings.len()).collect();
+        let n_boolean: usize = order
+            .iter()
+            .filter(|&&s| spelling::is_boolean(spellings.get(s)))
+            .map(|&s| uses[s])
+            .sum();
+        let are_boolean =
+            earlier.map_or(2 * n_boolean >= votes.len(), |it| it.iter().any(spelling::is_boolean));
         order.sort_by_key(|&s| {
             let name = spellings.get(s);
-            (!spelling::is_boolean(name), std::cmp::Reverse(uses[s]), name.len(), name)
+            (
+                spelling::is_boolean(name) != are_boolean,
+                std::cmp::Reverse(uses[s]),
+                name.len(),
+                name,
+            )
         });
         let mut members = vec![Vec::new(); self.n_groups];
         order.into_iter().for_each(|s| members[self.group_of[s] as usize].push(spellings.get(s)));

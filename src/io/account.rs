@@ -14,6 +14,8 @@ pub struct Account {
     pub(super) n_rows: usize,
     pub(super) n_rows_used: usize,
     pub(super) skipped: BTreeMap<&'static str, usize>,
+    /// The column that says how many comparisons a row stands for.
+    pub(super) counted_by: Option<String>,
     /// Who each of several files would be by, if it named no worker.
     pub(super) authors: BTreeSet<String>,
     /// The files that have just the columns that we write, with their numbers of rows.
@@ -53,6 +55,9 @@ impl fmt::Display for Account {
             write!(f, " in {} files", self.formats.len())?;
         }
         write!(f, " ({}) and used {}", formats.join(", "), self.n_rows_used)?;
+        if let Some(column) = &self.counted_by {
+            write!(f, ", each as many times as its {} says", text::quote(column))?;
+        }
         for (index, (reason, count)) in self.skipped().enumerate() {
             write!(f, "{} {count} {reason}", if index == 0 { "; skipped" } else { "," })?;
         }

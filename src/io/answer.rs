@@ -33,6 +33,15 @@ pub(super) fn list(cell: &str) -> Option<Vec<String>> {
     }
 }
 
+/// The elements, if the cell is an array as PostgreSQL prints one that needs no quotes.
+pub(super) fn array(cell: &str) -> Option<Vec<String>> {
+    let inside = cell
+        .strip_prefix('{')?
+        .strip_suffix('}')
+        .filter(|it| !it.contains(['"', '\'', ':', '{']))?;
+    Some(inside.split(',').map(str::trim).filter(|it| !it.is_empty()).map(String::from).collect())
+}
+
 /// The text, and how many bytes it takes with its quotes.
 fn quoted(text: &str, quote: char) -> Option<(String, usize)> {
     let (mut chars, mut found) = (text.char_indices().skip(1), String::new());
@@ -92,6 +101,9 @@ impl Joiners {
 
     /// The elements of a list, or of joined text. The first candidate to occur is the joiner from then on.
     pub fn elements(&mut self, cell: &str) -> Vec<String> {
+        if let Some(elements) = array(cell) {
+            return elements;
+        }
         if let Some(&joiner) = self.0.iter().find(|&&c| cell.contains(c) && list(cell).is_none()) {
             self.0 = vec![joiner];
         }
@@ -136,15 +148,14 @@ impl Answer {
 pub(super) fn joined(labels: &[impl AsRef<str>]) -> String {
     match labels {
         [only] => only.as_ref().to_owned(),
-        _ => {
-            let quote =
-                |label: &str| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
-            format!(
-                "[{}]",
-                labels.iter().map(|label| quote(label.as_ref())).collect::<Vec<_>>().join(", ")
-            )
-        }
+        _ => listed(labels),
     }
+}
+
+/// Any number of labels, as a list.
+pub(super) fn listed(labels: &[impl AsRef<str>]) -> String {
+    let quote = |label: &str| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
+    format!("[{}]", labels.iter().map(|label| quote(label.as_ref())).collect::<Vec<_>>().join(", "))
 }
 
 pub(super) fn not_single(cell: &str) -> Error {

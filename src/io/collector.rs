@@ -12,6 +12,7 @@ use super::questions::Questions;
 use super::reader::Answers;
 use super::tasks::Tasks;
 use super::{Account, Format, Reader};
+use crate::data::turns::Piece;
 use crate::error::Place;
 use crate::{Annotations, AnnotationsBuilder, Error, Result, Truth, Warning, WarningKind, text};
 
@@ -245,6 +246,9 @@ impl<'a> Collector<'a> {
     /// Adds a label that [`has_label`](Self::has_label) has passed. Without a worker it is only counted.
     #[inline]
     pub fn push(&mut self, item: &str, worker: Option<&str>, label: &str) -> Result<()> {
+        if let Some(worker) = worker.filter(|_| self.builder.items_are_rows) {
+            self.builder.add_to_batch([item, worker, label], 1);
+        }
         match worker {
             Some(worker) if self.reads_sets() => self.push_set(item, worker, label),
             Some(worker) => {
@@ -264,8 +268,8 @@ impl<'a> Collector<'a> {
     }
 
     fn push_set(&mut self, item: &str, worker: &str, cell: &str) -> Result<()> {
-        let answer = Answer::of(cell);
-        let is_listed = matches!(&answer, Answer::Listed(classes) if !classes.is_empty());
+        let answer = answer::array(cell).map_or_else(|| Answer::of(cell), Answer::Listed);
+        let is_listed = matches!(answer, Answer::Listed(_));
         let classes = match answer {
             _ if self.builder.scheme().declared().any(|label| label == cell) => {
                 vec![cell.to_owned()]
@@ -280,7 +284,12 @@ impl<'a> Collector<'a> {
             }
         };
         self.use_row();
-        self.builder.push_ticks(item, worker, &classes, is_listed || classes.len() > 1)
+        let piece = match classes.len() {
+            0 if is_listed => Piece::Nothing,
+            0 | 1 if !is_listed => Piece::Tick,
+            _ => Piece::Whole,
+        };
+        self.builder.push_ticks(item, worker, &classes, piece)
     }
 
     /// Takes in that a worker finished an item and chose nothing.
@@ -290,7 +299,7 @@ impl<'a> Collector<'a> {
             return Ok(());
         }
         let author = self.reader.worker_from.and(self.author.clone());
-        self.push_set(trim(item), author.as_deref().unwrap_or(trim(worker)), answer::NO_LABELS)
+        self.push_set(trim(item), author.as_deref().unwrap_or(trim(worker)), "")
     }
 
     #[inline]

@@ -136,7 +136,8 @@ impl Reader {
         self
     }
 
-    /// For comparisons, the winner's code for the first thing, where the codes are such as 0 and 1.
+    /// For comparisons, the winner's code for the first thing, where the codes are such as 0 and 1. The
+    /// second thing's may follow after a comma, as in `1,-1`, and then that of a tie.
     pub fn left_wins(self, code: impl Into<String>) -> Self {
         Self { left_wins: Some(code.into()), ..self }
     }

@@ -10,6 +10,7 @@ pub(crate) mod convergence;
 pub(crate) mod dirichlet;
 pub(crate) mod elementary;
 pub(crate) mod hamiltonian;
+pub(crate) mod laplacian;
 pub mod lbfgs;
 pub(crate) mod log_product;
 pub(crate) mod logistic;

@@ -36,6 +36,12 @@ pub(super) fn accuracy(audit: &Audit) -> String {
 pub(super) fn threshold(audit: &Audit) -> Option<String> {
     let limit = exactly(audit.max_error());
     let failure = format!("No confidence guarantees an error of at most {limit}");
+    let at_best = || {
+        let sentence = |n_more| {
+            format!(" If no further item is wrong, about {} more will do.", grouped(n_more))
+        };
+        audit.n_more_at_best().map(sentence).unwrap_or_default()
+    };
     (audit.n_unchecked() > 0).then(|| match (audit.threshold(), audit.n_more_needed()) {
         (Some(threshold), _) => format!(
             "A confidence of {} or more accepts {} ({}), of which at most {limit} are wrong.",
@@ -44,11 +50,16 @@ pub(super) fn threshold(audit: &Audit) -> Option<String> {
             Percent(threshold.share())
         ),
         (None, Some(n_more)) => {
-            format!("{failure} yet. Checking about {} more should give one.", grouped(n_more))
+            format!(
+                "{failure} yet. Checking about {} more should give one.{}",
+                grouped(n_more),
+                at_best()
+            )
         }
         (None, None) => format!(
             "{failure}, and the sample cannot promise that checking more items would give one. It \
-             may take a larger error, or better labels."
+             may take a larger error, or better labels.{}",
+            at_best()
         ),
     })
 }

@@ -4,6 +4,7 @@
 //! killed. Only its holder ever removes or renames one.
 
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -23,10 +24,11 @@ pub(super) struct Held {
 impl Held {
     /// A new, empty file.
     pub fn temporary(directory: &Path) -> io::Result<Self> {
-        let mut number = 0_u64;
         loop {
-            number += 1;
-            let path = directory.join(format!("{PREFIX}{number}{TEMPORARY}"));
+            // Where locks hold on one host only, another may take our file for a leftover. It must not then
+            // reuse the name, or we would rename its file.
+            let number = RandomState::new().hash_one(directory);
+            let path = directory.join(format!("{PREFIX}{number:016x}{TEMPORARY}"));
             let file = match File::create_new(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
                 file => file?,

@@ -124,11 +124,14 @@ fn the_advice_to_check_more_comes_true_four_times_in_five() {
             data.with_checked(&Truth::from_pairs(pairs.into_iter().take(n_items))).unwrap();
         Auditor::new().max_error(0.1).audit(&fit("auto", &checked)).unwrap()
     };
-    let outcomes = Vec::from_iter((0..60).filter_map(|seed| {
-        Some(f64::from(audit(60 + audit(60, seed).n_more_needed()?, seed).threshold().is_some()))
+    let outcomes = Vec::from_iter((0..100).filter_map(|seed| {
+        let n_more = audit(100, seed).n_more_needed()?;
+        Some((n_more as f64, f64::from(audit(100 + n_more, seed).threshold().is_some())))
     }));
-    println!("{outcomes:?}");
-    assert!(outcomes.len() >= 10 && mean(outcomes) >= 0.8);
+    let (sizes, outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+    println!("{sizes:?} {outcomes:?}");
+    // Checking most of the items would also do, and be no advice.
+    assert!(outcomes.len() >= 10 && mean(outcomes) >= 0.8 && mean(sizes) < 500.0);
 }
 
 /// A fifth of the items fail. Six lenient judges pass nearly all, and two strict ones catch most failures, along
@@ -207,10 +210,8 @@ fn a_sample_without_errors_gives_the_hypergeometric_bound() {
 fn a_flawless_crowd_gets_a_threshold_once_the_sample_can_prove_it() {
     // ln 0.05 ÷ ln 0.95 is 58.4, so no fewer than 29 more can do.
     let few = Auditor::new().audit(&flawless(20_000, 30)).unwrap();
-    assert!(
-        few.threshold().is_none() && few.n_more_needed().is_none_or(|n_more| n_more >= 29),
-        "{few:?}"
-    );
+    let at_best = few.n_more_at_best().unwrap();
+    assert!(few.threshold().is_none() && (29..33).contains(&at_best), "{few:?}");
     let enough = Auditor::new().audit(&flawless(20_000, 60)).unwrap().threshold().unwrap();
     assert_eq!((enough.share(), enough.n_items()), (1.0, 19_940));
 }

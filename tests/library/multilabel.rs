@@ -99,6 +99,22 @@ fn hedged_ticks_are_noticed_and_cost_nothing_against_the_vote() {
 }
 
 #[test]
+fn a_rare_second_class_survives_where_most_items_have_one() {
+    let Tagging { data, classes, .. } = tagging(
+        (1000, 0),
+        |rng| {
+            let (first, has_second) = (rng.random_range(0..5), rng.random_bool(0.04));
+            std::array::from_fn(|class| class == first || (has_second && class == (first + 1) % 5))
+        },
+        |rng, own, _| own.map(|has| rng.random_bool(if has { 0.95 } else { 0.08 })),
+    );
+    let fit = SetFit::new(&data).unwrap();
+    let pairs = classes.iter().enumerate().filter(|(_, own)| names(**own).len() == 2);
+    let kept = mean(pairs.map(|(item, &own)| f64::from(fit.labels(item) == names(own))));
+    assert!(fit.is_hedged() && kept > 0.85, "{kept}");
+}
+
+#[test]
 fn an_empty_answer_counts_against_a_class_and_no_answer_does_not() {
     let mut answers = vec![("x", "ann", vec!["cat"]), ("y", "ann", vec!["cat"])];
     answers.extend(["bo", "cy", "di"].map(|worker| ("y", worker, vec![])));

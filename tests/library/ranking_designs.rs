@@ -13,13 +13,15 @@ struct Study {
     rng: ChaCha8Rng,
     scores: Vec<f64>,
     data: Comparisons,
+    /// The share of a ranking's pairs that are left out.
+    loss: f64,
 }
 
 impl Study {
     fn new(seed: u64, n_things: usize) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let scores = (0..n_things).map(|_| rng.random_range(-1.5..1.5)).collect();
-        Self { rng, scores, data: Comparisons::new() }
+        Self { rng, scores, data: Comparisons::new(), loss: 0.0 }
     }
 
     fn push(&mut self, worker: usize, pair: [usize; 2], left_wins: bool, cluster: Option<usize>) {
@@ -71,6 +73,7 @@ impl Study {
     fn rankings(mut self, n_workers: usize, n_each: usize, length: usize) -> Self {
         for turn in 0..n_workers * n_each {
             let (seen, mut pairs) = (self.impressions(), self.pairs_among(length));
+            pairs.retain(|_| self.loss == 0.0 || !self.rng.random_bool(self.loss));
             if n_each == 1 {
                 pairs.shuffle(&mut self.rng);
             }
@@ -142,14 +145,46 @@ fn intervals_cover_where_a_side_is_fixed() {
 #[test]
 fn intervals_cover_across_a_weak_link() {
     assert_sound("leagues", 300, |seed| Study::new(seed, 20).leagues((seed % 4) as f64, 1000));
+    assert_sound("a chain", 200, |seed| {
+        let mut study = Study {
+            scores: Vec::from_iter((0..40).map(|rung| 0.5 * f64::from(rung))),
+            ..Study::new(seed, 0)
+        };
+        (0..39).for_each(|rung| study.play_among(rung..rung + 2, 30));
+        study
+    });
 }
 
 #[test]
 fn intervals_cover_where_rankings_were_broken_into_pairs() {
     assert_sound("one each", 100, |seed| Study::new(seed, 12).rankings(25, 1, 12));
     assert_sound("few and long", 60, |seed| Study::new(seed, 30).rankings(6, 1, 30));
+    assert_sound("some pairs missing", 100, |seed| {
+        Study { loss: 0.05, ..Study::new(seed, 12) }.rankings(25, 1, 12)
+    });
     assert_sound("several each", 100, |seed| Study::new(seed, 20).rankings(10, 8, 6));
     assert_sound("one judge", 100, |seed| Study::new(seed, 8).rankings(1, 150, 4));
+}
+
+#[test]
+fn independent_round_robins_are_not_widened_as_rankings_would_be() {
+    let widths = [false, true].map(|is_shuffled| {
+        let mut study = Study::new(0, 3);
+        study.scores = vec![-2.0, 0.0, 2.0];
+        let mut games = Vec::from_iter(
+            [[0_usize, 1], [0, 2], [1, 2]].into_iter().cycle().take(9000).map(|pair| {
+                let lead = study.scores[pair[0]] - study.scores[pair[1]];
+                (pair, study.rng.random_bool((1.0 + (-lead).exp()).recip()))
+            }),
+        );
+        if is_shuffled {
+            games.shuffle(&mut study.rng);
+        }
+        games.into_iter().for_each(|(pair, left_wins)| study.push(0, pair, left_wins, None));
+        let ranking = Ranker::new().rank(&study.data).unwrap();
+        ranking.places()[1].interval().1 - ranking.places()[1].score()
+    });
+    assert!((widths[0] / widths[1] - 1.0).abs() < 0.02, "{widths:?}");
 }
 
 #[test]
@@ -197,5 +232,7 @@ fn a_control_that_only_names_the_things_takes_nothing_out() {
     }
     let ranking = Ranker::new().rank(&data).unwrap();
     assert!((ranking.places()[0].score() - 4.0_f64.ln() / 2.0).abs() < 0.05);
+    data.push_gold("new", "old").unwrap();
+    assert_eq!(Ranker::new().workers(false).rank(&data).unwrap().control_effect(), None);
     assert_eq!(ranking.warnings()[0].kind(), WarningKind::Unidentifiable);
 }

@@ -9,7 +9,7 @@ use crowdlabel::{Fit, output};
 use crate::args::{Given, ModelArgs, ReadArgs};
 use crate::console::{self, Console};
 use crate::failure;
-use crate::output::{OutputArgs, Outputs};
+use crate::output::{OutputArgs, Outputs, Turn};
 
 /// Find each item's class and its probabilities
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ pub struct Aggregate {
 
 impl Aggregate {
     pub fn run(self, console: &Console) -> Result<()> {
-        let _turn = console.wait_to_save(self.save.as_deref())?;
+        let _turn = Turn::take(self.save.as_deref(), self.update.is_some(), console)?;
         if self.input.multi_label || self.input.all_questions {
             return self.run_for_other_answers(console);
         }

@@ -8,7 +8,7 @@ use crowdlabel::ranking::{Ranker, Ranking, Scale};
 use crate::args::{Given, ReadArgs};
 use crate::console::Console;
 use crate::failure;
-use crate::output::{OutputArgs, Outputs};
+use crate::output::{OutputArgs, Outputs, Turn};
 
 /// Rank things from comparisons of two at a time
 ///
@@ -37,8 +37,8 @@ pub struct Rank {
     #[arg(long, value_name = "COLUMN", requires = "left")]
     right: Option<String>,
 
-    /// The winner's code for the first thing, where the codes are such as 0 and 1
-    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    /// The winner's code for the first thing, where the codes are such as 0 and 1; or those of both and a tie, as 1,2,0
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     left_wins: Option<String>,
 
     /// The column of the first thing's number; the side with the higher one wins
@@ -111,7 +111,7 @@ impl Rank {
                 "bradley-terry ignores who answered, and so has no --workers",
             ));
         }
-        let _turn = console.wait_to_save(self.save.as_deref())?;
+        let _turn = Turn::take(self.save.as_deref(), self.update.is_some(), console)?;
         let earlier = self.update.as_ref().map(Ranking::load).transpose()?;
         let mut outputs = Outputs::beside(self.input.inputs());
         let save = outputs.open_fit(self.save.as_deref())?;

@@ -53,9 +53,6 @@ impl Report {
         let destination = outputs
             .open_or_stdout(self.output.as_deref())?
             .holding("a report", &["html", "htm"])?;
-        if destination.extension().is_some_and(|it| !["html", "htm"].contains(&it.as_str())) {
-            console.caution("the report is HTML, whatever the file is called");
-        }
         let auditor = Auditor::new()
             .with(self.level, Auditor::level)
             .with(self.max_error, Auditor::max_error);

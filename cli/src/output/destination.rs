@@ -58,7 +58,7 @@ impl Outputs {
 
     /// For a saved fit.
     pub fn open_fit(&mut self, path: Option<&Path>) -> Result<Option<Destination>> {
-        self.open_if(path)?.map(|file| file.holding("a fit", &["fit", "json"])).transpose()
+        self.open_if(path)?.map(|file| file.holding("a fit", &["fit", "json", "jsonl"])).transpose()
     }
 
     /// `-` is standard output.

@@ -9,6 +9,7 @@ fn discard_and_exit() {
     // The lock is kept, so that nothing more is staged or committed.
     let mut files = staged();
     files.clear();
+    super::turn::hold(None);
     std::process::exit(130);
 }
 

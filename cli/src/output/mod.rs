@@ -4,6 +4,7 @@ mod destination;
 mod inert;
 mod interrupt;
 mod sheet;
+mod turn;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub use destination::{Destination, Outputs};
 pub use inert::Inert;
 pub use interrupt::discard_on_interrupt;
 pub use sheet::Sheet;
+pub use turn::Turn;
 
 use crate::console::Console;
 

@@ -31,7 +31,10 @@ fn ties_counts_codes_and_scores_are_read_as_their_plain_comparisons() {
     workspace.fails("rank binary-winner.csv", 1, &["\"is_A_chosen\"", "--left-wins 1"]);
     let by_ranks = r#"--left-score "system1rank" --right-score "system2rank" --lower-wins"#;
     workspace.fails("rank side-numbers.csv", 1, &[by_ranks]);
-    workspace.write("tallies.csv", "left,right,wins_left,wins_right\nash,elm,9,3\nelm,fir,11,3\n");
+    workspace.write(
+        "tallies.csv",
+        "left,right,wins_left,wins_right,n\nash,elm,9,3,12\nelm,fir,11,3,14\n",
+    );
     for (name, options, plain) in [
         ("tie-column", "", "tie-column"),
         ("counted-pairs", "", "counted-pairs"),
@@ -58,6 +61,8 @@ fn ties_counts_codes_and_scores_are_read_as_their_plain_comparisons() {
         (["0.0", "1.0", "0.5"], "--left-wins 0"),
         (["True", "False", "draw"], "--left-wins true"),
         (["-1", "1", "0"], "--left-wins -1"),
+        (["1", "-1", "0"], "--left-wins 1,-1"),
+        (["1", "2", "0"], "--left-wins 1,2,0"),
         (["H", "V", "tie"], "--left-wins H"),
         (["1", "2", "1.5"], ""),
         (["A>B", "[[B>>A]]", "A=B"], ""),
@@ -70,6 +75,13 @@ fn ties_counts_codes_and_scores_are_read_as_their_plain_comparisons() {
             "{winners:?}"
         );
     }
+    workspace.write("pairs.csv", &(rows(["win", "loss", "tie"]) + "x,y,NA\n"));
+    assert_eq!(workspace.run("rank pairs.csv --left-wins win").stdout, expected);
+    workspace.write("pairs.csv", "left,right,winner,draw\nx,y,1,17\ny,z,2,4\nx,z,tie,1\n");
+    assert_eq!(workspace.run("rank pairs.csv").stdout, expected);
+    let numbered: String = [1, 2, 3, 5, 6, 7].map(|n| format!("x,y,x,{n}\n")).concat();
+    workspace.write("numbered.csv", &format!("left,right,winner,n\n{numbered}"));
+    assert_eq!(workspace.table("rank numbered.csv")[0]["n_comparisons"], "6");
     workspace.write("counted.csv", "left,right,winner,n\nx,y,x,2\nx,y,y,-1\n");
     workspace.fails("rank counted.csv", 1, &["line 3, column 4", "the count -1"]);
 }
@@ -172,6 +184,7 @@ fn every_form_of_sets_gives_the_same_answers() {
         "item,worker,tags\n1,u,cat|dog\n1,v,\n2,u,dog\n",
         "item,worker,tags\n1,u,\"dog, cat\"\n1,v,\n2,u,dog\n2,v,NA\n",
         "item,worker,tags\n1,u,\"['cat', 'dog']\"\n1,v,[]\n2,u,['dog']\n2,v,\n",
+        "item,worker,tags\n1,u,\"{cat,dog}\"\n1,v,{}\n2,u,{dog}\n",
         "item,worker,tag\n1,u,cat\n1,v,\n2,u,dog\n1,u,dog\n",
         "item,worker,cat,dog\n1,u,1,1\n1,v,0,0\n2,u,0,1\n2,v,,\n",
         r#"[{"item":1,"worker":"u","labels":["cat","dog"]},{"item":1,"worker":"v","labels":[]},
@@ -216,6 +229,14 @@ fn a_later_set_replaces_the_earlier_one() {
         assert!(outcome.stderr.contains("1 repeated answer"), "{}", outcome.stderr);
         assert!(outcome.stdout.contains(&format!("i1,ann,{answer}\n")), "{}", outcome.stdout);
     }
+    let ticks: String = (0..5).map(|item| format!("{item},ann,a\n{item},ann,b\n")).collect();
+    workspace.write("ticks.csv", &format!("item,worker,label\n{ticks}9,ann,\"c, d\"\n4,ann,[]\n"));
+    assert_eq!(
+        column(&workspace.table("convert ticks.csv --multi-label"), "label")[3..5],
+        ["a|b", ""]
+    );
+    workspace.write("hot.csv", "item,worker,a,b\n1,ann,1,0\n1,bo,0,1\n1,ann,0,1\n");
+    assert_eq!(column(&workspace.table("convert hot.csv --multi-label"), "label"), ["b", "b"]);
     workspace.write("fix.csv", "item,worker,label\ni2,ann,b\ni2,bo,b\n");
     for (option, classes) in [("", "b"), ("--repeats first", "a|b")] {
         workspace.run(&format!("aggregate tags-hedge.csv --multi-label --save t.fit {option}"));

@@ -79,6 +79,7 @@ fn rows_without_names_are_new_items_or_refused() {
     let workspace = Workspace::new();
     workspace.run("aggregate w1.csv --save w.fit");
     assert_eq!(workspace.table("aggregate w2.csv --update w.fit --save w.fit").len(), 4);
+    assert!(workspace.run("aggregate w1.csv --update w.fit").stderr.contains("counted twice"));
     workspace.fails("aggregate w2.csv --update w.fit", 1, &["w2.csv, line 2", "column of items"]);
 }
 
@@ -183,6 +184,11 @@ fn booleans_followed_by_digits_are_two_classes() {
     let updated = workspace.table("aggregate two.csv --update r.fit");
     assert_eq!(column(&updated, "label"), ["True", "False", "True", "False"]);
     assert_eq!(column(&workspace.table("predict r.fit two.csv --quiet"), "n_labels"), ["2", "1"]);
+    workspace.run("aggregate two.csv --save digits.fit");
+    assert_eq!(
+        column(&workspace.table("aggregate one.csv --update digits.fit"), "label"),
+        ["1", "0", "1", "0"]
+    );
 }
 
 #[test]

@@ -265,6 +265,11 @@ impl Audit {
         self.threshold.is_none().then(|| self.looks.n_more_needed()).flatten()
     }
 
+    /// Without a threshold, about how many more checked items would give one if none of them is wrong.
+    pub fn n_more_at_best(&self) -> Option<usize> {
+        self.threshold.is_none().then(|| self.looks.n_more_at_best()).flatten()
+    }
+
     /// Why the result gives a class to far fewer items than its [share](Self::shares), if it does.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()

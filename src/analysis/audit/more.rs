@@ -11,8 +11,8 @@ const N_TRIALS: usize = 200;
 const ASSURANCE: f64 = 0.85;
 /// The fit's own confidence counts as this many checked items.
 const TRUST: f64 = 40.0;
-/// Half an error is thrown in among the most confident items, as Jeffreys's prior would.
-const DOUBT: f64 = 0.5;
+/// One error is thrown in among the most confident items, as in Laplace's rule of succession.
+const DOUBT: f64 = 1.0;
 
 impl Looks {
     /// The fewest more checked items that would very likely give a threshold, if any number would.
@@ -31,6 +31,22 @@ impl Looks {
         };
         let sizes = std::iter::successors(Some(10), |n: &usize| Some(n + n.div_ceil(5)));
         sizes.take_while(|&n_more| n_more < all.n_items - all.n_checked).find(is_enough)
+    }
+
+    /// About the fewest more checked items that would give a threshold if none of them is wrong.
+    pub fn n_more_at_best(&self) -> Option<usize> {
+        let all = self.all().last()?;
+        let n_unchecked = all.n_items - all.n_checked;
+        let is_enough = |&n_more: &usize| {
+            let checked = |look: &Look| {
+                let more =
+                    (look.n_items - look.n_checked) as f64 * n_more as f64 / n_unchecked as f64;
+                Look { n_checked: look.n_checked + more as usize, ..*look }
+            };
+            self.largest_passing(&Vec::from_iter(self.all().iter().map(checked))).is_some()
+        };
+        let sizes = std::iter::successors(Some(1), |n: &usize| Some(n + n.div_ceil(20)));
+        sizes.take_while(|&n_more| n_more < n_unchecked).find(is_enough)
     }
 
     /// What each look adds to the one before.

@@ -34,8 +34,7 @@ const MAX_ROUNDS: usize = 500;
 /// A probability for each class of each item.
 ///
 /// What is learned of a worker is shared across the classes. If items seem to have one class each, and
-/// workers tick several to hedge, an item's probabilities sum to 1, unless all its workers tick the same
-/// several classes, or none.
+/// workers tick several to hedge, an item gets a second class only on strong evidence.
 #[derive(Clone, Debug)]
 pub struct SetFit {
     pub(crate) data: Ticks,
@@ -171,7 +170,7 @@ impl SetFit {
         Matrix::with_columns(self.data.classes().len(), &self.found.probabilities)
     }
 
-    /// The classes of the item at this position that are likelier than not, or its likeliest if it has just one.
+    /// The classes of the item at this position that are likelier than not, and its likeliest if it must have one.
     ///
     /// # Panics
     /// If there is no such item.

@@ -5,7 +5,7 @@
 //! they are needed, so no table of workers × classes is held.
 
 use super::sheet::Sheet;
-use crate::numeric::elementary::{ln, logistic, logit};
+use crate::numeric::elementary::{exp, ln, logistic, logit};
 use crate::numeric::{parallel, simplex};
 
 /// The answers' worth of belief that a worker treats a class like the others, and is like the crowd.
@@ -15,6 +15,9 @@ const LIKE_THE_CROWD: f64 = 10.0;
 const USUAL_RATES: [f64; 2] = [0.7, 0.1];
 /// n answers count as n ÷ (1 + (n − 1) × this), since they repeat each other's errors.
 const REDUNDANCY: f64 = 0.1;
+
+/// Where workers hedge, each further class makes an item's set this much less likely, beside its own share.
+const SECOND_CLASS: f64 = 0.03;
 
 /// Expected ticks and answers, where the item has the class and where it has not.
 #[derive(Clone, Copy, Default)]
@@ -89,7 +92,7 @@ impl<'a> Model<'a> {
         let mut column = vec![0.0; k];
         for item in (0..n).filter(|_| self.is_exclusive) {
             (0..k).for_each(|class| column[class] = scores[class * n + item]);
-            simplex::softmax(&mut column);
+            mostly_one(&mut column);
             (0..k).for_each(|class| scores[class * n + item] = column[class]);
         }
         scores
@@ -112,6 +115,23 @@ impl<'a> Model<'a> {
             tallies.iter().zip(&self.rates).map(weigh).collect(),
         )
     }
+}
+
+/// Turns the classes' log weights into probabilities, where an item has at least one class and seldom more.
+fn mostly_one(weights: &mut [f64]) {
+    let logs_of_none: f64 =
+        weights.iter().map(|&weight| -softplus(weight + ln(SECOND_CLASS))).sum();
+    match -libm::expm1(logs_of_none) {
+        // No class is likely, so a second is out of the question.
+        ..1e-9 => _ = simplex::softmax(weights),
+        some => weights
+            .iter_mut()
+            .for_each(|it| *it = (logistic(*it + ln(SECOND_CLASS)) / some).min(1.0)),
+    }
+}
+
+fn softplus(x: f64) -> f64 {
+    x.max(0.0) + libm::log1p(exp(-x.abs()))
 }
 
 /// A tally for each worker and one more, from how many of `n_classes` each item is expected to have.

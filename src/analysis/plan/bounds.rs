@@ -10,8 +10,8 @@ use crate::{Error, Fit, Result, Warning, WarningKind, quality};
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ErrorBounds {
-    /// Those who label one item.
-    n_workers: usize,
+    /// Each number of workers that an item has, with the share of the items that have it.
+    panels: Vec<(f64, f64)>,
     wisdom: f64,
     mean_accuracy: f64,
 }
@@ -33,15 +33,15 @@ impl ErrorBounds {
         }
         let edges: Vec<f64> = accuracies.iter().map(|p| (2.0 * p - 1.0).powi(2)).collect();
         Ok(Self {
-            n_workers: accuracies.len(),
+            panels: vec![(accuracies.len() as f64, 1.0)],
             wisdom: mean(&edges),
             mean_accuracy: mean(accuracies),
         })
     }
 
     /// From the accuracies that a fit gives its workers; `None` unless it has two classes, and
-    /// workers who named them. Each worker counts by their labels, and the bounds are for the usual number of
-    /// labels on an item, or as many independent ones as the fit finds those to be [worth](crate::Dependence::worth).
+    /// workers who named them. Each worker counts by their labels, and the bounds are a mean over the items.
+    /// Each has its own labels, or as many independent ones as the fit finds those to be [worth](crate::Dependence::worth).
     ///
     /// # Errors
     /// If the fit has no labels.
@@ -56,12 +56,14 @@ impl ErrorBounds {
             workers.iter().map(|&(accuracy, n)| n * value(accuracy.min(1.0))).sum::<f64>()
                 / n_labels
         };
-        let n_labelled = (0..data.n_items()).filter(|&item| data.is_classified(item)).count();
-        let per_item =
-            data.n_usual_labels(|item| data.n_class_labels(item)) as f64 / n_labelled as f64;
+        let sizes = (0..data.n_items()).map(|item| data.n_class_labels(item));
+        let mut sizes: Vec<usize> = sizes.filter(|&size| size > 0).collect();
+        sizes.sort_unstable();
+        let worth = Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT);
+        let panel =
+            |alike: &[usize]| (worth.of(alike[0] as f64), alike.len() as f64 / sizes.len() as f64);
         Ok((n_labels > 0.0).then(|| Self {
-            n_workers: Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT).of(per_item).round()
-                as usize,
+            panels: sizes.chunk_by(PartialEq::eq).map(panel).collect(),
             wisdom: mean_of(|accuracy| (2.0 * accuracy - 1.0).powi(2)),
             mean_accuracy: mean_of(|accuracy| accuracy),
         }))
@@ -91,12 +93,16 @@ impl ErrorBounds {
 
     /// The error that one-coin Dawid-Skene stays under.
     pub fn upper(&self) -> f64 {
-        (-self.exponents().0 * self.n_workers as f64).exp()
+        self.error_at(self.exponents().0)
     }
 
     /// The error that no method beats on the hardest crowd with this q and μ.
     pub fn lower(&self) -> f64 {
-        (-self.exponents().1 * self.n_workers as f64).exp()
+        self.error_at(self.exponents().1)
+    }
+
+    fn error_at(&self, rate: f64) -> f64 {
+        self.panels.iter().map(|(n_workers, share)| share * (-rate * n_workers).exp()).sum()
     }
 
     /// A warning if the crowd is no better than chance on average.

@@ -14,6 +14,9 @@ use crate::{Dependence, Fit, Result};
 /// The level of the checked items' interval, and its normal quantile.
 const LEVEL: (f64, f64) = (0.9, 1.645);
 
+/// The least error that a simulation can tell from none.
+const RESOLUTION: f64 = 1e-4;
+
 #[derive(Clone, Debug)]
 pub(super) struct Curve {
     /// The fit to simulate, as far as its workers are independent.
@@ -91,7 +94,10 @@ impl Curve {
         let below = (self.labels_per_item as usize).min(super::MAX_LABELS);
         let shares =
             simulation::accuracy(fit, &[&[below, below + 1], labels_per_item].concat(), seed)?;
-        let odds: Vec<f64> = shares.into_iter().map(|share| logit(share.min(1.0 - 1e-9))).collect();
+        let odds: Vec<f64> = shares
+            .into_iter()
+            .map(|share| logit(share.clamp(RESOLUTION, 1.0 - RESOLUTION)))
+            .collect();
         let today = odds[0] + self.labels_per_item.fract() * (odds[1] - odds[0]);
         Ok(odds[2..].iter().map(|odds| odds - today).collect())
     }

@@ -22,7 +22,7 @@ pub struct Constants {
 impl Constants {
     /// Those that forecasts use.
     pub const CURRENT: Self =
-        Self { growth: 0.7, redundancy: 0.2, growth_reach: 2.0, reach: [1.0, 1.25] };
+        Self { growth: 0.6, redundancy: 0.2, growth_reach: 2.0, reach: [1.0, 1.25] };
 }
 
 /// Where a pilot stands.

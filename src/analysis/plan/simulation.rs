@@ -31,10 +31,11 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
     let n_drawn = most + 1;
     let batch = |index: usize| -> Result<Vec<f64>> {
         let stream = &mut random::stream(seed, index as u64);
-        let (mut authors, mut labels) = (Vec::new(), Vec::new());
+        let (mut classes, mut authors, mut labels) = (Vec::new(), Vec::new(), Vec::new());
         let mut row = vec![0.0; pilot.n_answers()];
         for _ in 0..n_items {
             let class = random::categorical(&prevalence, stream);
+            classes.push(class);
             for _ in 0..n_drawn {
                 let worker = workers.sample(stream);
                 let label = match matrices {
@@ -49,7 +50,6 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
                 labels.push(label as u32);
             }
         }
-        // The winner's probability is its chance of being right, without the coin's noise.
         let n_right = |&n_labels: &usize| {
             let first = |column: &[u32]| {
                 Vec::from_iter(column.chunks_exact(n_drawn).map(|item| &item[..n_labels])).concat()
@@ -57,7 +57,13 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
             let lengths = vec![n_labels as u32; n_items];
             let votes = Votes::from_lengths(lengths, first(&authors), first(&labels));
             let probabilities = form.probabilities(&pilot.with_votes(votes))?;
-            Ok(probabilities.chunks_exact(pilot.n_classes()).map(simplex::max).sum::<f64>())
+            // The winner's probability is its chance of being right, without the coin's noise. But a fit that
+            // allows for dependence is less sure than these independent labels warrant.
+            let credit = |(row, &class): (&[f64], &usize)| match fit.dependence() {
+                None => simplex::max(row),
+                Some(_) => f64::from(simplex::winner(row) == class),
+            };
+            Ok(probabilities.chunks_exact(k).zip(&classes).map(credit).sum::<f64>())
         };
         labels_per_item.iter().map(n_right).collect()
     };

@@ -23,7 +23,7 @@ pub(super) struct Checked {
 }
 
 impl Checked {
-    /// `None` if the fit has learned from no checked item. `votes` has each worker's.
+    /// `None` if the fit has learned from too few checked items for an audit. `votes` has each worker's.
     pub fn of(fit: &Fit, votes: &[Vec<(u32, u32)>]) -> Option<Self> {
         let accuracies = audit::worker_accuracies(fit)?;
         let (data, mut classes) = (fit.data(), vec![None; fit.data().n_items()]);

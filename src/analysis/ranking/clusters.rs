@@ -10,7 +10,8 @@ const ORDERLY: f64 = 0.9;
 pub(super) struct Clusters {
     /// Each row's. One that belongs to none has a number of its own.
     pub of_row: Vec<u32>,
-    pub are_rankings: bool,
+    /// 0 if the clusters were given.
+    pub n_rankings: usize,
 }
 
 impl Clusters {
@@ -20,7 +21,7 @@ impl Clusters {
             let n_named = data.cluster_names.strings().len();
             let of =
                 |row| data.clusters.get(row).copied().flatten().unwrap_or((n_named + row) as u32);
-            return Some(Self { of_row: (0..n_rows).map(of).collect(), are_rankings: false });
+            return Some(Self { of_row: (0..n_rows).map(of).collect(), n_rankings: 0 });
         }
         let workers = by_worker
             .chunk_by(|&a, &b| data.rows[a as usize].worker == data.rows[b as usize].worker);
@@ -32,10 +33,11 @@ impl Clusters {
         // Among few things, some triangles of rows are there by chance.
         (2 * n_ranked >= n_rows && n_ranked as f64 >= ORDERLY * n_in_blocks as f64).then(|| {
             let mut of_row: Vec<u32> = (0..n_rows as u32).collect();
-            for ranking in rankings {
-                ranking.iter().for_each(|&row| of_row[row as usize] = ranking[0]);
+            // Leaving out those with a cycle would make even independent comparisons look alike.
+            for block in &blocks {
+                block.iter().for_each(|&row| of_row[row as usize] = block[0]);
             }
-            Self { of_row, are_rankings: true }
+            Self { of_row, n_rankings: rankings.len() }
         })
     }
 }

@@ -2,9 +2,9 @@
 
 use nalgebra::{Matrix2, Vector2};
 
-use super::graph::{Laplacian, add_flow, lanes};
 use super::objective::{Point, Precisions};
 use super::terms::Terms;
+use crate::numeric::laplacian::{Laplacian, add_flow, lanes};
 use crate::numeric::{cholesky, parallel, vector};
 use crate::{Comparisons, text};
 
@@ -52,7 +52,30 @@ pub(super) fn variances(
     for (variance, moves) in variances.iter_mut().zip(moves.into_iter().map(Vector2::from)) {
         *variance = (*variance + moves.dot(&(covariance * moves))).max(0.0);
     }
+    vector::add(&mut variances, &squared_drifts(&curvature, &precisions.scores, point, groups));
     variances
+}
+
+/// The prior draws each score a little towards its opponents'. The curvature allows for that, but not for its
+/// adding up, as along a ladder whose every rung is drawn in. This is the square of what adds up.
+fn squared_drifts(
+    curvature: &Laplacian<'_>,
+    prior: &Laplacian<'_>,
+    point: Point<'_>,
+    groups: &[usize],
+) -> Vec<f64> {
+    let mut scores: Vec<[f64; 1]> = point.scores.iter().map(|&score| [score]).collect();
+    centre(&mut scores, groups);
+    let pulls = prior.times(&scores);
+    let mut shifts = curvature.solve(&pulls);
+    centre(&mut shifts, groups);
+    let own = pulls.iter().zip(curvature.diagonal()).map(|([pull], bend)| pull / bend);
+    // Where two things only meet each other, its own pull would move a score further than it goes.
+    shifts
+        .iter()
+        .zip(own)
+        .map(|([shift], own)| (shift.abs() - own.abs()).max(0.0).powi(2))
+        .collect()
 }
 
 fn by_inversion(curvature: &Laplacian<'_>, groups: &[usize]) -> Option<Vec<f64>> {

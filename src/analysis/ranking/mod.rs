@@ -11,6 +11,7 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod cell;
 mod clusters;
 mod errors;
 mod graph;
@@ -185,6 +186,7 @@ impl Ranker {
                 judges,
                 control,
                 n_passes,
+                n_whole_rankings: redundancy.n_rankings(),
                 warnings,
             },
         })

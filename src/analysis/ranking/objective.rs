@@ -2,10 +2,10 @@
 //!
 //! A worker sees the difference d of two scores, and any control, as z = sharpness × d ± bias.
 
-use super::graph::Laplacian;
 use super::terms::{Term, Terms};
 use crate::lbfgs::Objective;
 use crate::numeric::elementary::{exp, ln, logistic};
+use crate::numeric::laplacian::Laplacian;
 use crate::numeric::{vector, vectorized};
 
 /// The product of this many factors of at most 2 is finite, so one logarithm serves them all.

@@ -6,17 +6,18 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::cell::{Cell, Gatherer};
 use super::clusters::Clusters;
 use super::objective::Point;
 use super::spread::Moments;
-use super::terms::Terms;
+use super::terms::{Term, Terms};
 use crate::Comparisons;
 use crate::numeric::normal;
 
 /// In a ranking, two comparisons that share a thing have the correlation ⅓ among equals. That is this variance
 /// times a comparison's curvature of ¼.
 const OF_A_RANKING: f64 = 4.0 / 3.0;
-/// Tastes count only if they are this many standard errors above none.
+/// In standard errors. Tastes count only if they are this far above none.
 const CLEAR: f64 = 2.0;
 
 pub(super) struct Redundancy<'a> {
@@ -27,54 +28,11 @@ pub(super) struct Redundancy<'a> {
     by_worker: Vec<u32>,
 }
 
-/// Some comparisons of one thing. The slope and the `load` are in log odds, and the `bend` in scores.
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    thing: usize,
-    slope: f64,
-    load: f64,
-    bend: f64,
-    /// The sums of the squares of its parts' slopes and loads.
-    squares: [f64; 2],
-    n_parts: f64,
-}
-
-impl Cell {
-    /// What a unit of the effects' variance adds to the variance of its slope.
-    fn growth(&self) -> f64 {
-        if self.n_parts > 1.0 { (self.load * self.load - self.squares[1]).max(0.0) } else { 0.0 }
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        self.slope += other.slope;
-        self.load += other.load;
-        self.bend += other.bend;
-        self.squares = [0, 1].map(|at| self.squares[at] + other.squares[at]);
-        self.n_parts += other.n_parts;
-    }
-
-    fn as_one_part(&self) -> Self {
-        Self { squares: [self.slope.powi(2), self.load.powi(2)], n_parts: 1.0, ..*self }
-    }
-}
-
-/// Gathers cells by their things.
-struct Gatherer(Vec<usize>);
-
-impl Gatherer {
-    fn gather(&mut self, parts: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-        let mut cells: Vec<Cell> = Vec::new();
-        for part in parts {
-            match cells.get_mut(self.0[part.thing]).filter(|cell| cell.thing == part.thing) {
-                Some(cell) => cell.absorb(&part),
-                None => {
-                    self.0[part.thing] = cells.len();
-                    cells.push(part);
-                }
-            }
-        }
-        cells
-    }
+/// What the residuals are taken from: a fit, and for each worker a further step in their sharpness, or for none.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    point: Point<'a>,
+    tilts: &'a [f64],
 }
 
 impl<'a> Redundancy<'a> {
@@ -89,26 +47,48 @@ impl<'a> Redundancy<'a> {
         Self { data, terms, clusters, by_worker }
     }
 
-    /// The factor for what is learned of each worker.
+    /// The factor for what is learned of each worker, from a fit that takes all to be alike.
     pub fn of_workers(&self, point: Point<'_>) -> Vec<f64> {
-        if self.clusters.is_none() || self.terms.n_workers == 0 {
-            return vec![1.0; self.terms.n_workers];
+        if self.terms.n_workers == 0 {
+            return Vec::new();
         }
-        let (variance, mut gatherer) =
-            (self.within_clusters(&self.cluster_cells(point)), self.gatherer());
-        let factor = |own: &[u32]| {
-            let cells = self.cells_by_cluster(own, point, &mut gatherer);
+        // A worker who is sharper or duller than the rest has no tastes on that account.
+        let tilt = |(worker, own): (usize, &[Term])| {
+            let sums = own.iter().fold([0.0, f64::MIN_POSITIVE], |[slopes, bends], term| {
+                let ((slope, bend), d) =
+                    (point.slopes(term, point.worker(worker)), point.difference(term));
+                [slopes + slope * d, bends + bend * d * d]
+            });
+            sums[0] / sums[1]
+        };
+        let tilts: Vec<f64> = self.terms.by_worker().map(tilt).collect();
+        let of_workers = self.worker_cells(View { point, tilts: &tilts });
+        let (view, mut gatherer) = (View { point, tilts: &[] }, self.gatherer());
+        let (within, tastes) =
+            (self.within_clusters(&self.cluster_cells(view)), self.tastes(&of_workers.concat()));
+        let rate = |cells: &[Cell]| {
             let [growth, bend] =
                 [Cell::growth, |cell: &Cell| cell.bend].map(|of| cells.iter().map(of).sum::<f64>());
-            1.0 + variance * growth / bend.max(f64::MIN_POSITIVE)
+            growth / bend.max(f64::MIN_POSITIVE)
         };
-        self.workers().map(factor).collect()
+        let factor = |(worker, own): (usize, &[u32])| {
+            let by_cluster = if within > 0.0 {
+                self.cells_by_cluster(own, view, &mut gatherer)
+            } else {
+                Vec::new()
+            };
+            1.0 + within * rate(&by_cluster)
+                + of_workers.get(worker).map_or(0.0, |cells| tastes * rate(cells))
+        };
+        self.workers().enumerate().map(factor).collect()
     }
 
     /// The factor for each thing's score.
     pub fn of_things(&self, point: Point<'_>) -> Vec<f64> {
-        let (of_clusters, of_workers) = (self.cluster_cells(point), self.worker_cells(point));
-        let variances = [self.within_clusters(&of_clusters), self.variance(&of_workers, CLEAR)];
+        let view = View { point, tilts: &[] };
+        let (of_clusters, of_workers) =
+            (self.cluster_cells(view), self.worker_cells(view).concat());
+        let variances = [self.within_clusters(&of_clusters), self.tastes(&of_workers)];
         let mut factors = vec![1.0; self.terms.n_things];
         for (cells, variance) in [of_clusters, of_workers].iter().zip(variances) {
             let bends = self.bends(cells);
@@ -119,15 +99,28 @@ impl<'a> Redundancy<'a> {
         factors
     }
 
+    /// A worker's ranking that is not recognised, as when pairs are missing, shows here too.
+    fn tastes(&self, cells: &[Cell]) -> f64 {
+        let (moments, n_free) = self.moments(cells);
+        widened(moments.variance(CLEAR), n_free)
+    }
+
+    /// Independent comparisons of things that are far apart seldom have a cycle either, and so may be taken for
+    /// rankings. Their residuals then tell.
     fn within_clusters(&self, cells: &[Cell]) -> f64 {
-        match &self.clusters {
-            Some(clusters) if clusters.are_rankings => OF_A_RANKING,
-            _ => self.variance(cells, 0.0),
+        let (moments, n_free) = self.moments(cells);
+        match self.n_rankings() > 0 && moments.upper_bound(CLEAR) > OF_A_RANKING {
+            true => OF_A_RANKING,
+            false => widened(moments.variance(0.0), n_free),
         }
     }
 
-    /// The variance of the cells' effects, widened as Student's t is if few cells show it.
-    fn variance(&self, cells: &[Cell], margin: f64) -> f64 {
+    pub fn n_rankings(&self) -> usize {
+        self.clusters.as_ref().map_or(0, |clusters| clusters.n_rankings)
+    }
+
+    /// Of the cells' effects, with their degrees of freedom.
+    fn moments(&self, cells: &[Cell]) -> (Moments, f64) {
         let (bends, mut moments) = (self.bends(cells), Moments::default());
         let mut concentrations = vec![0.0; bends.len()];
         cells.iter().for_each(|it| concentrations[it.thing] += (it.bend / bends[it.thing]).powi(2));
@@ -145,10 +138,7 @@ impl<'a> Redundancy<'a> {
             n_free += left;
         }
         // The things' scores sum to 0, so one thing's cells only mirror the others'.
-        let n_free = (n_free * (1.0 - (bends.len() as f64).recip())).max(1.0);
-        let widening = StudentsT::new(0.0, 1.0, n_free.min(1e3))
-            .map_or(1.0, |t| t.inverse_cdf(0.975) / normal::quantile(0.975));
-        moments.variance(margin) * widening * widening
+        (moments, n_free * (1.0 - (bends.len() as f64).recip()))
     }
 
     /// Each thing's total.
@@ -159,47 +149,44 @@ impl<'a> Redundancy<'a> {
     }
 
     /// For each cluster and thing. Their parts are comparisons.
-    fn cluster_cells(&self, point: Point<'_>) -> Vec<Cell> {
+    fn cluster_cells(&self, view: View<'_>) -> Vec<Cell> {
         let Some(clusters) = &self.clusters else { return Vec::new() };
         let mut rows = self.by_worker.clone();
         rows.sort_by_key(|&row| clusters.of_row[row as usize]);
-        self.cells_by_cluster(&rows, point, &mut self.gatherer())
+        self.cells_by_cluster(&rows, view, &mut self.gatherer())
     }
 
     /// For each worker and thing. Their parts are clusters, whose own effects are then not counted again.
-    fn worker_cells(&self, point: Point<'_>) -> Vec<Cell> {
+    fn worker_cells(&self, view: View<'_>) -> Vec<Vec<Cell>> {
         let mut gatherer = self.gatherer();
         let of_worker = |own: &[u32]| match self.clusters {
-            None => gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, point))),
+            None => gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, view))),
             Some(_) => {
-                let cells = self.cells_by_cluster(own, point, &mut gatherer);
+                let cells = self.cells_by_cluster(own, view, &mut gatherer);
                 gatherer.gather(cells.iter().map(Cell::as_one_part))
             }
         };
-        self.workers().filter(|_| self.terms.n_workers > 1).flat_map(of_worker).collect()
+        self.workers().filter(|_| self.terms.n_workers > 1).map(of_worker).collect()
     }
 
     /// `rows` are in order of their clusters.
-    fn cells_by_cluster(
-        &self,
-        rows: &[u32],
-        point: Point<'_>,
-        gatherer: &mut Gatherer,
-    ) -> Vec<Cell> {
+    fn cells_by_cluster(&self, rows: &[u32], view: View<'_>, gatherer: &mut Gatherer) -> Vec<Cell> {
         let cluster = |&row: &u32| self.clusters.as_ref().map_or(row, |it| it.of_row[row as usize]);
         let gather =
-            |own: &[u32]| gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, point)));
+            |own: &[u32]| gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, view)));
         rows.chunk_by(|a, b| cluster(a) == cluster(b)).flat_map(gather).collect()
     }
 
     /// A row as a cell of its left thing, and as one of its right.
-    fn of_row(&self, row: u32, point: Point<'_>) -> [Cell; 2] {
+    fn of_row(&self, row: u32, view: View<'_>) -> [Cell; 2] {
         let (things, n_parts) =
             (self.data.rows[row as usize].things, self.data.count(row as usize).max(1.0));
         let (mut slope, mut load, mut bend) = (0.0, 0.0, 0.0);
         for term in self.terms.of_row(self.data, row as usize) {
-            let habits @ (sharpness, _) = point.worker(term.worker as usize);
-            let (own_slope, own_bend) = point.slopes(&term, habits);
+            let habits @ (sharpness, _) = view.point.worker(term.worker as usize);
+            let (own_slope, own_bend) = view.point.slopes(&term, habits);
+            let tilt = view.tilts.get(term.worker as usize).unwrap_or(&0.0);
+            let own_slope = own_slope - tilt * own_bend * view.point.difference(&term);
             slope += sharpness * if term.things == things { own_slope } else { -own_slope };
             load += sharpness * own_bend;
             bend += sharpness * sharpness * own_bend;
@@ -218,4 +205,10 @@ impl<'a> Redundancy<'a> {
     fn gatherer(&self) -> Gatherer {
         Gatherer(vec![0; self.terms.n_things])
     }
+}
+
+/// A variance that few cells show is widened as Student's t is.
+fn widened(variance: f64, n_free: f64) -> f64 {
+    let student = StudentsT::new(0.0, 1.0, n_free.clamp(1.0, 1e3));
+    variance * student.map_or(1.0, |t| t.inverse_cdf(0.975) / normal::quantile(0.975)).powi(2)
 }

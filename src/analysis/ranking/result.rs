@@ -25,6 +25,9 @@ pub(crate) struct Found {
     pub judges: Vec<Judge>,
     pub control: Option<f64>,
     pub n_passes: usize,
+    /// 0 before format 3.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub n_whole_rankings: usize,
     pub warnings: Vec<Warning>,
 }
 
@@ -64,6 +67,11 @@ impl Ranking {
     /// What one unit of the [control](Comparisons::push_controlled) is worth, in score.
     pub fn control_effect(&self) -> Option<f64> {
         self.found.control
+    }
+
+    /// How many stretches of comparisons were recognised as one worker's ranking, broken into pairs.
+    pub fn n_whole_rankings(&self) -> usize {
+        self.found.n_whole_rankings
     }
 
     /// The passes over the comparisons: a measure of cost that needs no clock.

@@ -3,9 +3,9 @@
 //! The scores' prior is on the differences between things that were compared. One that drew every score to 0
 //! would also insist that two leagues are equally good, however few comparisons link them.
 
-use super::graph::Laplacian;
 use super::objective::{Point, Precisions};
 use super::terms::{Term, Terms};
+use crate::numeric::laplacian::Laplacian;
 use crate::numeric::statistics::mean;
 
 /// Standard deviations. Below the first a prior only slows the fit. Above the second, a few very sure workers
@@ -45,6 +45,15 @@ impl Moments {
             self.excess += weight * excess;
             self.scale += weight * growth;
             self.noise += 2.0 * (weight * chance).powi(2);
+        }
+    }
+
+    /// The variance, plus this many standard errors.
+    pub fn upper_bound(&self, margin: f64) -> f64 {
+        if self.scale > 0.0 {
+            (self.excess + margin * self.noise.sqrt()) / self.scale
+        } else {
+            f64::INFINITY
         }
     }
 

@@ -3,8 +3,9 @@
 //! With a margin t for ties (Rao and Kupper 1967), a win has the probability σ(z − t), and a tie
 //! σ(z + t) σ(−z + t) (1 − e⁻²ᵗ). So a tie makes two terms, one for each side.
 
-use super::graph::{Graph, add_flow, lanes, sum_lanes};
+use super::graph::Graph;
 use crate::data::comparisons::Comparison;
+use crate::numeric::laplacian::{add_flow, lanes, sum_lanes};
 use crate::{Comparisons, Winner};
 
 /// A known outcome counts as this many comparisons by a typical worker.
@@ -95,16 +96,14 @@ impl Terms {
         const NONE: f64 = 1e-9;
         let (mut totals, mut squares) = (vec![[0.0; 2]; self.n_things], [0.0; 2]);
         // Gold has neither a side nor a control, and says nothing of how they vary.
-        let weight = |term: &Term| {
-            let is_gold = self.n_workers > 0 && term.worker as usize == self.n_workers;
-            if is_gold { 0.0 } else { term.weight }
-        };
-        for term in &self.all {
+        // It comes last, unless the terms were merged, and then there is nothing to measure.
+        let compared = &self.all[..self.all.len().saturating_sub(data.gold.len())];
+        for term in compared {
             let values = [term.side.into(), term.control];
-            add_flow(&mut totals, term.ends(), values.map(|value| weight(term) * value));
-            squares = lanes(|at| squares[at] + weight(term) * values[at] * values[at]);
+            add_flow(&mut totals, term.ends(), values.map(|value| term.weight * value));
+            squares = lanes(|at| squares[at] + term.weight * values[at] * values[at]);
         }
-        let best = self.graph.laplacian(self.all.iter().map(weight), 0.0).solve(&totals);
+        let best = self.graph.laplacian(compared.iter().map(|it| it.weight), 0.0).solve(&totals);
         let explained: [f64; 2] =
             sum_lanes(best.iter().zip(&totals).map(|(a, b)| lanes(|at| a[at] * b[at])));
         let [side, control] = lanes(|at| {

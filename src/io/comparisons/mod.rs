@@ -134,11 +134,16 @@ impl Reader {
         author: Option<&str>,
         data: &mut Comparisons,
         account: &mut Account,
-    ) -> Result<Option<Warning>> {
+    ) -> Result<Vec<Warning>> {
         let plan = Plan::new(self, table).map_err(|error| table.blame_header(error))?;
-        let (missing, remark) = (Missing::new(self, &self.scheme), plan.shared_prompts(table));
+        let missing = Missing::new(self, &self.scheme);
+        let remarks =
+            plan.shared_prompts(table).into_iter().chain(plan.outcome.guess(self)).collect();
         let cancelled = columns::named(&table.header, "was_cancelled");
         account.formats.push(Format::Long);
+        if let Some(column) = plan.count {
+            account.counted_by = Some(table.header[column].clone());
+        }
         let take = |row: &Row, skipped: Option<&'static str>| {
             account.n_rows += 1;
             let things = plan.sides.map(|column| row.cell(column));
@@ -171,7 +176,7 @@ impl Reader {
                 })
                 .map_err(|error| error.at(row.place(plan.sides[1])))
         };
-        table.visit(usize::MAX, take).map(|_| remark)
+        table.visit(usize::MAX, take).map(|_| remarks)
     }
 }
 

@@ -6,8 +6,8 @@ use super::plan::{count, number};
 use crate::data::spelling;
 use crate::io::missing::Missing;
 use crate::io::table::{InputTable, Row};
-use crate::io::{columns, names, platform};
-use crate::{Error, Result, Winner, text};
+use crate::io::{Reader, columns, names, platform};
+use crate::{Error, Result, Warning, WarningKind, Winner, text};
 
 pub(super) const WINNERS: [Winner; 3] = [Winner::Left, Winner::Right, Winner::Tie];
 const TIES: &str = "tie tied draw equal same both neither bothbad";
@@ -40,8 +40,8 @@ enum By {
     Name,
     /// By the side's usual words, or the names of these columns.
     Side([String; 2]),
-    /// The [keys](code) of the left's win and the right's.
-    Codes([String; 2]),
+    /// The [keys](code) of the left's win, the right's, and perhaps a tie.
+    Codes(Vec<String>),
 }
 
 impl Outcome {
@@ -69,7 +69,7 @@ impl Outcome {
         sides: [usize; 2],
         column: usize,
         tie: Option<usize>,
-        left_wins: Option<&str>,
+        reader: &Reader,
     ) -> Result<Self> {
         let coding = |by| Coding { sides, by };
         let n_read = |coding: &Coding| {
@@ -77,24 +77,46 @@ impl Outcome {
         };
         let (named, sided) =
             (coding(By::Name), coding(By::Side(sides.map(|it| table.header[it].clone()))));
+        let missing = Missing::new(reader, &reader.scheme);
         let mut codes: Vec<String> =
-            table.column(column).filter(|it| !it.is_empty()).map(code).collect();
+            table.column(column).filter(|it| !missing.has(it)).map(code).collect();
         let is_binary =
             codes.iter().all(|it| ["0", "0.5", "1", "-1"].contains(&&**it) || is_tie(it))
                 && n_read(&named) < codes.len()
-                && codes.iter().any(|it| !is_tie(it));
+                && table
+                    .column(column)
+                    .any(|it| !(["1", "1.0"].contains(&it) || is_tie(it) || missing.has(it)));
         codes.sort();
         codes.dedup();
-        let coding = match left_wins.map(code) {
-            Some(left) => {
-                let right = opposite(&left, &codes);
-                coding(By::Codes([left, right]))
-            }
+        let coding = match reader.left_wins.as_deref() {
+            Some(given) => coding(By::Codes(match given.split_once(',') {
+                Some(_) => given.splitn(WINNERS.len(), ',').map(code).collect(),
+                None => vec![code(given), opposite(&code(given), &codes)],
+            })),
             None if is_binary => return Err(unknown_codes(table, sides, column)),
             None if n_read(&named) >= n_read(&sided) => named,
             None => sided,
         };
         Ok(Self { way: Way::Coded(column, coding), tie })
+    }
+
+    /// A warning if only the rows showed the right's code, and a batch without it would be read otherwise.
+    pub fn guess(&self, reader: &Reader) -> Option<Warning> {
+        let Way::Coded(_, Coding { by: By::Codes(codes), .. }) = &self.way else {
+            return None;
+        };
+        let is_guess = !reader.left_wins.as_ref()?.contains(',') && *codes == ["1", "-1"];
+        is_guess.then(|| {
+            Warning::new(
+                WarningKind::SuspectInput,
+                "-1 is taken as a win for the second thing, and so 0 as a tie",
+            )
+            .with_remedy("use `left_wins` 1,-1, so that a batch without a -1 is read alike")
+        })
+    }
+
+    pub fn is_tallied(&self) -> bool {
+        matches!(self.way, Way::Tallies(_))
     }
 
     pub fn columns(&self) -> Vec<usize> {
@@ -190,19 +212,22 @@ impl Coding {
         let halfway = match &self.by {
             By::Name => return None,
             By::Side(_) => 1.5,
-            By::Codes([left, right]) => spelling::number(left)?.midpoint(spelling::number(right)?),
+            By::Codes(codes) => spelling::number(&codes[0])?.midpoint(spelling::number(&codes[1])?),
         };
         (spelling::number(cell)? == halfway).then_some(Winner::Tie)
     }
 
     fn refusal(&self, row: &Row, column: usize) -> Error {
         let [left, right] = match &self.by {
-            By::Codes(codes) => codes.each_ref().map(|code| text::quote(code)),
+            By::Codes(codes) => [0, 1].map(|side| text::quote(&codes[side])),
             _ => self.sides.map(|side| text::quote(row.cell(side))),
         };
         let cell = text::quote(row.cell(column));
         Error::input(format!("the winner {cell} is neither {left} nor {right}, nor a tie"))
-            .with_remedy("if it stands for no answer, list it in `missing`")
+            .with_remedy(match spelling::number(row.cell(column)) {
+                Some(_) => "give `left_wins` the codes of the first thing, the second and a tie, such as 1,2,0, or list one for no answer in `missing`",
+                None => "if it stands for no answer, list it in `missing`",
+            })
             .at(row.place(column))
     }
 }
@@ -237,13 +262,14 @@ fn unknown_codes(table: &InputTable<'_>, sides: [usize; 2], column: usize) -> Er
     let problem = format!(
         "the winners in {winner} are such as 0 and 1, and either could mean the first thing"
     );
-    let other = if table.column(column).any(|cell| code(cell) == "-1") { -1 } else { 0 };
+    let is_signed = table.column(column).any(|cell| code(cell) == "-1");
+    let [usual, other] = if is_signed { ["1,-1", "-1,1"] } else { ["1", "0"] };
     Error::input(problem).with_remedy(format!(
-        "use `left_wins` 1 if 1 or true means that {left} won, and otherwise `left_wins` {other}"
+        "use `left_wins` {usual} if 1 or true means that {left} won, and otherwise `left_wins` {other}"
     ))
 }
 
-fn flag(row: &Row, column: usize) -> Result<bool> {
+pub(super) fn flag(row: &Row, column: usize) -> Result<bool> {
     match code(row.cell(column)).as_str() {
         "1" | "t" | "y" | "x" => Ok(true),
         "0" | "f" | "n" => Ok(false),

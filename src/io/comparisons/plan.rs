@@ -1,6 +1,6 @@
 //! Finds the columns of a table of comparisons.
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, flag};
 use crate::data::comparisons::checked_count;
 use crate::data::spelling;
 use crate::io::columns::{self, COUNT, WORKER};
@@ -37,7 +37,7 @@ pub(super) struct Plan {
     pub sides: [usize; 2],
     pub outcome: Outcome,
     control: Option<usize>,
-    count: Option<usize>,
+    pub count: Option<usize>,
     cluster: Option<usize>,
 }
 
@@ -129,7 +129,12 @@ impl Plan {
         let count = match reader.count.as_deref() {
             Some("") => None,
             Some(_) => given(&reader.count, "count")?,
-            None => COUNT.find(header, None, &taken)?.filter(|&it| holds_counts(table, it)),
+            // Beside the wins of each side, a count is their total.
+            None if outcome.is_tallied() => None,
+            None => {
+                (COUNT.find(header, None, &taken)?.or(named("wins").filter(|_| paired.is_none())))
+                    .filter(|&it| holds_counts(table, it))
+            }
         };
         let worker = worker.filter(|_| reader.worker_from.is_none());
         Ok(Self { worker, sides, outcome, control, count, cluster })
@@ -190,21 +195,33 @@ fn outcome(
     let column = given
         .or_else(|| WINNERS.split(' ').find_map(by_name))
         .or_else(|| others().find(is_selection));
-    let tie = others().find(|&it| Some(it) != column && is_tie_column(&header[it]));
     let pairs = pairs(header);
     let wins = pairs.iter().find(|(stem, _)| names::has_word(stem, WINNING));
+    // Beside numbers of wins, ties are counted. Elsewhere a `draw` that is no flag is something else.
+    let (is_tallied, missing) =
+        (column.is_none() && wins.is_some(), Missing::new(reader, &reader.scheme));
+    let holds_flags = |column| {
+        let n_others = table
+            .sample
+            .iter()
+            .filter(|row| !missing.has(row.cell(column)) && flag(row, column).is_err())
+            .count();
+        10 * n_others < table.sample.len()
+    };
+    let tie = others().find(|&it| {
+        Some(it) != column && is_tie_column(&header[it]) && (is_tallied || holds_flags(it))
+    });
     let mentions_winning =
         |&column: &usize| Some(column) != tie && names::has_word(&header[column], WINNING);
-    let code = reader.left_wins.as_deref();
     match (column, wins) {
-        _ if is_ordered && code.is_some() => {
+        _ if is_ordered && reader.left_wins.is_some() => {
             Err(Error::setting("`left_wins` has no use where the winner is listed first"))
         }
         _ if is_ordered => Ok(Outcome::winner_first(column, tie)),
-        (Some(column), _) => Outcome::coded(table, sides, column, tie, code),
+        (Some(column), _) => Outcome::coded(table, sides, column, tie, reader),
         (None, Some(&(_, wins))) => Ok(Outcome::tallied(table, wins, tie)),
         (None, None) => match others().find(mentions_winning) {
-            Some(column) => Outcome::coded(table, sides, column, tie, code),
+            Some(column) => Outcome::coded(table, sides, column, tie, reader),
             None => Err(no_winner(
                 header,
                 pairs.iter().find(|(stem, it)| is_measure(stem) && *it != sides),
@@ -236,7 +253,8 @@ fn no_winner(header: &[String], measure: Option<&(String, [usize; 2])>) -> Error
 fn holds_counts(table: &InputTable<'_>, column: usize) -> bool {
     let cells = table.column(column).filter(|cell| !cell.is_empty());
     let numbers: Vec<f64> = cells.clone().filter_map(spelling::number).collect();
-    let is_serial = numbers.len() > 3 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+    let n_steps = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
+    let is_serial = numbers.len() > 3 && 2 * n_steps > numbers.len();
     2 * numbers.len() > cells.count() && !is_serial
 }
 

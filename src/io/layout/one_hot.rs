@@ -79,7 +79,12 @@ impl OneHot {
                 labels
                     .extend(tick(row.cell(column)).ok_or_else(neither)?.then_some(&header[column]));
             }
-            let label = answer::joined(&labels);
+            // A row is a whole answer, even if it has one tick.
+            let label = if collector.reads_sets() {
+                answer::listed(&labels)
+            } else {
+                answer::joined(&labels)
+            };
             let is_null = self.classes.iter().all(|&column| {
                 row.is_null(column) || (has_zeros && collector.missing().has(row.cell(column)))
             });

@@ -113,6 +113,7 @@ pub(super) fn claims_json(audit: &Audit) -> Value {
         "shares": by_name(shares(audit)),
         "threshold": threshold,
         "n_more_needed": audit.n_more_needed(),
+        "n_more_at_best": audit.n_more_at_best(),
         "note": audit.note(),
     })
 }
