@@ -17,7 +17,8 @@ const USUAL_RATES: [f64; 2] = [0.7, 0.1];
 const REDUNDANCY: f64 = 0.1;
 
 /// Where workers hedge, each further class makes an item's set this much less likely, beside its own share.
-const SECOND_CLASS: f64 = 0.03;
+/// About one item in twenty is then expected to have two.
+const SECOND_CLASS: f64 = 0.1;
 
 /// Expected ticks and answers, where the item has the class and where it has not.
 #[derive(Clone, Copy, Default)]
