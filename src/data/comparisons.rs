@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "csv")]
 use super::batches::Batches;
 use super::named;
 use crate::intern::Interner;
@@ -36,6 +37,7 @@ pub struct Comparisons {
     pub(crate) cluster_names: Interner,
     /// As far as the last row that has one.
     pub(crate) clusters: Vec<Option<u32>>,
+    #[cfg(feature = "csv")]
     pub(crate) batches: Batches,
     /// Pairs whose first is known to be the better.
     pub(crate) gold: Vec<[u32; 2]>,
