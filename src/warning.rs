@@ -42,15 +42,14 @@ pub enum WarningKind {
     /// A prediction met workers that the fit has not seen.
     NewWorkers,
     /// The answer rests on the model more than on the labels, so a sample should be checked.
-    NeedsChecking = 12,
+    NeedsChecking,
     /// The checked items may not be a random sample, so what they show may not hold for the rest.
     BiasedSample,
     /// The labels are unlike those that the model would give, so its intervals may not hold.
     Misfit,
     /// Anything else, such as a warning from your own model.
-    // serde needs it last, and 0.1.0 gave it this number.
     #[cfg_attr(feature = "serde", serde(other))]
-    Other = 11,
+    Other,
 }
 
 impl Warning {

@@ -12,4 +12,4 @@ pub mod quality;
 pub mod ranking;
 pub mod sample;
 pub mod simulate;
-mod worth;
+pub(crate) mod worth;

@@ -7,11 +7,10 @@ pub(crate) const REDUNDANCY: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(default))]
 pub(crate) struct Worth {
-    redundancy: f64,
-    /// The share of the labels that count in full all the same. A live project in format 2 has only this.
-    independence: f64,
+    pub redundancy: f64,
+    /// The share of the labels that count in full all the same. Only a live project from format 2 has any.
+    pub independence: f64,
 }
 
 impl Worth {
@@ -31,11 +30,5 @@ impl Worth {
     pub fn of(self, n_labels: f64) -> f64 {
         let shared = n_labels / (1.0 + (n_labels - 1.0) * self.redundancy);
         self.independence * n_labels + (1.0 - self.independence) * shared
-    }
-}
-
-impl Default for Worth {
-    fn default() -> Self {
-        Self::USUAL
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
+use super::format2;
 use super::sections::{LabelsSection, PredictorSection};
 use crate::data::batches::Batches;
 use crate::data::comparisons::{Comparison, checked_count};
@@ -43,21 +44,16 @@ files!(Ranking);
 files!(SetFit);
 
 #[derive(Serialize, Deserialize)]
-struct ComparisonsSection<'a> {
-    things: Vec<Cow<'a, str>>,
-    workers: Vec<Cow<'a, str>>,
-    rows: Cow<'a, [Comparison]>,
-    controls: Cow<'a, [f64]>,
-    gold: Cow<'a, [[u32; 2]]>,
-    // The rest are empty before format 3.
-    #[serde(default)]
-    counts: Cow<'a, [f64]>,
-    #[serde(default)]
-    cluster_names: Vec<Cow<'a, str>>,
-    #[serde(default)]
-    clusters: Cow<'a, [Option<u32>]>,
-    #[serde(default)]
-    batches: Cow<'a, Batches>,
+pub(super) struct ComparisonsSection<'a> {
+    pub things: Vec<Cow<'a, str>>,
+    pub workers: Vec<Cow<'a, str>>,
+    pub rows: Cow<'a, [Comparison]>,
+    pub controls: Cow<'a, [f64]>,
+    pub gold: Cow<'a, [[u32; 2]]>,
+    pub counts: Cow<'a, [f64]>,
+    pub cluster_names: Vec<Cow<'a, str>>,
+    pub clusters: Cow<'a, [Option<u32>]>,
+    pub batches: Cow<'a, Batches>,
 }
 
 impl Ranking {
@@ -90,8 +86,9 @@ impl Ranking {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::RANKING)?;
-        let saved: ComparisonsSection<'_> = sections.read("comparisons")?;
-        let found: ranking::Found = sections.read("result")?;
+        let saved: ComparisonsSection<'_> =
+            sections.read::<format2::Comparisons, _>("comparisons")?;
+        let found: ranking::Found = sections.read::<format2::Standings, _>("result")?;
         sections.finish()?;
         let data = Comparisons {
             things: Interner::from_iter(saved.things),
@@ -145,10 +142,10 @@ impl SetFit {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::SETS)?;
-        let (names, mut labels): (PredictorSection<'_>, LabelsSection<'_>) =
-            (sections.read("names")?, sections.read("labels")?);
-        let (gold, found): (BTreeMap<usize, Vec<usize>>, multilabel::Found) =
-            (sections.read("gold")?, sections.read("result")?);
+        let names: PredictorSection<'_> = sections.read::<format2::Predictor, _>("names")?;
+        let mut labels: LabelsSection<'_> = sections.read::<format2::Labels, _>("labels")?;
+        let gold: BTreeMap<usize, Vec<usize>> = sections.read_plain("gold")?;
+        let found: multilabel::Found = sections.read::<format2::SetResult, _>("result")?;
         let mut catalog = names.catalog().map_err(damaged)?;
         // Format 2 offered no choice among repeated answers, and counted every further tick as a repeat.
         if sections.version == 2 {

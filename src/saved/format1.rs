@@ -1,18 +1,19 @@
-//! Format 1, which release 0.1.0 wrote. It is frozen, and is read by migrating it to format 2.
+//! Format 1, which release 0.1.0 wrote. It is frozen, and is read by migrating it.
 
 use std::borrow::Cow;
 use std::f64::consts::LOG2_E;
 
 use serde::Deserialize;
 
+use super::format2::{Repeats, Scope, StopReason, WarningKind};
 use super::forms::SavedForm;
 use super::retired::Discount;
 use super::sections::{
     Confusion, LabelsSection, PredictorSection, ResultSection, SavedTable, Sections,
 };
+use crate::Warning;
 use crate::fit::Matrices;
 use crate::numeric::elementary;
-use crate::{Repeats, Scope, StopReason, Warning, WarningKind};
 
 // What that release's `auto` took from its code when it predicted.
 const ANCHORED_SHARE: f64 = 0.7;
@@ -75,7 +76,7 @@ impl Fit {
         let own_warnings = warnings.split_off(self.n_data_warnings.min(warnings.len()));
         let table = |NamedNumbers { name, scope, shape, values }| SavedTable {
             name: name.into(),
-            scope,
+            scope: scope.into(),
             shape,
             values: values.into(),
         };
@@ -90,7 +91,7 @@ impl Fit {
                 ordinal: data.ordinal,
                 anonymous: data.anonymous,
                 merge_spellings: data.merge_spellings,
-                repeats: data.repeats,
+                repeats: data.repeats.into(),
                 originals: originals.map(Cow::from),
                 form,
             },
@@ -117,7 +118,7 @@ impl Fit {
                 confusion: self.confusion.map_or(Confusion::None, |own| Confusion::Own(own.into())),
                 log_likelihood: self.log_likelihood,
                 objective: self.objective,
-                stop_reason: self.stop_reason,
+                stop_reason: self.stop_reason.into(),
                 iterations: self.iterations,
                 passes: self.passes,
                 n_starts: self.n_starts,
@@ -194,7 +195,7 @@ fn matrices(n_subtypes: usize, prevalence: &[f64], confusion: &[f64]) -> SavedFo
 /// That release kept a warning as one sentence, whose last clause might advise a setting.
 fn warning((kind, sentence): (WarningKind, String)) -> Warning {
     match sentence.rsplit_once("; ").filter(|(_, advice)| advice.contains('`')) {
-        Some((problem, advice)) => Warning::new(kind, problem).with_remedy(advice),
-        None => Warning::new(kind, sentence),
+        Some((problem, advice)) => Warning::new(kind.into(), problem).with_remedy(advice),
+        None => Warning::new(kind.into(), sentence),
     }
 }

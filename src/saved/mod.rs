@@ -8,6 +8,8 @@ mod envelope;
 mod file;
 #[cfg(feature = "json")]
 mod format1;
+#[cfg(feature = "json")]
+mod format2;
 mod forms;
 #[cfg(feature = "json")]
 mod held;

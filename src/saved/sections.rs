@@ -1,6 +1,4 @@
-//! Formats 2 and 3: a predictor that stands alone, the labels, and the result.
-//!
-//! Format 3 adds the form `competence` and the result's diagnostics.
+//! Today's format: a predictor that stands alone, the labels, and the result.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -52,8 +50,6 @@ pub(crate) struct LabelsSection<'a> {
     pub items_are_rows: bool,
     /// The fingerprint of each item's data, where an export has both.
     pub tasks: Cow<'a, BTreeMap<String, u64>>,
-    /// Empty before format 3.
-    #[serde(default)]
     pub batches: Cow<'a, Batches>,
     pub n_repeats: usize,
     pub votes_per_item: Vec<u32>,
@@ -86,7 +82,7 @@ pub(crate) struct ResultSection<'a> {
     pub n_starts: usize,
     pub n_agreeing_starts: usize,
     pub tables: Vec<SavedTable<'a>>,
-    /// `None` before format 3.
+    /// `None` in a fit that was migrated from a format that kept them among its tables.
     pub diagnostics: Option<Cow<'a, Diagnostics>>,
     pub notes: Cow<'a, [String]>,
     /// Those beyond the labels' own.

@@ -4,6 +4,8 @@ mod prior;
 
 pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
+#[cfg(feature = "json")]
+pub(crate) use prior::{Belief, Counts};
 
 use crate::Annotations;
 use crate::error::{Error, Result, at_least_one, non_negative};

@@ -25,26 +25,26 @@ const MAX_COUNT: f64 = 1e12;
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Prior {
-    counts: Counts,
-    strength: f64,
+    pub(crate) counts: Counts,
+    pub(crate) strength: f64,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
-    everyone: Option<Belief>,
+    pub(crate) everyone: Option<Belief>,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "BTreeMap::is_empty"))]
-    named: BTreeMap<String, Belief>,
+    pub(crate) named: BTreeMap<String, Belief>,
 }
 
 /// An accuracy, and how many labels on each class it is worth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Belief {
-    accuracy: f64,
-    strength: f64,
+pub(crate) struct Belief {
+    pub accuracy: f64,
+    pub strength: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-enum Counts {
+pub(crate) enum Counts {
     Default,
     Diagonal { every: f64, diagonal: f64 },
     Given { prevalence: Vec<f64>, confusion: Matrix<'static> },

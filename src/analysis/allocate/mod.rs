@@ -23,7 +23,7 @@ mod belief;
 mod buyer;
 mod queue;
 pub(super) mod rota;
-pub(super) mod value;
+pub(crate) mod value;
 
 pub use allocator::Allocator;
 pub use buyer::Buyer;

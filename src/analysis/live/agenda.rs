@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Agenda {
+pub(crate) struct Agenda {
     /// Each item's gain when it was last valued; `None` if it is not on offer.
-    gains: Vec<Option<f64>>,
-    stale: Vec<u32>,
+    pub gains: Vec<Option<f64>>,
+    pub stale: Vec<u32>,
     /// The items that every available worker has seen.
-    parked: BTreeSet<u32>,
+    pub parked: BTreeSet<u32>,
     /// The turn of the worker who was asked last.
     pub clock: f64,
     #[cfg_attr(feature = "serde", serde(skip))]
-    is_stale: Vec<bool>,
+    pub is_stale: Vec<bool>,
     /// The bits of a gain sort as its value does.
     #[cfg_attr(feature = "serde", serde(skip))]
-    order: BTreeSet<(Reverse<u64>, u32)>,
+    pub order: BTreeSet<(Reverse<u64>, u32)>,
 }
 
 impl Agenda {

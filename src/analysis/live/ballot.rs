@@ -10,7 +10,7 @@ const SEARCHED: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Class(u32),
     External(u32),
     Awaited,
@@ -29,7 +29,7 @@ impl Answer {
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Vote {
+pub(crate) struct Vote {
     pub worker: u32,
     pub answer: Answer,
     /// The chance that it is right, as its worker's tally has it; `None` while nothing checks it.
@@ -39,7 +39,7 @@ pub(super) struct Vote {
 /// A vote never moves, so that finding one needs no upkeep.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Ballot {
+pub(crate) struct Ballot {
     pub votes: Vec<Vote>,
     pub gold: Option<u32>,
 }

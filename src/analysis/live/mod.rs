@@ -14,14 +14,14 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
-mod agenda;
+pub(crate) mod agenda;
 mod asking;
-mod ballot;
+pub(crate) mod ballot;
 mod labels;
 mod refit;
 #[cfg(feature = "json")]
 mod snapshot;
-mod standing;
+pub(crate) mod standing;
 mod views;
 
 use std::fmt;

@@ -16,15 +16,15 @@ use crate::{Error, Predictor, Result, Scheme};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Snapshot<'a> {
-    confidence: f64,
-    scheme: Cow<'a, Scheme>,
-    classes: Cow<'a, [String]>,
-    items: Vec<Cow<'a, str>>,
-    workers: Vec<Cow<'a, str>>,
-    ballots: Cow<'a, [Ballot]>,
-    standings: Cow<'a, Standings>,
-    agenda: Cow<'a, Agenda>,
-    crowd: Option<Crowd>,
+    pub confidence: f64,
+    pub scheme: Cow<'a, Scheme>,
+    pub classes: Cow<'a, [String]>,
+    pub items: Vec<Cow<'a, str>>,
+    pub workers: Vec<Cow<'a, str>>,
+    pub ballots: Cow<'a, [Ballot]>,
+    pub standings: Cow<'a, Standings>,
+    pub agenda: Cow<'a, Agenda>,
+    pub crowd: Option<Crowd>,
 }
 
 impl<'a> Snapshot<'a> {

@@ -15,9 +15,9 @@ const USUAL_WEIGHT: f64 = 20.0;
 /// The labels that could be checked, and how many of them are expected to be right.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub n_checked: f64,
-    right: f64,
+    pub right: f64,
 }
 
 impl Tally {
@@ -35,7 +35,7 @@ impl Tally {
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Standing {
+pub(crate) struct Standing {
     pub n_labels: usize,
     pub tally: Tally,
     /// Their [edge](Standings::edge) at the last refit, which that fit has taken in.
@@ -48,9 +48,9 @@ pub(super) struct Standing {
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Standings {
-    workers: Vec<Standing>,
-    crowd: Tally,
+pub(crate) struct Standings {
+    pub workers: Vec<Standing>,
+    pub crowd: Tally,
 }
 
 impl Standings {

@@ -44,15 +44,14 @@ pub struct SetFit {
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Found {
-    is_hedged: bool,
-    /// In order, the items of a hedged fit that are not held to one class. There are none before format 3.
-    #[cfg_attr(feature = "serde", serde(default))]
-    agreed: Vec<usize>,
+    pub is_hedged: bool,
+    /// In order, the items of a hedged fit that are not held to one class.
+    pub agreed: Vec<usize>,
     /// What the workers' rates are counted from, classes × items. It is empty for a prediction.
     pub beliefs: Vec<f64>,
     /// Items × classes.
     pub probabilities: Vec<f64>,
-    warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// What a [`SetFit`] says about one worker.

@@ -16,13 +16,13 @@ const VAGUE: f64 = 0.25;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Judge {
-    n_comparisons: usize,
-    accuracy: Option<f64>,
-    left_share: Option<f64>,
+    pub(crate) n_comparisons: usize,
+    pub(crate) accuracy: Option<f64>,
+    pub(crate) left_share: Option<f64>,
     /// With its standard error.
-    reliability: (f64, f64),
-    bias: f64,
-    flags: Vec<Flag>,
+    pub(crate) reliability: (f64, f64),
+    pub(crate) bias: f64,
+    pub(crate) flags: Vec<Flag>,
 }
 
 /// The judges, and the sharpness of a typical sound one, which is the unit of the scores.

@@ -25,8 +25,6 @@ pub(crate) struct Found {
     pub judges: Vec<Judge>,
     pub control: Option<f64>,
     pub n_passes: usize,
-    /// 0 before format 3.
-    #[cfg_attr(feature = "serde", serde(default))]
     pub n_whole_rankings: usize,
     pub warnings: Vec<Warning>,
 }
@@ -35,12 +33,12 @@ pub(crate) struct Found {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Place {
-    name: String,
-    score: f64,
-    error: f64,
-    rank: usize,
-    n_comparisons: usize,
-    group: usize,
+    pub(crate) name: String,
+    pub(crate) score: f64,
+    pub(crate) error: f64,
+    pub(crate) rank: usize,
+    pub(crate) n_comparisons: usize,
+    pub(crate) group: usize,
 }
 
 impl Ranking {

@@ -20,7 +20,7 @@ pub(crate) struct Cells {
     pub n_classes: usize,
     pub n_answers: usize,
     /// Where each column of each matrix begins, and then where the last ends.
-    starts: Vec<u32>,
+    pub starts: Vec<u32>,
     /// Each cell's class, ascending within a column.
     pub classes: Vec<u32>,
 }
@@ -89,10 +89,10 @@ pub(crate) struct Sparse {
     pub cells: Cells,
     /// For each matrix and class, the probability of any one label that is not listed.
     #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
-    shared: Vec<f64>,
+    pub shared: Vec<f64>,
     /// Each listed cell's probability, over the one that its row shares.
     #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
-    ratios: Vec<f64>,
+    pub ratios: Vec<f64>,
 }
 
 impl Sparse {
