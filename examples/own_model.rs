@@ -1,6 +1,8 @@
 //! A confusion model of your own, on the crate's pass: EM for workers whose matrices are pulled
-//! towards the crowd's. It then predicts, saves and compares as the crate's models do.
+//! towards the crowd's. It then predicts, saves, updates and compares as the crate's models do.
 
+use crowdlabel::compare::Comparison;
+use crowdlabel::models::DawidSkene;
 use crowdlabel::{AnnotationModel, Annotations, Fit, Monitor, Pass, Result, metrics, simulate};
 
 const ROUNDS: u64 = 50;
@@ -50,6 +52,15 @@ fn shares(mut counts: Vec<f64>, row_len: usize) -> Vec<f64> {
 
 fn main() -> Result<()> {
     let (data, truth) = simulate::Simulation::new().spammers(0.3).crowd()?.annotations()?;
-    println!("accuracy {:.3}", metrics::evaluate(&Shrunk(5.0).fit(&data)?, &truth)?.accuracy());
+    let own = Shrunk(5.0);
+    let comparison =
+        Comparison::of(&data, &[&own, &DawidSkene::new()], None, 0, Monitor::default())?;
+    for fit in comparison.fits() {
+        println!("{}: accuracy {:.3}", fit.model(), metrics::evaluate(fit, &truth)?.accuracy());
+    }
+
+    let batch = Annotations::from_triples([("new", "w1", "2")])?;
+    let updated = own.update(&own.fit(&data)?, &batch, Monitor::default())?;
+    println!("{} items after an update", updated.items().len());
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 
 use crate::message::{Message, Remedy};
@@ -12,8 +13,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why something failed, where, and what to do about it.
 ///
 /// It prints as one line, which names settings in backticks, as in `` `classes` ``. Each part of
-/// that line is also there as data.
+/// that line is also there as data, and [`source`](std::error::Error::source) is the error that caused it, if one did.
+#[derive(thiserror::Error)]
+#[error(transparent)]
 pub struct Error(Box<Details>);
+
+// Only the source keeps these from being derived, and nothing changes it once it is set.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
 
 /// This is what `?` in `main` and `unwrap` show, so it has the line for people.
 impl fmt::Debug for Error {
@@ -40,9 +47,11 @@ pub enum ErrorKind {
     Cancelled,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{place}{message}")]
 struct Details {
     kind: ErrorKind,
-    io_kind: Option<io::ErrorKind>,
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
     message: Message,
     place: Place,
 }
@@ -77,13 +86,20 @@ impl Error {
     /// Makes an error, for instance in your own [`AnnotationModel`](crate::AnnotationModel).
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let (message, place) = (Message::new(message), Place::default());
-        Self(Box::new(Details { kind, io_kind: None, message, place }))
+        Self(Box::new(Details { kind, source: None, message, place }))
     }
 
     /// Says what to do about it, in place of any earlier advice. Put settings in backticks.
     #[must_use]
     pub fn with_remedy(mut self, advice: impl Into<String>) -> Self {
         self.0.message.set_remedy(advice);
+        self
+    }
+
+    /// Keeps the error that caused this one. The message should still say what went wrong.
+    #[must_use]
+    pub fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Box::new(source));
         self
     }
 
@@ -110,7 +126,7 @@ impl Error {
 
     /// What the system reported, such as a missing file, if the kind is [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.0.io_kind
+        Some(self.0.source.as_ref()?.downcast_ref::<io::Error>()?.kind())
     }
 
     /// The file at fault.
@@ -189,21 +205,11 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0.place, self.0.message)
-    }
-}
-
-impl std::error::Error for Error {}
-
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         // Our own readers pass their errors through `io::Read`.
         error.downcast().unwrap_or_else(|error: io::Error| {
-            let mut ours = Self::new(ErrorKind::Io, error.to_string());
-            ours.0.io_kind = Some(error.kind());
-            ours
+            Self::new(ErrorKind::Io, error.to_string()).with_source(error)
         })
     }
 }

@@ -65,8 +65,7 @@ mod interop;
 mod testing;
 
 pub use analysis::{
-    agreement, allocate, audit, compare, live, metrics, multilabel, plan, quality, ranking, sample,
-    simulate,
+    agreement, allocate, audit, compare, live, metrics, plan, quality, sample, simulate,
 };
 pub use data::{
     Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ItemId, LabelId,
@@ -82,6 +81,7 @@ pub use kernel::Pass;
 pub use matrix::Matrix;
 pub use message::Remedy;
 pub use models::known::KnownWorkers;
+pub use models::{multilabel, ranking};
 pub use monitor::{Monitor, Progress};
 pub use numeric::lbfgs;
 #[cfg(feature = "json")]

@@ -55,12 +55,16 @@ impl Console {
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        let describe =
-            |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Error>() {
-                Some(ours) => ours.describe(flag),
-                None => cause.to_string(),
-            };
-        print("error: ", error.chain().map(describe).collect::<Vec<_>>().join(": "));
+        let mut parts = Vec::new();
+        for cause in error.chain() {
+            // The library's message already says what its source does.
+            if let Some(ours) = cause.downcast_ref::<Error>() {
+                parts.push(ours.describe(flag));
+                break;
+            }
+            parts.push(cause.to_string());
+        }
+        print("error: ", parts.join(": "));
     }
 
     /// Says what was fitted, and what to beware of.

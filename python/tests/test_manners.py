@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import threading
+from pathlib import Path
 
 import crowdlabel
 import pandas as pd
@@ -58,10 +59,12 @@ def test_a_notebook_shows_names_as_text(pets):
 
 @pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manual_runs(page, monkeypatch, tmp_path):
+@pytest.mark.parametrize("of_release", [False, pytest.param(True, marks=pytest.mark.public)])
+def test_the_manual_runs(page, of_release, monkeypatch, tmp_path):
+    root = Path(os.environ["CROWDLABEL_RELEASE"]) if of_release else ROOT
     for folder in (tmp_path, tmp_path / "examples" / "data"):
         shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})

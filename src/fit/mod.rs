@@ -3,6 +3,7 @@
 mod builder;
 mod confusion;
 mod diagnostics;
+mod flag;
 mod item;
 mod model;
 mod naming;
@@ -19,6 +20,8 @@ pub use builder::FitBuilder;
 pub(crate) use confusion::Confusions;
 pub use diagnostics::Dependence;
 pub(crate) use diagnostics::{Diagnostics, Dispute};
+pub(crate) use flag::MIN_LABELS;
+pub use flag::{Flag, FlagKind};
 pub use item::Item;
 pub use model::AnnotationModel;
 pub use parameters::Parameters;

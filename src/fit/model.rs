@@ -40,6 +40,17 @@ pub trait AnnotationModel: Debug + Send + Sync {
     fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
         fit.predictor().predict(data)
     }
+
+    /// Fits this model to the labels of an earlier fit and [a new batch](Annotations::extended).
+    ///
+    /// By default it fits them afresh, with this model's own settings. For one of the crate's models,
+    /// [`models::update`](crate::models::update) needs only the fit, and keeps the settings that it was made with.
+    ///
+    /// # Errors
+    /// As [`Annotations::extended`] and [`fit_monitored`](Self::fit_monitored).
+    fn update(&self, earlier: &Fit, batch: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        self.fit_monitored(&earlier.data().extended(batch)?, monitor)
+    }
 }
 
 macro_rules! forward {
@@ -55,6 +66,10 @@ macro_rules! forward {
 
             fn predict(&self, fit: &Fit, data: &Annotations) -> Result<Fit> {
                 (**self).predict(fit, data)
+            }
+
+            fn update(&self, earlier: &Fit, batch: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+                (**self).update(earlier, batch, monitor)
             }
         }
     )*};

@@ -11,14 +11,14 @@ use crate::{AnnotationModel, AnnotationsBuilder, Error, Fit, Result, Scheme, tex
 /// Confusion matrices from earlier work, entered cell by cell, to predict with.
 ///
 /// ```
-/// use crowdlabel::{Annotations, KnownWorkers, models};
+/// use crowdlabel::{Annotations, KnownWorkers};
 ///
 /// let mut known = KnownWorkers::new();
 /// for (class, label, share) in [("cat", "cat", 0.9), ("cat", "dog", 0.1), ("dog", "dog", 1.0)] {
 ///     known.push("ann", class, label, share)?;
 /// }
 /// let batch = Annotations::from_triples([("img1", "ann", "cat")])?;
-/// assert!(models::predict(&known.to_fit(None)?, &batch)?.items().all(|item| item.confidence() > 0.99));
+/// assert!(known.to_fit(None)?.predictor().predict(&batch)?.items().all(|item| item.confidence() > 0.99));
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone, Default)]

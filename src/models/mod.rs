@@ -1,6 +1,7 @@
 //! The models, and their settings.
 //!
-//! Every model is an [`AnnotationModel`](crate::AnnotationModel). Its setters cannot fail; `fit`
+//! [`ranking`] and [`multilabel`] serve other kinds of answer than one class. Every other model is an
+//! [`AnnotationModel`](crate::AnnotationModel). Its setters cannot fail; `fit`
 //! checks them.
 
 mod auto;
@@ -14,8 +15,10 @@ mod latent_trait;
 mod mace;
 mod majority;
 mod minimax;
+pub mod multilabel;
 mod pooled;
 pub(crate) mod random_effects;
+pub mod ranking;
 mod registry;
 mod setters;
 mod update;
@@ -38,7 +41,7 @@ pub use random_effects::RandomEffects;
 pub(crate) use registry::family;
 pub use registry::{by_name, names};
 use setters::settings;
-pub use update::{predict, refit, update, update_monitored};
+pub use update::{refit, update, update_monitored};
 pub use variational::{Ebcc, Ibcc};
 
 pub use crate::fitting::{Init, Options};

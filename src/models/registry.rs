@@ -69,6 +69,14 @@ pub fn names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
 /// since one without randomness is reproducible anyway.
 pub fn by_name(name: &str, options: Options) -> Result<Box<dyn AnnotationModel>> {
     let Some(entry) = REGISTRY.iter().find(|entry| entry.name == name) else {
+        if name.contains('/') {
+            let problem = format!(
+                "{} is a model from another crate, which a name cannot make",
+                text::quote(name)
+            );
+            return Err(Error::setting(problem)
+                .with_remedy("in Rust, pass the model to Comparison::of, or call its own update"));
+        }
         let known = names().collect::<Vec<_>>().join(", ");
         return Err(Error::setting(format!("there is no model {}", text::quote(name)))
             .with_remedy(format!("choose from {known}")));

@@ -4,15 +4,6 @@ use super::{Init, Options, by_name, registry};
 use crate::settings::Settings;
 use crate::{Annotations, Fit, Monitor, Result, Warning, WarningKind};
 
-/// Scores new labels with the [predictor](Fit::predictor) of `fit`. A fit of a model that is not
-/// ours predicts with its matrices.
-///
-/// # Errors
-/// If the model cannot predict, or `data` has a label that the fit does not know.
-pub fn predict(fit: &Fit, data: &Annotations) -> Result<Fit> {
-    fit.predictor().predict(data)
-}
-
 /// [Refits](refit) the model of `fit` to its labels [and a new batch](Annotations::extended).
 ///
 /// # Errors

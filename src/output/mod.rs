@@ -31,8 +31,7 @@ pub use records::{Cell, ColumnType, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
-    audit, comparison, draw, forecast, items, labels, outlooks, requests, review, scores, size,
-    workers,
+    audit, comparison, draw, items, labels, outlooks, requests, review, scores, size, workers,
 };
 #[cfg(feature = "writers")]
 pub use writers::{Presentation, TableWriter, read_summary, write_summary};

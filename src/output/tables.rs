@@ -169,15 +169,6 @@ pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
     .with_types([Text, Text, Number])
 }
 
-/// The [accuracy to expect](crate::plan::expected_accuracy) at each number of labels an item.
-pub fn forecast<'a>(labels_per_item: &'a [usize], accuracy: &'a [f64]) -> Records<'a> {
-    let n_rows = labels_per_item.len().min(accuracy.len());
-    Records::new(["labels_per_item", "accuracy"], n_rows, |index, row| {
-        row.extend([labels_per_item[index].into(), accuracy[index].into()]);
-    })
-    .with_types([Count, Number])
-}
-
 /// The points of a [forecast](crate::plan::Forecast), with their ranges and their cost.
 pub fn outlooks(outlooks: &[Outlook]) -> Records<'_> {
     let columns = ["labels_per_item", "accuracy", "lower", "upper", "more_labels"];

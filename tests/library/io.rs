@@ -503,3 +503,11 @@ fn shapes_that_people_publish_have_their_items_and_workers() {
         &["both orders", "`item` use1,use2"],
     );
 }
+
+#[test]
+fn an_error_has_the_systems_as_its_source() {
+    let error = Reader::new().read(fixture("no-such-file.csv")).unwrap_err();
+    let source =
+        std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>().unwrap();
+    assert_eq!([Some(source.kind()), error.io_kind()], [Some(std::io::ErrorKind::NotFound); 2]);
+}

@@ -85,6 +85,37 @@ fn the_example_model_beats_the_vote_and_predicts() {
     let (data, truth) = simulated(Simulation::new().spammers(0.3));
     let own = own_model::Shrunk(5.0).fit(&data).unwrap();
     assert!(accuracy(&own, &truth) > accuracy(&fit("majority", &data), &truth) + 0.03);
-    let again = models::predict(&own, &data).unwrap();
+    let again = own.predictor().predict(&data).unwrap();
     assert_abs_diff_eq!(again.probabilities(), own.probabilities(), epsilon = 1e-12);
+}
+
+#[test]
+fn the_example_model_is_updated_and_compared() {
+    let (data, truth) = simulated(Simulation::new().spammers(0.3));
+    let (own, rows) = (own_model::Shrunk(5.0), triples(&data));
+    let [first, later] = [&rows[..3000], &rows[3000..]]
+        .map(|rows| Annotations::from_triples(rows.to_vec()).unwrap());
+    let earlier = own.fit(&first).unwrap();
+    let updated = own.update(&earlier, &later, Monitor::default()).unwrap();
+    assert_abs_diff_eq!(
+        updated.probabilities(),
+        own.fit(&data).unwrap().probabilities(),
+        epsilon = 1e-9
+    );
+    assert_refused(
+        models::update(&earlier, &later, models::Options::new()),
+        &["my/shrunk", "its own update"],
+    );
+
+    let comparison = compare::Comparison::of(
+        &data,
+        &[&own, &models::Pooled::new()],
+        Some(&truth),
+        0,
+        Monitor::default(),
+    );
+    assert_eq!(
+        Vec::from_iter(comparison.unwrap().fits().map(|fit| fit.model().to_owned())),
+        ["my/shrunk", "pooled"]
+    );
 }

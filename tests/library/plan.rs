@@ -1,9 +1,13 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use crowdlabel::Fit;
-use crowdlabel::plan::{self, ErrorBounds, Forecast};
+use crowdlabel::plan::{ErrorBounds, Forecast};
 use crowdlabel::simulate::Simulation;
 
 use crate::support::*;
+
+fn accuracies(fit: &Fit, labels_per_item: &[usize]) -> crowdlabel::Result<Vec<f64>> {
+    Ok(Forecast::new(fit, 0)?.at(labels_per_item)?.iter().map(|it| it.accuracy()).collect())
+}
 
 #[test]
 fn bounds_have_their_worked_values() {
@@ -56,19 +60,16 @@ fn equal_workers_are_forecast_as_a_binomial_vote() {
     let known = Fit::builder("given", &data, vec![0.5; 12])
         .prevalence(vec![0.5; 2])
         .confusion(vec![0.7, 0.3, 0.3, 0.7]);
-    let forecast = plan::expected_accuracy(&known.build().unwrap(), &[0, 1, 3, 5], 0).unwrap();
+    let forecast = accuracies(&known.build().unwrap(), &[0, 1, 3, 5]).unwrap();
     assert_abs_diff_eq!(forecast[..], [0.5, 0.7, 0.784, 0.83692], epsilon = 0.003);
-    assert_refused(
-        plan::expected_accuracy(&fit("majority", &data), &[1], 0),
-        &["confusion matrices"],
-    );
+    assert_refused(accuracies(&fit("majority", &data), &[1]), &["confusion matrices"]);
 }
 
 #[test]
 fn a_pilot_without_overlap_supports_no_forecast() {
     let data = crowdlabel::Annotations::from_triples([("1", "a", "x"), ("2", "b", "y")]).unwrap();
     for model in ["auto", "dawid-skene"] {
-        assert_refused(plan::expected_accuracy(&fit(model, &data), &[3], 0), &["two workers"]);
+        assert_refused(accuracies(&fit(model, &data), &[3]), &["two workers"]);
     }
 }
 
@@ -111,6 +112,6 @@ fn a_target_and_a_budget_are_two_ends_of_one_curve() {
 fn a_fit_without_matrices_has_a_forecast() {
     let pilot = fit("auto", &simulated(Simulation::new().classes(150).items(500)).0);
     assert!(pilot.parameters().is_none());
-    let accuracy = plan::expected_accuracy(&pilot, &[1, 3, 9], 0).unwrap();
+    let accuracy = accuracies(&pilot, &[1, 3, 9]).unwrap();
     assert!(accuracy.is_sorted() && accuracy[0] > 0.3);
 }

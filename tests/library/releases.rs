@@ -38,7 +38,7 @@ fn a_fit_predicts_what_its_release_did() {
             fits.iter().flat_map(|(name, both)| both.iter().map(move |it| (name, it)))
         {
             if fit.model() == "bwa" {
-                assert_refused(models::predict(fit, fit.data()), &["cannot predict"]);
+                assert_refused(fit.predictor().predict(fit.data()), &["cannot predict"]);
                 continue;
             }
             let pinned = |ending| fixture(&format!("format-{format}-predictions/{name}.{ending}"));
@@ -49,7 +49,7 @@ fn a_fit_predicts_what_its_release_did() {
                     reader.read_probabilities(pinned("classifier.csv"), &batch).unwrap();
                 batch = batch.with_probabilities(&[classifier]).unwrap();
             }
-            assert_is_pinned(&models::predict(fit, &batch).unwrap(), &pinned("csv"));
+            assert_is_pinned(&fit.predictor().predict(&batch).unwrap(), &pinned("csv"));
         }
     }
 }
@@ -59,13 +59,13 @@ fn format_1_still_opens() {
     let fit = Fit::load(fixture("format-1/dawid-skene.fit")).unwrap();
     assert_eq!(triples(fit.data()), triples(&case("gold-against-crowd")));
     assert_eq!((fit.data().n_gold(), classes(&fit)), (4, ["cat", "dog"].repeat(3)));
-    assert_eq!(classes(&models::predict(&fit, &case("worker-history")).unwrap()), ["cat"]);
+    assert_eq!(classes(&fit.predictor().predict(&case("worker-history")).unwrap()), ["cat"]);
 
     let auto = Fit::load(fixture("format-1/auto.fit")).unwrap();
     assert!(warns(&auto, WarningKind::Copies));
     assert_eq!(
         accuracy(
-            &models::predict(&auto, &case("cloned-judges")).unwrap(),
+            &auto.predictor().predict(&case("cloned-judges")).unwrap(),
             &case_truth("cloned-judges.truth")
         ),
         1.0
@@ -73,7 +73,9 @@ fn format_1_still_opens() {
     let weighted = Fit::load(fixture("format-1/auto-many-classes.fit")).unwrap();
     assert_eq!(
         classes(
-            &models::predict(&weighted, &Annotations::from_triples([("new", "w1", "17")]).unwrap())
+            &weighted
+                .predictor()
+                .predict(&Annotations::from_triples([("new", "w1", "17")]).unwrap())
                 .unwrap()
         ),
         ["17"]

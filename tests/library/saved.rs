@@ -35,13 +35,13 @@ fn a_reloaded_fit_is_whole_and_predicts_the_same_bits() {
             (saved(&fit), fit.parameters(), fit.tables())
         );
         if model == "bwa" {
-            assert_refused(models::predict(&loaded, &batch), &["bwa", "cannot predict"]);
+            assert_refused(loaded.predictor().predict(&batch), &["bwa", "cannot predict"]);
             continue;
         }
-        let [before, after] = [&fit, &loaded].map(|fit| models::predict(fit, &batch).unwrap());
+        let [before, after] = [&fit, &loaded].map(|fit| fit.predictor().predict(&batch).unwrap());
         assert!(before.probabilities() == after.probabilities(), "{model}");
         assert!(model == "majority" || warns(&after, WarningKind::NewWorkers));
-        let again = models::predict(&loaded, &data).unwrap();
+        let again = loaded.predictor().predict(&data).unwrap();
         assert!(compare::same_class_share(&fit, &again).unwrap() > 0.93, "{model}");
     }
 }
@@ -73,9 +73,9 @@ fn saving_replaces_a_file_and_leaves_nothing_else() {
 
 #[test]
 fn known_matrices_give_the_hand_computed_posteriors() {
-    let history = models::predict(&known_workers(), &case("worker-history")).unwrap();
+    let history = known_workers().predictor().predict(&case("worker-history")).unwrap();
     assert_abs_diff_eq!(history.probabilities()[(0, 0)], 4.0 / 5.0, epsilon = 1e-12);
-    let batch = models::predict(&known_workers(), &case("new-batch-unseen-worker")).unwrap();
+    let batch = known_workers().predictor().predict(&case("new-batch-unseen-worker")).unwrap();
     let cats: Vec<f64> = batch.items().map(|item| item.probabilities()[0]).collect();
     assert_abs_diff_eq!(cats[..], [27.0 / 29.0, 3.0 / 10.0, 27.0 / 34.0], epsilon = 1e-12);
     assert!(warns(&batch, WarningKind::NewWorkers));
@@ -85,11 +85,11 @@ fn known_matrices_give_the_hand_computed_posteriors() {
 fn a_batch_is_matched_to_the_fits_classes() {
     let batch = |label| Annotations::from_triples([("new", "w1", label)]).unwrap();
     assert_abs_diff_eq!(
-        models::predict(&known_workers(), &batch("dog")).unwrap().probabilities().row(0),
+        known_workers().predictor().predict(&batch("dog")).unwrap().probabilities().row(0),
         &[0.1, 0.9][..],
         epsilon = 1e-12
     );
-    assert_refused(models::predict(&known_workers(), &batch("eel")), &["\"eel\"", "\"cat\""]);
+    assert_refused(known_workers().predictor().predict(&batch("eel")), &["\"eel\"", "\"cat\""]);
     let updated =
         models::update(&fit("dawid-skene", &case("single-worker")), &batch("eel"), Options::new())
             .unwrap();
@@ -154,7 +154,7 @@ fn a_predictor_loads_without_the_labels() {
     let start: String = text.split_inclusive('\n').take(2).collect();
     assert!(!start.contains("\"i1\""));
     let predictor = Predictor::read_from(start.as_bytes()).unwrap();
-    let expected = models::predict(&original, &data).unwrap();
+    let expected = original.predictor().predict(&data).unwrap();
     assert_eq!(predictor.predict(&data).unwrap().probabilities(), expected.probabilities());
 
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -93,7 +93,7 @@ fn interface() -> BTreeSet<String> {
 }
 
 #[test]
-fn options_and_columns_are_only_ever_added() {
+fn options_and_columns_are_those_that_are_recorded() {
     let recorded = fs::read_to_string(root().join("cli/tests/interface.txt")).unwrap();
     let (recorded, current): (BTreeSet<String>, _) =
         (recorded.lines().map(String::from).collect(), interface());
@@ -101,7 +101,7 @@ fn options_and_columns_are_only_ever_added() {
         |lines: Vec<&String>| lines.into_iter().map(|line| format!("\n{line}")).collect::<String>();
     assert!(
         current.is_superset(&recorded),
-        "a release promised these:{}",
+        "these are gone, which needs an upgrade step in the changelog:{}",
         listed(recorded.difference(&current).collect())
     );
     assert!(
@@ -111,13 +111,21 @@ fn options_and_columns_are_only_ever_added() {
     );
 }
 
+/// The lines of each block that opens with `fence`.
+fn blocks<'a>(
+    page: &'a str,
+    fence: &'a str,
+) -> impl Iterator<Item = impl Iterator<Item = &'a str>> {
+    page.split(fence).skip(1).map(|block| block.lines().take_while(|line| *line != "```"))
+}
+
 /// Runs each block of a page that opens with `fence`: its `$` lines in a shell, and its other lines must
 /// be in their output. Returns the number of commands.
 fn run_blocks(page: &Path, fence: &str, workspace: &Workspace) -> usize {
     let mut n_commands = 0;
-    for block in fs::read_to_string(page).unwrap().split(fence).skip(1) {
+    for block in blocks(&fs::read_to_string(page).unwrap(), fence) {
         let mut output = String::new();
-        for line in block.lines().take_while(|line| *line != "```") {
+        for line in block {
             if let Some(command) = line.strip_prefix("$ ") {
                 let outcome = workspace.shell(command);
                 assert_eq!(
@@ -146,6 +154,25 @@ fn the_examples_in_the_docs_run_and_show_real_output() {
     let mut n_commands = 0;
     for page in files("docs").chain([root().join("README.md")]).filter(|page| page.is_file()) {
         n_commands += run_blocks(&page, "```console\n", &Workspace::with_examples());
+    }
+    assert!(n_commands >= 15);
+}
+
+#[test]
+#[ignore = "needs the release's manual, in the directory that CROWDLABEL_RELEASE names"]
+fn the_commands_of_the_releases_manual_still_run() {
+    let release = std::path::PathBuf::from(std::env::var_os("CROWDLABEL_RELEASE").unwrap());
+    let pages = release.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut n_commands = 0;
+    for page in pages.chain([release.join("README.md")]).filter(|page| page.is_file()) {
+        let (text, workspace) = (fs::read_to_string(&page).unwrap(), Workspace::with_examples());
+        // What they print is not compared, since a better answer is no break.
+        let lines = blocks(&text, "```console\n").flatten();
+        for command in lines.filter_map(|line| line.strip_prefix("$ ")) {
+            let outcome = workspace.shell(command);
+            assert_eq!(outcome.code, Some(0), "{}: {command}: {}", page.display(), outcome.stderr);
+            n_commands += 1;
+        }
     }
     assert!(n_commands >= 15);
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::value::skill;
-use crate::quality::{MIN_LABELS, WorkerQuality};
+use crate::fit::MIN_LABELS;
+use crate::quality::WorkerQuality;
 
 /// One label in this many goes to a newcomer, until they can be judged.
 const NEWCOMERS_TURN: usize = 4;

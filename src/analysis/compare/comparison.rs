@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 use super::{Holdout, same_class_share};
 use crate::analysis::metrics::{self, Scores};
 use crate::models::{self, Options};
-use crate::{Annotations, Error, ErrorKind, Fit, Monitor, Result, Truth, Warning, WarningKind};
+use crate::{
+    AnnotationModel, Annotations, Error, ErrorKind, Fit, Monitor, Result, Truth, Warning,
+    WarningKind,
+};
 
 /// Fits of several models, each with its held-out score. [`output`](crate::output::comparison)
 /// makes a table of it.
@@ -31,6 +34,27 @@ pub(crate) struct Entry {
     pub duration: Duration,
 }
 
+impl Entry {
+    fn new(
+        model: &dyn AnnotationModel,
+        data: &Annotations,
+        holdout: Option<&Holdout>,
+        truth: Option<&Truth>,
+        monitor: Monitor<'_>,
+    ) -> Result<Self> {
+        let began = Instant::now();
+        let fit = model.fit_monitored(data, monitor)?;
+        let duration = began.elapsed();
+        // A model that fits all the labels may not fit four fifths of them. It then has no such score.
+        let held_out = match holdout.map(|holdout| holdout.score_monitored(model, monitor)) {
+            Some(Err(error)) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            outcome => outcome.and_then(Result::ok),
+        };
+        let scores = truth.map(|truth| metrics::evaluate(&fit, truth)).transpose()?;
+        Ok(Self { fit, held_out, scores, duration })
+    }
+}
+
 impl Comparison {
     /// Fits the named models, or if none is named, all that apply. `truth` scores the fits, and
     /// does not steer them.
@@ -39,42 +63,63 @@ impl Comparison {
     /// If a named model fails, none applies, or the monitor cancels.
     pub fn run(
         data: &Annotations,
-        models: &[&str],
+        names: &[&str],
         truth: Option<&Truth>,
         seed: u64,
         monitor: Monitor<'_>,
     ) -> Result<Self> {
+        let model = |name: &str| models::by_name(name, Options::new().seed(seed));
+        if !names.is_empty() {
+            let named = names.iter().map(|name| model(name)).collect::<Result<Vec<_>>>()?;
+            let named: Vec<&dyn AnnotationModel> = named.iter().map(Box::as_ref).collect();
+            return Self::of(data, &named, truth, seed, monitor);
+        }
         let holdout = Holdout::new(data, seed);
-        let entry = |name: &str| -> Result<Entry> {
-            let model = models::by_name(name, Options::new().seed(seed))?;
-            let began = Instant::now();
-            let fit = model.fit_monitored(data, monitor)?;
-            let duration = began.elapsed();
-            let held_out =
-                match holdout.as_ref().map(|holdout| holdout.score_monitored(&*model, monitor)) {
-                    Ok(Err(error)) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                    outcome => outcome.ok().and_then(Result::ok),
-                };
-            let scores = truth.map(|truth| metrics::evaluate(&fit, truth)).transpose()?;
-            Ok(Entry { fit, held_out, scores, duration })
-        };
-
-        let mut entries = models.iter().map(|name| entry(name)).collect::<Result<Vec<_>>>()?;
+        let mut entries = Vec::new();
         let mut left_out = Vec::new();
-        for name in models::names().filter(|_| models.is_empty()) {
-            match entry(name) {
+        for name in models::names() {
+            match Entry::new(&*model(name)?, data, holdout.as_ref().ok(), truth, monitor) {
                 Err(error)
                     if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::TooLarge) =>
                 {
-                    left_out.push(name);
+                    left_out.push(name)
                 }
                 outcome => entries.push(outcome?),
             }
         }
+        Ok(Self { left_out, ..Self::from_entries(entries, data, holdout)? })
+    }
+
+    /// Fits these models, which may be your own. The seed chooses the labels that are held out.
+    ///
+    /// # Errors
+    /// If there is no model, one fails, or the monitor cancels.
+    pub fn of(
+        data: &Annotations,
+        models: &[&dyn AnnotationModel],
+        truth: Option<&Truth>,
+        seed: u64,
+        monitor: Monitor<'_>,
+    ) -> Result<Self> {
+        if models.is_empty() {
+            return Err(Error::setting("there is no model to compare"));
+        }
+        let holdout = Holdout::new(data, seed);
+        let entry = |model: &&dyn AnnotationModel| {
+            Entry::new(*model, data, holdout.as_ref().ok(), truth, monitor)
+        };
+        let entries = models.iter().map(entry).collect::<Result<_>>()?;
+        Self::from_entries(entries, data, holdout)
+    }
+
+    fn from_entries(
+        entries: Vec<Entry>,
+        data: &Annotations,
+        holdout: Result<Holdout>,
+    ) -> Result<Self> {
         if entries.is_empty() {
             return Err(Error::unsupported("no model applies to these labels"));
         }
-
         let with_each =
             |a: &Entry| entries.iter().map(|b| same_class_share(&a.fit, &b.fit)).collect();
         let same_class = entries.iter().map(with_each).collect::<Result<_>>()?;
@@ -82,7 +127,7 @@ impl Comparison {
         let warnings =
             data.warnings().iter().cloned().chain(unscored).chain(shared_warnings(&entries));
         let warnings = warnings.collect();
-        Ok(Self { entries, same_class, left_out, warnings })
+        Ok(Self { entries, same_class, left_out: Vec::new(), warnings })
     }
 
     /// The fits, in order.

@@ -5,7 +5,7 @@ use super::ballot::Answer;
 use crate::Result;
 use crate::allocate::rota::claim;
 use crate::data::named;
-use crate::quality::MIN_LABELS;
+use crate::fit::MIN_LABELS;
 
 /// A label to ask a worker for.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -230,11 +230,3 @@ impl fmt::Display for Verdict {
         )
     }
 }
-
-/// Just the accuracy of a [`Forecast`] at each number of labels an item.
-///
-/// # Errors
-/// As [`Forecast::new`] and [`Forecast::at`].
-pub fn expected_accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
-    Ok(Forecast::new(fit, seed)?.at(labels_per_item)?.iter().map(Outlook::accuracy).collect())
-}

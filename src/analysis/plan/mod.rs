@@ -19,6 +19,6 @@ mod simulation;
 pub mod tuning;
 
 pub use bounds::ErrorBounds;
-pub use forecast::{Forecast, Outlook, Verdict, expected_accuracy};
+pub use forecast::{Forecast, Outlook, Verdict};
 
 const MAX_LABELS: usize = 1000;

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Flag;
-use super::flags::{self, MIN_LABELS, RANDOM_MARGIN, Standard};
+use super::flags::{self, RANDOM_MARGIN, Standard};
 use super::record::{self, Record};
 use crate::audit::{self, Interval};
+use crate::fit::MIN_LABELS;
 use crate::numeric::statistics;
 use crate::{ClassId, Fit};
 

@@ -1,16 +1,13 @@
-//! Judgements on a worker, each with its evidence.
-
-use std::fmt;
+//! Which flag a worker's labels earn, and its evidence.
 
 use super::WorkerQuality;
 use super::dissent::Ally;
 use super::record::Record;
+use crate::fit::{Flag, FlagKind, MIN_LABELS};
 use crate::fitting::dependence::{Copies, Rules};
 use crate::numeric::statistics::binomial_surprise;
 use crate::{Annotations, Fit, text};
 
-/// Nobody is judged on fewer checked labels.
-pub(crate) const MIN_LABELS: usize = 20;
 const DOMINANT_SHARE: f64 = 0.75;
 const CONSTANT_SHARE: f64 = 0.95;
 /// In nats: chance gives this about once in ten thousand workers.
@@ -21,52 +18,14 @@ const NEGLIGIBLE_SKILL: f64 = 0.08;
 pub(super) const RANDOM_MARGIN: f64 = 1.9;
 const ADVERSARIAL_MARGIN: f64 = 3.3;
 
-/// A judgement on a worker. It prints as its evidence.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Flag {
-    kind: FlagKind,
-    evidence: String,
-}
-
-/// What a [`Flag`] says. It prints as one word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-pub enum FlagKind {
-    /// They give one label nearly always, where others do not. Rules among rules are not flagged.
-    Constant,
-    /// They are no better than chance, and clearly worse than the crowd's sound workers.
-    Random,
-    /// They are clearly worse than chance, as if they had the classes mixed up.
-    Adversarial,
-    /// They share their errors with another worker. The labels cannot say who copied whom.
-    Copying,
-    /// They are clearly less often right than most workers, and the result can spare them.
-    Inaccurate,
-    /// They disagree with most workers, and another worker does so on the same items. The labels cannot say
-    /// which group is right, so check a sample before dropping them.
-    Dissenting,
-}
-
 impl Flag {
-    pub(crate) fn new(kind: FlagKind, evidence: String) -> Self {
-        Self { kind, evidence }
-    }
-
-    /// What the flag says.
-    pub fn kind(&self) -> FlagKind {
-        self.kind
-    }
-
     pub(super) fn inaccurate(worker: &WorkerQuality, median: f64) -> Self {
         let (own, median) = (100.0 * worker.accuracy.unwrap_or(0.0), 100.0 * median);
         let labels = text::count(worker.n_labels, "label");
         let evidence = format!(
             "right on about {own:.0}% of {labels}, where the median worker is on {median:.0}%"
         );
-        Self { kind: FlagKind::Inaccurate, evidence }
+        Self::new(FlagKind::Inaccurate, evidence)
     }
 
     pub(super) fn dissenting(ally: &Ally, data: &Annotations) -> Self {
@@ -76,31 +35,12 @@ impl Flag {
             ally.n_same,
             ally.n_shared
         );
-        Self { kind: FlagKind::Dissenting, evidence }
+        Self::new(FlagKind::Dissenting, evidence)
     }
 
     /// Whether it takes the other workers to be right.
     pub(super) fn rests_on_the_majority(&self) -> bool {
-        matches!(self.kind, FlagKind::Random | FlagKind::Adversarial | FlagKind::Inaccurate)
-    }
-}
-
-impl fmt::Display for Flag {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.evidence)
-    }
-}
-
-impl fmt::Display for FlagKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Constant => "constant",
-            Self::Random => "random",
-            Self::Adversarial => "adversarial",
-            Self::Copying => "copying",
-            Self::Inaccurate => "inaccurate",
-            Self::Dissenting => "dissenting",
-        })
+        matches!(self.kind(), FlagKind::Random | FlagKind::Adversarial | FlagKind::Inaccurate)
     }
 }
 
@@ -153,7 +93,7 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
         let (label, usual) = (text::quote(data.label_names().at(label)), 100.0 * usual);
         let evidence =
             format!("said {label} in {count} of {n} labels, where {judge} said it in {usual:.0}%");
-        return Some(Flag { kind: FlagKind::Constant, evidence });
+        return Some(Flag::new(FlagKind::Constant, evidence));
     }
     let (skill, error) = record.skill?;
     let kind = if skill < -NEGLIGIBLE_SKILL.max(ADVERSARIAL_MARGIN * error) {
@@ -171,7 +111,7 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
     let evidence = format!(
         "matched {judge} in {agreement:.0}% of {n} labels, where chance gives {chance:.0}%"
     );
-    Some(Flag { kind, evidence })
+    Some(Flag::new(kind, evidence))
 }
 
 /// Flags each worker in a group of copies, once.
@@ -179,7 +119,7 @@ pub(super) fn add_copies(flags: &mut [Vec<Flag>], copies: &Copies, data: &Annota
     for pair in &copies.evidence {
         let [first, second] = pair.workers;
         for (worker, other) in [(first, second), (second, first)] {
-            if flags[worker].iter().all(|flag| flag.kind != FlagKind::Copying) {
+            if flags[worker].iter().all(|flag| flag.kind() != FlagKind::Copying) {
                 let evidence = format!(
                     "gave the same label as {} on {} of {} shared items, even where the other \
                      workers agree on another",
@@ -187,7 +127,7 @@ pub(super) fn add_copies(flags: &mut [Vec<Flag>], copies: &Copies, data: &Annota
                     pair.n_same,
                     pair.n_shared
                 );
-                flags[worker].push(Flag { kind: FlagKind::Copying, evidence });
+                flags[worker].push(Flag::new(FlagKind::Copying, evidence));
             }
         }
     }

@@ -1,9 +1,9 @@
 //! The wrong labels that each worker adds, and who adds so many that they should go.
 
 use super::dropping::Trial;
-use super::flags::MIN_LABELS;
 use super::{Flag, WorkerQuality};
 use crate::Fit;
+use crate::fit::MIN_LABELS;
 use crate::numeric::statistics;
 
 /// A candidate is among this least accurate share of the workers,

@@ -26,8 +26,8 @@ use foldhash::HashMap;
 
 pub use advice::Advice;
 pub use dropping::Dropping;
-pub(super) use flags::MIN_LABELS;
-pub use flags::{Flag, FlagKind};
+
+pub use crate::fit::{Flag, FlagKind};
 
 use checked::Checked;
 

@@ -2,7 +2,7 @@
 
 use super::objective::Point;
 use super::terms::{Term, Terms};
-use crate::quality::{Flag, FlagKind, MIN_LABELS};
+use crate::fit::{Flag, FlagKind, MIN_LABELS};
 
 const Z: f64 = 1.96;
 /// A sharpness that is this share of a typical one is worth next to nothing.
