@@ -48,6 +48,7 @@ impl Turns {
             let first = self.rows.len() - pieces.len();
             let ticks =
                 self.rows[first..].iter_mut().zip(pieces).filter(|(_, it)| *it == Piece::Tick);
+            // Rows count their turns up from 1, so these cannot meet them.
             ticks.for_each(|(row, _)| row.1 = u32::MAX - first as u32);
         }
     }

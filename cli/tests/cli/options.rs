@@ -15,7 +15,7 @@ const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv clas
     missing=cat,city model=pooled models=pooled num-classes=2 optimizer=em output=out.csv \
     parameters=none.json patterns=out.csv penalty=1 policy=kg positive=cat prevalence=.2,.3,.5 \
     prior=flat prior-accuracy=.6 probabilities=none.csv question=worker records=q relabel=none \
-    repeats=first restarts=2 right=model_a save=/dev/stdout save-draws=/dev/stdout seed=1 \
+    repeats=first restarts=2 right=model_a save=/dev/stdout save-draws=/dev/stdout seed=5 \
     separator=tab sheet=q skew=1 skip=list.txt spammers=.5 subtypes=2 summary=/dev/stdout \
     target=.9 title=q tolerance=.1 total-items=9000 truth=/dev/null/q unlabelled=list.txt \
     unsure=.1 update=pets.fit warmup=5 worker=item worker-from=file workers=/dev/stdout";

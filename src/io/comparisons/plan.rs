@@ -218,6 +218,9 @@ fn outcome(
             Err(Error::setting("`left_wins` has no use where the winner is listed first"))
         }
         _ if is_ordered => Ok(Outcome::winner_first(column, tie)),
+        (None, Some(_)) if reader.left_wins.is_some() => {
+            Err(Error::setting("`left_wins` has no use where each side has a column of its wins"))
+        }
         (Some(column), _) => Outcome::coded(table, sides, column, tie, reader),
         (None, Some(&(_, wins))) => Ok(Outcome::tallied(table, wins, tie)),
         (None, None) => match others().find(mentions_winning) {
