@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use serde_json::Value;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
 use super::{Cell, Records};
 
@@ -22,13 +23,12 @@ impl Writer {
 
     pub fn write(&mut self, records: &Records<'_>, out: &mut dyn Write) -> io::Result<()> {
         let between = if self.is_list { ",\n" } else { "\n" };
-        let key = |name: &String| format!("{}:", Value::from(name.as_str()));
-        let keys: Vec<String> = records.columns().iter().map(key).collect();
         let format = |rows| {
             let mut lines = Vec::new();
             records.for_each_row(rows, |row| {
                 lines.extend(between.as_bytes());
-                push_object(&keys, row, &mut lines);
+                serde_json::to_writer(&mut lines, &Object { keys: records.columns(), row })
+                    .expect("writing to memory cannot fail");
             });
             lines
         };
@@ -51,19 +51,39 @@ impl Writer {
     }
 }
 
-/// Each key ends in its colon.
-fn push_object(keys: &[String], row: &[Cell<'_>], line: &mut Vec<u8>) {
-    line.push(b'{');
-    for (index, (key, cell)) in keys.iter().zip(row).enumerate() {
-        line.extend((index > 0).then_some(b','));
-        line.extend(key.as_bytes());
-        match cell {
-            Cell::Text(text) => serde_json::to_writer(&mut *line, text),
-            _ => serde_json::to_writer(&mut *line, &value(cell)),
-        }
-        .expect("writing to memory cannot fail");
+/// A row under the names of its columns.
+struct Object<'a> {
+    keys: &'a [String],
+    row: &'a [Cell<'a>],
+}
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.keys.iter().zip(self.row.iter().map(Scalar)))
     }
-    line.push(b'}');
+}
+
+struct Scalar<'a>(&'a Cell<'a>);
+
+impl Serialize for Scalar<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Cell::Text(text) => serializer.serialize_str(text),
+            Cell::Number(number) => serializer.serialize_f64(*number),
+            Cell::Count(count) => serializer.serialize_u64(*count),
+            Cell::Flag(flag) => serializer.serialize_bool(*flag),
+            Cell::Missing => serializer.serialize_none(),
+        }
+    }
+}
+
+/// A list with an object for each row.
+pub(super) fn objects(records: &Records<'_>) -> Value {
+    let mut objects = Vec::new();
+    records.for_each_row(0..records.n_rows(), |row| {
+        objects.push(json!(Object { keys: records.columns(), row }));
+    });
+    objects.into()
 }
 
 /// As [`objects`], as text with a line for each.
@@ -72,25 +92,4 @@ pub(super) fn list(records: &Records<'_>) -> String {
     let written = writer.write(records, &mut bytes).and_then(|()| writer.finish(&mut bytes));
     written.expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("JSON is text")
-}
-
-/// A list with an object for each row.
-pub(super) fn objects(records: &Records<'_>) -> Value {
-    let mut objects = Vec::new();
-    records.for_each_row(0..records.n_rows(), |row| objects.push(object(records, row)));
-    objects.into()
-}
-
-fn object(records: &Records<'_>, row: &[Cell<'_>]) -> Value {
-    records.columns().iter().zip(row.iter().map(value)).collect()
-}
-
-fn value(cell: &Cell<'_>) -> Value {
-    match cell {
-        Cell::Text(text) => Value::from(&**text),
-        Cell::Number(number) => (*number).into(),
-        Cell::Count(count) => (*count).into(),
-        Cell::Flag(flag) => (*flag).into(),
-        Cell::Missing => Value::Null,
-    }
 }
