@@ -80,7 +80,7 @@ impl Lines {
 
     fn push_text(&mut self, text: &str) {
         let escaped = self.escape_formulas && is_formula(text);
-        // A spreadsheet may split on any usual separator, whichever one we chose.
+        // A spreadsheet may split on any usual separator, whichever one we chose. The csv crate quotes only for its own.
         let quoted = text.bytes().any(|b| matches!(b, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'));
         self.bytes.extend(quoted.then_some(b'"'));
         self.bytes.extend(escaped.then_some(b'\''));
