@@ -1,6 +1,5 @@
 //! Classes that many items have, and that the result gives to few.
 
-use crate::numeric::simplex;
 use crate::{Fit, text};
 
 /// A class is nearly lost if it has this share of the items, and the result gives it to half as many.
@@ -11,9 +10,8 @@ impl Fit {
     /// Says why the result has far fewer items of a class than the sample shows, if it has. `shares` has the
     /// estimate of each class's share, with a lower bound.
     pub(crate) fn lost_classes(&self, shares: impl Iterator<Item = (f64, f64)>) -> Option<String> {
-        let open = (0..self.data.n_items()).filter(|&item| self.data.is_open(item));
         let mut given = vec![0.0; self.data.n_classes()];
-        open.for_each(|item| given[simplex::winner(self.posterior(item))] += 1.0);
+        self.open_winners().into_iter().for_each(|class| given[class] += 1.0);
         let n_open: f64 = given.iter().sum();
         let describe = |(class, (given, (share, lower))): (&str, (&f64, (f64, f64)))| {
             let given = given / n_open;

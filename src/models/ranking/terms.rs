@@ -71,7 +71,7 @@ impl Terms {
 
         let mut all = Vec::with_capacity(data.rows.len());
         (0..data.rows.len()).for_each(|row| all.extend(of_row(data, row, n_workers, units)));
-        let n_ties = all.iter().filter(|it| it.margin > 0.0).map(|it| it.weight / 2.0).sum();
+        let n_ties = all.iter().filter(|it| it.margin > 0.0).map(Term::count).sum();
         all.extend(data.gold.iter().map(|&things| Term {
             things,
             worker: n_workers as u32,
