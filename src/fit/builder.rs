@@ -70,7 +70,8 @@ impl FitBuilder {
 
     /// Sets how the fit predicts, which is otherwise by its prevalence and confusion matrices.
     pub(crate) fn predicts_by(mut self, form: Form, originals: Option<Vec<usize>>) -> Self {
-        (self.0.predictor.form, self.0.predictor.originals) = (Some(form), originals);
+        self.0.predictor.form = Some(form);
+        self.0.predictor.originals = originals;
         self
     }
 
@@ -83,7 +84,8 @@ impl FitBuilder {
     /// Those get the worker's own rate, whatever the class.
     pub(crate) fn class_confusion(self, matrices: Vec<f64>) -> Self {
         let data = &self.0.data;
-        let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+        let n_classes = data.n_classes();
+        let n_answers = data.n_answers();
         if n_answers == n_classes {
             return self.confusion(matrices);
         }
@@ -120,7 +122,9 @@ impl FitBuilder {
 
     /// Records why iterating stopped, and after how much work. Stopping short adds a warning.
     pub fn stopped(mut self, reason: StopReason, iterations: usize, passes: usize) -> Self {
-        (self.0.stop_reason, self.0.iterations, self.0.passes) = (reason, iterations, passes);
+        self.0.stop_reason = reason;
+        self.0.iterations = iterations;
+        self.0.passes = passes;
         if reason.is_converged() {
             return self;
         }
@@ -175,7 +179,8 @@ impl FitBuilder {
         if let (None, Some(prevalence), Some(confusion)) =
             (&fit.predictor.form, &fit.prevalence, &fit.confusion)
         {
-            let (prevalence, confusion) = (prevalence.clone(), confusion.clone());
+            let prevalence = prevalence.clone();
+            let confusion = confusion.clone();
             fit.predictor.form =
                 Some(Form::Matrices(Matrices { n_subtypes: 1, prevalence, confusion }));
         }
@@ -185,7 +190,8 @@ impl FitBuilder {
 
 fn check(fit: &Fit) -> Result<()> {
     let data = &fit.data;
-    let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+    let n_classes = data.n_classes();
+    let n_answers = data.n_answers();
     distributions("probabilities", &fit.probabilities, data.n_items(), n_classes)?;
     if let Some(prevalence) = &fit.prevalence {
         distributions("prevalence", prevalence, 1, n_classes)?;

@@ -26,14 +26,17 @@ impl<'a> Confusions<'a> {
     ) {
         match self {
             Self::Whole(matrices, len) => {
-                let (matrix, n_answers) = (Self::own(matrices, len, worker), len / entries.len());
+                let matrix = Self::own(matrices, len, worker);
+                let n_answers = len / entries.len();
                 for (class, entry) in entries.iter_mut().enumerate() {
                     *entry = change(*entry, matrix[class * n_answers + label]);
                 }
             }
             Self::Sparse(seats, sparse) => {
                 let column = sparse.column(seats.of_workers[worker] as usize, label);
-                entries.iter_mut().zip(column).for_each(|(entry, p)| *entry = change(*entry, p));
+                for (entry, p) in entries.iter_mut().zip(column) {
+                    *entry = change(*entry, p);
+                }
             }
         }
     }
@@ -70,7 +73,9 @@ impl Fit {
             sparse => (worker.index() < self.data.n_workers()).then(|| {
                 let mut values = vec![0.0; self.data.n_classes() * n_answers];
                 let rows = values.chunks_exact_mut(n_answers).enumerate();
-                rows.for_each(|(class, row)| sparse.write_row(worker.index(), class, row));
+                for (class, row) in rows {
+                    sparse.write_row(worker.index(), class, row);
+                }
                 Matrix::with_columns(n_answers, values)
             }),
         }
@@ -81,7 +86,8 @@ impl Fit {
     /// Matrices that were fitted sparsely, and would have more than 5 × 10⁷ values in all, come only
     /// [one at a time](Self::confusion).
     pub fn parameters(&self) -> Option<Parameters> {
-        let (data, (prevalence, confusions)) = (&self.data, self.listable_generator()?);
+        let data = &self.data;
+        let (prevalence, confusions) = self.listable_generator()?;
         let confusion = match confusions {
             Confusions::Whole(matrices, _) => matrices.to_vec(),
             Confusions::Sparse(..) => {
@@ -89,8 +95,8 @@ impl Fit {
                 (0..data.n_workers() as u32).filter_map(matrix).flatten().collect()
             }
         };
-        let (prevalence, naming) =
-            (prevalence.to_vec(), Naming(Some(self.predictor.terms.clone())));
+        let prevalence = prevalence.to_vec();
+        let naming = Naming(Some(self.predictor.terms.clone()));
         Some(Parameters { prevalence, confusion, n_answers: data.n_answers(), naming })
     }
 

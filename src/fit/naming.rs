@@ -45,8 +45,8 @@ impl Parameters {
         let terms = builder.build()?;
         let n_workers = terms.workers().len();
         if n_labels != self.n_answers || ![1, n_workers].contains(&self.n_matrices()) {
-            let (workers, labels) =
-                (text::count(n_workers, "worker"), text::count(n_labels, "label"));
+            let workers = text::count(n_workers, "worker");
+            let labels = text::count(n_labels, "label");
             return Err(Error::input(format!(
                 "{workers} and {labels} do not name {}",
                 self.size()

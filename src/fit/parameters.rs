@@ -76,7 +76,8 @@ impl Parameters {
     }
 
     pub(crate) fn to_table(&self) -> StateTable {
-        let (n_matrices, n_classes) = (self.n_matrices(), self.n_classes());
+        let n_matrices = self.n_matrices();
+        let n_classes = self.n_classes();
         let mut table = StateTable::zeros(Shape {
             n_matrices,
             n_classes,

@@ -40,8 +40,11 @@ impl Fit {
     /// How many items each class wins.
     pub(crate) fn class_sizes(&self) -> Vec<f64> {
         let mut sizes = vec![0.0; self.data.n_classes()];
-        let winners = (0..self.data.n_items()).flat_map(|item| self.winners(item));
-        winners.for_each(|(class, share)| sizes[class] += share);
+        for item in 0..self.data.n_items() {
+            for (class, share) in self.winners(item) {
+                sizes[class] += share;
+            }
+        }
         sizes
     }
 

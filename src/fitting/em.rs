@@ -15,7 +15,8 @@ pub(super) fn climb(
     limits: Limits,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
-    let (mut objective, mut next) = (landscape.evaluate(&point), point.clone());
+    let mut objective = landscape.evaluate(&point);
+    let mut next = point.clone();
     let mut iterations = 0;
     let stop_reason = loop {
         monitor.iteration(iterations)?;

@@ -83,7 +83,8 @@ impl Family for Unrestricted {
             #[inline(always)]
             |shape| {
                 let len = shape.n_classes * shape.n_answers;
-                let (free, block) = (&free[..len], &mut block[..shape.n_answers * shape.stride()]);
+                let free = &free[..len];
+                let block = &mut block[..shape.n_answers * shape.stride()];
                 for label in 0..shape.n_answers {
                     for class in 0..shape.n_classes {
                         block[shape.cell(class, label)] = free[class * shape.n_answers + label];
@@ -99,7 +100,8 @@ impl Family for Unrestricted {
             #[inline(always)]
             |shape| {
                 let len = shape.n_classes * shape.n_answers;
-                let (free, block) = (&mut free[..len], &block[..shape.n_answers * shape.stride()]);
+                let free = &mut free[..len];
+                let block = &block[..shape.n_answers * shape.stride()];
                 for class in 0..shape.n_classes {
                     for label in 0..shape.n_answers {
                         free[class * shape.n_answers + label] = block[shape.cell(class, label)];

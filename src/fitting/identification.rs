@@ -66,7 +66,8 @@ fn most_labels(data: &Annotations) -> usize {
 
 /// The joint moments of every set of workers who meet on an item, counted as far as `enough`.
 fn degrees_of_freedom(data: &Annotations, enough: f64) -> f64 {
-    let (mut seen, mut total) = (HashSet::<Vec<u32>>::default(), 0.0);
+    let mut seen = HashSet::<Vec<u32>>::default();
+    let mut total = 0.0;
     let mut previous: &[u32] = &[];
     for item in 0..data.n_items() {
         let workers = &data.votes.workers[data.votes.span(item)];

@@ -89,7 +89,8 @@ impl Start {
     }
 
     fn validate(&self, data: &Annotations) -> Result<()> {
-        let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+        let n_classes = data.n_classes();
+        let n_answers = data.n_answers();
         let fault = match self {
             Self::Parameters(given)
                 if (given.n_classes(), given.n_answers) != (n_classes, n_answers)

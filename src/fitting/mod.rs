@@ -43,7 +43,8 @@ pub(crate) fn fit(
     monitor: Monitor<'_>,
 ) -> Result<Fit> {
     let optimization = Optimization::new(options, monitor)?;
-    let (first_start, n_starts) = (options.start(data)?, options.settings.n_starts(0)?);
+    let first_start = options.start(data)?;
+    let n_starts = options.settings.n_starts(0)?;
     if n_starts == 1
         && options.settings.n_hops()? == 0
         && let Some(fit) = sparse::fit(model, family, data, &first_start, optimization)?

@@ -59,14 +59,17 @@ impl<'a> Problem<'a> {
         let is_fixed = fixed_prevalence.is_some();
         let mut added =
             if is_fixed { vec![0.0; shape.n_classes] } else { prior.prevalence.clone() };
-        (0..shape.n_matrices).for_each(|_| added.extend(&per_matrix));
+        for _ in 0..shape.n_matrices {
+            added.extend(&per_matrix);
+        }
         for (worker, confusion) in prior.named() {
             added[shape.n_classes + worker * per_matrix.len()..][..per_matrix.len()]
                 .copy_from_slice(&tied(confusion));
         }
         let is_symmetric =
             family.is_symmetric() && prior.is_symmetric() && data.n_gold() == 0 && !is_fixed;
-        let (layout, is_flat) = (Layout::new(data, shape), added.iter().all(|&count| count == 0.0));
+        let layout = Layout::new(data, shape);
+        let is_flat = added.iter().all(|&count| count == 0.0);
         Ok(Self { family, layout, added, is_flat, fixed_prevalence, is_symmetric })
     }
 
@@ -170,7 +173,8 @@ impl Landscape for Evaluator<'_> {
     }
 
     fn spread_totals(&self, totals: &mut [f64]) {
-        let (counts, n_classes) = (&self.counts, self.problem.shape().n_classes);
+        let counts = &self.counts;
+        let n_classes = self.problem.shape().n_classes;
         totals[..n_classes].fill(counts[..n_classes].iter().sum());
         unrolled!(len = self.problem.row_len(), [2, 3, 4, 5], {
             let rows = counts[n_classes..].chunks_exact(len);

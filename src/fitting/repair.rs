@@ -29,12 +29,15 @@ pub(crate) fn overruled(permutation: &Permutation) -> Warning {
 }
 
 fn matching(counts: &StateTable, matrices: impl Iterator<Item = usize>) -> Matching {
-    let (shape, n_classes) = (counts.shape, counts.shape.n_classes);
+    let shape = counts.shape;
+    let n_classes = counts.shape.n_classes;
     let mut totals = vec![0.0; n_classes * n_classes];
     for matrix in matrices {
         for label in 0..n_classes {
             let by_class = totals[label..].iter_mut().step_by(n_classes);
-            by_class.zip(counts.row(shape.row(matrix, label))).for_each(|(total, n)| *total += n);
+            for (total, n) in by_class.zip(counts.row(shape.row(matrix, label))) {
+                *total += n;
+            }
         }
     }
     Matching::from_counts(totals, n_classes)
@@ -43,7 +46,9 @@ fn matching(counts: &StateTable, matrices: impl Iterator<Item = usize>) -> Match
 /// A table of counts with its classes moved.
 pub(crate) fn permuted(counts: &StateTable, permutation: &Permutation) -> StateTable {
     let mut moved = counts.clone();
-    (0..=counts.shape.n_rows()).for_each(|row| permutation.move_rows(moved.row_mut(row), 1));
+    for row in 0..=counts.shape.n_rows() {
+        permutation.move_rows(moved.row_mut(row), 1);
+    }
     moved
 }
 
@@ -51,7 +56,8 @@ pub(crate) fn permuted(counts: &StateTable, permutation: &Permutation) -> StateT
 ///
 /// Workers who share no item can each have the classes switched in their own way.
 pub(crate) fn permuted_by_group(counts: &StateTable, groups: &[Vec<usize>]) -> Option<StateTable> {
-    let (shape, mut moved) = (counts.shape, None);
+    let shape = counts.shape;
+    let mut moved = None;
     for group in groups {
         let matching = matching(counts, group.iter().copied());
         if !matching.permutation().is_identity() && matching.warning().is_none() {

@@ -37,13 +37,15 @@ pub(crate) fn best_of<T: Send>(
     posteriors: impl Fn(&T) -> Vec<f64>,
 ) -> Result<Best<T>> {
     let mut leaders: Vec<Attempt<T>> = Vec::new();
-    let (mut top, mut n_passes) = (f64::NEG_INFINITY, 1);
+    let mut top = f64::NEG_INFINITY;
+    let mut n_passes = 1;
     // Going in batches bounds the memory. Which runs survive does not depend on their size.
     let batch = 2 * parallel::width();
     for first in (0..n_starts).step_by(batch) {
         for run in parallel::map(batch.min(n_starts - first), |offset| attempt(first + offset)) {
             let run = run?;
-            (top, n_passes) = (top.max(run.objective), n_passes + run.n_passes);
+            top = top.max(run.objective);
+            n_passes += run.n_passes;
             leaders.push(run);
         }
         leaders.retain(|run| equally_good(top, run.objective));

@@ -31,7 +31,8 @@ pub(super) fn climb(
     if objective.value != minimum.value() {
         objective.visit(&roots);
     }
-    let (stop_reason, iterations) = (minimum.stop_reason(), minimum.n_iterations());
+    let stop_reason = minimum.stop_reason();
+    let iterations = minimum.n_iterations();
     Ok(Climb { point: objective.point, objective: -minimum.value(), stop_reason, iterations })
 }
 
@@ -50,7 +51,9 @@ impl<'a, L: Landscape> Roots<'a, L> {
     }
 
     fn visit(&mut self, roots: &[f64]) {
-        self.point.iter_mut().zip(roots).for_each(|(p, &root)| *p = square(root));
+        for (p, &root) in self.point.iter_mut().zip(roots) {
+            *p = square(root);
+        }
         self.landscape.normalize(&mut self.point);
         self.value = -self.landscape.evaluate(&self.point);
     }
@@ -63,7 +66,8 @@ impl<L: Landscape> Objective for Roots<'_, L> {
         let inputs = roots.iter().zip(self.landscape.counts()).zip(&self.point);
         let outputs = gradient.iter_mut().zip(&mut self.curvature);
         vectorized!(for ((slope, curvature), ((&root, count), p)) in outputs.zip(inputs) {
-            let (predicted, scale) = (*slope * p, 2.0 / square(root));
+            let predicted = *slope * p;
+            let scale = 2.0 / square(root);
             *slope = scale * root * (predicted - count);
             *curvature = scale * (predicted + count) + SMALLEST_CURVATURE;
         });

@@ -46,10 +46,13 @@ fn random_point(problem: &Problem<'_>, stream: &mut Stream) -> Vec<f64> {
 }
 
 fn near_identity(data: &Annotations) -> Parameters {
-    let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
+    let n_classes = data.n_classes();
+    let n_answers = data.n_answers();
     let total = 1.0 + 0.05 * n_answers as f64;
     let mut confusion = vec![0.05 / total; n_classes * n_answers];
-    confusion.iter_mut().step_by(n_answers + 1).for_each(|right| *right = 1.05 / total);
+    for right in confusion.iter_mut().step_by(n_answers + 1) {
+        *right = 1.05 / total;
+    }
     Parameters::unnamed(data.uniform(), confusion, n_answers)
 }
 
@@ -79,12 +82,15 @@ fn pooled_fit(
 
 /// The share of items that each class wins, with one item added to each so that none is empty.
 fn majority_prevalence(data: &Annotations) -> Vec<f64> {
-    let (mut prevalence, mut shares) = (vec![1.0; data.n_classes()], vec![0.0; data.n_classes()]);
+    let mut prevalence = vec![1.0; data.n_classes()];
+    let mut shares = vec![0.0; data.n_classes()];
     for item in 0..data.n_items() {
         data.vote_shares(item, &mut shares);
         let winners = simplex::winners(&shares);
         let credit = f64::from(data.votes.copies(item)) / winners.clone().count() as f64;
-        winners.for_each(|class| prevalence[class] += credit);
+        for class in winners {
+            prevalence[class] += credit;
+        }
     }
     simplex::normalize(&mut prevalence);
     prevalence
@@ -94,7 +100,9 @@ fn majority_prevalence(data: &Annotations) -> Vec<f64> {
 pub(super) fn nearest_point(problem: &Problem<'_>, mut parameters: Parameters) -> Vec<f64> {
     if problem.shape().n_matrices == 1 {
         let mut total = vec![0.0; parameters.n_classes() * parameters.n_answers];
-        parameters.confusion().for_each(|matrix| vector::add(&mut total, matrix.as_slice()));
+        for matrix in parameters.confusion() {
+            vector::add(&mut total, matrix.as_slice());
+        }
         parameters.confusion = total;
     }
     let mut table = StateTable::zeros(problem.shape());

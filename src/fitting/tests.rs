@@ -17,17 +17,20 @@ proptest! {
 
     #[test]
     fn gradients_match_finite_differences(crowd in crowd_shapes(2..6), strength in 0..3_u8) {
-        let (data, options) = (crowd.draw(), Options::new().prior(Prior::default().scaled(strength.into())));
+let data = crowd.draw();
+let options = Options::new().prior(Prior::default().scaled(strength.into()));
         for family in FAMILIES {
             let problem = Problem::new("test", family, &data, &options, (1, 1)).unwrap();
-            let (evaluator, point) = (&mut Evaluator::new(&problem), vec![0.0; problem.dimension()]);
+let evaluator = &mut Evaluator::new(&problem);
+let point = vec![0.0; problem.dimension()];
             assert_gradient(&mut roots::Roots::new(evaluator, point), problem.dimension(), crowd.seed);
         }
     }
 
     #[test]
     fn em_never_lowers_the_objective(crowd in crowd_shapes(1..6), strength in 0..3_u8) {
-        let (data, options) = (crowd.draw(), Options::new().prior(Prior::default().scaled(strength.into())));
+let data = crowd.draw();
+let options = Options::new().prior(Prior::default().scaled(strength.into()));
         let optimization = Optimization::new(&options, Monitor::default()).unwrap();
         for family in FAMILIES {
             let problem = Problem::new("test", family, &data, &options, (1, 1)).unwrap();
@@ -38,7 +41,8 @@ proptest! {
                 let one_step = Limits { max_iterations: 1, tolerance: 0.0 };
                 let climb = em::climb(&mut evaluator, point, one_step, Monitor::default()).unwrap();
                 prop_assert!(climb.objective >= objective - 1e-10);
-                (point, objective) = (climb.point, climb.objective);
+point = climb.point;
+objective = climb.objective;
             }
         }
     }

@@ -59,13 +59,13 @@ pub(super) fn intervals(
         scale.statistics(patterns.iter().zip(weights.iter().copied()))
     });
     let interval = |of: fn(&Statistics<f64>) -> Option<f64>| {
-        let (estimate, mut values) = (of(found)?, Vec::from_iter(resamples.iter().filter_map(of)));
+        let estimate = of(found)?;
+        let mut values = Vec::from_iter(resamples.iter().filter_map(of));
         let (lower, upper) =
             (!values.is_empty()).then(|| statistics::central_interval(&mut values, LEVEL))?;
         let center = of(&center)?;
-        let scaled = |end: f64| match share < 1.0 {
-            true => (estimate + share.sqrt() * (end - center)).min(1.0),
-            false => end,
+        let scaled = |end: f64| {
+            if share < 1.0 { (estimate + share.sqrt() * (end - center)).min(1.0) } else { end }
         };
         Some((scaled(lower).min(estimate), scaled(upper).max(estimate)))
     };

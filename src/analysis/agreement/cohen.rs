@@ -84,7 +84,8 @@ impl Mean {
             let found = table.margins(&[]);
             *n_pairs += 1;
             if let Some(kappa) = found.kappa() {
-                (*sum, *weight) = (*sum + kappa * found.n_items, *weight + found.n_items);
+                *sum += kappa * found.n_items;
+                *weight += found.n_items;
             }
         };
         let batches = for_each_pair(&data, min_items, take);
@@ -108,8 +109,11 @@ fn within_groups(data: &Annotations, n_groups: u32, seed: u64) -> Annotations {
     let stream = &mut random::stream(seed, u64::MAX);
     let groups: Vec<u32> =
         (0..data.n_workers()).map(|_| stream.random_range(0..n_groups)).collect();
-    let (mut lengths, mut workers, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut votes, mut copies) = (Vec::new(), Vec::new());
+    let mut lengths = Vec::new();
+    let mut workers = Vec::new();
+    let mut labels = Vec::new();
+    let mut votes = Vec::new();
+    let mut copies = Vec::new();
     for item in 0..data.n_items() {
         votes.clear();
         votes.extend(data.votes.of(item).map(|(who, what)| [groups[who], who as u32, what as u32]));
@@ -176,16 +180,19 @@ impl<'a> Table<'a> {
 
     /// Calls `work` while `uses` holds the counts of these cells.
     fn with_uses<T>(&mut self, more: &[Cell], work: impl FnOnce(&Self) -> T) -> T {
+        // `for_each` and `fold` run a chain as two plain loops, where `for` would test it at each cell.
         self.cells(more).for_each(|([a, b], count)| {
             self.uses[a][0] += count;
             self.uses[b][1] += count;
         });
         let result = work(self);
-        match self.uses.len() <= self.labels.len() {
-            true => self.uses.fill([0.0; 2]),
-            false => self
-                .cells(more)
-                .for_each(|([a, b], _)| (self.uses[a][0], self.uses[b][1]) = (0.0, 0.0)),
+        if self.uses.len() <= self.labels.len() {
+            self.uses.fill([0.0; 2]);
+        } else {
+            self.cells(more).for_each(|([a, b], _)| {
+                self.uses[a][0] = 0.0;
+                self.uses[b][1] = 0.0;
+            });
         }
         result
     }
@@ -208,7 +215,9 @@ impl<'a> Table<'a> {
     fn interval(&mut self, estimate: f64, reach: f64) -> Option<(f64, f64)> {
         let used = self.cells(&[]).flat_map(|(labels, _)| labels);
         let mut more = bootstrap::imagined(used);
-        more.iter_mut().for_each(|(_, weight)| *weight *= 2.0);
+        for (_, weight) in &mut more {
+            *weight *= 2.0;
+        }
         let margins @ Margins { n_items, chance, .. } = self.margins(&more);
         let kappa = margins.kappa()?;
         let [mean, square] = self.with_uses(&more, |table| {

@@ -144,8 +144,8 @@ impl Agreement {
         // For several pairs it reaches as far to each side as that of Fleiss's kappa, which rests on
         // the same comparisons.
         let around = || {
-            let (shift, (lower, upper)) =
-                (mean.kappa? - self.fleiss_kappa?, self.fleiss_kappa_interval()?);
+            let shift = mean.kappa? - self.fleiss_kappa?;
+            let (lower, upper) = self.fleiss_kappa_interval()?;
             Some(((lower + shift).max(-1.0), (upper + shift).min(1.0)))
         };
         mean.interval = match mean.n_pairs {

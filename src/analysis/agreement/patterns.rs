@@ -25,10 +25,12 @@ type Vote = (usize, usize, usize);
 impl Pattern {
     /// The votes are [`tidy`].
     fn new(votes: &[Vote], n_items: f64) -> Self {
-        let (mut counts, mut voices, mut n_workers) = (Counts::new(), Vec::new(), 0.0);
+        let mut counts = Counts::new();
+        let mut voices = Vec::new();
+        let mut n_workers = 0.0;
         for own in votes.chunk_by(|a, b| a.0 == b.0) {
-            let (worker, n_labels) =
-                (own[0].0, own.iter().map(|vote| vote.2).sum::<usize>() as f64);
+            let worker = own[0].0;
+            let n_labels = own.iter().map(|vote| vote.2).sum::<usize>() as f64;
             let whole = if worker == ANYONE { 1.0 } else { n_labels };
             let voice = own.iter().map(|&(_, label, count)| (label, count as f64 / whole));
             counts.extend(voice.clone());
@@ -64,17 +66,22 @@ pub(super) fn of(data: &Annotations) -> Vec<Pattern> {
     let mut seen: HashMap<Vec<Vote>, f64> = HashMap::default();
     let is_pair = data.workers().len() == 2;
     let has_repeats = data.n_repeats() > 0 && !data.is_anonymous();
-    let (mut votes, mut of_anyone) = (Vec::new(), vec![0; data.n_answers()]);
+    let mut votes = Vec::new();
+    let mut of_anyone = vec![0; data.n_answers()];
     for item in (0..data.n_items()).filter(|&item| !data.votes.span(item).is_empty()) {
         votes.clear();
         if is_pair || has_repeats {
             votes.extend(data.votes.of(item).map(|(worker, label)| (worker, label, 1)));
             votes.sort_unstable();
             let voices = votes.chunk_by_mut(|a, b| a.0 == b.0);
-            voices.filter(|own| own.len() == 1 && !is_pair).for_each(|own| own[0].0 = ANYONE);
+            for own in voices.filter(|own| own.len() == 1 && !is_pair) {
+                own[0].0 = ANYONE;
+            }
         } else {
             // Counting first leaves little to sort.
-            data.votes.counted(item).for_each(|(_, label, n)| of_anyone[label] += n as usize);
+            for (_, label, n) in data.votes.counted(item) {
+                of_anyone[label] += n as usize;
+            }
             let total = |(_, label, _)| (ANYONE, label, std::mem::take(&mut of_anyone[label]));
             votes.extend(data.votes.counted(item).map(total).filter(|vote: &Vote| vote.2 > 0));
         }

@@ -71,7 +71,8 @@ impl Scale {
         };
         let by_item =
             |(pattern, weight): (&'p Pattern, f64)| (&pattern.counts, weight / pattern.n_workers);
-        let (shares, nominal) = (self.shares(compared.clone().map(by_item)), Distance(None));
+        let shares = self.shares(compared.clone().map(by_item));
+        let nominal = Distance(None);
         let pairwise = 1.0 - mean(&|pattern| nominal.between_workers(pattern));
 
         let labels =
@@ -119,7 +120,9 @@ impl Scale {
     fn shares<'c>(&self, parts: impl Iterator<Item = (&'c Counts, f64)>) -> Counts {
         let mut totals = vec![0.0; self.positions.len()];
         for (counts, weight) in parts {
-            counts.iter().for_each(|&(label, count)| totals[label] += weight * count);
+            for &(label, count) in counts.iter() {
+                totals[label] += weight * count;
+            }
         }
         let sum: f64 = totals.iter().sum();
         totals
@@ -132,9 +135,11 @@ impl Scale {
 
     /// Krippendorff's ordinal distance between two labels is that between their middle ranks.
     fn middle_ranks(&self, shares: &[(usize, f64)]) -> Vec<f64> {
-        let (mut ranks, mut below) = (vec![0.0; self.positions.len()], 0.0);
+        let mut ranks = vec![0.0; self.positions.len()];
+        let mut below = 0.0;
         for &(label, share) in shares {
-            (ranks[label], below) = (below + share / 2.0, below + share);
+            ranks[label] = below + share / 2.0;
+            below += share;
         }
         ranks
     }

@@ -68,7 +68,9 @@ impl Allocator {
             known_gains: HashMap::default(),
             stream: random::stream(settings.seed, 0),
         };
-        (0..n_items).for_each(|_| _ = allocator.add_item());
+        for _ in 0..n_items {
+            _ = allocator.add_item();
+        }
         allocator
     }
 
@@ -189,7 +191,8 @@ impl Allocator {
     /// If the allocator does not learn the reliability of such a worker.
     pub fn dismiss(&mut self, worker: usize) -> Result<()> {
         check("worker", worker, self.workers.len())?;
-        (self.allowances[worker], self.ranking) = (0, None);
+        self.allowances[worker] = 0;
+        self.ranking = None;
         Ok(())
     }
 
@@ -303,7 +306,8 @@ impl Allocator {
     }
 
     fn worth(&mut self, item: usize, accuracy: f64) -> f64 {
-        let (state, policy) = (&self.items[item], self.policy);
+        let state = &self.items[item];
+        let policy = self.policy;
         if policy == Policy::Uniform {
             return -((state.n_labels + state.open.len()) as f64);
         }

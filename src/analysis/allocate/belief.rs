@@ -94,11 +94,15 @@ fn joint(counts: &[f64], label: usize, accuracy: f64) -> Vec<f64> {
 pub(super) fn absorb(counts: &mut [f64], weights: &[f64]) {
     let total = counts.iter().sum::<f64>() + 1.0;
     let doubt: f64 = weights.iter().map(|w| w * (1.0 - w)).sum::<f64>() / (total * total);
-    counts.iter_mut().zip(weights).for_each(|(n, w)| *n = (*n + w) / total);
+    for (n, w) in counts.iter_mut().zip(weights) {
+        *n = (*n + w) / total;
+    }
     // Σ M(1 − M) over Σ variance is the new total plus one; this form avoids cancellation.
     let spread: f64 = counts.iter().map(|mean| mean * (1.0 - mean)).sum();
     let new_total = spread * (total + 1.0) / (spread + total * doubt) - 1.0;
-    counts.iter_mut().for_each(|mean| *mean *= new_total);
+    for mean in counts.iter_mut() {
+        *mean *= new_total;
+    }
 }
 
 /// The logarithm of what one more label is worth: the rise in confidence that it may bring.
@@ -107,7 +111,8 @@ pub(super) fn log_gain(counts: &[f64], accuracy: f64, policy: Policy) -> f64 {
         let optimistic = -(a + b) * LN_2 - a.max(b).ln() - ln_beta(a.max(b), a.min(b));
         return if policy == Policy::Optimistic || a == b { optimistic } else { f64::NEG_INFINITY };
     }
-    let (now, total) = (confidence(counts), counts.iter().sum::<f64>());
+    let now = confidence(counts);
+    let total = counts.iter().sum::<f64>();
     let mut labels: Vec<usize> = (0..counts.len()).collect();
     labels.sort_by(|&a, &b| counts[a].total_cmp(&counts[b]));
     let outcomes = labels.chunk_by(|&a, &b| counts[a] == counts[b]).map(|alike| {
@@ -182,7 +187,8 @@ mod tests {
             ([3.0, 1.0], 1, [2.666667, 1.222222], [3.591837, 1.122449], -0.077932),
         ];
         for (before, label, item, worker, rise) in rows {
-            let (mut counts, mut reliability) = (before, Reliability::NEW);
+            let mut counts = before;
+            let mut reliability = Reliability::NEW;
             let right = observe(&mut counts, label, reliability.mean());
             absorb(&mut reliability.0, &[right, 1.0 - right]);
             assert_abs_diff_eq!(

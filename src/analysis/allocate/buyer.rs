@@ -110,7 +110,8 @@ impl Buyer {
         if let Some(policy) = self.policy {
             return self.by_counts(policy, fit.data(), budget);
         }
-        let (data, stock) = (fit.data(), Stock::new(fit, self.reach.unwrap_or(REACH)));
+        let data = fit.data();
+        let stock = Stock::new(fit, self.reach.unwrap_or(REACH));
         let n_items = data.n_items() + self.n_new_items;
         self.check(data, budget)?;
         let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
@@ -130,7 +131,8 @@ impl Buyer {
         let ranks = (0..n_items).map(|item| is_open[item].then(|| rank(offers[item].1, 0)));
         let mut queue = Queue::of(ranks, stream);
 
-        let (mut requests, mut asked) = (Vec::new(), HashSet::default());
+        let mut requests = Vec::new();
+        let mut asked = HashSet::default();
         while requests.len() < budget && !rota.as_ref().is_some_and(Rota::is_empty) {
             let Some(item) = queue.items().next() else { break };
             if self.assign && offers[item].0 == 0 && item < data.n_items() {
@@ -180,7 +182,9 @@ impl Buyer {
         let Self { max_per_worker, seed, .. } = *self;
         let mut allocator =
             AllocatorBuilder { policy, workers, max_per_worker, seed }.resume(data)?;
-        (0..self.n_new_items).for_each(|_| _ = allocator.add_item());
+        for _ in 0..self.n_new_items {
+            _ = allocator.add_item();
+        }
         self.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
         if self.assign {
             self.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
@@ -234,7 +238,8 @@ struct Stock<'a> {
 
 impl<'a> Stock<'a> {
     fn new(fit: &'a Fit, reach: f64) -> Self {
-        let (data, learned) = (fit.data(), Crowd::of(fit));
+        let data = fit.data();
+        let learned = Crowd::of(fit);
         Self {
             fit,
             reach,
@@ -249,12 +254,14 @@ impl<'a> Stock<'a> {
         if item >= data.n_items() {
             return self.crowd.gain_at(self.reach, &self.prior, 0, n_open);
         }
-        let (n_labels, mut probabilities) =
-            (data.n_class_labels(item), Cow::from(self.fit.posterior(item)));
+        let n_labels = data.n_class_labels(item);
+        let mut probabilities = Cow::from(self.fit.posterior(item));
         if self.is_vote {
             let weight = self.crowd.worth.of(n_labels as f64)
                 * odds(self.crowd.accuracy, data.n_classes()).ln();
-            probabilities.to_mut().iter_mut().for_each(|share| *share *= weight);
+            for share in probabilities.to_mut().iter_mut() {
+                *share *= weight;
+            }
             simplex::softmax(probabilities.to_mut());
         }
         self.crowd.gain_at(self.reach, &probabilities, n_labels, n_open)

@@ -43,7 +43,8 @@ impl Rota {
         is_available: impl Fn(usize) -> bool,
     ) -> Self {
         let seat = |worker: &WorkerQuality| {
-            let (n, own) = (worker.n_checked() as f64, worker.accuracy().unwrap_or(0.0));
+            let n = worker.n_checked() as f64;
+            let own = worker.accuracy().unwrap_or(0.0);
             let accuracy = (n * own + CROWD_WEIGHT * crowd_accuracy) / (n + CROWD_WEIGHT);
             Seat { claim: claim(accuracy, n_classes), n_earlier: worker.n_labels(), n_assigned: 0 }
         };

@@ -68,7 +68,7 @@ impl Crowd {
     ) -> f64 {
         let mut leaders = [0.0; N_RIVALS + 1];
         for mut share in probabilities.iter().copied() {
-            for leader in leaders.iter_mut() {
+            for leader in &mut leaders {
                 (*leader, share) = (share.max(*leader), share.min(*leader));
             }
         }

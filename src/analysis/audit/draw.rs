@@ -39,12 +39,14 @@ impl Auditor {
             cases.swap(index, chosen);
         }
 
-        let (mut of_accuracy, mut of_shares) = (0.0, vec![0.0; fit.data().n_classes()]);
+        let mut of_accuracy = 0.0;
+        let mut of_shares = vec![0.0; fit.data().n_classes()];
         for case in &cases {
             of_accuracy += case.confidence() * (1.0 - case.confidence());
             vector::zip_with(&mut of_shares, case.probabilities, |sum, p| sum + p * (1.0 - p));
         }
-        let (n_checked, n_unchecked) = (fit.data().n_checked() + n_items, cases.len() - n_items);
+        let n_checked = fit.data().n_checked() + n_items;
+        let n_unchecked = cases.len() - n_items;
         let margin = |variances: f64| match n_unchecked {
             0 => 0.0,
             _ => {

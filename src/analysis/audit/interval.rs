@@ -99,7 +99,8 @@ impl Outcomes {
             return Some(Interval { estimate: guessed, lower: 0.0, upper: 1.0 });
         }
         let n = self.n_checked as f64;
-        let (mean_guess, mean_outcome) = (self.guesses / n, self.n_hits as f64 / n);
+        let mean_guess = self.guesses / n;
+        let mean_outcome = self.n_hits as f64 / n;
         let guess_squares = self.squared_guesses - n * mean_guess * mean_guess;
         let products = self.guesses_of_hits - n * mean_guess * mean_outcome;
         // One item that bears the model out is thrown in, for guesses that hardly vary.
@@ -124,7 +125,9 @@ impl Outcomes {
 
     /// From the sample alone: every number of unchecked hits under which ours is not too unlikely.
     fn exact(&self, level: f64) -> (f64, f64) {
-        let (n, n_unchecked, tail) = (self.n_checked, self.n_unchecked, (1.0 - level) / 2.0);
+        let n = self.n_checked;
+        let n_unchecked = self.n_unchecked;
+        let tail = (1.0 - level) / 2.0;
         // Counting the rarer side keeps the sums short.
         let n_rare = self.n_hits.min(n - self.n_hits);
         let at_most =

@@ -133,9 +133,9 @@ impl Auditor {
     pub fn audit_against(&self, result: &Fit, sample: &Truth) -> Result<Audit> {
         let classes = sample.resolve(result.data(), false)?.classes;
         let mut cases: Vec<Case<'_>> = open_cases(result).collect();
-        cases
-            .iter_mut()
-            .for_each(|case| case.class = classes[case.item].map(|class| class.index()));
+        for case in cases.iter_mut() {
+            case.class = classes[case.item].map(|class| class.index());
+        }
         let (checked, others): (Vec<Case<'_>>, Vec<_>) =
             cases.iter().partition(|case| case.class.is_some());
         let n_certain = others.iter().filter(|case| case.confidence() == 1.0).count();
@@ -159,8 +159,8 @@ impl Auditor {
 
     fn audit_cases(&self, fit: &Fit, cases: Vec<Case<'_>>, learned: &Diagnostics) -> Result<Audit> {
         self.validate()?;
-        let (data, n_checked) =
-            (fit.data(), cases.iter().filter(|case| case.class.is_some()).count());
+        let data = fit.data();
+        let n_checked = cases.iter().filter(|case| case.class.is_some()).count();
         if n_checked < cases.len().clamp(1, MIN_CHECKED) {
             let items = text::count(n_checked, "checked item");
             return Err(Error::input(format!(

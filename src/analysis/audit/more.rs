@@ -66,7 +66,8 @@ impl Looks {
         let n_items = self.all().last().map_or(1, |all| all.n_items) as f64;
         let counts = self.steps().flat_map(|step| {
             let trust = TRUST * step.n_items as f64 / n_items;
-            let (n_right, n_wrong) = ((step.n_checked - step.n_wrong) as f64, step.n_wrong as f64);
+            let n_right = (step.n_checked - step.n_wrong) as f64;
+            let n_wrong = step.n_wrong as f64;
             [n_right + trust * step.confidence, n_wrong + trust * (1.0 - step.confidence)]
         });
         let mut shares: Vec<f64> = counts.collect();
@@ -77,12 +78,14 @@ impl Looks {
 
     /// The looks once about `n_more` items of that world have been checked too.
     fn after(&self, n_more: usize, world: &[f64], trial: usize) -> Vec<Look> {
-        let (stream, mut total) = (&mut random::stream(1, trial as u64), Look::default());
+        let stream = &mut random::stream(1, trial as u64);
+        let mut total = Look::default();
         let mut draw = |share: f64| {
             Poisson::new(n_more as f64 * share).map_or(0.0, |count| count.sample(stream)) as usize
         };
         let add = |(step, shares): (Look, &[f64])| {
-            let (n_right, n_wrong) = (draw(shares[0]), draw(shares[1]));
+            let n_right = draw(shares[0]);
+            let n_wrong = draw(shares[1]);
             let n_items = total.n_items + step.n_items;
             let n_checked = n_items.min(total.n_checked + step.n_checked + n_right + n_wrong);
             let n_wrong = n_checked.min(total.n_wrong + step.n_wrong + n_wrong);

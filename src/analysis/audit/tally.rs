@@ -33,7 +33,9 @@ impl Tally {
             });
         }
         let mut is_case = vec![false; data.n_items()];
-        cases.iter().for_each(|case| is_case[case.item] = true);
+        for case in cases.iter() {
+            is_case[case.item] = true;
+        }
         for item in (0..data.n_items()).filter(|&item| !is_case[item]) {
             let known = simplex::winner(fit.posterior(item));
             tally.for_each_claim(fit, item, |outcomes, class| outcomes.add_known(class == known));
@@ -48,7 +50,9 @@ impl Tally {
         item: usize,
         mut take: impl FnMut(&mut Outcomes, usize),
     ) {
-        self.shares.iter_mut().enumerate().for_each(|(class, share)| take(share, class));
+        for (class, share) in self.shares.iter_mut().enumerate() {
+            take(share, class);
+        }
         for (worker, label, _) in fit.data().votes.counted(item) {
             if let Some(outcomes) =
                 self.workers.get_mut(worker).filter(|_| label < self.shares.len())

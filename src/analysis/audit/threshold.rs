@@ -61,7 +61,8 @@ impl Looks {
         let mut items: Vec<_> =
             cases.iter().map(|case| (case.confidence(), case.is_right())).collect();
         items.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut looks, mut look) = (Vec::<Look>::new(), Look::default());
+        let mut looks = Vec::<Look>::new();
+        let mut look = Look::default();
         let step = |look: &Look| N_LOOKS * look.n_items / items.len();
         for (index, &(confidence, is_right)) in items.iter().enumerate() {
             look.n_items += 1;
@@ -76,7 +77,8 @@ impl Looks {
     }
 
     pub fn threshold(&self) -> Option<Threshold> {
-        let (all, look) = (self.looks.last()?, self.largest_passing(&self.looks)?);
+        let all = self.looks.last()?;
+        let look = self.largest_passing(&self.looks)?;
         let n_items = look.n_items - look.n_checked;
         let share = n_items as f64 / (all.n_items - all.n_checked) as f64;
         Some(Threshold { confidence: look.confidence, n_items, share })
@@ -90,7 +92,8 @@ impl Looks {
         let all = looks.last()?;
         let early = ERRORS_AT_START / (self.max_error * all.n_checked as f64);
         let mut starts = [STARTS[0].min(early), STARTS[1]].into_iter().peekable();
-        let (mut risk, mut best) = (0.0, None);
+        let mut risk = 0.0;
+        let mut best = None;
         for look in looks {
             while starts
                 .next_if(|start| look.n_items as f64 >= start * all.n_items as f64)

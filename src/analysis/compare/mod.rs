@@ -94,7 +94,8 @@ impl Holdout {
     /// The total under the matrices that a fit's probabilities imply. Only the columns that a held
     /// label reads are worked out, one at a time.
     fn score_implied(&self, fit: &Fit) -> Result<f64> {
-        let (k, n_answers) = (self.rest.n_classes(), self.rest.n_answers());
+        let k = self.rest.n_classes();
+        let n_answers = self.rest.n_answers();
         let what = || format!("scoring the {} model for {}", fit.model(), self.rest.size());
         memory::check(k as f64 * n_answers as f64, what, || "leave it out".to_owned())?;
         let prior = Prior::default().added_counts(&self.rest)?.confusion;
@@ -114,13 +115,17 @@ impl Holdout {
             }
         };
 
-        let (mut total, mut column, mut rows) = (0.0, vec![0.0; k], vec![0.0; k]);
+        let mut total = 0.0;
+        let mut column = vec![0.0; k];
+        let mut rows = vec![0.0; k];
         for own in votes.chunk_by(|a, b| a.key.0 == b.key.0) {
             rows.copy_from_slice(&prior_totals);
             add_rest(&mut rows, own);
             for alike in own.chunk_by(|a, b| a.key.1 == b.key.1) {
                 let added = prior[alike[0].key.1 as usize..].iter().step_by(n_answers);
-                column.iter_mut().zip(added).for_each(|(count, added)| *count = *added);
+                for (count, added) in column.iter_mut().zip(added) {
+                    *count = *added;
+                }
                 add_rest(&mut column, alike);
                 vector::zip_with(&mut column, &rows, |count, row| count / row);
                 for vote in alike.iter().filter(|vote| vote.key.2) {

@@ -28,7 +28,9 @@ impl Agenda {
             && self.stale.iter().chain(&self.parked).all(|&item| (item as usize) < n_items);
         is_sound.then(|| {
             self.is_stale = vec![false; n_items];
-            self.stale.iter().for_each(|&item| self.is_stale[item as usize] = true);
+            for &item in &self.stale {
+                self.is_stale[item as usize] = true;
+            }
             self.order =
                 self.gains.iter().zip(0..).filter_map(|(gain, item)| key(*gain, item)).collect();
             self
@@ -63,7 +65,9 @@ impl Agenda {
     }
 
     pub fn unpark(&mut self) {
-        std::mem::take(&mut self.parked).into_iter().for_each(|item| self.touch(item));
+        for item in std::mem::take(&mut self.parked) {
+            self.touch(item);
+        }
     }
 
     /// The best first.

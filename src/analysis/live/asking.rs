@@ -46,8 +46,8 @@ impl Live {
                 self.agenda.park(item);
                 continue;
             };
-            (self.agenda.clock, self.standings[worker].turn) =
-                (turn, turn + self.claim(worker).recip());
+            self.agenda.clock = turn;
+            self.standings[worker].turn = turn + self.claim(worker).recip();
             let item = self.open(item, worker);
             return Some(Assignment {
                 item,
@@ -93,7 +93,8 @@ impl Live {
 
     fn refresh(&mut self) {
         while let Some(item) = self.agenda.pop_stale() {
-            let (ballot, probabilities) = (&self.ballots[item], self.probabilities(item));
+            let ballot = &self.ballots[item];
+            let probabilities = self.probabilities(item);
             let gain = (!self.is_settled(&probabilities)).then(|| {
                 let n_labels = ballot.count(|answer| answer.class().is_some());
                 self.crowd().gain(

@@ -15,8 +15,8 @@ impl Labels {
         if scheme.ordinal && scheme.classes.is_none() {
             return Err(Error::setting("a live project with `ordinal` must declare its `classes`"));
         }
-        let (classes, vocabulary) =
-            (scheme.classes.clone().unwrap_or_default(), Vocabulary::new(scheme));
+        let classes = scheme.classes.clone().unwrap_or_default();
+        let vocabulary = Vocabulary::new(scheme);
         vocabulary.validate_scheme().map(|()| Self { vocabulary, classes })
     }
 

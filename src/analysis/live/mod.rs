@@ -91,7 +91,8 @@ impl Live {
         named("item", item)?;
         named("worker", worker)?;
         let answer = self.labels.answer(label)?;
-        let (item, worker) = (self.enter_item(item), self.enter_worker(worker));
+        let item = self.enter_item(item);
+        let worker = self.enter_worker(worker);
         self.record(item, worker, answer);
         Ok(())
     }

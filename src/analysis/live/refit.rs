@@ -46,7 +46,8 @@ impl Live {
                 }
             }
         }
-        let (mut data, ballots) = (builder.build()?, self.ballots.all().iter().enumerate());
+        let mut data = builder.build()?;
+        let ballots = self.ballots.all().iter().enumerate();
         data.add_gold(ballots.filter_map(|(item, ballot)| Some((item, ClassId(ballot.gold?)))), []);
         Ok(data)
     }
@@ -81,7 +82,9 @@ impl Live {
             self.credit_by(&fit);
         }
         // The running model then has its own say once, so that later changes in it are news.
-        (0..self.ballots.len() as u32).for_each(|item| self.rejudge(item));
+        for item in 0..self.ballots.len() as u32 {
+            self.rejudge(item);
+        }
         for (worker, quality) in (0..).zip(workers) {
             self.standings[worker].fitted_edge =
                 self.standings.edge(worker, self.labels.n_possible());

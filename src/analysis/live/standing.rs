@@ -102,14 +102,18 @@ impl Standings {
     /// visited, so their number costs nothing.
     pub fn judge(&mut self, ballot: &mut Ballot, n_classes: usize) {
         let first = ballot.votes.len().saturating_sub(WINDOW);
-        let (votes, crowd) = (&mut ballot.votes[first..], self.crowd_accuracy(n_classes));
-        let (mut named, mut n_named, mut n_votes) = ([(0, 1.0); WINDOW], 0, 0);
+        let votes = &mut ballot.votes[first..];
+        let crowd = self.crowd_accuracy(n_classes);
+        let mut named = [(0, 1.0); WINDOW];
+        let mut n_named = 0;
+        let mut n_votes = 0;
         for (vote, class) in votes.iter().filter_map(|vote| Some((vote, vote.answer.class()?))) {
             let at =
                 named[..n_named].iter().position(|&(other, _)| other == class).unwrap_or(n_named);
             let accuracy = self[vote.worker].tally.accuracy(crowd, CROWD_WEIGHT);
             named[at] = (class, named[at].1 * odds(accuracy, n_classes));
-            (n_named, n_votes) = (n_named.max(at + 1), n_votes + 1);
+            n_named = n_named.max(at + 1);
+            n_votes += 1;
         }
         let named = &named[..n_named];
         let total = (n_classes - n_named) as f64 + named.iter().map(|&(_, odds)| odds).sum::<f64>();

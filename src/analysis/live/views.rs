@@ -64,7 +64,8 @@ impl Live {
 
     /// One for each [possible](super::Labels::n_possible) class.
     pub(super) fn probabilities(&self, item: u32) -> Vec<f64> {
-        let (ballot, k) = (&self.ballots[item], self.labels.n_possible());
+        let ballot = &self.ballots[item];
+        let k = self.labels.n_possible();
         if let Some(gold) = ballot.gold {
             return (0..k).map(|class| f64::from(class == gold as usize)).collect();
         }
@@ -79,9 +80,10 @@ impl Live {
             ballot.votes.iter().filter_map(|vote| Some((vote.worker, vote.answer.class()?)))
         {
             logs[class] += discount
-                * match is_fitted {
-                    true => self.standings.edge(worker, k) - self.standings[worker].fitted_edge,
-                    false => self.standings.weight(worker, k),
+                * if is_fitted {
+                    self.standings.edge(worker, k) - self.standings[worker].fitted_edge
+                } else {
+                    self.standings.weight(worker, k)
                 };
         }
         simplex::softmax(&mut logs);

@@ -88,7 +88,9 @@ impl Scores {
         let share = (winners.clone().count() as f64).recip();
         let credit = if winners.clone().any(|class| class == truth) { share } else { 0.0 };
         let row = self.confusion.entry(truth).or_default();
-        winners.for_each(|class| *row.entry(class).or_default() += share);
+        for class in winners {
+            *row.entry(class).or_default() += share;
+        }
 
         self.reliability.add(simplex::max(probabilities), credit);
         self.total_log_loss -=

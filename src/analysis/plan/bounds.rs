@@ -50,7 +50,8 @@ impl ErrorBounds {
             return Ok(None);
         }
         fit.data().require_labels()?;
-        let (data, workers) = (fit.data(), quality::accuracies(fit));
+        let data = fit.data();
+        let workers = quality::accuracies(fit);
         let n_labels: f64 = workers.iter().map(|&(_, n_labels)| n_labels).sum();
         let mean_of = |value: fn(f64) -> f64| {
             workers.iter().map(|&(accuracy, n)| n * value(accuracy.min(1.0))).sum::<f64>()

@@ -138,7 +138,8 @@ impl<'a> Forecast<'a> {
         let ends =
             self.at(&[labels_per_item.floor(), labels_per_item.ceil()].map(|n| n as usize))?;
         let mix = |index: usize| {
-            let (below, above) = (ends[0].accuracy[index], ends[1].accuracy[index]);
+            let below = ends[0].accuracy[index];
+            let above = ends[1].accuracy[index];
             below + labels_per_item.fract() * (above - below)
         };
         Ok(Outlook { labels_per_item, n_more_labels: budget, accuracy: std::array::from_fn(mix) })
@@ -164,8 +165,8 @@ impl<'a> Forecast<'a> {
     pub fn verdict(&self) -> Result<Verdict> {
         let now = (self.n_labels as f64 / self.fit.data().n_items() as f64).round() as usize;
         let now = now.clamp(1, MAX_LABELS / 2);
-        let (outlooks, is_proven) =
-            (self.at(&[now, 2 * now])?, self.curve.as_ref().is_none_or(Curve::is_proven));
+        let outlooks = self.at(&[now, 2 * now])?;
+        let is_proven = self.curve.as_ref().is_none_or(Curve::is_proven);
         Ok(Verdict { outlooks: [outlooks[0], outlooks[1]], is_proven })
     }
 }

@@ -71,7 +71,8 @@ impl Projection {
             logistic(logit(accuracy(growth).min(1.0 - EXTREME)) + [-reach, reach][side])
         };
         let usual = constants.growth * self.gain;
-        let (simulated, own) = (self.simulated.unwrap_or(usual), self.growth(constants));
+        let simulated = self.simulated.unwrap_or(usual);
+        let own = self.growth(constants);
         [accuracy(own), end(own.min(usual), 0), end(simulated.max(usual), 1).max(accuracy(own))]
     }
 }

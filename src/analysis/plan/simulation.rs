@@ -16,9 +16,11 @@ const BATCH_VALUES: usize = 250_000;
 /// It picks workers as often as they have worked so far. Up to 100 classes it simulates 20,000 items,
 /// so its noise is below 0.003. Workers who have no matrix spread their errors evenly.
 pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
-    let (pilot, most) = (fit.data(), labels_per_item.iter().copied().max().unwrap_or(0));
+    let pilot = fit.data();
+    let most = labels_per_item.iter().copied().max().unwrap_or(0);
     let prevalence = fit.prevalence().map_or_else(|| pilot.uniform(), <[f64]>::to_vec);
-    let (matrices, k) = (fit.confusions(), pilot.n_classes());
+    let matrices = fit.confusions();
+    let k = pilot.n_classes();
     let accuracies = if matrices.is_none() { accuracies(fit) } else { Vec::new() };
     let n_items = BATCH_ITEMS.min(BATCH_VALUES.div_ceil(k));
     let loads = fit.data().worker_loads().into_iter().map(|load| load as f64 + f64::EPSILON);
@@ -31,7 +33,9 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
     let n_drawn = most + 1;
     let batch = |index: usize| -> Result<Vec<f64>> {
         let stream = &mut random::stream(seed, index as u64);
-        let (mut classes, mut authors, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+        let mut classes = Vec::new();
+        let mut authors = Vec::new();
+        let mut labels = Vec::new();
         let mut row = vec![0.0; pilot.n_answers()];
         for _ in 0..n_items {
             let class = random::categorical(&prevalence, stream);

@@ -27,8 +27,11 @@ impl Checked {
     /// `None` if the fit has learned from too few checked items for an audit. `votes` has each worker's.
     pub fn of(fit: &Fit, votes: &[Vec<(u32, u32)>]) -> Option<Self> {
         let accuracies = audit::worker_accuracies(fit)?;
-        let (data, mut classes) = (fit.data(), vec![None; fit.data().n_items()]);
-        data.checked_classes().for_each(|(item, class)| classes[item] = Some(class));
+        let data = fit.data();
+        let mut classes = vec![None; fit.data().n_items()];
+        for (item, class) in data.checked_classes() {
+            classes[item] = Some(class);
+        }
         let on_checked =
             |own: &Vec<_>| Record::against(data.n_classes(), with_classes(&classes, own));
         let records: Vec<Record> = votes.iter().map(on_checked).collect();
@@ -85,7 +88,8 @@ fn recalls(votes: impl Iterator<Item = (ClassId, usize)>) -> Vec<(ClassId, f64)>
     let mut counts: BTreeMap<ClassId, [f64; 2]> = BTreeMap::new();
     for (class, label) in votes {
         let [n_right, n] = counts.entry(class).or_default();
-        (*n_right, *n) = (*n_right + f64::from(class.index() == label), *n + 1.0);
+        *n_right += f64::from(class.index() == label);
+        *n += 1.0;
     }
     counts.into_iter().map(|(class, [n_right, n])| (class, n_right / n)).collect()
 }

@@ -24,7 +24,9 @@ impl Consensus {
         let k = data.n_classes();
         let mut probabilities = data.all_vote_shares()?;
         let mut prevalence = vec![1.0; k];
-        probabilities.chunks_exact(k).for_each(|shares| vector::add(&mut prevalence, shares));
+        for shares in probabilities.chunks_exact(k) {
+            vector::add(&mut prevalence, shares);
+        }
         simplex::normalize(&mut prevalence);
         let is_ordinal = data.is_ordinal() && k > 2;
         let mut model =
@@ -57,13 +59,14 @@ impl Consensus {
             {
                 workers[worker].0 += count;
                 workers[worker].1 += count
-                    * match self.is_ordinal {
-                        true => posterior
+                    * if self.is_ordinal {
+                        posterior
                             .iter()
                             .enumerate()
                             .map(|(class, p)| p * class.abs_diff(label) as f64)
-                            .sum(),
-                        false => 1.0 - posterior[label],
+                            .sum()
+                    } else {
+                        1.0 - posterior[label]
                     };
             }
         }
@@ -71,9 +74,10 @@ impl Consensus {
             workers.iter().fold((4.0, 1.0), |(n, d), worker| (n + worker.0, d + worker.1));
         let weight = |&(load, own): &(f64, f64)| {
             let mean: f64 = (own + PRIOR_LABELS * distance / n_labels) / (load + PRIOR_LABELS);
-            match self.is_ordinal {
-                true => mean.recip().asinh(),
-                false => ((k - 1).max(1) as f64 * (1.0 - mean) / mean).ln(),
+            if self.is_ordinal {
+                mean.recip().asinh()
+            } else {
+                ((k - 1).max(1) as f64 * (1.0 - mean) / mean).ln()
             }
         };
         self.source = Weighted::new(workers.iter().map(weight).collect(), self.is_ordinal);

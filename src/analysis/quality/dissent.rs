@@ -56,9 +56,12 @@ pub(super) fn ally(
 /// The mean and the variance of the number of matches, if one worker's labels were shuffled (Fleiss, Cohen and
 /// Everitt 1969).
 fn by_chance(meetings: &[[usize; 4]]) -> [f64; 2] {
-    let (n, mut shares) = (meetings.len() as f64, BTreeMap::<usize, [f64; 2]>::new());
+    let n = meetings.len() as f64;
+    let mut shares = BTreeMap::<usize, [f64; 2]>::new();
     for meeting in meetings {
-        (0..2).for_each(|side| shares.entry(meeting[2 + side]).or_default()[side] += n.recip());
+        for side in 0..2 {
+            shares.entry(meeting[2 + side]).or_default()[side] += n.recip();
+        }
     }
     let chance: f64 = shares.values().map(|[a, b]| a * b).sum();
     let overlap: f64 = shares.values().map(|[a, b]| a * b * (a + b)).sum();

@@ -30,7 +30,8 @@ impl Dropping {
         for worker in workers.into_iter().filter(|worker| worker.index() < data.n_workers()) {
             is_dropped[worker.index()] = true;
         }
-        let (mut found, mut items) = (Self::default(), Vec::new());
+        let mut found = Self::default();
+        let mut items = Vec::new();
         for item in 0..data.n_items() {
             let n_lost = data.votes.of(item).filter(|&(worker, _)| is_dropped[worker]).count();
             found.n_labels += n_lost;
@@ -65,7 +66,8 @@ impl Dropping {
 
 impl fmt::Display for Dropping {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (labels, items) = (count(self.n_labels, "label"), count(self.n_changed, "item"));
+        let labels = count(self.n_labels, "label");
+        let items = count(self.n_changed, "item");
         write!(f, "dropping their {labels} would change the class of about {items}")?;
         match self.n_emptied {
             0 => Ok(()),
@@ -100,7 +102,8 @@ impl<'a> Trial<'a> {
         is_dropped: impl Fn(usize) -> bool + Sync,
     ) -> Vec<usize> {
         const BATCH_VALUES: usize = 1 << 13;
-        let (data, k) = (self.fit.data(), self.fit.data().n_classes());
+        let data = self.fit.data();
+        let k = self.fit.data().n_classes();
         let mut winners = items.to_vec();
         parallel::for_each_chunk(&mut winners, BATCH_VALUES.div_ceil(k), |_, batch| {
             let rows = self.rescorer.with_only(data, batch, |worker| !is_dropped(worker));

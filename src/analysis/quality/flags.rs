@@ -20,7 +20,8 @@ const ADVERSARIAL_MARGIN: f64 = 3.3;
 
 impl Flag {
     pub(super) fn inaccurate(worker: &WorkerQuality, median: f64) -> Self {
-        let (own, median) = (100.0 * worker.accuracy.unwrap_or(0.0), 100.0 * median);
+        let own = 100.0 * worker.accuracy.unwrap_or(0.0);
+        let median = 100.0 * median;
         let labels = text::count(worker.n_labels, "label");
         let evidence = format!(
             "right on about {own:.0}% of {labels}, where the median worker is on {median:.0}%"
@@ -60,7 +61,8 @@ pub(super) struct Standard<'a> {
 
 impl<'a> Standard<'a> {
     pub fn new(fit: &'a Fit, typical: f64) -> Self {
-        let (data, least) = (fit.data(), DOMINANT_SHARE * fit.data().n_items() as f64);
+        let data = fit.data();
+        let least = DOMINANT_SHARE * fit.data().n_items() as f64;
         let dominant = fit.class_sizes().iter().position(|&size| size >= least);
         let classified = data.without_external();
         Self {
@@ -81,7 +83,8 @@ impl<'a> Standard<'a> {
 /// `lags` is whether the others are more often right on the worker's items.
 pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -> Option<Flag> {
     let &Standard { data, typical, are_rules, dominant, judge } = standard;
-    let (n, (label, count, usual)) = (record.n_checked, record.favourite);
+    let n = record.n_checked;
+    let (label, count, usual) = record.favourite;
     if n < MIN_LABELS || (are_rules && count == n) || (dominant == Some(label) && !lags) {
         return None;
     }
@@ -90,7 +93,8 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
         && share > usual + 0.1
         && binomial_surprise(n as f64, share, usual) >= CONSTANT_SURPRISE
     {
-        let (label, usual) = (text::quote(data.label_names().at(label)), 100.0 * usual);
+        let label = text::quote(data.label_names().at(label));
+        let usual = 100.0 * usual;
         let evidence =
             format!("said {label} in {count} of {n} labels, where {judge} said it in {usual:.0}%");
         return Some(Flag::new(FlagKind::Constant, evidence));
@@ -107,7 +111,8 @@ pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -
     } else {
         return None;
     };
-    let (agreement, chance) = (100.0 * record.agreement, 100.0 * record.chance);
+    let agreement = 100.0 * record.agreement;
+    let chance = 100.0 * record.chance;
     let evidence = format!(
         "matched {judge} in {agreement:.0}% of {n} labels, where chance gives {chance:.0}%"
     );

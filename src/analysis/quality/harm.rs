@@ -61,7 +61,8 @@ pub(super) fn flag_inaccurate(
     is_cleared: impl Fn(&WorkerQuality) -> bool,
 ) {
     let mut is_dropped: Vec<bool> = workers.iter().map(|worker| !worker.flags.is_empty()).collect();
-    let (data, mut candidates) = (fit.data(), candidates(workers, median));
+    let data = fit.data();
+    let mut candidates = candidates(workers, median);
     candidates.retain(|&candidate| !is_cleared(&workers[candidate]));
     if candidates.is_empty() {
         return;
@@ -70,7 +71,8 @@ pub(super) fn flag_inaccurate(
     let is_touched = |&item: &usize| {
         data.is_open(item) && data.votes.of(item).any(|(worker, _)| is_dropped[worker])
     };
-    let (touched, mut loss) = (Vec::from_iter((0..data.n_items()).filter(is_touched)), 0.0);
+    let touched = Vec::from_iter((0..data.n_items()).filter(is_touched));
+    let mut loss = 0.0;
     for (&item, class) in touched.iter().zip(trial.winners_without(&touched, |who| is_dropped[who]))
     {
         loss += credit(item, winners[item]) - credit(item, class);
@@ -85,8 +87,11 @@ pub(super) fn flag_inaccurate(
         let more: f64 =
             changes().map(|(item, class)| credit(item, winners[item]) - credit(item, class)).sum();
         if more <= 0.0 || loss + more <= AFFORDABLE * winners.len() as f64 {
-            changes().for_each(|(item, class)| winners[item] = class);
-            (loss, is_dropped[candidate]) = (loss + more, true);
+            for (item, class) in changes() {
+                winners[item] = class;
+            }
+            loss += more;
+            is_dropped[candidate] = true;
             let flag = Flag::inaccurate(&workers[candidate], median);
             workers[candidate].flags.push(flag);
         }

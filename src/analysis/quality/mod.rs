@@ -115,7 +115,8 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
 
     let tries_all = pairs::count(data) <= FEW_PAIRS;
     let mut workers = parallel::map(data.workers().len(), |worker| {
-        let (own, record) = (&votes[worker], &records[worker]);
+        let own = &votes[worker];
+        let record = &records[worker];
         let (accuracy, information) = accuracy(fit, own).unzip();
         let proven = checked.as_ref().and_then(|checked| checked.accuracies[worker]);
         let items = match detail {
@@ -155,7 +156,8 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
                 worker.accuracy.map_or(0.0, |own| (median - own) * worker.n_checked as f64);
         }
         let is_cleared = |worker: &WorkerQuality| {
-            let (index, (_, upper)) = (worker.id.index(), worker.accuracy_interval());
+            let index = worker.id.index();
+            let (_, upper) = worker.accuracy_interval();
             checked
                 .as_ref()
                 .is_some_and(|it| it.is_skilled(index) || (it.decides(index) && upper >= median))
@@ -254,9 +256,10 @@ impl WorkerQuality {
         if let Some(interval) = self.proven {
             return interval;
         }
-        let (n, p) = (self.n_effective, self.accuracy.unwrap_or(0.5));
-        let (center, reach) =
-            (n * p + Z * Z / 2.0, Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt());
+        let n = self.n_effective;
+        let p = self.accuracy.unwrap_or(0.5);
+        let center = n * p + Z * Z / 2.0;
+        let reach = Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt();
         (
             ((center - reach) / (n + Z * Z)).clamp(0.0, p),
             ((center + reach) / (n + Z * Z)).max(p).min(1.0),

@@ -45,7 +45,9 @@ impl<'a> Others<'a> {
                 Judge::Matrices(source) => kernel::score(&prior, votes.clone(), source, posterior),
                 Judge::Weights(own) => kernel::score(&prior, votes.clone(), &own.source, posterior),
             };
-            votes.for_each(|(_, label)| counts[label] += 1.0);
+            for (_, label) in votes {
+                counts[label] += 1.0;
+            }
         })?;
         Ok(Self { judge, rows })
     }
@@ -88,7 +90,9 @@ impl Source for Floored<'_> {
     type Label = (usize, usize);
 
     fn add_logs(&self, votes: impl Iterator<Item = (usize, usize)> + Clone, logs: &mut [f64]) {
-        votes.for_each(|vote| self.add_counted(vote, 1.0, logs));
+        for vote in votes {
+            self.add_counted(vote, 1.0, logs);
+        }
     }
 
     fn add_counted(&self, vote: (usize, usize), count: f64, logs: &mut [f64]) {
@@ -97,7 +101,9 @@ impl Source for Floored<'_> {
 
     #[inline(always)]
     fn multiply(&self, votes: impl Iterator<Item = (usize, usize)>, joint: &mut [f64]) -> bool {
-        votes.for_each(|vote| self.apply(vote, joint, |joint, p| joint * p));
+        for vote in votes {
+            self.apply(vote, joint, |joint, p| joint * p);
+        }
         true
     }
 }

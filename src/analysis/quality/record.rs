@@ -98,7 +98,8 @@ impl Examiner<'_> {
         let mut values = vec![0.0; 5 * k];
         let (posterior, rest) = values.split_at_mut(k);
         let (counts, rest) = rest.split_at_mut(k);
-        let (mut tally, mut close_calls) = (Tally::new(k, rest), Vec::new());
+        let mut tally = Tally::new(k, rest);
+        let mut close_calls = Vec::new();
         for &(item, label) in votes.iter().filter(|vote| (vote.1 as usize) < k) {
             let prior = self.data.prior(item as usize);
             if prior.is_known() {
@@ -159,7 +160,8 @@ impl<'a> Tally<'a> {
         let Some((label, &count)) = favourite.filter(|_| n > 0.0) else { return Record::default() };
         let chance = dot(self.labels, self.classes) / (n * n);
         let perfect_chance = dot(self.classes, self.classes) / (n * n);
-        let (agreement, range) = (self.agreement / n, self.ceiling / n - perfect_chance);
+        let agreement = self.agreement / n;
+        let range = self.ceiling / n - perfect_chance;
         // Under shuffling, agreement varies by the posteriors' spread times that of the labels.
         let evenness = 1.0 - dot(self.labels, self.labels) / (n * n);
         let freedom = perfect_chance.recip().max(2.0) - 1.0;

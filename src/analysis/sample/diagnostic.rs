@@ -52,13 +52,16 @@ impl Diagnostic {
 }
 
 fn measures(draw: &Parameters, worker: usize, positive: usize) -> [f64; 4] {
-    let (n_classes, len) = (draw.n_classes(), draw.n_classes() * draw.n_answers);
+    let n_classes = draw.n_classes();
+    let len = draw.n_classes() * draw.n_answers;
     let rows = draw.confusion[worker * len..][..len].chunks_exact(draw.n_answers);
     // The shares of the items, by whether they are positive and whether they are called so.
-    let (mut joint, mut sizes) = ([[0.0; 2]; 2], [0.0; 2]);
+    let mut joint = [[0.0; 2]; 2];
+    let mut sizes = [0.0; 2];
     for (class, (row, share)) in rows.zip(&draw.prevalence).enumerate() {
         // A class that is held at zero still has a row.
-        let (side, share) = (usize::from(class == positive), share.max(crate::kernel::FLOOR));
+        let side = usize::from(class == positive);
+        let share = share.max(crate::kernel::FLOOR);
         sizes[side] += share;
         for (label, chance) in row[..n_classes].iter().enumerate() {
             joint[side][usize::from(label == positive)] += share * chance;

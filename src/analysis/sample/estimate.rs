@@ -17,7 +17,8 @@ pub struct Estimate {
 impl Estimate {
     /// From one chain's draws after another's.
     pub(super) fn new(mut draws: Vec<f64>, n_chains: usize, level: f64) -> Self {
-        let (center, deviation) = (mean(&draws), variance(&draws).sqrt());
+        let center = mean(&draws);
+        let deviation = variance(&draws).sqrt();
         let (r_hat, effective_size) = convergence::diagnose(&draws, n_chains);
         let interval = central_interval(&mut draws, level);
         Self { mean: center, deviation, interval, r_hat, effective_size }
@@ -59,7 +60,8 @@ mod tests {
 
     #[test]
     fn an_autoregressive_chain_has_its_textbook_size() {
-        let (mut stream, mut x) = (random::stream(1, 0), 0.0);
+        let mut stream = random::stream(1, 0);
+        let mut x = 0.0;
         let step = |_| {
             x = 0.6 * x + 0.8 * Distribution::<f64>::sample(&StandardNormal, &mut stream);
             x

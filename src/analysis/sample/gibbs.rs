@@ -65,7 +65,9 @@ fn run(
             problem.collect(kernel.counts(), &mut point);
         }
         vector::zip_with(&mut point, &problem.added, |count, added| count + added + 1.0);
-        problem.split_mut(&mut point).for_each(|counts| random::dirichlet(counts, stream));
+        for counts in problem.split_mut(&mut point) {
+            random::dirichlet(counts, stream);
+        }
         problem.expand(&point, &mut kernel.table);
         if sweep >= *warmup {
             kept.push(Parameters::from_table(&kernel.table));

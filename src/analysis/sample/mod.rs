@@ -57,7 +57,8 @@ pub struct Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        let (model, options) = ("dawid-skene".to_owned(), Options::new());
+        let model = "dawid-skene".to_owned();
+        let options = Options::new();
         Self {
             model,
             options,
@@ -176,8 +177,8 @@ impl Sampler {
             let draws = effects::draw(self, &surface, data.n_workers(), monitor)?;
             (draws, surface.n_parameters(), surface.identification_warning())
         } else {
-            let (family, room) =
-                (models::family(&self.model)?, (self.chains.min(parallel::width()), 4));
+            let family = models::family(&self.model)?;
+            let room = (self.chains.min(parallel::width()), 4);
             let problem = Problem::new(&self.model, family, &data, &self.options, room)?;
             self.check_memory(&data, problem.shape().size())?;
             let draws = gibbs::draw(self, &problem, monitor)?;

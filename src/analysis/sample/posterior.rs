@@ -43,10 +43,9 @@ impl Posterior {
             let batches = parallel::map(len.div_ceil(BATCH), |batch| {
                 let mut series = vec![Vec::new(); BATCH.min(len - batch * BATCH)];
                 for draw in &draws.parameters {
-                    series
-                        .iter_mut()
-                        .zip(&values(draw)[batch * BATCH..])
-                        .for_each(|(series, &x)| series.push(x));
+                    for (series, &x) in series.iter_mut().zip(&values(draw)[batch * BATCH..]) {
+                        series.push(x);
+                    }
                 }
                 series.into_iter().map(summarize).collect::<Vec<_>>()
             });
@@ -106,9 +105,10 @@ impl Posterior {
             self.data.worker_loads().into_iter().map(|load| load as f64).collect();
         let matching =
             relabel::assignment(&means, (means.n_matrices() > 1).then_some(&loads[..])).ok()?;
-        match matching.permutation().is_identity() {
-            true => matching.warning(),
-            false => Some(crate::fitting::repair::overruled(matching.permutation())),
+        if matching.permutation().is_identity() {
+            matching.warning()
+        } else {
+            Some(crate::fitting::repair::overruled(matching.permutation()))
         }
     }
 

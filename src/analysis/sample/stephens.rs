@@ -44,7 +44,9 @@ pub(super) fn align(
     for round in 0..MAX_ROUNDS {
         monitor.report("aligning", round as u64, None)?;
         let mut log_mean = draws.mean_probabilities(&items, MAX_DRAWS);
-        log_mean.iter_mut().for_each(|p| *p = elementary::ln(*p));
+        for p in &mut log_mean {
+            *p = elementary::ln(*p);
+        }
         let batches: Vec<_> = draws.parameters.chunks(BATCH).collect();
         let changes = parallel::map(batches.len(), |batch| {
             let mut table = StateTable::zeros(problem.shape());
@@ -54,7 +56,8 @@ pub(super) fn align(
         let mut is_settled = true;
         for (draw, change) in draws.parameters.iter_mut().zip(changes.into_iter().flatten()) {
             if let Some(change) = change {
-                (*draw, is_settled) = (change, false);
+                *draw = change;
+                is_settled = false;
             }
         }
         if is_settled {

@@ -46,7 +46,8 @@ impl Crowd {
 
     /// Names the parameters as the `given` ones are, and by numbers where those have no names.
     pub(super) fn named(mut self, given: Option<&Parameters>) -> Result<Self> {
-        let (n_classes, n_workers) = (self.parameters.n_classes(), self.parameters.n_matrices());
+        let n_classes = self.parameters.n_classes();
+        let n_workers = self.parameters.n_matrices();
         // One matrix that all share names no worker.
         let has_own_workers = |given: &&Parameters| given.n_matrices() == n_workers;
         let workers = given.filter(has_own_workers).and_then(Parameters::worker_names);

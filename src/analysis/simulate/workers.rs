@@ -41,8 +41,9 @@ pub(super) fn plant_spammers(
     share: f64,
     stream: &mut Stream,
 ) -> Vec<usize> {
-    let (n_workers, n_classes, n_answers) =
-        (parameters.n_matrices(), parameters.n_classes(), parameters.n_answers);
+    let n_workers = parameters.n_matrices();
+    let n_classes = parameters.n_classes();
+    let n_answers = parameters.n_answers;
     let n_spammers = (share * n_workers as f64).round() as usize;
     let mut spammers = rand::seq::index::sample(stream, n_workers, n_spammers).into_vec();
     spammers.sort_unstable();

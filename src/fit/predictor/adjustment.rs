@@ -97,7 +97,9 @@ impl Adjustment {
                 take(Term::Classifier(classifier), class, ratio.ln());
             }
         }
-        (0..self.offsets.len()).for_each(|class| take(Term::Offset(class), class, 1.0));
+        for class in 0..self.offsets.len() {
+            take(Term::Offset(class), class, 1.0);
+        }
 
         let share = (data.votes.n_labels_on(item) as f64).recip();
         for (worker, label, count) in data.votes.counted(item) {
@@ -105,9 +107,9 @@ impl Adjustment {
                 take(Term::Worker(worker), label, count * share.sqrt());
             }
             if !self.confusion.is_empty() {
-                (0..k).for_each(|class| {
+                for class in 0..k {
                     take(Term::Confusion(label * k + class), class, count * share)
-                });
+                }
             }
         }
     }

@@ -98,10 +98,14 @@ impl Calibration {
                     scale * log + power * prior
                 });
                 let top = simplex::max(logs);
-                logs.iter_mut().for_each(|log| *log -= top);
+                for log in logs.iter_mut() {
+                    *log -= top;
+                }
             }
             if self.saturation > 0.0 {
-                rows.iter_mut().for_each(|log| *log = 1.0 - self.saturation * *log);
+                for log in rows.iter_mut() {
+                    *log = 1.0 - self.saturation * *log;
+                }
                 elementary::ln_in_place(rows);
                 vector::scale(rows, -self.saturation.recip());
             }

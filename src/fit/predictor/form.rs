@@ -65,7 +65,8 @@ impl Form {
     /// Each item's class probabilities, for data with the form's own workers and labels.
     pub fn probabilities(&self, data: &Annotations) -> Result<Vec<f64>> {
         data.check_result_fits()?;
-        let (scorer, n_classes) = (Scorer::new(self, data), data.n_classes());
+        let scorer = Scorer::new(self, data);
+        let n_classes = data.n_classes();
         let mut probabilities = vec![0.0; data.n_items() * n_classes];
         let batch = BATCH.next_multiple_of(n_classes);
         parallel::for_each_chunk(&mut probabilities, batch, |start, rows| {

@@ -132,7 +132,8 @@ impl Predictor {
 
 /// A batch may come without the fit's classifiers, which draws a warning.
 fn match_classifiers(form: &Form, batch: &Annotations) -> Result<Option<Warning>> {
-    let (n_fitted, n_given) = (form.n_classifiers(), batch.n_classifiers());
+    let n_fitted = form.n_classifiers();
+    let n_given = batch.n_classifiers();
     let problem = format!(
         "the fit weighs {}, and the batch has {n_given}",
         text::count(n_fitted, "classifier")

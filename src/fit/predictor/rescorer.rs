@@ -15,7 +15,8 @@ pub(crate) struct Rescorer {
 impl Rescorer {
     /// A model that cannot predict is stood in for by the vote.
     pub fn new(predictor: &Predictor) -> Result<Self> {
-        let (terms, form) = (&predictor.terms, predictor.form.as_ref().unwrap_or(&Form::Vote));
+        let terms = &predictor.terms;
+        let form = predictor.form.as_ref().unwrap_or(&Form::Vote);
         let form = form.for_roster(&Roster::with_stranger(terms))?;
         let originals = predictor.originals.clone().filter(|_| !terms.is_anonymous());
         let has_copies = originals.iter().any(|all| !all.iter().copied().eq(0..all.len()));
@@ -42,7 +43,8 @@ impl Rescorer {
     pub fn of_votes(&self, votes: impl Iterator<Item = (u32, u32)>) -> Vec<f64> {
         let stranger = self.terms.n_workers() as u32;
         let one_item = |votes: Vec<(u32, u32)>| {
-            let (length, (workers, labels)) = (votes.len() as u32, votes.into_iter().unzip());
+            let length = votes.len() as u32;
+            let (workers, labels) = votes.into_iter().unzip();
             Votes::from_lengths(vec![length], workers, labels)
         };
         let (known, new): (Vec<_>, Vec<_>) = votes.partition(|&(worker, _)| worker < stranger);

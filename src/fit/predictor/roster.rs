@@ -39,7 +39,9 @@ impl Roster {
             || "split the batch".to_owned(),
         )?;
         let mut mean = vec![0.0; len];
-        known.chunks_exact(len).for_each(|row| vector::add(&mut mean, row));
+        for row in known.chunks_exact(len) {
+            vector::add(&mut mean, row);
+        }
         vector::scale(&mut mean, (self.n_known as f64).recip());
         let row =
             |position: &Option<usize>| position.map_or(&mean[..], |at| &known[at * len..][..len]);

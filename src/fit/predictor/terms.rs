@@ -13,7 +13,8 @@ impl Predictor {
     /// If it has other classes than the fit, or an order that the fit was not made with.
     #[doc(hidden)]
     pub fn under(&self, given: &Scheme) -> Result<Self> {
-        let (terms, own) = (&self.terms, self.terms.scheme());
+        let terms = &self.terms;
+        let own = self.terms.scheme();
         let is_tolerant = given.merge_spellings != Some(false);
         let labels = Matcher::new(terms.label_names().iter(), is_tolerant);
         let position = |name: &str| labels.find(name).map(|label| label as usize);

@@ -47,7 +47,8 @@ pub(super) fn correct(
         logistic::fit(kept.map(|(_, example)| example), terms.len())
     };
     let runs = parallel::map(N_FOLDS + 1, run).into_iter().collect::<Result<Vec<_>>>()?;
-    let (mut held_out, mut n_swayed) = (vec![0.0; examples.len() * k], 0);
+    let mut held_out = vec![0.0; examples.len() * k];
+    let mut n_swayed = 0;
     for (index, (example, row)) in examples.iter().zip(held_out.chunks_exact_mut(k)).enumerate() {
         example.predict(&runs[N_FOLDS], row);
         let with_it = simplex::winner(row);
@@ -78,9 +79,11 @@ fn examples(
     counted: &Annotations,
     adjustment: &Adjustment,
 ) -> (Vec<Example>, Vec<Term>) {
-    let (mut terms, mut positions) = (Vec::new(), HashMap::default());
+    let mut terms = Vec::new();
+    let mut positions = HashMap::default();
     let example = |(item, class): (usize, crate::ClassId)| {
-        let (mut offsets, mut features) = (vec![0.0; counted.n_classes()], Vec::new());
+        let mut offsets = vec![0.0; counted.n_classes()];
+        let mut features = Vec::new();
         adjustment.terms(counted, item, fit.posterior(item), |term, class, value| {
             let weight = *positions.entry(term).or_insert_with(|| {
                 terms.push(term);
@@ -100,7 +103,8 @@ fn bias_warning(fit: &Fit) -> Option<Warning> {
     let eligible = (0..fit.data.n_items()).filter(|&item| !fit.data.prior(item).is_known());
     let all: Vec<f64> = eligible.map(confidence).collect();
     let sample: Vec<f64> = fit.data.checked_classes().map(|(item, _)| confidence(item)).collect();
-    let (own, whole) = (statistics::mean(&sample), statistics::mean(&all));
+    let own = statistics::mean(&sample);
+    let whole = statistics::mean(&all);
     let variance =
         statistics::variance(&all) * (1.0 / sample.len() as f64 - 1.0 / all.len() as f64);
     // The second part keeps one odd item among many sure ones from counting.

@@ -67,7 +67,9 @@ fn name(index: usize, weights: &[f64]) -> String {
 /// `None` unless the classifiers and the workers are sure of different classes.
 fn dispute(fit: &Fit, item: usize, mut prior: Vec<f64>) -> Option<Dispute> {
     simplex::softmax(&mut prior);
-    let (data, workers, class) = (&fit.data, fit.posterior(item), simplex::winner(&prior));
+    let data = &fit.data;
+    let workers = fit.posterior(item);
+    let class = simplex::winner(&prior);
     // A common class is likely before any classifier speaks.
     let is_backed = |classifier| {
         data.classifier_row(classifier, item).is_some_and(|row| row[class] >= CONFIDENT)
@@ -91,8 +93,8 @@ struct Scores {
 impl Scores {
     fn new(fit: &Fit, adjustment: &Adjustment, item: usize) -> Self {
         let k = fit.data.n_classes();
-        let (mut posterior, mut ratios) =
-            (vec![0.0; k], vec![0.0; k * adjustment.classifiers.len()]);
+        let mut posterior = vec![0.0; k];
+        let mut ratios = vec![0.0; k * adjustment.classifiers.len()];
         adjustment.terms(&fit.data, item, fit.posterior(item), |term, class, value| match term {
             Term::Classifier(index) => ratios[index * k + class] = value,
             _ => posterior[class] = value,

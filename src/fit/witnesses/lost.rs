@@ -11,12 +11,15 @@ impl Fit {
     /// estimate of each class's share, with a lower bound.
     pub(crate) fn lost_classes(&self, shares: impl Iterator<Item = (f64, f64)>) -> Option<String> {
         let mut given = vec![0.0; self.data.n_classes()];
-        self.open_winners().into_iter().for_each(|class| given[class] += 1.0);
+        for class in self.open_winners() {
+            given[class] += 1.0;
+        }
         let n_open: f64 = given.iter().sum();
         let describe = |(class, (given, (share, lower))): (&str, (&f64, (f64, f64)))| {
             let given = given / n_open;
             (share >= LEAST_SHARE && given < lower.min(share / 2.0)).then(|| {
-                let (given, share) = (100.0 * given, 100.0 * share);
+                let given = 100.0 * given;
+                let share = 100.0 * share;
                 format!(
                     "{} to {given:.0}% of the items, though about {share:.0}% have it",
                     text::quote(class)

@@ -37,7 +37,8 @@ impl Fit {
                     .filter(|_| counted.n_checked() >= checked::ENOUGH_CHECKED),
             );
         }
-        let (k, known) = (counted.n_classes(), counted.known_classes());
+        let k = counted.n_classes();
+        let known = counted.known_classes();
         for (item, class) in known.chain(counted.checked_classes()) {
             simplex::set_one_hot(&mut self.probabilities[item * k..][..k], class.index());
         }
@@ -52,7 +53,9 @@ impl Fit {
     /// Over the items that have labels and no gold, with one even item thrown in.
     fn mean_probabilities(&self) -> Vec<f64> {
         let mut mean = self.data.uniform();
-        labelled(&self.data).for_each(|item| vector::add(&mut mean, self.posterior(item)));
+        for item in labelled(&self.data) {
+            vector::add(&mut mean, self.posterior(item));
+        }
         simplex::normalize(&mut mean);
         mean
     }
@@ -63,7 +66,8 @@ impl Fit {
         if self.prevalence.is_some() {
             return;
         }
-        let (data, k) = (&self.data, prevalence.len());
+        let data = &self.data;
+        let k = prevalence.len();
         let external_logs = vec![0.0; (data.n_answers() - k) * k];
         let completion = Completion { prevalence: prevalence.to_vec(), external_logs };
         completion.apply(data, 0, &mut self.probabilities);

@@ -93,9 +93,12 @@ fn is_worse_than_guessing(meetings: &[Meeting]) -> bool {
         let counts = meeting.label_counts();
         let n_for = counts.iter().find(|it| it.0 == meeting.label).map_or(0.0, |it| it.1);
         let against = counts.iter().filter(|it| it.0 != meeting.label).map(|it| it.1);
-        let leads = against.map(|n| match has_three {
-            true => n * (n - 1.0) * (n - 2.0 - n_for) / meeting.outsiders.len() as f64,
-            false => n * (n - 1.0 - n_for),
+        let leads = against.map(|n| {
+            if has_three {
+                n * (n - 1.0) * (n - 2.0 - n_for) / meeting.outsiders.len() as f64
+            } else {
+                n * (n - 1.0 - n_for)
+            }
         });
         leads.sum::<f64>() / meeting.n_pairs()
     };
@@ -128,7 +131,8 @@ fn covariance_of_dissent(meetings: &[Meeting]) -> Option<f64> {
         n_agreeing as f64 / meeting.outsiders.len() as f64
     };
     let agreement = meetings.iter().map(agreement).sum::<f64>() / meetings.len() as f64;
-    let (mut products, mut variance) = (0.0, LEAST_VARIANCE);
+    let mut products = 0.0;
+    let mut variance = LEAST_VARIANCE;
     for alike in meetings.chunk_by(|a, b| a.label == b.label) {
         let responses = Responses::count(alike);
         for meeting in alike {
@@ -177,7 +181,9 @@ impl Responses {
         // A label must not predict itself. So a usual meeting stands in for this one among all the
         // outsiders' labels, and those stand in for this one among a worker's own.
         let mut usual = self.pooled.clone();
-        meeting.outsiders.iter().for_each(|vote| usual[self.position(vote.1)] -= 1.0);
+        for vote in &meeting.outsiders {
+            usual[self.position(vote.1)] -= 1.0;
+        }
         usual[self.position(meeting.label)] += agreement * meeting.outsiders.len() as f64;
         vector::scale(&mut usual, vector::sum(&self.pooled).recip());
 
@@ -185,7 +191,8 @@ impl Responses {
         let mut squares = 0.0;
         for &(worker, label) in &meeting.outsiders {
             let own = &self.by_worker[&worker];
-            let (n_labels, given) = (vector::sum(own), self.position(label));
+            let n_labels = vector::sum(own);
+            let given = self.position(label);
             for (position, sum) in sum.iter_mut().enumerate() {
                 let observed = f64::from(position == given);
                 let residual = observed - (own[position] - observed + usual[position]) / n_labels;
@@ -223,7 +230,8 @@ impl Agreement {
     fn measure(meetings: &[Meeting], n_labels: usize) -> Self {
         let mut group_shares = vec![0.0; n_labels];
         let mut outsider_shares = vec![0.0; n_labels];
-        let (mut with_group, mut among_outsiders) = (0.0, 0.0);
+        let mut with_group = 0.0;
+        let mut among_outsiders = 0.0;
         let weight = (meetings.len() as f64).recip();
         for meeting in meetings {
             group_shares[meeting.label] += weight;

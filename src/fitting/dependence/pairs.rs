@@ -44,8 +44,10 @@ pub(crate) fn fold<Total: Default, Batch: Default + Send>(
     parallel::map(by_worker.len().div_ceil(batch_len), |batch| {
         // Each partner's place in `totals`, which so stays as short as one worker's partners.
         let mut places = vec![u32::MAX; by_worker.len()];
-        let (mut met, mut totals) = (Vec::new(), Vec::<Total>::new());
-        let (mut result, mut partners) = (Batch::default(), Vec::new());
+        let mut met = Vec::new();
+        let mut totals = Vec::<Total>::new();
+        let mut result = Batch::default();
+        let mut partners = Vec::new();
         for (worker, votes) in by_worker.iter().enumerate().skip(batch * batch_len).take(batch_len)
         {
             for votes in votes.chunks(GATHERED_ITEMS) {
@@ -80,7 +82,8 @@ fn later_votes<'a>(
     own: &[(u32, u32)],
     found: &'a mut Vec<[u32; 4]>,
 ) -> &'a [[u32; 4]] {
-    let (workers, labels) = (&data.votes.workers[..], &data.votes.labels[..]);
+    let workers = &data.votes.workers[..];
+    let labels = &data.votes.labels[..];
     let spans: Vec<_> = own.iter().map(|&(item, _)| data.votes.span(item as usize)).collect();
     black_box(spans.iter().fold(0, |sum, span| sum ^ workers[span.start] ^ labels[span.start]));
     let most = spans.iter().map(ExactSizeIterator::len).sum();

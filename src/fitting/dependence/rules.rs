@@ -61,7 +61,8 @@ impl Rules {
         if !self.is_rule.contains(&true) {
             return 0.0;
         }
-        let (mut of_rules, mut of_all) = (0.0, f64::MIN_POSITIVE);
+        let mut of_rules = 0.0;
+        let mut of_all = f64::MIN_POSITIVE;
         for (worker, load) in data.worker_loads().into_iter().enumerate() {
             let n_votes = load as f64 * self.vote_weights[worker];
             of_rules += if self.is_rule[worker] { n_votes } else { 0.0 };

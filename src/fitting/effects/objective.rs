@@ -71,7 +71,8 @@ impl<'a, E: Effects> Surface<'a, E> {
     }
 
     pub fn hold(&mut self, weights: Vec<f64>) {
-        (self.weights, self.is_held) = (weights, true);
+        self.weights = weights;
+        self.is_held = true;
     }
 
     pub fn release(&mut self) {
@@ -97,8 +98,10 @@ impl<E: Effects> Objective for Surface<'_, E> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         self.n_passes += 1;
         let Self { effects, data, is_held, .. } = *self;
-        let (worker_len, item_len) = (effects.worker().center.len(), effects.item().center.len());
-        let (n_classes, prepared_len) = (data.n_classes(), effects.prepared_len());
+        let worker_len = effects.worker().center.len();
+        let item_len = effects.item().center.len();
+        let n_classes = data.n_classes();
+        let prepared_len = effects.prepared_len();
         let (workers, items) = point.split_at(data.n_workers() * worker_len);
         let (worker_gradients, mut item_gradients) = gradient.split_at_mut(workers.len());
         for (worker, prepared) in
@@ -107,7 +110,8 @@ impl<E: Effects> Objective for Surface<'_, E> {
             effects.prepare(worker, prepared);
         }
 
-        let (prepared, mut weights) = (&self.prepared[..], &mut self.weights[..]);
+        let prepared = &self.prepared[..];
+        let mut weights = &mut self.weights[..];
         let shares = self.parts.iter_mut().filter_map(|part| {
             let gradients = item_gradients.split_off_mut(..part.items.len() * item_len)?;
             let weights = weights.split_off_mut(..part.items.len() * n_classes)?;
@@ -115,11 +119,13 @@ impl<E: Effects> Objective for Surface<'_, E> {
         });
         parallel::for_each(&mut shares.collect::<Vec<_>>(), |_, (part, gradients, weights)| {
             part.prepared_gradient.fill(0.0);
-            (part.log_likelihood, part.penalty) = (0.0, 0.0);
+            part.log_likelihood = 0.0;
+            part.penalty = 0.0;
             let outputs =
                 gradients.chunks_exact_mut(item_len).zip(weights.chunks_exact_mut(n_classes));
             vectorized!(for (index, (item_gradient, weights)) in part.items.clone().zip(outputs) {
-                let (span, item) = (data.votes.span(index), &items[index * item_len..][..item_len]);
+                let span = data.votes.span(index);
+                let item = &items[index * item_len..][..item_len];
                 let work = ItemWork {
                     workers: &data.votes.workers[span.clone()],
                     labels: &data.votes.labels[span],
@@ -143,7 +149,9 @@ impl<E: Effects> Objective for Surface<'_, E> {
 
         let (first, rest) = self.parts.split_at_mut(1);
         let total = &mut first[0].prepared_gradient;
-        rest.iter().for_each(|part| vector::add_scaled(total, 1.0, &part.prepared_gradient));
+        for part in rest.iter() {
+            vector::add_scaled(total, 1.0, &part.prepared_gradient);
+        }
         let mut penalty = 0.0;
         let outputs =
             total.chunks_exact(prepared_len).zip(worker_gradients.chunks_exact_mut(worker_len));
@@ -171,7 +179,9 @@ impl<E: Effects> Objective for Surface<'_, E> {
                 block.center.len(),
             )
         });
-        diagonal.iter_mut().zip(entries).for_each(|(entry, value)| *entry = value);
+        for (entry, value) in diagonal.iter_mut().zip(entries) {
+            *entry = value;
+        }
     }
 }
 
@@ -185,7 +195,9 @@ fn weigh(logs: &mut [f64], weights: &mut [f64], is_held: bool, prior: ItemPrior)
         return term;
     }
     let top = simplex::max(logs);
-    logs.iter_mut().for_each(|log| *log = elementary::exp(*log - top));
+    for log in logs.iter_mut() {
+        *log = elementary::exp(*log - top);
+    }
     let total = simplex::normalize(logs);
     weights.copy_from_slice(logs);
     top + elementary::ln(total)

@@ -28,7 +28,8 @@ pub(super) fn fit(
     start: &Start,
     optimization: Optimization<'_>,
 ) -> Result<Option<Fit>> {
-    let (settings, size) = (&optimization.options.settings, Shape::per_worker(data).size());
+    let settings = &optimization.options.settings;
+    let size = Shape::per_worker(data).size();
     let suits = data.n_classes() >= MIN_CLASSES
         && size >= MIN_VALUES
         && !data.is_anonymous()
@@ -39,7 +40,8 @@ pub(super) fn fit(
         && !settings.prior.as_ref().is_some_and(Prior::is_by_class);
     let Some(sharing) = family.sharing().filter(|_| suits) else { return Ok(None) };
 
-    let (k, n_workers) = (data.n_classes() as f64, data.n_workers() as f64);
+    let k = data.n_classes() as f64;
+    let n_workers = data.n_workers() as f64;
     let check_memory = |n_cells: f64| {
         let point = n_workers * k + n_cells;
         let n_points = optimization.n_points() + objective::N_POINTS;
@@ -61,8 +63,10 @@ pub(super) fn fit(
     let mut objective = Objective::new(data, cells, sharing, settings)?;
     let point = objective.start(start);
     let climb = optimization.ascend(&mut objective, point)?;
-    let (log_likelihood, n_passes) = (objective.log_likelihood, objective.n_passes + 1);
-    let (prevalence, mut matrices) = (objective.prevalence, objective.matrices);
+    let log_likelihood = objective.log_likelihood;
+    let n_passes = objective.n_passes + 1;
+    let prevalence = objective.prevalence;
+    let mut matrices = objective.matrices;
     matrices.push_mean();
     let form = Form::Sparse { prevalence: prevalence.clone(), matrices: matrices.into() };
     let probabilities = form.probabilities(data)?;
@@ -97,7 +101,9 @@ fn observed(data: &Annotations, most: usize) -> Option<Cells> {
     };
     let named: Vec<Vec<u32>> = (0..data.n_items()).map(named).collect();
     let mut by_worker = data.votes.by_worker(data.n_workers());
-    by_worker.iter_mut().for_each(|votes| votes.sort_unstable_by_key(|&(_, label)| label));
+    for votes in &mut by_worker {
+        votes.sort_unstable_by_key(|&(_, label)| label);
+    }
     Cells::list(data, most, |worker, label, classes| {
         let votes = &by_worker[worker];
         let first = votes.partition_point(|vote| (vote.1 as usize) < label);

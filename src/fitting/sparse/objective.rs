@@ -42,11 +42,13 @@ impl<'a> Objective<'a> {
         sharing: Sharing,
         settings: &Settings,
     ) -> Result<Self> {
-        let (k, n_answers) = (data.n_classes(), data.n_answers());
+        let k = data.n_classes();
+        let n_answers = data.n_answers();
         let fixed = settings.fixed_prevalence(data)?;
         let prior = settings.prior.clone().unwrap_or_default().added_counts(data)?;
         let mut n_unlisted = vec![n_answers as f64; data.n_workers() * k];
-        let (mut rests, mut listed) = (Vec::new(), Vec::new());
+        let mut rests = Vec::new();
+        let mut listed = Vec::new();
         for (worker, n_unlisted) in n_unlisted.chunks_exact_mut(k).enumerate() {
             let own = prior.of(worker);
             for (_, class, label) in cells.each(worker) {
@@ -96,31 +98,38 @@ impl<'a> Objective<'a> {
     /// Sets the counts and the log-likelihood. See [`Sweep::run`].
     fn tally(&mut self, given: Option<Given<'_>>) {
         let mut chunks = std::mem::take(&mut self.chunks);
-        let (k, n_chunks) = (self.prevalence.len(), chunks.len());
+        let k = self.prevalence.len();
+        let n_chunks = chunks.len();
         parallel::for_each(&mut chunks, |chunk, (counts, log_likelihood)| {
             counts.fill(0.0);
-            let (tallies, at) =
-                (parts(counts, k, self.n_unlisted.len()), (&self.prevalence[..], &self.matrices));
+            let tallies = parts(counts, k, self.n_unlisted.len());
+            let at = (&self.prevalence[..], &self.matrices);
             *log_likelihood = self.sweep.run((chunk, n_chunks), at, given, tallies);
         });
         self.log_likelihood = chunks.iter().map(|chunk| chunk.1).sum();
         if let [(totals, _), others @ ..] = &mut chunks[..] {
-            others.iter().for_each(|(counts, _)| vectorized!(vector::add(totals, counts)));
+            for (counts, _) in others.iter() {
+                vectorized!(vector::add(totals, counts));
+            }
             self.complete(totals);
         }
-        (self.chunks, self.n_passes) = (chunks, self.n_passes + 1);
+        self.chunks = chunks;
+        self.n_passes += 1;
     }
 
     /// Turns the counts of whole rows into those of their rests, and adds the prior.
     fn complete(&self, counts: &mut [f64]) {
-        let (k, cells) = (self.prevalence.len(), &self.matrices.cells);
+        let k = self.prevalence.len();
+        let cells = &self.matrices.cells;
         let Tallies { classes, rows: rests, listed } = parts(counts, k, self.n_unlisted.len());
         if self.is_prevalence_fixed {
             // It serves as its own counts, so that no step moves it.
             classes.copy_from_slice(&self.prevalence);
         }
         for (worker, rests) in rests.chunks_exact_mut(k).enumerate() {
-            cells.of_matrix(worker).for_each(|at| rests[cells.classes[at] as usize] -= listed[at]);
+            for at in cells.of_matrix(worker) {
+                rests[cells.classes[at] as usize] -= listed[at];
+            }
         }
         // Rounding leaves a little where there should be nothing.
         vector::zip_with(
@@ -145,14 +154,19 @@ impl<'a> Objective<'a> {
         target: &mut [f64],
         change: impl Fn(f64, f64) -> f64,
     ) {
-        let (k, cells) = (self.prevalence.len(), &self.matrices.cells);
-        let (first_listed, mut totals) = (k + self.n_unlisted.len(), vec![0.0; k]);
+        let k = self.prevalence.len();
+        let cells = &self.matrices.cells;
+        let first_listed = k + self.n_unlisted.len();
+        let mut totals = vec![0.0; k];
         let total = vector::sum(&source.unwrap_or(target)[..k]);
-        target[..k].iter_mut().for_each(|entry| *entry = change(*entry, total));
+        for entry in &mut target[..k] {
+            *entry = change(*entry, total);
+        }
         for worker in 0..cells.n_matrices() {
-            let (rests, span) = (k + worker * k..2 * k + worker * k, cells.of_matrix(worker));
-            let (listed, classes) =
-                (first_listed + span.start..first_listed + span.end, &cells.classes[span]);
+            let rests = k + worker * k..2 * k + worker * k;
+            let span = cells.of_matrix(worker);
+            let listed = first_listed + span.start..first_listed + span.end;
+            let classes = &cells.classes[span];
             let values = source.unwrap_or(target);
             totals.copy_from_slice(&values[rests.clone()]);
             for (value, &class) in values[listed.clone()].iter().zip(classes) {
@@ -185,7 +199,9 @@ impl Landscape for Objective<'_> {
 
     /// Under a flat prior a row may have no count at all. Its entries are then equal.
     fn normalize(&self, counts: &mut [f64]) {
-        counts.iter_mut().for_each(|count| *count += kernel::FLOOR);
+        for count in counts.iter_mut() {
+            *count += kernel::FLOOR;
+        }
         let rests = &mut counts[self.prevalence.len()..][..self.n_unlisted.len()];
         vector::zip_with(rests, &self.n_unlisted, |rest, n| rest + (n - 1.0) * kernel::FLOOR);
         self.with_totals(None, counts, |count, total| count / total);

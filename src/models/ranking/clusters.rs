@@ -35,7 +35,9 @@ impl Clusters {
             let mut of_row: Vec<u32> = (0..n_rows as u32).collect();
             // Leaving out those with a cycle would make even independent comparisons look alike.
             for block in &blocks {
-                block.iter().for_each(|&row| of_row[row as usize] = block[0]);
+                for &row in block.iter() {
+                    of_row[row as usize] = block[0];
+                }
             }
             Self { of_row, n_rankings: rankings.len() }
         })
@@ -72,7 +74,8 @@ impl Scan {
     /// longer than a further thing would take.
     fn run(&mut self, data: &Comparisons, rows: &[u32], may_stop: bool) -> (usize, usize) {
         *self = Self::default();
-        let (mut n_complete, mut n_ranked) = (0, 0);
+        let mut n_complete = 0;
+        let mut n_ranked = 0;
         for (at, &row) in rows.iter().enumerate() {
             let [a, b] = data.rows[row as usize].things;
             let is_late = may_stop && n_complete > 0 && at >= n_complete + n_ranked;
@@ -85,7 +88,8 @@ impl Scan {
             self.things.extend([a, b]);
             let n = self.things.len();
             if n > 2 && self.pairs.len() == n * (n - 1) / 2 {
-                (n_complete, n_ranked) = (at + 1, n);
+                n_complete = at + 1;
+                n_ranked = n;
             }
         }
         (n_complete, rows.len())

@@ -23,12 +23,13 @@ pub(super) fn variances(
 ) -> Vec<f64> {
     let mut bends = Vec::with_capacity(terms.all.len());
     // How the shared bias and the control's effect bend with each score, and with each other.
-    let (mut crossed, mut shared) = (vec![[0.0; 2]; terms.n_things], Matrix2::zeros());
+    let mut crossed = vec![[0.0; 2]; terms.n_things];
+    let mut shared = Matrix2::zeros();
     for (worker, own) in terms.by_worker() {
         let habits @ (sharpness, _) = point.worker(worker);
         for term in own {
-            let ((_, bend), rates) =
-                (point.slopes(term, habits), [term.side.into(), sharpness * term.control]);
+            let (_, bend) = point.slopes(term, habits);
+            let rates = [term.side.into(), sharpness * term.control];
             bends.push(sharpness * sharpness * bend);
             add_flow(&mut crossed, term.ends(), rates.map(|rate| sharpness * bend * rate));
             shared += Matrix2::from_fn(|row, column| bend * rates[row] * rates[column]);
@@ -79,15 +80,19 @@ fn squared_drifts(
 }
 
 fn by_inversion(curvature: &Laplacian<'_>, groups: &[usize]) -> Option<Vec<f64>> {
-    let (n, diagonal, sizes) = (groups.len(), curvature.diagonal(), sizes(groups));
+    let n = groups.len();
+    let diagonal = curvature.diagonal();
+    let sizes = sizes(groups);
     let mut matrix = vec![0.0; n * n];
-    curvature.edges().for_each(|([lower, higher], weight)| matrix[higher * n + lower] = -weight);
+    for ([lower, higher], weight) in curvature.edges() {
+        matrix[higher * n + lower] = -weight;
+    }
     // A group's mean is free. Tying it down changes no difference, and its variance is then known.
     for (thing, &group) in groups.iter().enumerate() {
         matrix[thing * n + thing] = diagonal[thing];
-        (0..=thing)
-            .filter(|&other| groups[other] == group)
-            .for_each(|other| matrix[thing * n + other] += diagonal[group]);
+        for other in (0..=thing).filter(|&other| groups[other] == group) {
+            matrix[thing * n + other] += diagonal[group];
+        }
     }
     let centred = |(variance, &group): (f64, &usize)| {
         variance - (sizes[group] * (curvature.ridge + sizes[group] * diagonal[group])).recip()
@@ -101,12 +106,14 @@ fn by_inversion(curvature: &Laplacian<'_>, groups: &[usize]) -> Option<Vec<f64>>
 ///
 /// The jolts are drawn from the things' names, so that the order of the rows does not matter.
 fn by_simulation(data: &Comparisons, curvature: &Laplacian<'_>, groups: &[usize]) -> Vec<f64> {
-    let (diagonal, sizes) = (curvature.diagonal(), sizes(groups));
+    let diagonal = curvature.diagonal();
+    let sizes = sizes(groups);
     let keys: Vec<u64> =
         data.things().map(|name| scramble(text::fingerprint(name.as_bytes()))).collect();
     let batches = parallel::map(N_DRAWS / LANES, |batch| {
         let jolts = |bits: u64, variance: f64| -> [f64; LANES] {
-            let (bits, size) = (bits >> (batch * LANES), variance.sqrt());
+            let bits = bits >> (batch * LANES);
+            let size = variance.sqrt();
             lanes(|lane| if bits >> lane & 1 == 0 { size } else { -size })
         };
         let mut totals: Vec<_> = keys.iter().map(|&key| jolts(key, curvature.ridge)).collect();
@@ -140,13 +147,18 @@ fn scramble(key: u64) -> u64 {
 /// The size of each group, at the position of its first thing.
 fn sizes(groups: &[usize]) -> Vec<f64> {
     let mut sizes = vec![0.0; groups.len()];
-    groups.iter().for_each(|&group| sizes[group] += 1.0);
+    for &group in groups.iter() {
+        sizes[group] += 1.0;
+    }
     sizes
 }
 
 fn centre<const N: usize>(values: &mut [[f64; N]], groups: &[usize]) {
-    let (sizes, mut sums) = (sizes(groups), vec![[0.0; N]; groups.len()]);
-    values.iter().zip(groups).for_each(|(own, &group)| vector::add(&mut sums[group], own));
+    let sizes = sizes(groups);
+    let mut sums = vec![[0.0; N]; groups.len()];
+    for (own, &group) in values.iter().zip(groups) {
+        vector::add(&mut sums[group], own);
+    }
     for (own, &group) in values.iter_mut().zip(groups) {
         vector::add_scaled(own, -sizes[group].recip(), &sums[group]);
     }

@@ -16,7 +16,8 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(n_things: usize, terms: &[Term]) -> Self {
-        let (mut pairs, mut known) = (Vec::new(), HashMap::default());
+        let mut pairs = Vec::new();
+        let mut known = HashMap::default();
         let position = |&Term { things: [a, b], .. }: &Term| {
             *known.entry((a.min(b), a.max(b))).or_insert_with(|| {
                 pairs.push([a.min(b), a.max(b)]);
@@ -30,16 +31,18 @@ impl Graph {
     /// From a weight for each term, or for each of the first ones.
     pub fn laplacian(&self, of_terms: impl Iterator<Item = f64>, ridge: f64) -> Laplacian<'_> {
         let mut weights = vec![0.0; self.pairs.len()];
-        of_terms
-            .zip(&self.pair_of_term)
-            .for_each(|(weight, &pair)| weights[pair as usize] += weight);
+        for (weight, &pair) in of_terms.zip(&self.pair_of_term) {
+            weights[pair as usize] += weight;
+        }
         Laplacian { n_nodes: self.n_things, pairs: &self.pairs, weights, ridge }
     }
 
     /// For each thing, the first of those that a chain of comparisons links it to.
     pub fn groups(&self) -> Vec<usize> {
         let mut sets = UnionFind::new(self.n_things);
-        self.pairs.iter().for_each(|&[a, b]| _ = sets.join(a as usize, b as usize));
+        for &[a, b] in &self.pairs {
+            _ = sets.join(a as usize, b as usize);
+        }
         (0..self.n_things).map(|thing| sets.first(thing)).collect()
     }
 }

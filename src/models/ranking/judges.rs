@@ -40,11 +40,13 @@ pub(super) fn of(terms: &Terms, point: Point<'_>, redundancies: &[f64]) -> (Vec<
         if n > 0.0 { total / n } else { 1.0 }
     };
     let rough = typical(&judges);
-    judges.iter_mut().for_each(|judge| judge.flags.extend(judge.flag(rough)));
+    for judge in &mut judges {
+        judge.flags.extend(judge.flag(rough));
+    }
     let unit = typical(&judges);
-    judges.iter_mut().for_each(|judge| {
+    for judge in &mut judges {
         judge.reliability = (judge.reliability.0 / unit, judge.reliability.1 / unit)
-    });
+    }
     (judges, unit)
 }
 
@@ -52,21 +54,20 @@ impl Judge {
     /// By Newton's method, with the scores held, and a sharpness that may be negative.
     fn new(own: &[Term], point: Point<'_>, redundancy: f64) -> Self {
         const MAX_STEPS: usize = 12;
-        let (mut sharpness, mut bias, mut error) = (0.0, 0.0, 0.0);
+        let mut sharpness = 0.0;
+        let mut bias = 0.0;
+        let mut error = 0.0;
         for _ in 0..MAX_STEPS {
-            let (mut slopes, mut bends, mut cross) =
-                ([VAGUE * (1.0 - sharpness), -VAGUE * bias], [VAGUE; 2], 0.0);
+            let mut slopes = [VAGUE * (1.0 - sharpness), -VAGUE * bias];
+            let mut bends = [VAGUE; 2];
+            let mut cross = 0.0;
             for term in own {
-                let ((slope, bend), d, side) = (
-                    point.slopes(term, (sharpness, bias)),
-                    point.difference(term),
-                    f64::from(term.side),
-                );
+                let (slope, bend) = point.slopes(term, (sharpness, bias));
+                let d = point.difference(term);
+                let side = f64::from(term.side);
                 slopes = [slopes[0] + slope * d, slopes[1] + slope * side];
-                (bends, cross) = (
-                    [bends[0] + bend * d * d, bends[1] + bend * side * side],
-                    cross + bend * d * side,
-                );
+                bends = [bends[0] + bend * d * d, bends[1] + bend * side * side];
+                cross += bend * d * side;
             }
             let determinant = bends[0] * bends[1] - cross * cross;
             let step = [
@@ -74,8 +75,9 @@ impl Judge {
                 bends[0] * slopes[1] - cross * slopes[0],
             ]
             .map(|it| (it / determinant).clamp(-2.0, 2.0));
-            (sharpness, bias, error) =
-                (sharpness + step[0], bias + step[1], (redundancy * bends[1] / determinant).sqrt());
+            sharpness += step[0];
+            bias += step[1];
+            error = (redundancy * bends[1] / determinant).sqrt();
             if step[0].abs() + step[1].abs() < 1e-2 {
                 break;
             }
@@ -99,7 +101,8 @@ impl Judge {
     }
 
     fn flag(&self, typical: f64) -> Option<Flag> {
-        let (n, (sharpness, error)) = (self.n_comparisons, self.reliability);
+        let n = self.n_comparisons;
+        let (sharpness, error) = self.reliability;
         let accuracy = 100.0 * self.accuracy.filter(|_| n >= MIN_LABELS)?;
         let evidence = format!("agreed with the ranking in {accuracy:.0}% of {n} comparisons");
         match self

@@ -139,7 +139,8 @@ impl Ranker {
         let mut n_passes = search(0.05)
             .minimize_monitored(&mut Posterior::new(&terms, &precisions), &mut values, monitor)?
             .n_evaluations();
-        let (point, redundancy) = (Point::new(&terms, &values), Redundancy::new(data, &terms));
+        let point = Point::new(&terms, &values);
+        let redundancy = Redundancy::new(data, &terms);
         let of_workers = redundancy.of_workers(point);
         let precisions = spread::precisions(&terms, point, &of_workers, self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);

@@ -85,11 +85,12 @@ impl<'a> Posterior<'a> {
         let mut slots = self.surprises.iter_mut();
         for (worker, own) in self.terms.by_worker() {
             let worker = point.worker(worker);
-            own.iter()
-                .zip(slots.by_ref())
-                .for_each(|(term, slot)| *slot = point.log_odds(term, worker));
+            for (term, slot) in own.iter().zip(slots.by_ref()) {
+                *slot = point.log_odds(term, worker);
+            }
         }
-        let (mut total, mut factors) = (0.0, [0.0; BATCH]);
+        let mut total = 0.0;
+        let mut factors = [0.0; BATCH];
         for (batch, terms) in self.surprises.chunks_mut(BATCH).zip(self.terms.all.chunks(BATCH)) {
             // A term is ln(factor), plus how far its log odds are below 0.
             let mut product = 1.0;
@@ -104,9 +105,10 @@ impl<'a> Posterior<'a> {
                 *slot = if *slot < 0.0 { 1.0 } else { small } / *factor;
             });
             for (term, factor) in terms.iter().zip(factors) {
-                match term.weight == 1.0 {
-                    true => product *= factor,
-                    false => total += term.weight * ln(factor),
+                if term.weight == 1.0 {
+                    product *= factor
+                } else {
+                    total += term.weight * ln(factor)
                 }
             }
             total += ln(product);
@@ -117,7 +119,8 @@ impl<'a> Posterior<'a> {
 
 impl Objective for Posterior<'_> {
     fn evaluate(&mut self, values: &[f64], gradient: &mut [f64]) -> f64 {
-        let (point, n) = (Point::new(self.terms, values), self.terms.n_things);
+        let point = Point::new(self.terms, values);
+        let n = self.terms.n_things;
         let mut value = self.loss(point);
         gradient.fill(0.0);
         self.curvature.clear();
@@ -131,10 +134,11 @@ impl Objective for Posterior<'_> {
         for (worker, own) in self.terms.by_worker() {
             let (sharpness, _) = point.worker(worker);
             // For the control, the bias, the margin and the sharpness.
-            let (mut slopes, mut bends) = ([0.0; 4], [0.0; 4]);
+            let mut slopes = [0.0; 4];
+            let mut bends = [0.0; 4];
             for (term, surprise) in own.iter().zip(surprises.by_ref()) {
-                let (slope, bend) =
-                    (term.weight * surprise, term.weight * surprise * (1.0 - surprise));
+                let slope = term.weight * surprise;
+                let bend = term.weight * surprise * (1.0 - surprise);
                 add(term.things[0] as usize, sharpness * slope, sharpness * sharpness * bend);
                 add(term.things[1] as usize, -sharpness * slope, sharpness * sharpness * bend);
                 let rates = [
@@ -146,7 +150,9 @@ impl Objective for Posterior<'_> {
                 vector::add_scaled(&mut slopes, slope, &rates);
                 vector::add_scaled(&mut bends, bend, &rates.map(|rate| rate * rate));
             }
-            (0..N_SHARED).for_each(|at| add(n + at, slopes[at], bends[at]));
+            for at in 0..N_SHARED {
+                add(n + at, slopes[at], bends[at]);
+            }
             if let Some(at) = Some(n + N_SHARED + 2 * worker).filter(|&at| at < values.len()) {
                 add(at, slopes[3], bends[3]);
                 add(at + 1, slopes[1], bends[1]);

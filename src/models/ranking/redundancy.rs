@@ -55,17 +55,18 @@ impl<'a> Redundancy<'a> {
         // A worker who is sharper or duller than the rest has no tastes on that account.
         let tilt = |(worker, own): (usize, &[Term])| {
             let sums = own.iter().fold([0.0, f64::MIN_POSITIVE], |[slopes, bends], term| {
-                let ((slope, bend), d) =
-                    (point.slopes(term, point.worker(worker)), point.difference(term));
+                let (slope, bend) = point.slopes(term, point.worker(worker));
+                let d = point.difference(term);
                 [slopes + slope * d, bends + bend * d * d]
             });
             sums[0] / sums[1]
         };
         let tilts: Vec<f64> = self.terms.by_worker().map(tilt).collect();
         let of_workers = self.worker_cells(View { point, tilts: &tilts });
-        let (view, mut gatherer) = (View { point, tilts: &[] }, self.gatherer());
-        let (within, tastes) =
-            (self.within_clusters(&self.cluster_cells(view)), self.tastes(&of_workers.concat()));
+        let view = View { point, tilts: &[] };
+        let mut gatherer = self.gatherer();
+        let within = self.within_clusters(&self.cluster_cells(view));
+        let tastes = self.tastes(&of_workers.concat());
         let rate = |cells: &[Cell]| {
             let [growth, bend] =
                 [Cell::growth, |cell: &Cell| cell.bend].map(|of| cells.iter().map(of).sum::<f64>());
@@ -86,15 +87,15 @@ impl<'a> Redundancy<'a> {
     /// The factor for each thing's score.
     pub fn of_things(&self, point: Point<'_>) -> Vec<f64> {
         let view = View { point, tilts: &[] };
-        let (of_clusters, of_workers) =
-            (self.cluster_cells(view), self.worker_cells(view).concat());
+        let of_clusters = self.cluster_cells(view);
+        let of_workers = self.worker_cells(view).concat();
         let variances = [self.within_clusters(&of_clusters), self.tastes(&of_workers)];
         let mut factors = vec![1.0; self.terms.n_things];
         for (cells, variance) in [of_clusters, of_workers].iter().zip(variances) {
             let bends = self.bends(cells);
-            cells
-                .iter()
-                .for_each(|it| factors[it.thing] += variance * it.growth() / bends[it.thing]);
+            for it in cells.iter() {
+                factors[it.thing] += variance * it.growth() / bends[it.thing];
+            }
         }
         factors
     }
@@ -109,9 +110,10 @@ impl<'a> Redundancy<'a> {
     /// rankings. Their residuals then tell.
     fn within_clusters(&self, cells: &[Cell]) -> f64 {
         let (moments, n_free) = self.moments(cells);
-        match self.n_rankings() > 0 && moments.upper_bound(CLEAR) > OF_A_RANKING {
-            true => OF_A_RANKING,
-            false => widened(moments.variance(0.0), n_free),
+        if self.n_rankings() > 0 && moments.upper_bound(CLEAR) > OF_A_RANKING {
+            OF_A_RANKING
+        } else {
+            widened(moments.variance(0.0), n_free)
         }
     }
 
@@ -121,14 +123,18 @@ impl<'a> Redundancy<'a> {
 
     /// Of the cells' effects, with their degrees of freedom.
     fn moments(&self, cells: &[Cell]) -> (Moments, f64) {
-        let (bends, mut moments) = (self.bends(cells), Moments::default());
+        let bends = self.bends(cells);
+        let mut moments = Moments::default();
         let mut concentrations = vec![0.0; bends.len()];
-        cells.iter().for_each(|it| concentrations[it.thing] += (it.bend / bends[it.thing]).powi(2));
+        for it in cells.iter() {
+            concentrations[it.thing] += (it.bend / bends[it.thing]).powi(2);
+        }
         let mut n_free = 0.0;
         for cell in cells.iter().filter(|cell| cell.growth() > 0.0) {
             // Fitting the thing's score took up a share of the cell's residuals.
             let share = cell.bend / bends[cell.thing];
-            let (left, of_effect) = (1.0 - share, 1.0 - 2.0 * share + concentrations[cell.thing]);
+            let left = 1.0 - share;
+            let of_effect = 1.0 - 2.0 * share + concentrations[cell.thing];
             let chance = cell.squares[0] * (1.0 - share / cell.n_parts).recip();
             moments.add_excess(
                 cell.slope.powi(2) - left * chance,
@@ -144,7 +150,9 @@ impl<'a> Redundancy<'a> {
     /// Each thing's total.
     fn bends(&self, cells: &[Cell]) -> Vec<f64> {
         let mut bends = vec![f64::MIN_POSITIVE; self.terms.n_things];
-        cells.iter().for_each(|cell| bends[cell.thing] += cell.bend);
+        for cell in cells.iter() {
+            bends[cell.thing] += cell.bend;
+        }
         bends
     }
 
@@ -179,9 +187,11 @@ impl<'a> Redundancy<'a> {
 
     /// A row as a cell of its left thing, and as one of its right.
     fn of_row(&self, row: u32, view: View<'_>) -> [Cell; 2] {
-        let (things, n_parts) =
-            (self.data.rows[row as usize].things, self.data.count(row as usize).max(1.0));
-        let (mut slope, mut load, mut bend) = (0.0, 0.0, 0.0);
+        let things = self.data.rows[row as usize].things;
+        let n_parts = self.data.count(row as usize).max(1.0);
+        let mut slope = 0.0;
+        let mut load = 0.0;
+        let mut bend = 0.0;
         for term in self.terms.of_row(self.data, row as usize) {
             let habits @ (sharpness, _) = view.point.worker(term.worker as usize);
             let (own_slope, own_bend) = view.point.slopes(&term, habits);

@@ -126,7 +126,9 @@ pub(super) fn places(
 ) -> Vec<Place> {
     let mut counts = vec![0.0; scores.len()];
     for (index, row) in data.rows.iter().enumerate() {
-        row.things.iter().for_each(|&thing| counts[thing as usize] += data.count(index));
+        for &thing in &row.things {
+            counts[thing as usize] += data.count(index);
+        }
     }
     let mut by_group: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
     for (thing, (name, (score, error))) in data.things().zip(scores).enumerate() {
@@ -152,8 +154,8 @@ pub(super) fn places(
         let mut lowers: Vec<f64> = places.iter().map(|place| place.interval().0).collect();
         lowers.sort_by(|a, b| b.total_cmp(a));
         for place in places {
-            (place.rank, place.group) =
-                (1 + lowers.partition_point(|&lower| lower > place.interval().1), group);
+            place.rank = 1 + lowers.partition_point(|&lower| lower > place.interval().1);
+            place.group = group;
         }
     }
     groups.concat()
@@ -235,20 +237,22 @@ pub fn kendall_tau(result: &Truth, truth: &Truth) -> Result<(f64, usize)> {
     let shared =
         result.iter().filter_map(|pair| known.get(pair.0).map(|&known| Ok([number(pair)?, known])));
     let pairs = shared.collect::<Result<Vec<_>>>()?;
-    let (mut net, mut n_ordered) = (0_i64, [0_i64; 2]);
+    let mut net = 0_i64;
+    let mut n_ordered = [0_i64; 2];
     for (at, a) in pairs.iter().enumerate() {
         for b in &pairs[..at] {
             let signs =
                 [0, 1].map(|side| i64::from(a[side] > b[side]) - i64::from(a[side] < b[side]));
-            (net, n_ordered) =
-                (net + signs[0] * signs[1], [0, 1].map(|side| n_ordered[side] + signs[side].abs()));
+            net += signs[0] * signs[1];
+            n_ordered = [0, 1].map(|side| n_ordered[side] + signs[side].abs());
         }
     }
-    match n_ordered.contains(&0) {
-        true => Err(Error::input(format!(
+    if n_ordered.contains(&0) {
+        Err(Error::input(format!(
             "the result and the truth share {}, and one gives them no order",
             text::count(pairs.len(), "thing")
-        ))),
-        false => Ok((net as f64 / (n_ordered[0] as f64 * n_ordered[1] as f64).sqrt(), pairs.len())),
+        )))
+    } else {
+        Ok((net as f64 / (n_ordered[0] as f64 * n_ordered[1] as f64).sqrt(), pairs.len()))
     }
 }

@@ -74,13 +74,16 @@ pub(super) fn precisions<'a>(
     redundancies: &[f64],
     has_prior: bool,
 ) -> Precisions<'a> {
-    let (mut moments, mut informations) =
-        ([Moments::default(), Moments::default()], vec![0.0; terms.n_things]);
+    let mut moments = [Moments::default(), Moments::default()];
+    let mut informations = vec![0.0; terms.n_things];
     for (worker, own) in terms.by_worker() {
-        let (mut sums, habits) = ([(0.0, 0.0); 2], point.worker(worker));
+        let mut sums = [(0.0, 0.0); 2];
+        let habits = point.worker(worker);
         for term in own {
             let (slope, bend) = point.slopes(term, habits);
-            term.ends().iter().for_each(|&thing| informations[thing] += bend);
+            for thing in term.ends() {
+                informations[thing] += bend;
+            }
             for (sum, rate) in sums.iter_mut().zip([point.difference(term), term.side.into()]) {
                 *sum = (sum.0 + slope * rate, sum.1 + bend * rate * rate);
             }
@@ -115,7 +118,9 @@ pub(super) fn precisions<'a>(
 fn of_scores(terms: &Terms, precision: f64) -> Laplacian<'_> {
     let mut counts = vec![0.0; terms.n_things];
     for term in &terms.all {
-        term.ends().iter().for_each(|&thing| counts[thing] += term.count());
+        for thing in term.ends() {
+            counts[thing] += term.count();
+        }
     }
     let weight = |term: &Term| {
         let shares: f64 = term.ends().iter().map(|&thing| term.count() / counts[thing]).sum();

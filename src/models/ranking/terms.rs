@@ -70,7 +70,9 @@ impl Terms {
         };
 
         let mut all = Vec::with_capacity(data.rows.len());
-        (0..data.rows.len()).for_each(|row| all.extend(of_row(data, row, n_workers, units)));
+        for row in 0..data.rows.len() {
+            all.extend(of_row(data, row, n_workers, units));
+        }
         let n_ties = all.iter().filter(|it| it.margin > 0.0).map(Term::count).sum();
         all.extend(data.gold.iter().map(|&things| Term {
             things,
@@ -94,7 +96,8 @@ impl Terms {
     fn rescaled(mut self, data: &Comparisons) -> Self {
         /// Less than this is rounding.
         const NONE: f64 = 1e-9;
-        let (mut totals, mut squares) = (vec![[0.0; 2]; self.n_things], [0.0; 2]);
+        let mut totals = vec![[0.0; 2]; self.n_things];
+        let mut squares = [0.0; 2];
         // Gold has neither a side nor a control, and says nothing of how they vary.
         // It comes last, unless the terms were merged, and then there is nothing to measure.
         let compared = &self.all[..self.all.len().saturating_sub(data.gold.len())];
@@ -190,8 +193,11 @@ fn merge_alike(terms: &mut Vec<Term>, n: usize) {
 /// For each node, the first from which the links lead to it.
 fn reached_from(n_nodes: usize, links: impl Iterator<Item = [u32; 2]>) -> Vec<usize> {
     let mut next = vec![Vec::new(); n_nodes];
-    links.for_each(|[from, to]| next[from as usize].push(to));
-    let (mut origins, mut waiting) = (vec![usize::MAX; n_nodes], Vec::new());
+    for [from, to] in links {
+        next[from as usize].push(to);
+    }
+    let mut origins = vec![usize::MAX; n_nodes];
+    let mut waiting = Vec::new();
     for origin in 0..n_nodes {
         waiting.push(origin as u32);
         while let Some(node) = waiting.pop().map(|node| node as usize) {

@@ -41,7 +41,8 @@ impl Subset {
     /// fewer than 30 items are checked.
     pub fn choose(data: &Annotations) -> Result<Self> {
         data.require_workers("choosing a subset")?;
-        let (n_workers, k) = (data.n_workers(), data.n_classes());
+        let n_workers = data.n_workers();
+        let k = data.n_classes();
         if n_workers > MAX_WORKERS || k > MAX_CLASSES {
             return Err(Error::too_large(format!(
                 "`subset` is for at most {MAX_WORKERS} workers and {MAX_CLASSES} classes, not {}",
@@ -61,7 +62,8 @@ impl Subset {
         let mut folds: Vec<_> =
             (0..=N_FOLDS).map(|fold| Selection::new(data, &examples, fold)).collect();
         let of_all = Score::held_out(folds.iter().cloned().map(Selection::completed));
-        let (mut scores, mut best) = (Vec::<Score>::new(), 0);
+        let mut scores = Vec::<Score>::new();
+        let mut best = 0;
         while scores.len() < n_workers.min(best + PATIENCE) {
             parallel::for_each(&mut folds, |_, fold| fold.add_best());
             scores.push(Score::held_out(&folds));
@@ -142,11 +144,15 @@ impl<'a> Selection<'a> {
 
     fn add(&mut self, worker: usize) {
         self.chosen.push(worker);
-        self.panels.iter_mut().for_each(|panel| panel.add(worker));
+        for panel in &mut self.panels {
+            panel.add(worker);
+        }
     }
 
     fn completed(mut self) -> Self {
-        self.others().into_iter().for_each(|worker| self.add(worker));
+        for worker in self.others() {
+            self.add(worker);
+        }
         self
     }
 

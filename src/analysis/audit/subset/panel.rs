@@ -47,16 +47,23 @@ impl<'a> Panel<'a> {
         training: impl Iterator<Item = &'a Example>,
     ) -> [Self; 2] {
         let k = data.n_classes();
-        let (mut prevalence, mut matrices) = (vec![1.0; k], vec![0.0; data.n_workers() * k * k]);
+        let mut prevalence = vec![1.0; k];
+        let mut matrices = vec![0.0; data.n_workers() * k * k];
         for example in training {
             prevalence[example.class] += 1.0;
             for (matrix, label) in matrices.chunks_exact_mut(k * k).zip(&example.labels) {
-                label.iter().for_each(|label| matrix[example.class * k + label] += 1.0);
+                for label in label.iter() {
+                    matrix[example.class * k + label] += 1.0;
+                }
             }
         }
         let mut usual = vec![(k as f64).recip(); k * k];
-        usual.iter_mut().step_by(k + 1).for_each(|right| *right += 1.0);
-        matrices.chunks_exact(k * k).for_each(|matrix| vector::add(&mut usual, matrix));
+        for right in usual.iter_mut().step_by(k + 1) {
+            *right += 1.0;
+        }
+        for matrix in matrices.chunks_exact(k * k) {
+            vector::add(&mut usual, matrix);
+        }
         simplex::normalize_rows(&mut usual, k);
         for matrix in matrices.chunks_exact_mut(k * k) {
             vector::add_scaled(matrix, PRIOR_LABELS, &usual);
@@ -76,7 +83,8 @@ impl<'a> Panel<'a> {
 
     fn new(examples: &'a [Example], prior: &[f64], matrices: &[f64]) -> Self {
         let k = prior.len();
-        let (mut log_confusion, mut strengths) = (Vec::new(), Vec::new());
+        let mut log_confusion = Vec::new();
+        let mut strengths = Vec::new();
         for matrix in matrices.chunks_exact(k * k) {
             let mut information = 0.0;
             for label in 0..k {

@@ -62,7 +62,8 @@ pub(super) fn verdict(
 fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> Verdict {
     let series = |of: &dyn Fn(&Tally<'_>) -> f64| replicates.iter().map(of).collect::<Vec<_>>();
     let overall = series(&|tally| tally.agreement);
-    let (center, spread) = (statistics::mean(&overall), statistics::variance(&overall) + 0.25);
+    let center = statistics::mean(&overall);
+    let spread = statistics::variance(&overall) + 0.25;
     let shift = observed.agreement - center;
     let [found, expected] = [observed.agreement, center].map(|n| 100.0 * n / observed.n_items);
     let level =
@@ -74,7 +75,8 @@ fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> 
     // What a statistic should be, and by how many deviations it is off. One item's `step` in it is
     // the least that a deviation can be.
     let compare = |of: &dyn Fn(&Tally<'_>) -> f64, step: f64| {
-        let (mut values, n) = (series(of), replicates.len() as f64);
+        let mut values = series(of);
+        let n = replicates.len() as f64;
         let mean = statistics::mean(&values);
         let slope =
             vector::sum_pairs(&values, &overall, |y, x| (y - mean) * (x - center)) / n / spread;
@@ -130,7 +132,9 @@ impl Design<'_> {
                 let mut counts = vec![0.0; data.n_answers()];
                 for item in 0..data.n_items() {
                     counts.fill(0.0);
-                    data.votes.counted(item).for_each(|(_, label, count)| counts[label] += count);
+                    for (_, label, count) in data.votes.counted(item) {
+                        counts[label] += count;
+                    }
                     tally.add_counts(&counts);
                 }
             }
@@ -177,7 +181,8 @@ impl Design<'_> {
 }
 
 fn label(table: &StateTable, worker: usize, state: usize, stream: &mut Stream) -> usize {
-    let (target, mut passed) = (stream.random::<f64>(), 0.0);
+    let target = stream.random::<f64>();
+    let mut passed = 0.0;
     let is_passed = |&label: &usize| {
         passed += table.row(table.shape.row(worker, label))[state];
         passed <= target
@@ -195,11 +200,14 @@ struct Panel {
 
 impl Panel {
     fn new(data: &Annotations) -> Self {
-        let (loads, mut members) = (data.worker_loads(), Vec::from_iter(0..data.workers().len()));
+        let loads = data.worker_loads();
+        let mut members = Vec::from_iter(0..data.workers().len());
         members.sort_by_key(|&worker| Reverse(loads[worker]));
         members.truncate(MAX_WORKERS);
         let mut seats = vec![None; data.n_workers()];
-        members.iter().enumerate().for_each(|(seat, &worker)| seats[worker] = Some(seat));
+        for (seat, &worker) in members.iter().enumerate() {
+            seats[worker] = Some(seat);
+        }
         Self { members, seats, n_answers: data.n_answers() }
     }
 
@@ -243,7 +251,8 @@ impl<'p> Tally<'p> {
     }
 
     fn add(&mut self, votes: impl Iterator<Item = (usize, usize)>, n_items: f64) {
-        let (mut n_labels, mut n_agreeing) = (0, 0);
+        let mut n_labels = 0;
+        let mut n_agreeing = 0;
         self.label_counts.fill(0);
         self.seated.clear();
         for (worker, label) in votes {

@@ -44,7 +44,8 @@ pub(super) fn run(
     let patterns = Patterns::new(sampler, &data, n_parameters, monitor)?;
     let agreement = agreement::verdict(sampler, &data, patterns.as_ref(), draws, monitor)?;
 
-    let (mut notes, mut findings) = (Vec::new(), Vec::new());
+    let mut notes = Vec::new();
+    let mut findings = Vec::new();
     let mut remedy = match (sampler.model == RandomEffects::NAME, data.n_classes()) {
         (true, _) => {
             "some workers may share more than one effect explains; try it without one of them, or add `gold`"
@@ -71,7 +72,8 @@ pub(super) fn run(
         }
     }
     let warning = (!findings.is_empty()).then(|| {
-        let (model, findings) = (&sampler.model, findings.join(", and "));
+        let model = &sampler.model;
+        let findings = findings.join(", and ");
         let problem =
             format!("the {model} model does not fit, so its intervals may not hold: {findings}");
         Warning::new(WarningKind::Misfit, problem).with_remedy(remedy)

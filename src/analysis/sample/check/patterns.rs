@@ -57,7 +57,8 @@ impl Patterns {
     }
 
     pub(super) fn chances(&self, table: &StateTable) -> Vec<f64> {
-        let (shape, mut joints) = (table.shape, table.states().to_vec());
+        let shape = table.shape;
+        let mut joints = table.states().to_vec();
         for &worker in &self.workers {
             let mut longer = Vec::with_capacity(joints.len() * self.n_answers);
             for joint in joints.chunks_exact(shape.n_states()) {
@@ -72,9 +73,12 @@ impl Patterns {
 
     /// The likelihood-ratio statistic, and its degrees of freedom if any are left.
     pub fn g_squared(&self) -> Option<(f64, usize)> {
-        let term = |observed: f64, expected: f64| match observed > 0.0 {
-            true => 2.0 * observed * (observed / expected.max(f64::MIN_POSITIVE)).ln(),
-            false => 0.0,
+        let term = |observed: f64, expected: f64| {
+            if observed > 0.0 {
+                2.0 * observed * (observed / expected.max(f64::MIN_POSITIVE)).ln()
+            } else {
+                0.0
+            }
         };
         let freedom =
             (self.observed.len() - 1).checked_sub(self.n_parameters).filter(|&n| n > 0)?;
@@ -123,7 +127,9 @@ fn count(data: &Annotations) -> Option<(Vec<usize>, Vec<usize>, Vec<f64>)> {
     if n_patterns > MAX_PATTERNS || !is_whole {
         return None;
     }
-    let (mut items, mut observed, mut votes) = (Vec::new(), vec![0.0; n_patterns], Vec::new());
+    let mut items = Vec::new();
+    let mut observed = vec![0.0; n_patterns];
+    let mut votes = Vec::new();
     for item in 0..data.n_items() {
         votes.clear();
         votes.extend(data.votes.of(item));
