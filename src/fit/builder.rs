@@ -169,7 +169,8 @@ impl FitBuilder {
     /// If a shape is wrong, a number is not finite, or probabilities are not a distribution.
     pub fn build(self) -> Result<Fit> {
         let mut fit = self.assemble()?;
-        fit.hear_witnesses().map(|()| fit)
+        fit.apply_corrections()?;
+        Ok(fit)
     }
 
     /// As [`build`](Self::build), for probabilities that are final.

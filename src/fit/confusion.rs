@@ -1,7 +1,7 @@
 //! A fit's confusion matrices, however it holds them.
 
 use super::naming::Naming;
-use super::{Fit, Form, Parameters, Roster, Seats};
+use super::{Fit, Parameters, RowIndex, WorkerMap};
 use crate::kernel::Sparse;
 use crate::{Annotations, Error, Matrix, Result, WorkerId};
 
@@ -12,7 +12,7 @@ const MAX_WRITTEN_OUT: usize = 50_000_000;
 pub(crate) enum Confusions<'a> {
     /// One for each worker, or one that all share. Each is row-major, with this many values.
     Whole(&'a [f64], usize),
-    Sparse(&'a Seats, &'a Sparse),
+    Sparse(&'a RowIndex, &'a Sparse),
 }
 
 impl<'a> Confusions<'a> {
@@ -32,8 +32,8 @@ impl<'a> Confusions<'a> {
                     *entry = change(*entry, matrix[class * n_answers + label]);
                 }
             }
-            Self::Sparse(seats, sparse) => {
-                let column = sparse.column(seats.of_workers[worker] as usize, label);
+            Self::Sparse(index, sparse) => {
+                let column = sparse.column(index.of_workers[worker] as usize, label);
                 for (entry, p) in entries.iter_mut().zip(column) {
                     *entry = change(*entry, p);
                 }
@@ -48,8 +48,8 @@ impl<'a> Confusions<'a> {
                 let matrix = Self::own(matrices, len, worker);
                 row.copy_from_slice(&matrix[class * row.len()..][..row.len()]);
             }
-            Self::Sparse(seats, sparse) => {
-                sparse.write_row(seats.of_workers[worker] as usize, class, row)
+            Self::Sparse(index, sparse) => {
+                sparse.write_row(index.of_workers[worker] as usize, class, row)
             }
         }
     }
@@ -70,14 +70,14 @@ impl Fit {
                 let index = if matrices.len() == len { 0 } else { worker.index() };
                 Some(Matrix::with_columns(n_answers, matrices.chunks_exact(len).nth(index)?))
             }
-            sparse => (worker.index() < self.data.n_workers()).then(|| {
+            _ if worker.index() >= self.data.n_workers() => None,
+            sparse => {
                 let mut values = vec![0.0; self.data.n_classes() * n_answers];
-                let rows = values.chunks_exact_mut(n_answers).enumerate();
-                for (class, row) in rows {
+                for (class, row) in values.chunks_exact_mut(n_answers).enumerate() {
                     sparse.write_row(worker.index(), class, row);
                 }
-                Matrix::with_columns(n_answers, values)
-            }),
+                Some(Matrix::with_columns(n_answers, values))
+            }
         }
     }
 
@@ -101,10 +101,12 @@ impl Fit {
     }
 
     pub(crate) fn confusions(&self) -> Option<Confusions<'_>> {
-        let len = self.data.n_classes() * self.data.n_answers();
-        let sparse = || self.predictor.form.as_ref().and_then(Form::sparse);
-        let whole = self.confusion.as_ref().map(|matrices| Confusions::Whole(matrices, len));
-        whole.or_else(|| sparse().map(|(seats, sparse)| Confusions::Sparse(seats, sparse)))
+        if let Some(matrices) = &self.confusion {
+            let len = self.data.n_classes() * self.data.n_answers();
+            return Some(Confusions::Whole(matrices, len));
+        }
+        let (index, sparse) = self.predictor.form.as_ref()?.sparse()?;
+        Some(Confusions::Sparse(index, sparse))
     }
 
     /// The prevalence and the matrices, if the model has both.
@@ -136,7 +138,7 @@ impl Fit {
         let Some(own) = self.parameters() else { return Ok(None) };
         let confusion = match own.n_matrices() {
             1 => own.confusion,
-            _ => Roster::new(&self.data, data).rows(&own.confusion)?,
+            _ => WorkerMap::new(&self.data, data).rows(&own.confusion)?,
         };
         Ok(Some(Parameters::unnamed(own.prevalence, confusion, own.n_answers)))
     }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod confusion;
+mod correction;
 mod diagnostics;
 mod flag;
 mod item;
@@ -11,7 +12,6 @@ mod parameters;
 mod predictor;
 mod review;
 mod table;
-mod witnesses;
 
 use std::fmt;
 use std::sync::Arc;
@@ -27,7 +27,8 @@ pub use model::AnnotationModel;
 pub use parameters::Parameters;
 pub use predictor::Predictor;
 pub(crate) use predictor::{
-    Adjustment, Calibration, Competence, Completion, Form, Matrices, Rescorer, Roster, Seats, Term,
+    Adjustment, Calibration, Competence, Completion, Form, Matrices, Rescorer, RowIndex, Term,
+    WorkerMap,
 };
 #[cfg(feature = "serde")]
 pub(crate) use predictor::{RetiredForm, RetiredScorer, Scorer, score_votes};

@@ -41,7 +41,9 @@ impl Parameters {
         let external = classes.split_off(self.n_classes().min(n_labels));
         let mut builder =
             AnnotationsBuilder::new(Scheme::new().classes(classes).external(external));
-        workers.into_iter().try_for_each(|worker| builder.push_worker(worker.as_ref()))?;
+        for worker in workers {
+            builder.push_worker(worker.as_ref())?;
+        }
         let terms = builder.build()?;
         let n_workers = terms.workers().len();
         if n_labels != self.n_answers || ![1, n_workers].contains(&self.n_matrices()) {
@@ -73,10 +75,11 @@ impl Parameters {
         };
         let mut pair = [Cow::Borrowed(self), other.with_labels_of(ours)];
         let in_both = |(own, name)| Some((own, theirs.workers().id(name)?.index()));
-        let shared: (Vec<_>, Vec<_>) =
+        let (our_workers, their_workers): (Vec<_>, Vec<_>) =
             ours.workers().iter().enumerate().filter_map(in_both).unzip();
-        if !shared.0.is_empty() && self.n_matrices() > 1 && other.n_matrices() > 1 {
-            pair = [pair[0].of_workers(&shared.0), pair[1].of_workers(&shared.1)].map(Cow::Owned);
+        if !our_workers.is_empty() && self.n_matrices() > 1 && other.n_matrices() > 1 {
+            pair = [pair[0].of_workers(&our_workers), pair[1].of_workers(&their_workers)]
+                .map(Cow::Owned);
         }
         pair
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::retired::{Blend, Discount, Temper};
-use crate::fit::{Adjustment, Competence, Completion, Form, Matrices, Seats};
+use crate::fit::{Adjustment, Competence, Completion, Form, Matrices, RowIndex};
 use crate::kernel::Sparse;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) enum SavedForm {
     /// Since format 3.
     Competence(Arc<Competence>),
     Completed(Completion, Box<Self>),
-    Seated(Seats, Box<Self>),
+    Seated(RowIndex, Box<Self>),
     Adjusted(Adjustment, Box<Self>),
 
     // No model makes the rest. The `auto` of formats 1 and 2 was a `Blend` of them.
@@ -52,7 +52,7 @@ impl From<Form> for SavedForm {
             Form::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             Form::Competence(competence) => Self::Competence(competence),
             Form::Completed(completion, form) => Self::Completed(completion, inner(form)),
-            Form::Seated(seats, form) => Self::Seated(seats, inner(form)),
+            Form::Indexed(seats, form) => Self::Seated(seats, inner(form)),
             Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment, inner(form)),
             Form::Retired(form) => {
                 let blend = (&*form as &dyn Any).downcast_ref::<Blend>();
@@ -71,7 +71,7 @@ impl From<SavedForm> for Form {
             SavedForm::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             SavedForm::Competence(competence) => Self::Competence(competence),
             SavedForm::Completed(completion, form) => Self::Completed(completion, inner(form)),
-            SavedForm::Seated(seats, form) => Self::Seated(seats, inner(form)),
+            SavedForm::Seated(seats, form) => Self::Indexed(seats, inner(form)),
             SavedForm::Adjusted(adjustment, form) => Self::Adjusted(adjustment, inner(form)),
             retired => Self::Retired(Arc::new(Blend(retired))),
         }

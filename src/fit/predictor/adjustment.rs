@@ -86,14 +86,15 @@ impl Adjustment {
         mut take: impl FnMut(Term, usize, f64),
     ) {
         let k = self.prevalence.len();
+        let [model_floor, classifier_floor] = self.floors;
         let floored = |share: f64, floor: f64| (1.0 - floor) * share + floor / k as f64;
         for (class, &share) in probabilities.iter().enumerate() {
-            take(Term::Power, class, floored(share, self.floors[0]).ln());
+            take(Term::Power, class, floored(share, model_floor).ln());
         }
         for classifier in 0..self.classifiers.len() {
             let row = data.classifier_row(classifier, item).unwrap_or_default();
             for (class, (&share, usual)) in row.iter().zip(&self.prevalence).enumerate() {
-                let ratio = floored(share, self.floors[1]) / floored(*usual, self.floors[1]);
+                let ratio = floored(share, classifier_floor) / floored(*usual, classifier_floor);
                 take(Term::Classifier(classifier), class, ratio.ln());
             }
         }
@@ -108,7 +109,7 @@ impl Adjustment {
             }
             if !self.confusion.is_empty() {
                 for class in 0..k {
-                    take(Term::Confusion(label * k + class), class, count * share)
+                    take(Term::Confusion(label * k + class), class, count * share);
                 }
             }
         }

@@ -25,10 +25,10 @@ impl Completion {
             let n_external = data.votes.n_labels_on(item) - n_naming;
             if n_external > 0 {
                 elementary::ln_in_place(row);
-                let worth = (n_external as f64).sqrt().recip();
+                let discount = (n_external as f64).sqrt().recip();
                 for (_, label, count) in data.votes.counted(item).filter(|vote| vote.1 >= k) {
                     let logs = &self.external_logs[(label - k) * k..][..k];
-                    vector::add_scaled(row, count * worth, logs);
+                    vector::add_scaled(row, count * discount, logs);
                 }
                 simplex::softmax(row);
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Adjustment, Competence, Completion, Roster, Seats};
+use super::{Adjustment, Competence, Completion, RowIndex, WorkerMap};
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
@@ -17,16 +17,16 @@ pub(crate) enum Form {
     /// The shares of the votes.
     Vote,
     Matrices(Matrices),
-    /// It is always [seated](Self::Seated).
+    /// It is always [indexed](Self::Indexed).
     Sparse {
         prevalence: Vec<f64>,
         matrices: Arc<Sparse>,
     },
-    /// It too is always seated.
+    /// It too is always indexed.
     Competence(Arc<Competence>),
     Completed(Completion, Box<Form>),
     /// A form whose workers are not the fit's.
-    Seated(Seats, Box<Form>),
+    Indexed(RowIndex, Box<Form>),
     /// What classifiers or checked items add.
     Adjusted(Adjustment, Box<Form>),
     #[cfg(feature = "serde")]
@@ -79,25 +79,27 @@ impl Form {
     }
 
     /// The same form, for the workers of a batch.
-    pub fn for_roster(&self, roster: &Roster) -> Result<Self> {
+    pub fn for_workers(&self, worker_map: &WorkerMap) -> Result<Self> {
         Ok(match self {
-            Self::Matrices(own) if !roster.is_one_matrix(own) => {
-                let confusion = roster.rows(&own.confusion)?.into();
+            Self::Matrices(own) if !worker_map.is_one_matrix(own) => {
+                let confusion = worker_map.rows(&own.confusion)?.into();
                 Self::Matrices(Matrices { confusion, ..own.clone() })
             }
-            Self::Seated(seats, inner) => Self::Seated(seats.for_roster(roster), inner.clone()),
+            Self::Indexed(index, inner) => {
+                Self::Indexed(index.for_workers(worker_map), inner.clone())
+            }
             Self::Completed(completion, inner) => {
-                Self::Completed(completion.clone(), inner.for_roster(roster)?.into())
+                Self::Completed(completion.clone(), inner.for_workers(worker_map)?.into())
             }
             Self::Adjusted(adjustment, inner) => {
                 let mut adjustment = adjustment.clone();
                 if !adjustment.workers.is_empty() {
-                    adjustment.workers = roster.rows(&adjustment.workers)?;
+                    adjustment.workers = worker_map.rows(&adjustment.workers)?;
                 }
-                Self::Adjusted(adjustment, inner.for_roster(roster)?.into())
+                Self::Adjusted(adjustment, inner.for_workers(worker_map)?.into())
             }
             #[cfg(feature = "serde")]
-            Self::Retired(form) => Self::Retired(form.for_roster(roster)?),
+            Self::Retired(form) => Self::Retired(form.for_workers(worker_map)?),
             Self::Vote | Self::Matrices(_) | Self::Sparse { .. } | Self::Competence(_) => {
                 self.clone()
             }
@@ -105,11 +107,11 @@ impl Form {
     }
 
     /// Its sparse matrices, if they are all that it reads the labels by.
-    pub fn sparse(&self) -> Option<(&Seats, &Sparse)> {
+    pub fn sparse(&self) -> Option<(&RowIndex, &Sparse)> {
         match self {
             Self::Adjusted(_, inner) => inner.sparse(),
-            Self::Seated(seats, inner) => match &**inner {
-                Self::Sparse { matrices, .. } => Some((seats, matrices)),
+            Self::Indexed(index, inner) => match &**inner {
+                Self::Sparse { matrices, .. } => Some((index, matrices)),
                 _ => None,
             },
             _ => None,
@@ -131,17 +133,17 @@ impl Form {
         match self {
             Self::Vote => true,
             Self::Sparse { .. } | Self::Competence(_) => false,
-            Self::Seated(seats, form) => {
-                let suits_seats = match &**form {
+            Self::Indexed(index, form) => {
+                let suits_rows = match &**form {
                     Self::Sparse { prevalence, matrices } => {
-                        prevalence.len() == n_classes && matrices.suits(seats.len(), terms)
+                        prevalence.len() == n_classes && matrices.suits(index.len(), terms)
                     }
-                    Self::Competence(competence) => competence.suits(n_classes, seats.len()),
-                    form => form.suits(terms, seats.len()),
+                    Self::Competence(competence) => competence.suits(n_classes, index.len()),
+                    form => form.suits(terms, index.len()),
                 };
-                suits_seats
-                    && seats.of_workers.len() == n_workers
-                    && seats.of_workers.iter().all(|&seat| seat <= seats.stranger)
+                suits_rows
+                    && index.of_workers.len() == n_workers
+                    && index.of_workers.iter().all(|&row| row <= index.stranger)
             }
             Self::Matrices(Matrices { n_subtypes, prevalence, confusion }) => {
                 let len = prevalence.len().saturating_mul(terms.n_answers());

@@ -7,10 +7,10 @@ mod form;
 mod rescorer;
 #[cfg(feature = "serde")]
 mod retired;
-mod roster;
+mod row_index;
 mod scorer;
-mod seats;
 mod terms;
+mod worker_map;
 
 use std::fmt;
 
@@ -19,8 +19,8 @@ pub(crate) use competence::{Calibration, Competence};
 pub(crate) use completion::Completion;
 pub(crate) use form::{Form, Matrices};
 pub(crate) use rescorer::Rescorer;
-pub(crate) use roster::Roster;
-pub(crate) use seats::Seats;
+pub(crate) use row_index::RowIndex;
+pub(crate) use worker_map::WorkerMap;
 #[cfg(feature = "serde")]
 pub(crate) use {
     retired::{RetiredForm, RetiredScorer},
@@ -94,10 +94,10 @@ impl Predictor {
                 .with_remedy("update it with the new labels, or use auto")
         })?;
         let lacks_classifiers = match_classifiers(form, batch)?;
-        let roster = Roster::new(&self.terms, batch);
-        let warning = roster.warning(batch).filter(|_| !matches!(form, Form::Vote));
-        let form = form.for_roster(&roster)?;
-        let originals = self.originals.as_ref().map(|originals| roster.originals(originals));
+        let worker_map = WorkerMap::new(&self.terms, batch);
+        let warning = if self.is_vote() { None } else { worker_map.warning(batch) };
+        let form = form.for_workers(&worker_map)?;
+        let originals = self.originals.as_ref().map(|originals| worker_map.originals(originals));
         let counted = originals.as_ref().map_or_else(|| batch.clone(), |ones| batch.merged(ones));
 
         let mut result = Fit::builder(&self.model, batch, form.probabilities(&counted)?);
@@ -106,7 +106,7 @@ impl Predictor {
         {
             result.0.prevalence = Some(matrices.prevalence.clone());
             result.0.confusion = Some(matrices.confusion.clone());
-        } else if let Form::Seated(_, inner) = &form
+        } else if let Form::Indexed(_, inner) = &form
             && let Form::Sparse { prevalence, .. } = &**inner
         {
             result.0.prevalence = Some(prevalence.clone());

@@ -1,7 +1,7 @@
 //! Scores a few items again and again, without laying out a predictor's tables each time.
 
 use super::scorer::Scorer;
-use super::{Form, Predictor, Roster};
+use super::{Form, Predictor, WorkerMap};
 use crate::data::votes::Votes;
 use crate::{Annotations, Result};
 
@@ -17,8 +17,8 @@ impl Rescorer {
     pub fn new(predictor: &Predictor) -> Result<Self> {
         let terms = &predictor.terms;
         let form = predictor.form.as_ref().unwrap_or(&Form::Vote);
-        let form = form.for_roster(&Roster::with_stranger(terms))?;
-        let originals = predictor.originals.clone().filter(|_| !terms.is_anonymous());
+        let form = form.for_workers(&WorkerMap::with_stranger(terms))?;
+        let originals = if terms.is_anonymous() { None } else { predictor.originals.clone() };
         let has_copies = originals.iter().any(|all| !all.iter().copied().eq(0..all.len()));
         Ok(Self { scorer: Scorer::new(&form, terms), terms: terms.clone(), originals, has_copies })
     }
@@ -47,6 +47,7 @@ impl Rescorer {
             let (workers, labels) = votes.into_iter().unzip();
             Votes::from_lengths(vec![length], workers, labels)
         };
+        // Only the known workers can be merged. Each new one counts in full.
         let (known, new): (Vec<_>, Vec<_>) = votes.partition(|&(worker, _)| worker < stranger);
         let Votes { workers, labels, .. } = self.counted(one_item(known));
         let new = new.into_iter().map(|(_, label)| (stranger, label));

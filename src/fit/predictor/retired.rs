@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::Roster;
+use super::WorkerMap;
 use crate::{Annotations, Result};
 
 /// Writes a row of class probabilities for each item from the given one on.
@@ -14,7 +14,7 @@ pub(crate) type RetiredScorer =
 
 /// The methods are those of [`Form`](super::Form).
 pub(crate) trait RetiredForm: Any + Debug + Send + Sync + RefUnwindSafe {
-    fn for_roster(&self, roster: &Roster) -> Result<Arc<dyn RetiredForm>>;
+    fn for_workers(&self, worker_map: &WorkerMap) -> Result<Arc<dyn RetiredForm>>;
 
     fn suits(&self, terms: &Annotations, n_workers: usize) -> bool;
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Adjustment, Competence, Completion, Form, Seats};
+use super::{Adjustment, Competence, Completion, Form, RowIndex};
 use crate::Annotations;
 use crate::kernel::{self, Mace, Source, Sparse, StateTable};
 use crate::numeric::vectorized;
@@ -15,7 +15,7 @@ pub(crate) enum Scorer {
     Matrices(StateTable),
     Sparse(Vec<f64>, Arc<Sparse>),
     Competence(Arc<Competence>, Mace),
-    Seated(Seats, Box<Scorer>),
+    Indexed(RowIndex, Box<Scorer>),
     Completed(Completion, Box<Scorer>),
     Adjusted(Adjustment, Box<Scorer>),
     #[cfg(feature = "serde")]
@@ -34,8 +34,8 @@ impl Scorer {
             Form::Competence(competence) => {
                 Self::Competence(competence.clone(), Mace::new(terms.n_classes(), competence.decay))
             }
-            Form::Seated(seats, form) if seats.are_own() => Self::new(form, terms),
-            Form::Seated(seats, form) => Self::Seated(seats.clone(), inner(form)),
+            Form::Indexed(index, form) if index.are_own() => Self::new(form, terms),
+            Form::Indexed(index, form) => Self::Indexed(index.clone(), inner(form)),
             Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment.clone(), inner(form)),
             Form::Completed(completion, form) => Self::Completed(completion.clone(), inner(form)),
             #[cfg(feature = "serde")]
@@ -59,8 +59,8 @@ impl Scorer {
             Self::Competence(competence, source) => {
                 competence.probabilities(source, data, first, rows)
             }
-            Self::Seated(seats, member) => {
-                let batch = seats.batch(data, first..first + rows.len() / n_classes);
+            Self::Indexed(index, member) => {
+                let batch = index.batch(data, first..first + rows.len() / n_classes);
                 member.probabilities(&batch, 0, rows);
             }
             Self::Completed(completion, member) => {

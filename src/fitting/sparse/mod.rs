@@ -6,7 +6,7 @@ use objective::Objective;
 
 use super::family::Sharing;
 use super::{Family, Optimization, Start, identification};
-use crate::fit::{Form, Seats};
+use crate::fit::{Form, RowIndex};
 use crate::kernel::{Cells, Shape};
 use crate::numeric::memory;
 use crate::settings::{Prior, Repair};
@@ -70,7 +70,7 @@ pub(super) fn fit(
     matrices.push_mean();
     let form = Form::Sparse { prevalence: prevalence.clone(), matrices: matrices.into() };
     let probabilities = form.probabilities(data)?;
-    let seats = Seats::new((0..data.n_workers() as u32).collect(), data.n_workers() as u32);
+    let index = RowIndex::new((0..data.n_workers() as u32).collect(), data.n_workers() as u32);
     let note = "with so many classes, the errors that a worker was never seen to make on one class \
                 share one probability";
     let mut fit = Fit::learned(model, settings, data, probabilities);
@@ -78,7 +78,7 @@ pub(super) fn fit(
         fit = fit.note(note);
     }
     fit.prevalence(prevalence)
-        .predicts_by(Form::Seated(seats, form.into()), None)
+        .predicts_by(Form::Indexed(index, form.into()), None)
         .log_likelihood(log_likelihood)
         .objective(climb.objective)
         .stopped(climb.stop_reason, climb.iterations, n_passes)

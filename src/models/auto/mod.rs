@@ -18,7 +18,7 @@ use estimate::Estimate;
 use tuned::TUNED;
 
 use super::settings;
-use crate::fit::{Competence, Completion, Form, Seats};
+use crate::fit::{Competence, Completion, Form, RowIndex};
 use crate::fitting::Options;
 use crate::fitting::dependence::{Copies, Rules};
 use crate::numeric::{memory, parallel};
@@ -113,8 +113,8 @@ impl AnnotationModel for Auto {
 /// A copy takes the seat of its original.
 fn seated(competence: Competence, originals: &[usize]) -> Form {
     let seats = originals.iter().map(|&original| original as u32).collect();
-    let seats = Seats::new(seats, originals.len() as u32);
-    Form::Seated(seats, Form::Competence(competence.into()).into())
+    let seats = RowIndex::new(seats, originals.len() as u32);
+    Form::Indexed(seats, Form::Competence(competence.into()).into())
 }
 
 /// Extends the form to external labels and to items without labels, and scores every item.

@@ -108,7 +108,7 @@ pub(super) struct Seats {
     stranger: u32,
 }
 
-impl From<Seats> for fit::Seats {
+impl From<Seats> for fit::RowIndex {
     fn from(Seats { of_workers, stranger }: Seats) -> Self {
         Self { of_workers, stranger }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Discount, Temper};
-use crate::fit::{Form, RetiredForm, RetiredScorer, Roster, Scorer, score_votes};
+use crate::fit::{Form, RetiredForm, RetiredScorer, Scorer, WorkerMap, score_votes};
 use crate::kernel::{self, Dense, StateTable, Weighted};
 use crate::numeric::{elementary, simplex, vector};
 use crate::saved::forms::SavedForm;
@@ -13,7 +13,7 @@ use crate::{Annotations, Result};
 pub(crate) struct Blend(pub SavedForm);
 
 impl RetiredForm for Blend {
-    fn for_roster(&self, roster: &Roster) -> Result<Arc<dyn RetiredForm>> {
+    fn for_workers(&self, roster: &WorkerMap) -> Result<Arc<dyn RetiredForm>> {
         let mut form = self.0.clone();
         apply_roster(&mut form, roster)?;
         Ok(Arc::new(Self(form)))
@@ -29,7 +29,7 @@ impl RetiredForm for Blend {
     }
 }
 
-fn apply_roster(form: &mut SavedForm, roster: &Roster) -> Result<()> {
+fn apply_roster(form: &mut SavedForm, roster: &WorkerMap) -> Result<()> {
     match form {
         SavedForm::Weights { weights, .. } => *weights = roster.rows(weights)?,
         SavedForm::Mixture(members) | SavedForm::Product(members) => {
@@ -38,7 +38,7 @@ fn apply_roster(form: &mut SavedForm, roster: &Roster) -> Result<()> {
         SavedForm::Discounted(_, inner)
         | SavedForm::Power(_, inner)
         | SavedForm::Tempered(_, inner) => apply_roster(inner, roster)?,
-        current => *current = Form::from(current.clone()).for_roster(roster)?.into(),
+        current => *current = Form::from(current.clone()).for_workers(roster)?.into(),
     }
     Ok(())
 }

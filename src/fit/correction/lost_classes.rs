@@ -17,13 +17,12 @@ impl Fit {
         let n_open: f64 = given.iter().sum();
         let describe = |(class, (given, (share, lower))): (&str, (&f64, (f64, f64)))| {
             let given = given / n_open;
-            (share >= LEAST_SHARE && given < lower.min(share / 2.0)).then(|| {
-                let given = 100.0 * given;
-                let share = 100.0 * share;
-                format!(
-                    "{} to {given:.0}% of the items, though about {share:.0}% have it",
-                    text::quote(class)
-                )
+            let is_lost = share >= LEAST_SHARE && given < lower.min(share / 2.0);
+            let given = 100.0 * given;
+            let share = 100.0 * share;
+            is_lost.then(|| {
+                let class = text::quote(class);
+                format!("{class} to {given:.0}% of the items, though about {share:.0}% have it")
             })
         };
         let lost = self.data.classes().iter().zip(given.iter().zip(shares)).filter_map(describe);

@@ -1,20 +1,20 @@
-//! Lets workers share the rows of a form.
+//! Parameter tying: lets workers share the rows of a form.
 
 use std::ops::Range;
 
-use super::Roster;
+use super::WorkerMap;
 use crate::Annotations;
 
-/// For each worker, the one that they are to the form inside.
+/// For each worker, the row of the form inside that scores their labels.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Seats {
+pub(crate) struct RowIndex {
     pub of_workers: Vec<u32>,
-    /// The seat of anyone new, which is the last.
+    /// The row of anyone new, which is the last.
     pub stranger: u32,
 }
 
-impl Seats {
+impl RowIndex {
     pub fn new(of_workers: Vec<u32>, stranger: u32) -> Self {
         Self { of_workers, stranger }
     }
@@ -24,15 +24,15 @@ impl Seats {
         self.stranger as usize + 1
     }
 
-    /// Whether each worker's seat is their own position, so that the form inside can read them as they are.
+    /// Whether each worker's row is their own position, so that the form inside can read them as they are.
     pub(super) fn are_own(&self) -> bool {
         self.of_workers.iter().copied().eq(0..self.of_workers.len() as u32)
     }
 
-    pub(super) fn for_roster(&self, roster: &Roster) -> Self {
-        let seat =
+    pub(super) fn for_workers(&self, worker_map: &WorkerMap) -> Self {
+        let row =
             |position: &Option<usize>| position.map_or(self.stranger, |at| self.of_workers[at]);
-        Self::new(roster.positions.iter().map(seat).collect(), self.stranger)
+        Self::new(worker_map.positions.iter().map(row).collect(), self.stranger)
     }
 
     /// Some items, numbered afresh, as the form inside reads them.

@@ -55,6 +55,7 @@ pub(super) fn correct(
         example.predict(&runs[index % N_FOLDS], row);
         n_swayed += usize::from(simplex::winner(row) != with_it);
     }
+    // The features were scaled by each term's deviation, so the weights are in those units.
     for (&term, weight) in terms.iter().zip(&runs[N_FOLDS]) {
         *adjustment.weight_mut(term) += deviation(term) * weight;
     }
@@ -109,12 +110,13 @@ fn bias_warning(fit: &Fit) -> Option<Warning> {
         statistics::variance(&all) * (1.0 / sample.len() as f64 - 1.0 / all.len() as f64);
     // The second part keeps one odd item among many sure ones from counting.
     let limit = SUSPICIOUS_ERRORS * variance.sqrt() + 1.0 / sample.len() as f64;
-    ((own - whole).abs() > limit).then(|| {
+    if (own - whole).abs() > limit {
         let problem = format!(
             "the checked items do not look like a random sample: the model's confidence in them is \
              {own:.2}, against {whole:.2} in all"
         );
-        Warning::new(WarningKind::BiasedSample, problem)
-            .with_remedy("items that were chosen in any other way are `gold`")
-    })
+        let warning = Warning::new(WarningKind::BiasedSample, problem);
+        return Some(warning.with_remedy("items that were chosen in any other way are `gold`"));
+    }
+    None
 }

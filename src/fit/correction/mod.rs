@@ -2,15 +2,15 @@
 
 mod checked;
 mod classifiers;
-mod lost;
+mod lost_classes;
 
 use super::{Adjustment, Completion, Fit, Form};
 use crate::numeric::{simplex, vector};
 use crate::{Annotations, Result};
 
 impl Fit {
-    /// The model has seen neither.
-    pub(super) fn hear_witnesses(&mut self) -> Result<()> {
+    /// Corrects the fit by the classifiers and then by the checked items. The model has seen neither.
+    pub(super) fn apply_corrections(&mut self) -> Result<()> {
         let data = &self.data;
         if data.n_classifiers() + data.n_checked() == 0 {
             return Ok(());
@@ -30,12 +30,11 @@ impl Fit {
             let n_overruled =
                 before.iter().zip(self.open_winners()).filter(|&(&a, b)| a != b).count();
             self.diagnostics.overruled_share = n_overruled as f64 / before.len().max(1) as f64;
-            // The corrected probabilities have about the sample's shares.
-            let shares = self.mean_probabilities().into_iter().map(|share| (share, share));
-            self.notes.extend(
-                self.lost_classes(shares)
-                    .filter(|_| counted.n_checked() >= checked::ENOUGH_CHECKED),
-            );
+            if counted.n_checked() >= checked::ENOUGH_CHECKED {
+                // The corrected probabilities have about the sample's shares.
+                let shares = self.mean_probabilities().into_iter().map(|share| (share, share));
+                self.notes.extend(self.lost_classes(shares));
+            }
         }
         let k = counted.n_classes();
         let known = counted.known_classes();

@@ -6,7 +6,7 @@ use crate::numeric::{memory, vector};
 use crate::{Annotations, Result, Warning, WarningKind, text};
 
 /// Where a fit has each worker of a batch.
-pub(crate) struct Roster {
+pub(crate) struct WorkerMap {
     /// `None` for a worker who is new to the fit.
     pub(super) positions: Vec<Option<usize>>,
     n_known: usize,
@@ -14,7 +14,7 @@ pub(crate) struct Roster {
     is_by_name: bool,
 }
 
-impl Roster {
+impl WorkerMap {
     pub fn new(known: &Annotations, batch: &Annotations) -> Self {
         let position = |name| known.workers().id(name).map(|worker| worker.index());
         let mut positions: Vec<_> = batch.workers().iter().map(position).collect();
@@ -64,11 +64,14 @@ impl Roster {
     pub fn warning(&self, batch: &Annotations) -> Option<Warning> {
         let workers = batch.workers().iter().zip(&self.positions);
         let new: Vec<&str> = workers.filter(|(_, at)| at.is_none()).map(|(name, _)| name).collect();
+        if !self.is_by_name || new.is_empty() {
+            return None;
+        }
         let message = format!(
             "the fit has not seen {}, and takes them to be average: {}",
             text::count(new.len(), "worker"),
             text::list(&new)
         );
-        (self.is_by_name && !new.is_empty()).then(|| Warning::new(WarningKind::NewWorkers, message))
+        Some(Warning::new(WarningKind::NewWorkers, message))
     }
 }
