@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
-use crate::fitting::effects::{Effects, Surface};
+use crate::fitting::effects::{Effects, PenalizedLoss};
 use crate::numeric::random;
 use crate::{Annotations, AnnotationsBuilder, Scheme, Truth};
 
@@ -93,7 +93,7 @@ pub(crate) fn assert_gradient(
 
 /// Checks both the marginal objective and that of EM's M-step.
 pub(crate) fn assert_effects_gradient(effects: &impl Effects, data: &Annotations, seed: u64) {
-    let mut surface = Surface::new(effects, data);
+    let mut surface = PenalizedLoss::new(effects, data);
     let dimension = surface.center().len();
     assert_gradient(&mut surface, dimension, seed);
     surface.hold(data.all_vote_shares().unwrap());

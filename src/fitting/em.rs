@@ -1,6 +1,6 @@
 //! Expectation-maximisation.
 
-use super::{Climb, Landscape};
+use super::{Climb, LogPosterior};
 use crate::settings::Limits;
 use crate::{Monitor, Result, StopReason};
 
@@ -8,14 +8,14 @@ use crate::{Monitor, Result, StopReason};
 const PARAMETER_NOISE: f64 = 1e-14;
 const OBJECTIVE_NOISE: f64 = 1e-11;
 
-/// Climbs from `point`, leaving the landscape at the result.
+/// Climbs from `point`, leaving `posterior` at the result.
 pub(super) fn climb(
-    landscape: &mut impl Landscape,
+    posterior: &mut impl LogPosterior,
     mut point: Vec<f64>,
     limits: Limits,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
-    let mut objective = landscape.evaluate(&point);
+    let mut objective = posterior.evaluate(&point);
     let mut next = point.clone();
     let mut iterations = 0;
     let stop_reason = loop {
@@ -24,12 +24,12 @@ pub(super) fn climb(
             break StopReason::IterationLimit;
         }
         iterations += 1;
-        next.copy_from_slice(landscape.counts());
-        landscape.normalize(&mut next);
+        next.copy_from_slice(posterior.counts());
+        posterior.normalize(&mut next);
         let is_still =
             point.iter().zip(&next).all(|(old, new)| (old - new).abs() <= PARAMETER_NOISE);
         std::mem::swap(&mut point, &mut next);
-        let previous = std::mem::replace(&mut objective, landscape.evaluate(&point));
+        let previous = std::mem::replace(&mut objective, posterior.evaluate(&point));
         if let Some(reason) = judge(previous, objective, limits.tolerance) {
             break reason;
         }

@@ -7,7 +7,7 @@ use crate::{Monitor, Result, StopReason};
 
 /// How an iteration ended.
 #[derive(Clone, Copy)]
-pub(crate) struct Settled {
+pub(crate) struct FixedPoint {
     /// What the last pass returned.
     pub log_evidence: f64,
     pub stop_reason: StopReason,
@@ -21,7 +21,7 @@ pub(crate) fn iterate(
     limits: Limits,
     monitor: Monitor<'_>,
     mut update: impl FnMut(&StateTable, &mut StateTable),
-) -> Result<Settled> {
+) -> Result<FixedPoint> {
     let mut previous = StateTable::zeros(kernel.table.shape);
     let mut iterations = 0;
     loop {
@@ -39,6 +39,6 @@ pub(crate) fn iterate(
             _ if iterations == limits.max_iterations => StopReason::IterationLimit,
             _ => continue,
         };
-        return Ok(Settled { log_evidence, stop_reason, iterations });
+        return Ok(FixedPoint { log_evidence, stop_reason, iterations });
     }
 }

@@ -15,16 +15,17 @@ pub(crate) fn of_family(
     options: &Options,
 ) -> Option<Warning> {
     let is_fixed = options.settings.prevalence.is_some();
-    of_count(model, data, family.n_parameters(data, is_fixed), family.is_shared()).or_else(|| {
-        // Pairs fix each row only up to a rotation, which takes a third label to stop.
-        let has_only_pairs =
-            family.is_symmetric() && !is_fixed && rests_on_overlap(data) && most_labels(data) == 2;
-        has_only_pairs.then(|| {
-            warning(format!(
-                "the {model} model needs some items with three labels, and there are none"
-            ))
-        })
-    })
+    let n_parameters = family.n_parameters(data, is_fixed);
+    if let Some(warning) = of_count(model, data, n_parameters, family.is_shared()) {
+        return Some(warning);
+    }
+    // Pairs fix each row only up to a rotation, which takes a third label to stop.
+    if family.is_symmetric() && !is_fixed && rests_on_overlap(data) && most_labels(data) == 2 {
+        let cause =
+            format!("the {model} model needs some items with three labels, and there are none");
+        return Some(warning(cause));
+    }
+    None
 }
 
 /// Warns if the parameters outnumber the degrees of freedom.
@@ -34,10 +35,13 @@ pub(crate) fn of_count(
     n_parameters: usize,
     is_shared: bool,
 ) -> Option<Warning> {
-    let freedom = match is_shared {
-        _ if !rests_on_overlap(data) => return None,
-        true => n_multisets(data.n_answers(), most_labels(data)) - 1.0,
-        false => degrees_of_freedom(data, n_parameters as f64),
+    if !rests_on_overlap(data) {
+        return None;
+    }
+    let freedom = if is_shared {
+        n_multisets(data.n_answers(), most_labels(data)) - 1.0
+    } else {
+        degrees_of_freedom(data, n_parameters as f64)
     };
     (freedom < n_parameters as f64).then(|| {
         warning(format!(
@@ -86,7 +90,9 @@ fn degrees_of_freedom(data: &Annotations, enough: f64) -> f64 {
             let subset: Vec<u32> = members.map(|at| workers[at]).collect();
             let of_worker = |own: &[u32]| n_multisets(data.n_answers() - 1, own.len());
             let n_moments: f64 = subset.chunk_by(PartialEq::eq).map(of_worker).product();
-            total += if seen.insert(subset) { n_moments } else { 0.0 };
+            if seen.insert(subset) {
+                total += n_moments;
+            }
         }
     }
     total

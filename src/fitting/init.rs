@@ -83,7 +83,9 @@ impl Start {
         let classes = given.resolve(data, true)?.classes;
         let mut probabilities = data.all_vote_shares()?;
         for (row, class) in probabilities.chunks_exact_mut(data.n_classes()).zip(classes) {
-            class.inspect(|class| simplex::set_one_hot(row, class.index()));
+            if let Some(class) = class {
+                simplex::set_one_hot(row, class.index());
+            }
         }
         Ok(Cow::Owned(Self::Probabilities(Matrix::with_columns(data.n_classes(), probabilities))))
     }

@@ -1,14 +1,14 @@
 //! What models share when they fit: options, starts, optimisers, repair, restarts and dependence.
 
+mod basin_hopping;
 pub(crate) mod dependence;
 pub(crate) mod effects;
 pub(crate) mod em;
 mod family;
 pub(crate) mod fixed_point;
-mod hops;
 pub(crate) mod identification;
 mod init;
-mod landscape;
+mod log_posterior;
 mod optimization;
 mod options;
 mod problem;
@@ -23,7 +23,7 @@ mod tests;
 pub(crate) use family::{EvenErrors, Family, Unrestricted};
 pub use init::Init;
 pub(crate) use init::Start;
-pub(crate) use landscape::Landscape;
+pub(crate) use log_posterior::LogPosterior;
 use optimization::Repaired;
 pub(crate) use optimization::{Climb, Optimization};
 pub use options::Options;
@@ -59,7 +59,7 @@ pub(crate) fn fit(
         let start = if index == 0 { &first_start } else { &Start::Random };
         let stream = &mut options.settings.stream(index);
         let point = start::starting_point(&mut evaluator, start, optimization, stream)?;
-        let point = hops::explore(&mut evaluator, point, optimization, stream)?;
+        let point = basin_hopping::explore(&mut evaluator, point, optimization, stream)?;
         let run = optimization.run(&mut evaluator, point)?;
         Ok(Attempt {
             objective: run.climb.objective,

@@ -1,6 +1,6 @@
 //! Takes one starting point to an optimum with its classes in order.
 
-use super::{Evaluator, Landscape, em, repair, restarts, roots};
+use super::{Evaluator, LogPosterior, em, repair, restarts, roots};
 use crate::fitting::Options;
 use crate::relabel::Method;
 use crate::settings::{Limits, Optimizer};
@@ -80,17 +80,22 @@ impl<'a> Optimization<'a> {
                 run.doubt = Some(repair::overruled(&permutation));
             }
         }
-        run.doubt = run.doubt.filter(|_| problem.data().can_doubt_order());
+        if run.doubt.is_some() && !problem.data().can_doubt_order() {
+            run.doubt = None;
+        }
         Ok(run)
     }
 
     /// Leaves the evaluator at the result.
     fn repair_groups(self, evaluator: &mut Evaluator<'_>, run: Repaired) -> Result<Repaired> {
         let problem = evaluator.problem;
-        let groups = (problem.shape().n_matrices > 1).then(|| problem.data().groups_without_gold());
-        let moved =
-            repair::permuted_by_group(evaluator.kernel.counts(), &groups.unwrap_or_default());
-        let Some(moved) = moved else { return Ok(run) };
+        if problem.shape().n_matrices <= 1 {
+            return Ok(run);
+        }
+        let groups = problem.data().groups_without_gold();
+        let Some(moved) = repair::permuted_by_group(evaluator.kernel.counts(), &groups) else {
+            return Ok(run);
+        };
         let climb = self.climb(evaluator, problem.maximize(&moved))?;
         // A switched group may suit a learned prevalence better by chance, so the objective has a
         // say only under a fixed one.
@@ -108,11 +113,15 @@ impl<'a> Optimization<'a> {
         Self { optimizer, ..self }.ascend(evaluator, point)
     }
 
-    /// Leaves the landscape at the result.
-    pub(super) fn ascend(self, landscape: &mut impl Landscape, point: Vec<f64>) -> Result<Climb> {
+    /// Leaves `posterior` at the result.
+    pub(super) fn ascend(
+        self,
+        posterior: &mut impl LogPosterior,
+        point: Vec<f64>,
+    ) -> Result<Climb> {
         match self.optimizer {
-            Optimizer::Lbfgs => roots::climb(landscape, point, self.limits, self.monitor),
-            Optimizer::Em => em::climb(landscape, point, self.limits, self.monitor),
+            Optimizer::Lbfgs => roots::climb(posterior, point, self.limits, self.monitor),
+            Optimizer::Em => em::climb(posterior, point, self.limits, self.monitor),
         }
     }
 }

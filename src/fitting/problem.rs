@@ -2,7 +2,7 @@
 //!
 //! A *point* holds the prevalence and then each matrix's free distributions.
 
-use super::{Family, Landscape};
+use super::{Family, LogPosterior};
 use crate::fitting::Options;
 use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::{elementary, simplex, unrolled, vector, vectorized};
@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-impl Landscape for Evaluator<'_> {
+impl LogPosterior for Evaluator<'_> {
     fn counts(&self) -> &[f64] {
         &self.counts
     }

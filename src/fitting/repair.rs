@@ -30,7 +30,7 @@ pub(crate) fn overruled(permutation: &Permutation) -> Warning {
 
 fn matching(counts: &StateTable, matrices: impl Iterator<Item = usize>) -> Matching {
     let shape = counts.shape;
-    let n_classes = counts.shape.n_classes;
+    let n_classes = shape.n_classes;
     let mut totals = vec![0.0; n_classes * n_classes];
     for matrix in matrices {
         for label in 0..n_classes {
@@ -62,10 +62,10 @@ pub(crate) fn permuted_by_group(counts: &StateTable, groups: &[Vec<usize>]) -> O
         let matching = matching(counts, group.iter().copied());
         if !matching.permutation().is_identity() && matching.warning().is_none() {
             let moved = moved.get_or_insert_with(|| counts.clone());
-            for (&worker, label) in
-                group.iter().flat_map(|w| (0..shape.n_answers).map(move |l| (w, l)))
-            {
-                matching.permutation().move_rows(moved.row_mut(shape.row(worker, label)), 1);
+            for &worker in group {
+                for label in 0..shape.n_answers {
+                    matching.permutation().move_rows(moved.row_mut(shape.row(worker, label)), 1);
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 //! On sparse data many probabilities are best at or near zero. Their logits would have to run off
 //! to infinity, but their roots have an ordinary minimum there, and need no `exp`.
 
-use super::{Climb, Landscape};
+use super::{Climb, LogPosterior};
 use crate::numeric::lbfgs::Objective;
 use crate::numeric::vectorized;
 use crate::settings::Limits;
@@ -17,17 +17,18 @@ const SMALLEST_SQUARE: f64 = 1e-60;
 const SMALLEST_CURVATURE: f64 = 1e-4;
 const MAX_STEP: f64 = 0.5;
 
-/// Climbs from `point`, leaving the landscape at the result.
+/// Climbs from `point`, leaving `posterior` at the result.
 pub(super) fn climb(
-    landscape: &mut impl Landscape,
+    posterior: &mut impl LogPosterior,
     point: Vec<f64>,
     limits: Limits,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
     let mut roots: Vec<f64> = point.iter().map(|p| p.max(SMALLEST_START).sqrt()).collect();
-    let mut objective = Roots::new(landscape, point);
+    let mut objective = Roots::new(posterior, point);
     let lbfgs = limits.lbfgs().max_step(MAX_STEP);
     let minimum = lbfgs.minimize_monitored(&mut objective, &mut roots, monitor)?;
+    // The last point that was tried need not be the one that was kept.
     if objective.value != minimum.value() {
         objective.visit(&roots);
     }
@@ -38,34 +39,35 @@ pub(super) fn climb(
 
 /// The negated objective, as a function of numbers whose squares, normalised, are the point.
 pub(super) struct Roots<'a, L> {
-    landscape: &'a mut L,
+    posterior: &'a mut L,
     /// These three are for the roots last visited.
     point: Vec<f64>,
     value: f64,
     curvature: Vec<f64>,
 }
 
-impl<'a, L: Landscape> Roots<'a, L> {
-    pub fn new(landscape: &'a mut L, point: Vec<f64>) -> Self {
-        Self { landscape, curvature: vec![0.0; point.len()], point, value: f64::NAN }
+impl<'a, L: LogPosterior> Roots<'a, L> {
+    pub fn new(posterior: &'a mut L, point: Vec<f64>) -> Self {
+        Self { posterior, curvature: vec![0.0; point.len()], point, value: f64::NAN }
     }
 
     fn visit(&mut self, roots: &[f64]) {
         for (p, &root) in self.point.iter_mut().zip(roots) {
             *p = square(root);
         }
-        self.landscape.normalize(&mut self.point);
-        self.value = -self.landscape.evaluate(&self.point);
+        self.posterior.normalize(&mut self.point);
+        self.value = -self.posterior.evaluate(&self.point);
     }
 }
 
-impl<L: Landscape> Objective for Roots<'_, L> {
+impl<L: LogPosterior> Objective for Roots<'_, L> {
     fn evaluate(&mut self, roots: &[f64], gradient: &mut [f64]) -> f64 {
         self.visit(roots);
-        self.landscape.spread_totals(gradient);
-        let inputs = roots.iter().zip(self.landscape.counts()).zip(&self.point);
+        self.posterior.spread_totals(gradient);
+        let inputs = roots.iter().zip(self.posterior.counts()).zip(&self.point);
         let outputs = gradient.iter_mut().zip(&mut self.curvature);
         vectorized!(for ((slope, curvature), ((&root, count), p)) in outputs.zip(inputs) {
+            // Until it is overwritten, the gradient holds the total count of each entry's distribution.
             let predicted = *slope * p;
             let scale = 2.0 / square(root);
             *slope = scale * root * (predicted - count);

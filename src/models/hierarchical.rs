@@ -1,7 +1,7 @@
 use super::settings;
 use crate::fitting::restarts::{self, Attempt};
 use crate::fitting::{Evaluator, Optimization, Problem, Unrestricted, fixed_point, repair, start};
-use crate::fitting::{Landscape, Options, Start};
+use crate::fitting::{LogPosterior, Options, Start};
 use crate::kernel::{self, Shape, StateTable};
 use crate::numeric::dirichlet::{self, prior_draws};
 use crate::numeric::{parallel, simplex, vector};

@@ -2,7 +2,7 @@ use rand::RngExt;
 
 use super::settings;
 use crate::fitting::Options;
-use crate::fitting::fixed_point::{self, Settled};
+use crate::fitting::fixed_point::{self, FixedPoint};
 use crate::fitting::restarts::{self, Attempt};
 use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::elementary::{digamma, exp};
@@ -64,7 +64,7 @@ impl AnnotationModel for Mace {
             })
         };
         let posteriors =
-            |run: &(Habits, StateTable, Settled)| kernel::posteriors(data, &mut run.1.clone());
+            |run: &(Habits, StateTable, FixedPoint)| kernel::posteriors(data, &mut run.1.clone());
         let best = restarts::best_of(n_starts, shape.n_classes, attempt, posteriors)?;
 
         let (habits, table, end) = best.result;

@@ -3,7 +3,7 @@ use statrs::function::gamma::ln_gamma;
 use super::settings;
 use crate::error::at_least_one;
 use crate::fitting::Options;
-use crate::fitting::fixed_point::{self, Settled};
+use crate::fitting::fixed_point::{self, FixedPoint};
 use crate::fitting::restarts::{self, Attempt};
 use crate::kernel::{self, Kernel, Layout, Shape, StateTable};
 use crate::numeric::elementary::{self, digamma};
@@ -96,7 +96,7 @@ struct Priors {
 struct Variational {
     table: StateTable,
     counts: StateTable,
-    end: Settled,
+    end: FixedPoint,
 }
 
 impl Priors {

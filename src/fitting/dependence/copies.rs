@@ -18,18 +18,18 @@ pub(crate) struct Copies {
     /// For each worker, the one that they count as: themselves, or the first of their group.
     pub originals: Vec<usize>,
     /// The pairs that hold the groups together.
-    pub evidence: Vec<Likeness>,
+    pub evidence: Vec<PairAgreement>,
 }
 
 /// How two workers compare on the items that they share.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Likeness {
+pub(crate) struct PairAgreement {
     pub workers: [usize; 2],
     pub n_shared: usize,
     pub n_same: usize,
 }
 
-impl Likeness {
+impl PairAgreement {
     fn n_different(&self) -> f64 {
         (self.n_shared - self.n_same) as f64
     }
@@ -76,11 +76,14 @@ impl Copies {
         let names = |group: Vec<WorkerId>| {
             format!("({})", text::list(group.into_iter().map(|worker| &data.workers()[worker])))
         };
+        if self.evidence.is_empty() {
+            return None;
+        }
         let message = format!(
             "some workers are copies, sharing even their errors, so each group counts once: {}",
             text::abridge(Dependence::groups(&self.originals).into_iter().map(names))
         );
-        (!self.evidence.is_empty()).then(|| Warning::new(WarningKind::Copies, message))
+        Some(Warning::new(WarningKind::Copies, message))
     }
 }
 
@@ -97,12 +100,12 @@ fn without_split_votes(data: &Annotations) -> Annotations {
 }
 
 /// The pairs of those groups that disagree too seldom for how often they are shown to be wrong.
-fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Likeness> {
+fn confirmed(data: &Annotations, pairs: &[PairAgreement], is_rule: &[bool]) -> Vec<PairAgreement> {
     // Every suspect group counts once, so that copies elsewhere cannot outvote a good one.
     let groups = components(data.n_workers(), pairs);
     let merged = without_split_votes(&data.merged(&groups));
     let votes = merged.votes.by_worker(data.n_workers());
-    let group_of = |pair: &Likeness| groups[pair.workers[0]];
+    let group_of = |pair: &PairAgreement| groups[pair.workers[0]];
     let mut pairs = pairs.to_vec();
     pairs.sort_by_key(group_of);
     let mut confirmed = Vec::new();
@@ -116,10 +119,10 @@ fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Li
         };
         // A few items may show no disagreement by chance, so each pair has half of one added.
         let n_different: f64 = pairs.iter().map(|pair| pair.n_different() + 0.5).sum();
-        let allowance = |pair: &Likeness| tolerated * pair.n_shared as f64;
+        let allowance = |pair: &PairAgreement| tolerated * pair.n_shared as f64;
         if n_different <= pairs.iter().map(allowance).sum() {
             // Many exact copies must not carry a good worker who merely agrees with them.
-            let is_within_noise = |pair: &&Likeness| {
+            let is_within_noise = |pair: &&PairAgreement| {
                 pair.n_different() <= allowance(pair) + 2.0 * allowance(pair).sqrt()
             };
             confirmed.extend(pairs.iter().filter(is_within_noise));
@@ -129,26 +132,29 @@ fn confirmed(data: &Annotations, pairs: &[Likeness], is_rule: &[bool]) -> Vec<Li
 }
 
 /// The pairs that agree too often for typical workers, likest first.
-fn suspects(data: &Annotations) -> Vec<Likeness> {
+fn suspects(data: &Annotations) -> Vec<PairAgreement> {
     #[derive(Default)]
     struct Batch {
-        close: Vec<Likeness>,
+        close: Vec<PairAgreement>,
         n_pairs: usize,
-        totals: [f64; 2],
+        n_shared: f64,
+        n_same: f64,
     }
     let loads = data.worker_loads();
     let meet = |[shared, same]: &mut [u32; 2], ([a, b], n): ([u32; 2], u32)| {
-        (*shared, *same) = (*shared + n, *same + n * u32::from(a == b))
+        *shared += n;
+        *same += n * u32::from(a == b);
     };
     let close = |batch: &mut Batch, workers @ [a, b]: [usize; 2], total: &mut [u32; 2]| {
         let [shared, same] = std::mem::take(total);
-        batch.totals = [batch.totals[0] + f64::from(shared), batch.totals[1] + f64::from(same)];
+        batch.n_shared += f64::from(shared);
+        batch.n_same += f64::from(same);
         if shared >= MIN_SHARED_ITEMS {
             batch.n_pairs += 1;
             if 2 * shared as usize >= loads[a].min(loads[b])
                 && f64::from(same) >= LEAST_AGREEMENT * f64::from(shared)
             {
-                batch.close.push(Likeness {
+                batch.close.push(PairAgreement {
                     workers,
                     n_shared: shared as usize,
                     n_same: same as usize,
@@ -158,22 +164,23 @@ fn suspects(data: &Annotations) -> Vec<Likeness> {
     };
     let batches = pairs::fold(data, meet, close);
     let n_pairs = batches.iter().map(|batch| batch.n_pairs).sum::<usize>();
-    let [shared, same] =
-        [0, 1].map(|index| batches.iter().map(|batch| batch.totals[index]).sum::<f64>());
+    let shared: f64 = batches.iter().map(|batch| batch.n_shared).sum();
+    let same: f64 = batches.iter().map(|batch| batch.n_same).sum();
     let typical = (same + 1.0) / (shared + 2.0);
 
-    let is_surprising = |pair: &Likeness| {
+    let is_surprising = |pair: &PairAgreement| {
         let surprise = binomial_surprise(pair.n_shared as f64, pair.agreement(), typical);
+        // Bonferroni's correction: the chance of such agreement must be below 1 in `n_pairs`.
         pair.agreement() > typical && surprise >= (n_pairs as f64).ln()
     };
-    let mut suspects: Vec<Likeness> =
+    let mut suspects: Vec<PairAgreement> =
         batches.into_iter().flat_map(|batch| batch.close).filter(is_surprising).collect();
     suspects.sort_by(|a, b| b.agreement().total_cmp(&a.agreement()));
     suspects
 }
 
 /// For each worker, the first of those that the pairs connect them to.
-fn components(n_workers: usize, pairs: &[Likeness]) -> Vec<usize> {
+fn components(n_workers: usize, pairs: &[PairAgreement]) -> Vec<usize> {
     let mut groups = UnionFind::new(n_workers);
     for pair in pairs {
         groups.join(pair.workers[0], pair.workers[1]);

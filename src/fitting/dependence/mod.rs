@@ -1,4 +1,4 @@
-//! Workers who are no independent witnesses, found without truth: copies and rules.
+//! Workers who give no independent evidence, found without truth: copies and rules.
 
 mod copies;
 mod outsiders;

@@ -31,13 +31,13 @@ const EXPERT_MARGIN: f64 = 0.06;
 const SHARE_OF_CHANCE: f64 = 0.2;
 
 /// An item that the group labelled.
-struct Meeting {
+struct SharedItem {
     label: usize,
     /// Each outsider there, and their label. There are at least two.
     outsiders: Vec<(usize, usize)>,
 }
 
-impl Meeting {
+impl SharedItem {
     /// Each label that the outsiders give, and how many of them do.
     fn label_counts(&self) -> Vec<(usize, f64)> {
         let mut labels: Vec<usize> = self.outsiders.iter().map(|vote| vote.1).collect();
@@ -59,22 +59,24 @@ pub(super) fn tolerated_disagreement(
     votes: &[(u32, u32)],
     is_outsider: impl Fn(usize) -> bool,
 ) -> Option<f64> {
-    let meeting = |&(item, label): &(u32, u32)| {
+    let shared_item = |&(item, label): &(u32, u32)| {
         let outsiders = data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)).collect();
-        Meeting { label: label as usize, outsiders }
+        SharedItem { label: label as usize, outsiders }
     };
-    let mut meetings: Vec<Meeting> =
-        votes.iter().map(meeting).filter(|meeting| meeting.outsiders.len() >= 2).collect();
-    meetings.sort_by_key(|meeting| meeting.label);
-    let agreement = Agreement::measure(&meetings, data.n_answers());
+    let mut items: Vec<SharedItem> =
+        votes.iter().map(shared_item).filter(|item| item.outsiders.len() >= 2).collect();
+    items.sort_by_key(|item| item.label);
+    let agreement = Agreement::measure(&items, data.n_answers());
     let reliability = agreement.reliability();
     if reliability.is_some_and(|it| it.group > f64::midpoint(it.outsiders, 1.0)) {
         return None;
     }
-    let error_rate = reliability
-        .filter(|_| is_worse_than_guessing(&meetings))
-        .and_then(|_| covariance_of_dissent(&meetings))
-        .or_else(|| outvoted_share(&meetings, &agreement))?;
+    let dissent = if reliability.is_some() && is_worse_than_guessing(&items) {
+        covariance_of_dissent(&items)
+    } else {
+        None
+    };
+    let error_rate = dissent.or_else(|| outvoted_share(&items, &agreement))?;
     let is_outdone = reliability
         .is_some_and(|it| it.outsiders >= RELIABLE && it.group < it.outsiders + EXPERT_MARGIN);
     let tolerated = if is_outdone { error_rate } else { error_rate / ERRORS_PER_DISAGREEMENT };
@@ -86,23 +88,23 @@ pub(super) fn tolerated_disagreement(
 ///
 /// Where two outsiders agree against the group, a third must side with them more often than with the
 /// group. Two alone cannot show that, so then it is enough that they are not shown to do the opposite.
-fn is_worse_than_guessing(meetings: &[Meeting]) -> bool {
-    let n_with_three = meetings.iter().filter(|meeting| meeting.outsiders.len() > 2).count();
-    let has_three = 2 * n_with_three > meetings.len();
-    let lead = |meeting: &Meeting| -> f64 {
-        let counts = meeting.label_counts();
-        let n_for = counts.iter().find(|it| it.0 == meeting.label).map_or(0.0, |it| it.1);
-        let against = counts.iter().filter(|it| it.0 != meeting.label).map(|it| it.1);
+fn is_worse_than_guessing(items: &[SharedItem]) -> bool {
+    let n_with_three = items.iter().filter(|item| item.outsiders.len() > 2).count();
+    let has_three = 2 * n_with_three > items.len();
+    let lead = |item: &SharedItem| -> f64 {
+        let counts = item.label_counts();
+        let n_for = counts.iter().find(|it| it.0 == item.label).map_or(0.0, |it| it.1);
+        let against = counts.iter().filter(|it| it.0 != item.label).map(|it| it.1);
         let leads = against.map(|n| {
             if has_three {
-                n * (n - 1.0) * (n - 2.0 - n_for) / meeting.outsiders.len() as f64
+                n * (n - 1.0) * (n - 2.0 - n_for) / item.outsiders.len() as f64
             } else {
                 n * (n - 1.0 - n_for)
             }
         });
-        leads.sum::<f64>() / meeting.n_pairs()
+        leads.sum::<f64>() / item.n_pairs()
     };
-    let leads: Vec<f64> = meetings.iter().map(lead).collect();
+    let leads: Vec<f64> = items.iter().map(lead).collect();
     let margin = SIDING_MARGIN * vector::norm(&leads);
     vector::sum(&leads) > if has_three { margin } else { -margin }
 }
@@ -110,10 +112,10 @@ fn is_worse_than_guessing(meetings: &[Meeting]) -> bool {
 /// Where nearly all items have one class, a group's other labels are mostly errors, and outsiders
 /// dissent from all of them alike. This is the share of the items with such a label, if outsiders
 /// significantly outvote those. It does not count if they are lazy, and seldom give another label.
-fn outvoted_share(meetings: &[Meeting], agreement: &Agreement) -> Option<f64> {
+fn outvoted_share(items: &[SharedItem], agreement: &Agreement) -> Option<f64> {
     let commonest = simplex::winner(&agreement.outsider_shares);
-    let others = meetings.iter().filter(|meeting| meeting.label != commonest);
-    let votes = others.flat_map(|meeting| &meeting.outsiders);
+    let others = items.iter().filter(|item| item.label != commonest);
+    let votes = others.flat_map(|item| &item.outsiders);
     let n_votes = votes.clone().count() as f64;
     let n_against = votes.filter(|vote| vote.1 == commonest).count() as f64;
     let is_outvoted = 2.0 * n_against - n_votes > SIGNIFICANCE * n_votes.sqrt();
@@ -124,24 +126,24 @@ fn outvoted_share(meetings: &[Meeting], agreement: &Agreement) -> Option<f64> {
 }
 
 /// Between two outsiders' labels, given the group's, if it is significant. It is scaled so that a group
-/// that is wrong on a share ε of the items gives at most ε. The meetings are sorted by label.
-fn covariance_of_dissent(meetings: &[Meeting]) -> Option<f64> {
-    let agreement = |meeting: &Meeting| {
-        let n_agreeing = meeting.outsiders.iter().filter(|vote| vote.1 == meeting.label).count();
-        n_agreeing as f64 / meeting.outsiders.len() as f64
+/// that is wrong on a share ε of the items gives at most ε. The items are sorted by label.
+fn covariance_of_dissent(items: &[SharedItem]) -> Option<f64> {
+    let agreement = |item: &SharedItem| {
+        let n_agreeing = item.outsiders.iter().filter(|vote| vote.1 == item.label).count();
+        n_agreeing as f64 / item.outsiders.len() as f64
     };
-    let agreement = meetings.iter().map(agreement).sum::<f64>() / meetings.len() as f64;
+    let agreement = items.iter().map(agreement).sum::<f64>() / items.len() as f64;
     let mut products = 0.0;
     let mut variance = LEAST_VARIANCE;
-    for alike in meetings.chunk_by(|a, b| a.label == b.label) {
+    for alike in items.chunk_by(|a, b| a.label == b.label) {
         let responses = Responses::count(alike);
-        for meeting in alike {
-            let [product, its_variance] = responses.residual_product(meeting, agreement);
+        for item in alike {
+            let [product, its_variance] = responses.residual_product(item, agreement);
             products += product;
             variance += its_variance;
         }
     }
-    let n_pairs: f64 = meetings.iter().map(Meeting::n_pairs).sum();
+    let n_pairs: f64 = items.iter().map(SharedItem::n_pairs).sum();
     (products > SIGNIFICANCE * f64::sqrt(variance)).then(|| products / n_pairs / 2.0)
 }
 
@@ -155,10 +157,9 @@ struct Responses {
 }
 
 impl Responses {
-    fn count(meetings: &[Meeting]) -> Self {
-        let votes = meetings.iter().flat_map(|meeting| &meeting.outsiders);
-        let mut labels =
-            Vec::from_iter(votes.clone().map(|vote| vote.1).chain([meetings[0].label]));
+    fn count(items: &[SharedItem]) -> Self {
+        let votes = items.iter().flat_map(|item| &item.outsiders);
+        let mut labels = Vec::from_iter(votes.clone().map(|vote| vote.1).chain([items[0].label]));
         labels.sort_unstable();
         labels.dedup();
         let zeros = vec![0.0; labels.len()];
@@ -175,21 +176,21 @@ impl Responses {
         self.labels.partition_point(|&other| other < label)
     }
 
-    /// The sum, over a meeting's pairs of outsiders, of the product of their labels' residuals; and its
+    /// The sum, over an item's pairs of outsiders, of the product of their labels' residuals; and its
     /// variance if they are independent. `agreement` is how often outsiders give the group's label.
-    fn residual_product(&self, meeting: &Meeting, agreement: f64) -> [f64; 2] {
-        // A label must not predict itself. So a usual meeting stands in for this one among all the
+    fn residual_product(&self, item: &SharedItem, agreement: f64) -> [f64; 2] {
+        // A label must not predict itself. So a usual item stands in for this one among all the
         // outsiders' labels, and those stand in for this one among a worker's own.
         let mut usual = self.pooled.clone();
-        for vote in &meeting.outsiders {
+        for vote in &item.outsiders {
             usual[self.position(vote.1)] -= 1.0;
         }
-        usual[self.position(meeting.label)] += agreement * meeting.outsiders.len() as f64;
+        usual[self.position(item.label)] += agreement * item.outsiders.len() as f64;
         vector::scale(&mut usual, vector::sum(&self.pooled).recip());
 
         let mut sum = vec![0.0; usual.len()];
         let mut squares = 0.0;
-        for &(worker, label) in &meeting.outsiders {
+        for &(worker, label) in &item.outsiders {
             let own = &self.by_worker[&worker];
             let n_labels = vector::sum(own);
             let given = self.position(label);
@@ -203,7 +204,7 @@ impl Responses {
         let [matching, cubes] =
             [2, 3].map(|power| usual.iter().map(|p| p.powi(power)).sum::<f64>());
         let variance_of_pair = matching - 2.0 * cubes + matching * matching;
-        [vector::dot(&sum, &sum) - squares, 2.0 * meeting.n_pairs() * variance_of_pair]
+        [vector::dot(&sum, &sum) - squares, 2.0 * item.n_pairs() * variance_of_pair]
     }
 }
 
@@ -227,19 +228,19 @@ struct Reliability {
 }
 
 impl Agreement {
-    fn measure(meetings: &[Meeting], n_labels: usize) -> Self {
+    fn measure(items: &[SharedItem], n_labels: usize) -> Self {
         let mut group_shares = vec![0.0; n_labels];
         let mut outsider_shares = vec![0.0; n_labels];
         let mut with_group = 0.0;
         let mut among_outsiders = 0.0;
-        let weight = (meetings.len() as f64).recip();
-        for meeting in meetings {
-            group_shares[meeting.label] += weight;
-            for (label, count) in meeting.label_counts() {
-                let share = weight * count / meeting.outsiders.len() as f64;
+        let weight = (items.len() as f64).recip();
+        for item in items {
+            group_shares[item.label] += weight;
+            for (label, count) in item.label_counts() {
+                let share = weight * count / item.outsiders.len() as f64;
                 outsider_shares[label] += share;
-                with_group += if label == meeting.label { share } else { 0.0 };
-                among_outsiders += weight * count * (count - 1.0) / meeting.n_pairs();
+                with_group += if label == item.label { share } else { 0.0 };
+                among_outsiders += weight * count * (count - 1.0) / item.n_pairs();
             }
         }
         Self { group_shares, outsider_shares, with_group, among_outsiders }

@@ -85,6 +85,7 @@ fn later_votes<'a>(
     let workers = &data.votes.workers[..];
     let labels = &data.votes.labels[..];
     let spans: Vec<_> = own.iter().map(|&(item, _)| data.votes.span(item as usize)).collect();
+    // Reading the start of every item first brings them all into the cache.
     black_box(spans.iter().fold(0, |sum, span| sum ^ workers[span.start] ^ labels[span.start]));
     let most = spans.iter().map(ExactSizeIterator::len).sum();
     found.resize(found.len().max(most), [0; 4]);
@@ -92,6 +93,7 @@ fn later_votes<'a>(
     for (&(item, label), span) in own.iter().zip(spans) {
         let n_copies = data.votes.copies(item as usize);
         for (&other, &theirs) in workers[span.clone()].iter().zip(&labels[span]) {
+            // Every vote is written, and the next overwrites it unless it is a later worker's.
             found[n_found] = [label, n_copies, other, theirs];
             n_found += usize::from(other as usize > worker);
         }

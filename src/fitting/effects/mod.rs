@@ -6,7 +6,7 @@
 
 mod objective;
 
-pub(crate) use objective::Surface;
+pub(crate) use objective::PenalizedLoss;
 
 use super::em;
 use crate::fitting::{Options, Start};
@@ -114,23 +114,22 @@ pub(crate) fn solve(
     let limits = options.settings.limits(LIMITS)?;
     let start = options.start(data)?;
     start.require_item_level()?;
-    let mut surface = Surface::new(effects, data);
-    let mut point = surface.center();
-    surface.hold(starting_weights(&start, data)?);
+    let mut loss = PenalizedLoss::new(effects, data);
+    let mut point = loss.center();
+    loss.hold(starting_weights(&start, data)?);
 
     let (stop_reason, iterations) = match options.settings.optimizer.unwrap_or(Optimizer::Lbfgs) {
         Optimizer::Lbfgs => {
-            minimizer(FIRST_ROUND).minimize_monitored(&mut surface, &mut point, monitor)?;
-            surface.release();
-            let minimum =
-                minimizer(limits).minimize_monitored(&mut surface, &mut point, monitor)?;
+            minimizer(FIRST_ROUND).minimize_monitored(&mut loss, &mut point, monitor)?;
+            loss.release();
+            let minimum = minimizer(limits).minimize_monitored(&mut loss, &mut point, monitor)?;
             (minimum.stop_reason(), minimum.n_iterations())
         }
-        Optimizer::Em => rounds(&mut surface, &mut point, limits, monitor)?,
+        Optimizer::Em => rounds(&mut loss, &mut point, limits, monitor)?,
     };
-    let (log_likelihood, objective) = surface.settle(&point);
+    let (log_likelihood, objective) = loss.settle(&point);
     let items = point.split_off(data.n_workers() * effects.worker().center.len());
-    let (probabilities, passes) = surface.finish();
+    let (probabilities, passes) = loss.finish();
     Ok(Solution {
         workers: point,
         items,
@@ -147,9 +146,9 @@ fn starting_weights(start: &Start, data: &Annotations) -> Result<Vec<f64>> {
     data.map_items(|item, weights| start.posterior(data, item, weights))
 }
 
-/// Expectation-maximisation, from the weights that the surface holds.
+/// Expectation-maximisation, from the weights that the loss holds.
 fn rounds(
-    surface: &mut Surface<'_, impl Effects>,
+    loss: &mut PenalizedLoss<'_, impl Effects>,
     point: &mut [f64],
     limits: Limits,
     monitor: Monitor<'_>,
@@ -159,14 +158,14 @@ fn rounds(
     let mut previous = None;
     for round in 1..=limits.max_iterations {
         monitor.iteration(round - 1)?;
-        step.minimize(surface, point)?;
-        let (_, objective) = surface.settle(point);
-        if let Some(reason) = previous
-            .replace(objective)
-            .and_then(|previous| em::judge(previous, objective, limits.tolerance))
+        step.minimize(loss, point)?;
+        let (_, objective) = loss.settle(point);
+        if let Some(previous) = previous
+            && let Some(reason) = em::judge(previous, objective, limits.tolerance)
         {
             return Ok((reason, round));
         }
+        previous = Some(objective);
     }
     Ok((StopReason::IterationLimit, limits.max_iterations))
 }

@@ -13,7 +13,7 @@ const MIN_CHUNK_WORK: usize = 40_000;
 const LABELS_PER_WORKER: usize = 8;
 const MAX_CHUNKS: usize = 64;
 
-pub(crate) struct Surface<'a, E> {
+pub(crate) struct PenalizedLoss<'a, E> {
     effects: &'a E,
     data: &'a Annotations,
     prepared: Vec<f64>,
@@ -35,7 +35,7 @@ struct ChunkGradient {
     penalty: f64,
 }
 
-impl<'a, E: Effects> Surface<'a, E> {
+impl<'a, E: Effects> PenalizedLoss<'a, E> {
     pub fn new(effects: &'a E, data: &'a Annotations) -> Self {
         let prepared = vec![0.0; data.n_workers() * effects.prepared_len()];
         let worthwhile =
@@ -94,7 +94,7 @@ impl<'a, E: Effects> Surface<'a, E> {
     }
 }
 
-impl<E: Effects> Objective for Surface<'_, E> {
+impl<E: Effects> Objective for PenalizedLoss<'_, E> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         self.n_passes += 1;
         let Self { effects, data, is_held, .. } = *self;

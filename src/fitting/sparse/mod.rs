@@ -38,7 +38,10 @@ pub(super) fn fit(
         && start.require_item_level().is_ok()
         && !matches!(settings.relabel, Some(Repair::By(_)))
         && !settings.prior.as_ref().is_some_and(Prior::is_by_class);
-    let Some(sharing) = family.sharing().filter(|_| suits) else { return Ok(None) };
+    let sharing = match family.sharing() {
+        Some(sharing) if suits => sharing,
+        _ => return Ok(None),
+    };
 
     let k = data.n_classes() as f64;
     let n_workers = data.n_workers() as f64;

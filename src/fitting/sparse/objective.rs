@@ -5,7 +5,7 @@
 
 use crate::fitting::family::Sharing;
 use crate::fitting::problem::log_prior;
-use crate::fitting::{Landscape, Start};
+use crate::fitting::{LogPosterior, Start};
 use crate::kernel::{self, Cells, Given, Sparse, Sweep, Tallies};
 use crate::numeric::{parallel, vector, vectorized};
 use crate::settings::Settings;
@@ -180,7 +180,7 @@ impl<'a> Objective<'a> {
     }
 }
 
-impl Landscape for Objective<'_> {
+impl LogPosterior for Objective<'_> {
     fn evaluate(&mut self, point: &[f64]) -> f64 {
         let (prevalence, cells) = point.split_at(self.prevalence.len());
         let (rests, listed) = cells.split_at(self.n_unlisted.len());

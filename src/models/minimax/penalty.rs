@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 
 use super::Solver;
 use crate::fitting::Options;
-use crate::fitting::effects::{self, Solution, Surface};
+use crate::fitting::effects::{self, PenalizedLoss, Solution};
 use crate::numeric::{parallel, simplex, vector};
 use crate::{Annotations, Result};
 
@@ -61,7 +61,9 @@ impl<'a> Folds<'a> {
                 data.filtered(|position| (usize::from(self.fold_of[position]) == fold) == side)
             });
             let solution = effects::solve(&scores, &rest, &self.options, self.solver.monitor)?;
-            Ok(Surface::new(&scores, &held).settle(&[solution.workers, solution.items].concat()).0)
+            Ok(PenalizedLoss::new(&scores, &held)
+                .settle(&[solution.workers, solution.items].concat())
+                .0)
         };
         parallel::map(N_FOLDS, held_out).into_iter().sum()
     }

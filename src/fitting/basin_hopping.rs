@@ -5,7 +5,7 @@
 
 use rand_distr::{Distribution, Gamma};
 
-use super::{Evaluator, Landscape, Optimization};
+use super::{Evaluator, LogPosterior, Optimization};
 use crate::Result;
 use crate::numeric::random::Stream;
 

@@ -1,7 +1,7 @@
 //! What EM and L-BFGS need to know of an objective.
 
 /// An objective over *points*: flat vectors that hold several probability distributions.
-pub(crate) trait Landscape {
+pub(crate) trait LogPosterior {
     /// One pass. Returns the log-likelihood plus the log prior.
     fn evaluate(&mut self, point: &[f64]) -> f64;
 
