@@ -31,16 +31,17 @@ impl Clusters {
         let [n_in_blocks, n_ranked] =
             [&blocks, &rankings].map(|all| all.iter().map(|it| it.len()).sum::<usize>());
         // Among few things, some triangles of rows are there by chance.
-        (2 * n_ranked >= n_rows && n_ranked as f64 >= ORDERLY * n_in_blocks as f64).then(|| {
-            let mut of_row: Vec<u32> = (0..n_rows as u32).collect();
-            // Leaving out those with a cycle would make even independent comparisons look alike.
-            for block in &blocks {
-                for &row in block.iter() {
-                    of_row[row as usize] = block[0];
-                }
+        if 2 * n_ranked < n_rows || (n_ranked as f64) < ORDERLY * n_in_blocks as f64 {
+            return None;
+        }
+        let mut of_row: Vec<u32> = (0..n_rows as u32).collect();
+        // Leaving out those with a cycle would make even independent comparisons look alike.
+        for block in blocks {
+            for &row in block {
+                of_row[row as usize] = block[0];
             }
-            Self { of_row, n_rankings: rankings.len() }
-        })
+        }
+        Some(Self { of_row, n_rankings: rankings.len() })
     }
 }
 
@@ -54,8 +55,12 @@ fn blocks<'a>(data: &Comparisons, mut rows: &'a [u32]) -> Vec<&'a [u32]> {
     let mut blocks = Vec::new();
     while !rows.is_empty() {
         let (n_complete, n_seen) = scan.run(data, rows, true);
-        blocks.extend((n_complete > 0).then(|| &rows[..n_complete]));
-        rows = &rows[if n_complete > 0 { n_complete } else { n_seen }..];
+        if n_complete > 0 {
+            blocks.push(&rows[..n_complete]);
+            rows = &rows[n_complete..];
+        } else {
+            rows = &rows[n_seen..];
+        }
     }
     blocks
 }

@@ -1,6 +1,6 @@
 //! Each worker against the ranking.
 
-use super::objective::Point;
+use super::objective::{Derivatives, Point, WorkerEffects};
 use super::terms::{Term, Terms};
 use crate::fit::{Flag, FlagKind, MIN_LABELS};
 
@@ -31,21 +31,25 @@ pub(super) fn of(terms: &Terms, point: Point<'_>, redundancies: &[f64]) -> (Vec<
     let mut judges: Vec<Judge> =
         workers.map(|(worker, own)| Judge::new(own, point, redundancies[worker])).collect();
     let typical = |judges: &[Judge]| {
-        let sound = judges.iter().enumerate().filter(|(_, judge)| judge.flags.is_empty());
-        let weighed =
-            sound.map(|(worker, judge)| (judge.n_comparisons as f64, point.worker(worker).0));
-        let (n, total) = weighed.fold((0.0, 0.0), |(n, total), (weight, sharpness)| {
-            (n + weight, total + weight * sharpness)
-        });
+        let mut n = 0.0;
+        let mut total = 0.0;
+        for (worker, judge) in judges.iter().enumerate() {
+            if judge.flags.is_empty() {
+                n += judge.n_comparisons as f64;
+                total += judge.n_comparisons as f64 * point.worker(worker).sharpness;
+            }
+        }
         if n > 0.0 { total / n } else { 1.0 }
     };
+    // Flags need a typical sharpness, which is then measured again without the flagged workers.
     let rough = typical(&judges);
     for judge in &mut judges {
         judge.flags.extend(judge.flag(rough));
     }
     let unit = typical(&judges);
     for judge in &mut judges {
-        judge.reliability = (judge.reliability.0 / unit, judge.reliability.1 / unit)
+        let (sharpness, error) = judge.reliability;
+        judge.reliability = (sharpness / unit, error / unit);
     }
     (judges, unit)
 }
@@ -54,31 +58,31 @@ impl Judge {
     /// By Newton's method, with the scores held, and a sharpness that may be negative.
     fn new(own: &[Term], point: Point<'_>, redundancy: f64) -> Self {
         const MAX_STEPS: usize = 12;
-        let mut sharpness = 0.0;
-        let mut bias = 0.0;
+        let mut effects = WorkerEffects { sharpness: 0.0, bias: 0.0 };
         let mut error = 0.0;
         for _ in 0..MAX_STEPS {
-            let mut slopes = [VAGUE * (1.0 - sharpness), -VAGUE * bias];
-            let mut bends = [VAGUE; 2];
+            // The prior is centred on a sharpness of 1 and no bias.
+            let mut sharpness =
+                Derivatives { slope: VAGUE * (1.0 - effects.sharpness), curvature: VAGUE };
+            let mut bias = Derivatives { slope: -VAGUE * effects.bias, curvature: VAGUE };
             let mut cross = 0.0;
             for term in own {
-                let (slope, bend) = point.slopes(term, (sharpness, bias));
-                let d = point.difference(term);
+                let odds = point.derivatives(term, effects);
+                let difference = point.difference(term);
                 let side = f64::from(term.side);
-                slopes = [slopes[0] + slope * d, slopes[1] + slope * side];
-                bends = [bends[0] + bend * d * d, bends[1] + bend * side * side];
-                cross += bend * d * side;
+                sharpness.add(odds, difference);
+                bias.add(odds, side);
+                cross += odds.curvature * difference * side;
             }
-            let determinant = bends[0] * bends[1] - cross * cross;
-            let step = [
-                bends[1] * slopes[0] - cross * slopes[1],
-                bends[0] * slopes[1] - cross * slopes[0],
-            ]
-            .map(|it| (it / determinant).clamp(-2.0, 2.0));
-            sharpness += step[0];
-            bias += step[1];
-            error = (redundancy * bends[1] / determinant).sqrt();
-            if step[0].abs() + step[1].abs() < 1e-2 {
+            // Cramer's rule, with a limit on each step.
+            let determinant = sharpness.curvature * bias.curvature - cross * cross;
+            let step = |numerator: f64| (numerator / determinant).clamp(-2.0, 2.0);
+            let sharpness_step = step(bias.curvature * sharpness.slope - cross * bias.slope);
+            let bias_step = step(sharpness.curvature * bias.slope - cross * sharpness.slope);
+            effects.sharpness += sharpness_step;
+            effects.bias += bias_step;
+            error = (redundancy * bias.curvature / determinant).sqrt();
+            if sharpness_step.abs() + bias_step.abs() < 1e-2 {
                 break;
             }
         }
@@ -91,45 +95,43 @@ impl Judge {
         Self {
             n_comparisons: own.iter().map(Term::count).sum::<f64>().round() as usize,
             accuracy: share(&|term| {
-                point.scores[term.things[0] as usize] > point.scores[term.things[1] as usize]
+                let [winner, loser] = term.ends();
+                point.scores[winner] > point.scores[loser]
             }),
-            left_share: share(&|term| term.side > 0.0).filter(|_| own[0].side != 0.0),
-            reliability: (sharpness, error),
-            bias: bias * f64::from(own[0].side.abs()),
+            left_share: if own[0].side == 0.0 { None } else { share(&|term| term.side > 0.0) },
+            reliability: (effects.sharpness, error),
+            bias: effects.bias * f64::from(own[0].side.abs()),
             flags: Vec::new(),
         }
     }
 
     fn flag(&self, typical: f64) -> Option<Flag> {
         let n = self.n_comparisons;
-        let (sharpness, error) = self.reliability;
-        let accuracy = 100.0 * self.accuracy.filter(|_| n >= MIN_LABELS)?;
-        let evidence = format!("agreed with the ranking in {accuracy:.0}% of {n} comparisons");
-        match self
-            .left_share
-            .map(|share| if share > 0.5 { ("first", share) } else { ("second", 1.0 - share) })
-        {
-            // Where the better thing is mostly on one side, a sound worker is one-sided too.
-            Some((side, share))
-                if share >= ONE_SIDED
-                    && accuracy < 100.0 * SOUND
-                    && sharpness - Z * error < typical / 2.0 =>
-            {
-                Some(Flag::new(
-                    FlagKind::Constant,
-                    format!("chose the {side} in {:.0}% of {n} comparisons", 100.0 * share),
-                ))
-            }
-            _ if sharpness < -(NEGLIGIBLE * typical).max(3.3 * error) => {
-                Some(Flag::new(FlagKind::Adversarial, evidence))
-            }
-            _ if sharpness < (NEGLIGIBLE * typical).max(Z * error)
-                && sharpness + 2.6 * error < typical =>
-            {
-                Some(Flag::new(FlagKind::Random, evidence))
-            }
-            _ => None,
+        if n < MIN_LABELS {
+            return None;
         }
+        let (sharpness, error) = self.reliability;
+        let accuracy = 100.0 * self.accuracy?;
+        if let Some(left) = self.left_share {
+            let (side, share) = if left > 0.5 { ("first", left) } else { ("second", 1.0 - left) };
+            // Where the better thing is mostly on one side, a sound worker is one-sided too.
+            let is_poor = accuracy < 100.0 * SOUND && sharpness - Z * error < typical / 2.0;
+            if share >= ONE_SIDED && is_poor {
+                let percent = 100.0 * share;
+                let evidence = format!("chose the {side} in {percent:.0}% of {n} comparisons");
+                return Some(Flag::new(FlagKind::Constant, evidence));
+            }
+        }
+        let negligible = NEGLIGIBLE * typical;
+        let kind = if sharpness < -negligible.max(3.3 * error) {
+            FlagKind::Adversarial
+        } else if sharpness < negligible.max(Z * error) && sharpness + 2.6 * error < typical {
+            FlagKind::Random
+        } else {
+            return None;
+        };
+        let evidence = format!("agreed with the ranking in {accuracy:.0}% of {n} comparisons");
+        Some(Flag::new(kind, evidence))
     }
 
     /// How many comparisons they made.
@@ -149,7 +151,8 @@ impl Judge {
 
     /// A 95% interval for that.
     pub fn reliability_interval(&self) -> (f64, f64) {
-        (self.reliability.0 - Z * self.reliability.1, self.reliability.0 + Z * self.reliability.1)
+        let (estimate, error) = self.reliability;
+        (estimate - Z * error, estimate + Z * error)
     }
 
     /// The log odds that they choose the first of two equal things, if the sides are known.

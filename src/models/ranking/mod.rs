@@ -13,14 +13,14 @@
 
 mod cell;
 mod clusters;
-mod errors;
 mod graph;
 mod judges;
 mod objective;
+mod priors;
 mod redundancy;
 mod result;
-mod spread;
 mod terms;
+mod variances;
 
 pub use judges::Judge;
 #[cfg(feature = "json")]
@@ -123,7 +123,9 @@ impl Ranker {
         }
         let terms = Terms::new(data, self.workers);
         let groups = terms.graph.groups();
-        if let Some(thing) = (!self.prior).then(|| terms.unbounded(&groups)).flatten() {
+        if !self.prior
+            && let Some(thing) = terms.unbounded(&groups)
+        {
             let name = text::quote(data.things.strings().get(thing));
             let problem = format!(
                 "{name} is among things that never beat the rest, or never lose to them, so a score would be infinite"
@@ -131,8 +133,9 @@ impl Ranker {
             return Err(Error::unsupported(problem).with_remedy("leave `prior` as it is"));
         }
 
+        // A rough first fit takes all workers to be alike. It measures the priors of the second.
         let mut values = vec![0.0; terms.n_things + N_SHARED];
-        let precisions = spread::first_precisions(&terms);
+        let precisions = priors::first_precisions(&terms);
         let search = |gain: f64| {
             Lbfgs::new().max_step(2.0).objective_tolerance(gain).relative_tolerance(0.0)
         };
@@ -142,7 +145,7 @@ impl Ranker {
         let point = Point::new(&terms, &values);
         let redundancy = Redundancy::new(data, &terms);
         let of_workers = redundancy.of_workers(point);
-        let precisions = spread::precisions(&terms, point, &of_workers, self.prior);
+        let precisions = priors::precisions(&terms, point, &of_workers, self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);
         let last =
             if self.prior { search(1e-3) } else { search(0.0).relative_tolerance(f64::EPSILON) };
@@ -155,7 +158,7 @@ impl Ranker {
 
         let point = Point::new(&terms, &values);
         let (judges, unit) = judges::of(&terms, point, &of_workers);
-        let mut variances = errors::variances(data, &terms, point, &precisions, &groups);
+        let mut variances = variances::variances(data, &terms, point, &precisions, &groups);
         vector::multiply(&mut variances, &redundancy.of_things(point));
         let scores = point
             .scores
@@ -166,17 +169,13 @@ impl Ranker {
         // With no prior the search goes on until rounding stalls it.
         let is_done = minimum.stop_reason().is_converged()
             || (!self.prior && minimum.stop_reason() == StopReason::Stalled);
-        let unfinished = (!is_done)
-            .then(|| Warning::new(WarningKind::NotConverged, "the scores have not converged"));
-        let warnings = data
-            .warnings
-            .iter()
-            .cloned()
-            .chain(result::spellings_warning(data))
-            .chain(result::groups_warning(&places))
-            .chain(result::confounding_warnings(terms.variation))
-            .chain(unfinished)
-            .collect();
+        let mut warnings = data.warnings.clone();
+        warnings.extend(result::spellings_warning(data));
+        warnings.extend(result::groups_warning(&places));
+        warnings.extend(result::confounding_warnings(terms.variation));
+        if !is_done {
+            warnings.push(Warning::new(WarningKind::NotConverged, "the scores have not converged"));
+        }
         let control = (terms.units.control > 0.0)
             .then(|| self.scale.unit() * unit * point.control * terms.units.control);
         Ok(Ranking {

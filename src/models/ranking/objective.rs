@@ -6,12 +6,12 @@ use super::terms::{Term, Terms};
 use crate::lbfgs::Objective;
 use crate::numeric::elementary::{exp, ln, logistic};
 use crate::numeric::laplacian::Laplacian;
-use crate::numeric::{vector, vectorized};
+use crate::numeric::vectorized;
 
 /// The product of this many factors of at most 2 is finite, so one logarithm serves them all.
 const BATCH: usize = 512;
 /// The least curvature that a prior is taken to give, so that no step is endless.
-const LEAST_BEND: f64 = 0.05;
+const LEAST_CURVATURE: f64 = 0.05;
 
 /// The precisions of normal priors, around 0.
 pub(super) struct Precisions<'a> {
@@ -22,7 +22,44 @@ pub(super) struct Precisions<'a> {
     pub bias: f64,
 }
 
-/// The free parameters: the scores, then these three, then each worker's log sharpness and own bias.
+/// How one worker sees a comparison.
+#[derive(Clone, Copy)]
+pub(super) struct WorkerEffects {
+    pub sharpness: f64,
+    pub bias: f64,
+}
+
+/// The slope of the log-likelihood in one parameter, and its curvature as Gauss-Newton has it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Derivatives {
+    pub slope: f64,
+    pub curvature: f64,
+}
+
+impl Derivatives {
+    /// Those of a term in its log odds. `surprise` is the probability of the opposite outcome.
+    #[inline(always)]
+    fn of(term: &Term, surprise: f64) -> Self {
+        let slope = term.weight * surprise;
+        Self { slope, curvature: slope * (1.0 - surprise) }
+    }
+
+    /// As [`add`](Self::add), but squaring the rate first, which rounds differently.
+    #[inline(always)]
+    fn add_squared(&mut self, term: Self, rate: f64) {
+        self.slope += term.slope * rate;
+        self.curvature += term.curvature * (rate * rate);
+    }
+
+    /// The chain rule: adds a term whose log odds change with this parameter at `rate`.
+    #[inline(always)]
+    pub fn add(&mut self, term: Self, rate: f64) {
+        self.slope += term.slope * rate;
+        self.curvature += term.curvature * rate * rate;
+    }
+}
+
+/// The free parameters: the scores, then the three that are shared, then each worker's log sharpness and own bias.
 #[derive(Clone, Copy)]
 pub(super) struct Point<'a> {
     pub scores: &'a [f64],
@@ -32,38 +69,48 @@ pub(super) struct Point<'a> {
     workers: &'a [f64],
 }
 
+/// The places of the shared parameters, after the scores. The margin is held as its logarithm.
+const CONTROL: usize = 0;
+const BIAS: usize = 1;
+const LOG_MARGIN: usize = 2;
 pub(super) const N_SHARED: usize = 3;
 
 impl<'a> Point<'a> {
     pub fn new(terms: &Terms, values: &'a [f64]) -> Self {
         let (scores, rest) = values.split_at(terms.n_things);
-        let margin = if terms.n_ties > 0.0 { exp(rest[2]) } else { 0.0 };
-        Self { scores, control: rest[0], bias: rest[1], margin, workers: &rest[N_SHARED..] }
+        let margin = if terms.n_ties > 0.0 { exp(rest[LOG_MARGIN]) } else { 0.0 };
+        Self {
+            scores,
+            control: rest[CONTROL],
+            bias: rest[BIAS],
+            margin,
+            workers: &rest[N_SHARED..],
+        }
     }
 
-    /// A worker's sharpness and bias.
-    pub fn worker(&self, worker: usize) -> (f64, f64) {
-        let own = self.workers.get(2 * worker..2 * worker + 2).unwrap_or(&[0.0; 2]);
-        (exp(own[0]), self.bias + own[1])
+    /// Gold has no parameters of its own, nor has any worker in the first fit.
+    pub fn worker(&self, worker: usize) -> WorkerEffects {
+        let (workers, _) = self.workers.as_chunks();
+        let [log_sharpness, own_bias] = workers.get(worker).copied().unwrap_or([0.0; 2]);
+        WorkerEffects { sharpness: exp(log_sharpness), bias: self.bias + own_bias }
     }
 
     #[inline(always)]
     pub fn difference(&self, term: &Term) -> f64 {
-        self.scores[term.things[0] as usize] - self.scores[term.things[1] as usize]
-            + self.control * term.control
+        let [favoured, other] = term.ends();
+        self.scores[favoured] - self.scores[other] + self.control * term.control
     }
 
     #[inline(always)]
-    pub fn log_odds(&self, term: &Term, (sharpness, bias): (f64, f64)) -> f64 {
-        sharpness * self.difference(term)
-            + f64::from(term.side) * bias
+    pub fn log_odds(&self, term: &Term, worker: WorkerEffects) -> f64 {
+        worker.sharpness * self.difference(term)
+            + f64::from(term.side) * worker.bias
             + f64::from(term.margin) * self.margin
     }
 
-    /// The slope of a term in its log odds, and its curvature.
-    pub fn slopes(&self, term: &Term, worker: (f64, f64)) -> (f64, f64) {
-        let surprise = logistic(-self.log_odds(term, worker));
-        (term.weight * surprise, term.weight * surprise * (1.0 - surprise))
+    /// Those of a term in its log odds.
+    pub fn derivatives(&self, term: &Term, worker: WorkerEffects) -> Derivatives {
+        Derivatives::of(term, logistic(-self.log_odds(term, worker)))
     }
 }
 
@@ -125,47 +172,46 @@ impl Objective for Posterior<'_> {
         gradient.fill(0.0);
         self.curvature.clear();
         self.curvature.resize(values.len(), 0.0);
-        let mut add = |at: usize, slope: f64, bend: f64| {
+        // The loss is the negative of the log posterior, whose slopes these are.
+        let mut add = |at: usize, slope: f64, curvature: f64| {
             gradient[at] -= slope;
-            self.curvature[at] += bend;
+            self.curvature[at] += curvature;
         };
 
         let mut surprises = self.surprises.iter();
         for (worker, own) in self.terms.by_worker() {
-            let (sharpness, _) = point.worker(worker);
-            // For the control, the bias, the margin and the sharpness.
-            let mut slopes = [0.0; 4];
-            let mut bends = [0.0; 4];
-            for (term, surprise) in own.iter().zip(surprises.by_ref()) {
-                let slope = term.weight * surprise;
-                let bend = term.weight * surprise * (1.0 - surprise);
-                add(term.things[0] as usize, sharpness * slope, sharpness * sharpness * bend);
-                add(term.things[1] as usize, -sharpness * slope, sharpness * sharpness * bend);
-                let rates = [
-                    sharpness * term.control,
-                    term.side.into(),
-                    point.margin * f64::from(term.margin),
-                    sharpness * point.difference(term),
-                ];
-                vector::add_scaled(&mut slopes, slope, &rates);
-                vector::add_scaled(&mut bends, bend, &rates.map(|rate| rate * rate));
+            let sharpness = point.worker(worker).sharpness;
+            let mut control = Derivatives::default();
+            let mut bias = Derivatives::default();
+            let mut log_margin = Derivatives::default();
+            let mut log_sharpness = Derivatives::default();
+            for (term, &surprise) in own.iter().zip(surprises.by_ref()) {
+                let odds = Derivatives::of(term, surprise);
+                let [favoured, other] = term.ends();
+                add(favoured, sharpness * odds.slope, sharpness * sharpness * odds.curvature);
+                add(other, -sharpness * odds.slope, sharpness * sharpness * odds.curvature);
+                control.add_squared(odds, sharpness * term.control);
+                bias.add_squared(odds, term.side.into());
+                log_margin.add_squared(odds, point.margin * f64::from(term.margin));
+                log_sharpness.add_squared(odds, sharpness * point.difference(term));
             }
-            for at in 0..N_SHARED {
-                add(n + at, slopes[at], bends[at]);
-            }
-            if let Some(at) = Some(n + N_SHARED + 2 * worker).filter(|&at| at < values.len()) {
-                add(at, slopes[3], bends[3]);
-                add(at + 1, slopes[1], bends[1]);
+            add(n + CONTROL, control.slope, control.curvature);
+            add(n + BIAS, bias.slope, bias.curvature);
+            add(n + LOG_MARGIN, log_margin.slope, log_margin.curvature);
+            let own_place = n + N_SHARED + 2 * worker;
+            if own_place < values.len() {
+                add(own_place, log_sharpness.slope, log_sharpness.curvature);
+                // Their own bias is added to the shared one, so the two have the same derivatives.
+                add(own_place + 1, bias.slope, bias.curvature);
             }
         }
+
+        // Each tie also has the factor 1 − e⁻²ᵗ, which is in none of the terms.
         if point.margin > 0.0 {
+            let n_ties = self.terms.n_ties;
             let untied = exp(-2.0 * point.margin);
-            value -= self.terms.n_ties * ln(1.0 - untied);
-            add(
-                n + 2,
-                self.terms.n_ties * 2.0 * point.margin * untied / (1.0 - untied),
-                self.terms.n_ties,
-            );
+            value -= n_ties * ln(1.0 - untied);
+            add(n + LOG_MARGIN, n_ties * 2.0 * point.margin * untied / (1.0 - untied), n_ties);
         }
 
         let &Precisions { ref scores, shared, sharpness, bias } = self.precisions;
@@ -180,7 +226,7 @@ impl Objective for Posterior<'_> {
             .chain([sharpness, bias].into_iter().cycle());
         for ((at, x), precision) in values.iter().enumerate().zip(precisions) {
             value += 0.5 * precision * x * x;
-            add(at, -precision * x, precision.max(LEAST_BEND));
+            add(at, -precision * x, precision.max(LEAST_CURVATURE));
         }
         value
     }

@@ -6,10 +6,10 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::cell::{Cell, Gatherer};
+use super::cell::{Cell, CellAccumulator};
 use super::clusters::Clusters;
-use super::objective::Point;
-use super::spread::Moments;
+use super::objective::{Derivatives, Point};
+use super::priors::Moments;
 use super::terms::{Term, Terms};
 use crate::Comparisons;
 use crate::numeric::normal;
@@ -28,11 +28,11 @@ pub(super) struct Redundancy<'a> {
     by_worker: Vec<u32>,
 }
 
-/// What the residuals are taken from: a fit, and for each worker a further step in their sharpness, or for none.
+/// What the residuals are taken from: a fit, and for each worker a further Newton step in their sharpness, or for none.
 #[derive(Clone, Copy)]
-struct View<'a> {
+struct Residuals<'a> {
     point: Point<'a>,
-    tilts: &'a [f64],
+    newton_steps: &'a [f64],
 }
 
 impl<'a> Redundancy<'a> {
@@ -53,55 +53,55 @@ impl<'a> Redundancy<'a> {
             return Vec::new();
         }
         // A worker who is sharper or duller than the rest has no tastes on that account.
-        let tilt = |(worker, own): (usize, &[Term])| {
-            let sums = own.iter().fold([0.0, f64::MIN_POSITIVE], |[slopes, bends], term| {
-                let (slope, bend) = point.slopes(term, point.worker(worker));
-                let d = point.difference(term);
-                [slopes + slope * d, bends + bend * d * d]
-            });
-            sums[0] / sums[1]
+        let newton_step = |(worker, own): (usize, &[Term])| {
+            let effects = point.worker(worker);
+            let mut sharpness = Derivatives { slope: 0.0, curvature: f64::MIN_POSITIVE };
+            for term in own {
+                sharpness.add(point.derivatives(term, effects), point.difference(term));
+            }
+            sharpness.slope / sharpness.curvature
         };
-        let tilts: Vec<f64> = self.terms.by_worker().map(tilt).collect();
-        let of_workers = self.worker_cells(View { point, tilts: &tilts });
-        let view = View { point, tilts: &[] };
-        let mut gatherer = self.gatherer();
-        let within = self.within_clusters(&self.cluster_cells(view));
-        let tastes = self.tastes(&of_workers.concat());
+        let newton_steps: Vec<f64> = self.terms.by_worker().map(newton_step).collect();
+        let of_workers = self.worker_cells(Residuals { point, newton_steps: &newton_steps });
+        let residuals = Residuals { point, newton_steps: &[] };
+        let mut accumulator = self.accumulator();
+        let within = self.within_clusters(&self.cluster_cells(residuals));
+        let taste_variance = self.taste_variance(&of_workers.concat());
         let rate = |cells: &[Cell]| {
-            let [growth, bend] =
-                [Cell::growth, |cell: &Cell| cell.bend].map(|of| cells.iter().map(of).sum::<f64>());
-            growth / bend.max(f64::MIN_POSITIVE)
+            let growth: f64 = cells.iter().map(Cell::growth).sum();
+            let curvature: f64 = cells.iter().map(|cell| cell.curvature).sum();
+            growth / curvature.max(f64::MIN_POSITIVE)
         };
         let factor = |(worker, own): (usize, &[u32])| {
             let by_cluster = if within > 0.0 {
-                self.cells_by_cluster(own, view, &mut gatherer)
+                self.cells_by_cluster(own, residuals, &mut accumulator)
             } else {
                 Vec::new()
             };
             1.0 + within * rate(&by_cluster)
-                + of_workers.get(worker).map_or(0.0, |cells| tastes * rate(cells))
+                + of_workers.get(worker).map_or(0.0, |cells| taste_variance * rate(cells))
         };
         self.workers().enumerate().map(factor).collect()
     }
 
     /// The factor for each thing's score.
     pub fn of_things(&self, point: Point<'_>) -> Vec<f64> {
-        let view = View { point, tilts: &[] };
-        let of_clusters = self.cluster_cells(view);
-        let of_workers = self.worker_cells(view).concat();
-        let variances = [self.within_clusters(&of_clusters), self.tastes(&of_workers)];
+        let residuals = Residuals { point, newton_steps: &[] };
+        let of_clusters = self.cluster_cells(residuals);
+        let of_workers = self.worker_cells(residuals).concat();
+        let variances = [self.within_clusters(&of_clusters), self.taste_variance(&of_workers)];
         let mut factors = vec![1.0; self.terms.n_things];
         for (cells, variance) in [of_clusters, of_workers].iter().zip(variances) {
-            let bends = self.bends(cells);
-            for it in cells.iter() {
-                factors[it.thing] += variance * it.growth() / bends[it.thing];
+            let curvatures = self.curvatures(cells);
+            for cell in cells {
+                factors[cell.thing] += variance * cell.growth() / curvatures[cell.thing];
             }
         }
         factors
     }
 
     /// A worker's ranking that is not recognised, as when pairs are missing, shows here too.
-    fn tastes(&self, cells: &[Cell]) -> f64 {
+    fn taste_variance(&self, cells: &[Cell]) -> f64 {
         let (moments, n_free) = self.moments(cells);
         widened(moments.variance(CLEAR), n_free)
     }
@@ -123,88 +123,103 @@ impl<'a> Redundancy<'a> {
 
     /// Of the cells' effects, with their degrees of freedom.
     fn moments(&self, cells: &[Cell]) -> (Moments, f64) {
-        let bends = self.bends(cells);
+        let curvatures = self.curvatures(cells);
         let mut moments = Moments::default();
-        let mut concentrations = vec![0.0; bends.len()];
-        for it in cells.iter() {
-            concentrations[it.thing] += (it.bend / bends[it.thing]).powi(2);
+        let mut concentrations = vec![0.0; curvatures.len()];
+        for cell in cells {
+            concentrations[cell.thing] += (cell.curvature / curvatures[cell.thing]).powi(2);
         }
         let mut n_free = 0.0;
         for cell in cells.iter().filter(|cell| cell.growth() > 0.0) {
             // Fitting the thing's score took up a share of the cell's residuals.
-            let share = cell.bend / bends[cell.thing];
+            let share = cell.curvature / curvatures[cell.thing];
             let left = 1.0 - share;
             let of_effect = 1.0 - 2.0 * share + concentrations[cell.thing];
-            let chance = cell.squares[0] * (1.0 - share / cell.n_parts).recip();
+            let chance = cell.squared_slopes * (1.0 - share / cell.n_parts).recip();
             moments.add_excess(
                 cell.slope.powi(2) - left * chance,
-                left * cell.bend,
+                left * cell.curvature,
                 cell.growth() * of_effect,
             );
             n_free += left;
         }
         // The things' scores sum to 0, so one thing's cells only mirror the others'.
-        (moments, n_free * (1.0 - (bends.len() as f64).recip()))
+        (moments, n_free * (1.0 - (curvatures.len() as f64).recip()))
     }
 
     /// Each thing's total.
-    fn bends(&self, cells: &[Cell]) -> Vec<f64> {
-        let mut bends = vec![f64::MIN_POSITIVE; self.terms.n_things];
-        for cell in cells.iter() {
-            bends[cell.thing] += cell.bend;
+    fn curvatures(&self, cells: &[Cell]) -> Vec<f64> {
+        let mut curvatures = vec![f64::MIN_POSITIVE; self.terms.n_things];
+        for cell in cells {
+            curvatures[cell.thing] += cell.curvature;
         }
-        bends
+        curvatures
     }
 
     /// For each cluster and thing. Their parts are comparisons.
-    fn cluster_cells(&self, view: View<'_>) -> Vec<Cell> {
+    fn cluster_cells(&self, residuals: Residuals<'_>) -> Vec<Cell> {
         let Some(clusters) = &self.clusters else { return Vec::new() };
         let mut rows = self.by_worker.clone();
         rows.sort_by_key(|&row| clusters.of_row[row as usize]);
-        self.cells_by_cluster(&rows, view, &mut self.gatherer())
+        self.cells_by_cluster(&rows, residuals, &mut self.accumulator())
     }
 
     /// For each worker and thing. Their parts are clusters, whose own effects are then not counted again.
-    fn worker_cells(&self, view: View<'_>) -> Vec<Vec<Cell>> {
-        let mut gatherer = self.gatherer();
+    fn worker_cells(&self, residuals: Residuals<'_>) -> Vec<Vec<Cell>> {
+        if self.terms.n_workers <= 1 {
+            return Vec::new();
+        }
+        let mut accumulator = self.accumulator();
         let of_worker = |own: &[u32]| match self.clusters {
-            None => gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, view))),
+            None => {
+                accumulator.sum_by_thing(own.iter().flat_map(|&row| self.of_row(row, residuals)))
+            }
             Some(_) => {
-                let cells = self.cells_by_cluster(own, view, &mut gatherer);
-                gatherer.gather(cells.iter().map(Cell::as_one_part))
+                let cells = self.cells_by_cluster(own, residuals, &mut accumulator);
+                accumulator.sum_by_thing(cells.iter().map(Cell::as_one_part))
             }
         };
-        self.workers().filter(|_| self.terms.n_workers > 1).map(of_worker).collect()
+        self.workers().map(of_worker).collect()
     }
 
     /// `rows` are in order of their clusters.
-    fn cells_by_cluster(&self, rows: &[u32], view: View<'_>, gatherer: &mut Gatherer) -> Vec<Cell> {
+    fn cells_by_cluster(
+        &self,
+        rows: &[u32],
+        residuals: Residuals<'_>,
+        accumulator: &mut CellAccumulator,
+    ) -> Vec<Cell> {
         let cluster = |&row: &u32| self.clusters.as_ref().map_or(row, |it| it.of_row[row as usize]);
-        let gather =
-            |own: &[u32]| gatherer.gather(own.iter().flat_map(|&row| self.of_row(row, view)));
-        rows.chunk_by(|a, b| cluster(a) == cluster(b)).flat_map(gather).collect()
+        let sum_by_thing = |own: &[u32]| {
+            accumulator.sum_by_thing(own.iter().flat_map(|&row| self.of_row(row, residuals)))
+        };
+        rows.chunk_by(|a, b| cluster(a) == cluster(b)).flat_map(sum_by_thing).collect()
     }
 
     /// A row as a cell of its left thing, and as one of its right.
-    fn of_row(&self, row: u32, view: View<'_>) -> [Cell; 2] {
+    fn of_row(&self, row: u32, residuals: Residuals<'_>) -> [Cell; 2] {
         let things = self.data.rows[row as usize].things;
         let n_parts = self.data.count(row as usize).max(1.0);
         let mut slope = 0.0;
         let mut load = 0.0;
-        let mut bend = 0.0;
+        let mut curvature = 0.0;
         for term in self.terms.of_row(self.data, row as usize) {
-            let habits @ (sharpness, _) = view.point.worker(term.worker as usize);
-            let (own_slope, own_bend) = view.point.slopes(&term, habits);
-            let tilt = view.tilts.get(term.worker as usize).unwrap_or(&0.0);
-            let own_slope = own_slope - tilt * own_bend * view.point.difference(&term);
-            slope += sharpness * if term.things == things { own_slope } else { -own_slope };
-            load += sharpness * own_bend;
-            bend += sharpness * sharpness * own_bend;
+            let effects = residuals.point.worker(term.worker as usize);
+            let sharpness = effects.sharpness;
+            let odds = residuals.point.derivatives(&term, effects);
+            let newton_step = residuals.newton_steps.get(term.worker as usize).unwrap_or(&0.0);
+            let residual =
+                odds.slope - newton_step * odds.curvature * residuals.point.difference(&term);
+            slope += sharpness * if term.things == things { residual } else { -residual };
+            load += sharpness * odds.curvature;
+            curvature += sharpness * sharpness * odds.curvature;
         }
-        let squares = [slope * slope / n_parts, load * load / n_parts];
+        let [left, right] = things.map(|thing| thing as usize);
+        let squared_slopes = slope * slope / n_parts;
+        let squared_loads = load * load / n_parts;
         let cell =
-            |thing: u32, slope| Cell { thing: thing as usize, slope, load, bend, squares, n_parts };
-        [cell(things[0], slope), cell(things[1], -slope)]
+            Cell { thing: left, slope, load, curvature, squared_slopes, squared_loads, n_parts };
+        [cell, Cell { thing: right, slope: -slope, ..cell }]
     }
 
     fn workers(&self) -> impl Iterator<Item = &[u32]> {
@@ -212,8 +227,8 @@ impl<'a> Redundancy<'a> {
         self.by_worker.chunk_by(move |a, b| worker(a) == worker(b))
     }
 
-    fn gatherer(&self) -> Gatherer {
-        Gatherer(vec![0; self.terms.n_things])
+    fn accumulator(&self) -> CellAccumulator {
+        CellAccumulator(vec![0; self.terms.n_things])
     }
 }
 

@@ -185,11 +185,14 @@ pub(super) fn groups_warning(places: &[Place]) -> Option<Warning> {
         format!("({}{more})", text::list(group.iter().take(SHOWN).map(Place::name)))
     };
     let n_groups = places.last()?.group;
+    if n_groups <= 1 {
+        return None;
+    }
     let problem = format!(
         "{n_groups} groups were never compared with each other, so each is ranked alone: {}",
         text::abridge(groups.map(describe))
     );
-    (n_groups > 1).then(|| Warning::new(WarningKind::Unidentifiable, problem))
+    Some(Warning::new(WarningKind::Unidentifiable, problem))
 }
 
 /// For a side or a control that goes with the things so closely that little or nothing is learned of it.
@@ -237,22 +240,26 @@ pub fn kendall_tau(result: &Truth, truth: &Truth) -> Result<(f64, usize)> {
     let shared =
         result.iter().filter_map(|pair| known.get(pair.0).map(|&known| Ok([number(pair)?, known])));
     let pairs = shared.collect::<Result<Vec<_>>>()?;
-    let mut net = 0_i64;
-    let mut n_ordered = [0_i64; 2];
-    for (at, a) in pairs.iter().enumerate() {
-        for b in &pairs[..at] {
-            let signs =
-                [0, 1].map(|side| i64::from(a[side] > b[side]) - i64::from(a[side] < b[side]));
-            net += signs[0] * signs[1];
-            n_ordered = [0, 1].map(|side| n_ordered[side] + signs[side].abs());
+    let sign = |a: f64, b: f64| i64::from(a > b) - i64::from(a < b);
+    // Concordant less discordant pairs, and the pairs that each side does not tie.
+    let mut net = 0;
+    let mut n_result_untied = 0;
+    let mut n_truth_untied = 0;
+    for (at, &[result, truth]) in pairs.iter().enumerate() {
+        for &[other_result, other_truth] in &pairs[..at] {
+            let in_result = sign(result, other_result);
+            let in_truth = sign(truth, other_truth);
+            net += in_result * in_truth;
+            n_result_untied += in_result.abs();
+            n_truth_untied += in_truth.abs();
         }
     }
-    if n_ordered.contains(&0) {
+    if n_result_untied == 0 || n_truth_untied == 0 {
         Err(Error::input(format!(
             "the result and the truth share {}, and one gives them no order",
             text::count(pairs.len(), "thing")
         )))
     } else {
-        Ok((net as f64 / (n_ordered[0] as f64 * n_ordered[1] as f64).sqrt(), pairs.len()))
+        Ok((net as f64 / (n_result_untied as f64 * n_truth_untied as f64).sqrt(), pairs.len()))
     }
 }

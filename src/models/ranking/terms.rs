@@ -114,7 +114,9 @@ impl Terms {
             (squares[at] > 0.0).then_some(if share < NONE { 0.0 } else { share })
         });
         let side_scale = side.map_or(0.0, f64::sqrt);
-        let control_scale = control.map_or(0.0, |it| (it * data.len() as f64 / squares[1]).sqrt());
+        let [_, control_squares] = squares;
+        let control_scale =
+            control.map_or(0.0, |share| (share * data.len() as f64 / control_squares).sqrt());
         for term in &mut self.all {
             term.side *= side_scale as f32;
             term.control *= control_scale;
@@ -173,7 +175,8 @@ fn of_row(
         control: data.controls.get(row).map_or(0.0, |control| sign * control * units.control),
     };
     let for_left = (winner != Winner::Right).then(|| term([left, right], 1.0));
-    for_left.into_iter().chain((winner != Winner::Left).then(|| term([right, left], -1.0)))
+    let for_right = (winner != Winner::Left).then(|| term([right, left], -1.0));
+    for_left.into_iter().chain(for_right)
 }
 
 /// Few things have few different terms, however many comparisons there are.

@@ -21,26 +21,27 @@ pub(super) fn variances(
     precisions: &Precisions,
     groups: &[usize],
 ) -> Vec<f64> {
-    let mut bends = Vec::with_capacity(terms.all.len());
-    // How the shared bias and the control's effect bend with each score, and with each other.
+    let mut of_terms = Vec::with_capacity(terms.all.len());
+    // How the shared bias and the control's effect enter the curvature: with each score, and with each other.
     let mut crossed = vec![[0.0; 2]; terms.n_things];
     let mut shared = Matrix2::zeros();
     for (worker, own) in terms.by_worker() {
-        let habits @ (sharpness, _) = point.worker(worker);
+        let effects = point.worker(worker);
+        let sharpness = effects.sharpness;
         for term in own {
-            let (_, bend) = point.slopes(term, habits);
+            let information = point.derivatives(term, effects).curvature;
             let rates = [term.side.into(), sharpness * term.control];
-            bends.push(sharpness * sharpness * bend);
-            add_flow(&mut crossed, term.ends(), rates.map(|rate| sharpness * bend * rate));
-            shared += Matrix2::from_fn(|row, column| bend * rates[row] * rates[column]);
+            of_terms.push(sharpness * sharpness * information);
+            add_flow(&mut crossed, term.ends(), rates.map(|rate| sharpness * information * rate));
+            shared += Matrix2::from_fn(|row, column| information * rates[row] * rates[column]);
         }
     }
-    let mut curvature = terms.graph.laplacian(bends.into_iter(), precisions.scores.ridge);
+    let mut curvature = terms.graph.laplacian(of_terms.into_iter(), precisions.scores.ridge);
     vector::add(&mut curvature.weights, &precisions.scores.weights);
 
-    let inverted = (terms.n_things <= MAX_INVERTED).then(|| by_inversion(&curvature, groups));
-    let mut variances =
-        inverted.flatten().unwrap_or_else(|| by_simulation(data, &curvature, groups));
+    let inverted =
+        if terms.n_things <= MAX_INVERTED { by_inversion(&curvature, groups) } else { None };
+    let mut variances = inverted.unwrap_or_else(|| by_simulation(data, &curvature, groups));
 
     // Each score moves by this much when those two do, whose variance is the inverse of a Schur complement.
     let mut moves = curvature.solve(&crossed);
@@ -70,7 +71,7 @@ fn squared_drifts(
     let pulls = prior.times(&scores);
     let mut shifts = curvature.solve(&pulls);
     centre(&mut shifts, groups);
-    let own = pulls.iter().zip(curvature.diagonal()).map(|([pull], bend)| pull / bend);
+    let own = pulls.iter().zip(curvature.diagonal()).map(|([pull], diagonal)| pull / diagonal);
     // Where two things only meet each other, its own pull would move a score further than it goes.
     shifts
         .iter()
@@ -100,27 +101,27 @@ fn by_inversion(curvature: &Laplacian<'_>, groups: &[usize]) -> Option<Vec<f64>>
     Some(cholesky::inverse_diagonal(matrix, n)?.into_iter().zip(groups).map(centred).collect())
 }
 
-/// Each pair's result is jolted by its own noise, and the scores are solved for again. What a score's own jolts
-/// add to its variance is known, so only what reaches it through its opponents is estimated (Sidén, Lindgren,
+/// Each pair's result is perturbed by its own noise, and the scores are solved for again. What a score's own noise
+/// adds to its variance is known, so only what reaches it through its opponents is estimated (Sidén, Lindgren,
 /// Bolin and Villani 2018).
 ///
-/// The jolts are drawn from the things' names, so that the order of the rows does not matter.
+/// The noise is drawn from the things' names, so that the order of the rows does not matter.
 fn by_simulation(data: &Comparisons, curvature: &Laplacian<'_>, groups: &[usize]) -> Vec<f64> {
     let diagonal = curvature.diagonal();
     let sizes = sizes(groups);
     let keys: Vec<u64> =
         data.things().map(|name| scramble(text::fingerprint(name.as_bytes()))).collect();
     let batches = parallel::map(N_DRAWS / LANES, |batch| {
-        let jolts = |bits: u64, variance: f64| -> [f64; LANES] {
+        let noise = |bits: u64, variance: f64| -> [f64; LANES] {
             let bits = bits >> (batch * LANES);
             let size = variance.sqrt();
             lanes(|lane| if bits >> lane & 1 == 0 { size } else { -size })
         };
-        let mut totals: Vec<_> = keys.iter().map(|&key| jolts(key, curvature.ridge)).collect();
+        let mut totals: Vec<_> = keys.iter().map(|&key| noise(key, curvature.ridge)).collect();
         centre(&mut totals, groups);
         for ([a, b], weight) in curvature.edges() {
             let pair = if keys[a] < keys[b] { [a, b] } else { [b, a] };
-            add_flow(&mut totals, pair, jolts(scramble(keys[a].wrapping_add(keys[b])), weight));
+            add_flow(&mut totals, pair, noise(scramble(keys[a].wrapping_add(keys[b])), weight));
         }
         let mut scores = curvature.solve(&totals);
         centre(&mut scores, groups);
@@ -147,7 +148,7 @@ fn scramble(key: u64) -> u64 {
 /// The size of each group, at the position of its first thing.
 fn sizes(groups: &[usize]) -> Vec<f64> {
     let mut sizes = vec![0.0; groups.len()];
-    for &group in groups.iter() {
+    for &group in groups {
         sizes[group] += 1.0;
     }
     sizes

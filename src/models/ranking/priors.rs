@@ -3,7 +3,7 @@
 //! The scores' prior is on the differences between things that were compared. One that drew every score to 0
 //! would also insist that two leagues are equally good, however few comparisons link them.
 
-use super::objective::{Point, Precisions};
+use super::objective::{Derivatives, Point, Precisions};
 use super::terms::{Term, Terms};
 use crate::numeric::laplacian::Laplacian;
 use crate::numeric::statistics::mean;
@@ -31,12 +31,15 @@ pub(super) struct Moments {
 }
 
 impl Moments {
-    /// `growth` is what a unit of the variance adds to the slope's expected square.
-    pub fn add(&mut self, slope: f64, chance: f64, growth: f64) {
-        self.add_excess(slope * slope - chance, chance, growth);
+    /// Adds a worker's effect, whose evidence the likelihood counts `redundancy` times.
+    fn add(&mut self, effect: Derivatives, redundancy: f64) {
+        let slope = effect.slope / redundancy;
+        let chance = effect.curvature / redundancy;
+        self.add_excess(slope * slope - chance, chance, chance.powi(2));
     }
 
-    /// `excess` is how far the slope's square is above what chance gives.
+    /// `excess` is how far the slope's square is above what chance gives, and `growth` is what a unit of the
+    /// variance adds to it.
     pub fn add_excess(&mut self, excess: f64, chance: f64, growth: f64) {
         // These weights are best at a middling variance.
         const MIDDLING: f64 = 0.25;
@@ -74,24 +77,24 @@ pub(super) fn precisions<'a>(
     redundancies: &[f64],
     has_prior: bool,
 ) -> Precisions<'a> {
-    let mut moments = [Moments::default(), Moments::default()];
+    let mut sharpness_moments = Moments::default();
+    let mut bias_moments = Moments::default();
     let mut informations = vec![0.0; terms.n_things];
     for (worker, own) in terms.by_worker() {
-        let mut sums = [(0.0, 0.0); 2];
-        let habits = point.worker(worker);
+        let effects = point.worker(worker);
+        let mut sharpness = Derivatives::default();
+        let mut bias = Derivatives::default();
         for term in own {
-            let (slope, bend) = point.slopes(term, habits);
+            let odds = point.derivatives(term, effects);
             for thing in term.ends() {
-                informations[thing] += bend;
+                informations[thing] += odds.curvature;
             }
-            for (sum, rate) in sums.iter_mut().zip([point.difference(term), term.side.into()]) {
-                *sum = (sum.0 + slope * rate, sum.1 + bend * rate * rate);
-            }
+            sharpness.add(odds, point.difference(term));
+            bias.add(odds, term.side.into());
         }
-        if let Some(redundancy) = redundancies.get(worker) {
-            for (moments, (slope, bend)) in moments.iter_mut().zip(sums) {
-                moments.add(slope / redundancy, bend / redundancy, (bend / redundancy).powi(2));
-            }
+        if let Some(&redundancy) = redundancies.get(worker) {
+            sharpness_moments.add(sharpness, redundancy);
+            bias_moments.add(bias, redundancy);
         }
     }
     let redundancy = if redundancies.is_empty() { 1.0 } else { mean(redundancies) };
@@ -109,8 +112,8 @@ pub(super) fn precisions<'a>(
     Precisions {
         scores: of_scores(terms, if has_prior { score } else { 0.0 }),
         shared: f64::from(has_prior),
-        sharpness: precision(moments[0].variance(1.0), SHARPNESS),
-        bias: precision(moments[1].variance(0.0), BIAS),
+        sharpness: precision(sharpness_moments.variance(1.0), SHARPNESS),
+        bias: precision(bias_moments.variance(0.0), BIAS),
     }
 }
 
