@@ -10,8 +10,9 @@ use super::patterns::Pattern;
 use super::statistics::{Scale, Statistics};
 use crate::numeric::{parallel, random, statistics};
 
-/// Fewer resamples are drawn as the patterns grow, but never fewer than the first of these.
-const RESAMPLES: (usize, usize) = (200, 1000);
+/// Fewer resamples are drawn as the patterns grow.
+const MIN_RESAMPLES: usize = 200;
+const MAX_RESAMPLES: usize = 1000;
 const BUDGET: usize = 1_000_000;
 /// Past this many patterns a sample of as many items is resampled, and its spread scaled down to
 /// that of all (Bickel, Götze and van Zwet 1997).
@@ -33,7 +34,8 @@ pub(super) fn intervals(
     let mut share = 1.0;
     if patterns.len() > MAX_PATTERNS {
         share = f64::min(MAX_PATTERNS as f64 / n_items, 1.0);
-        let stream = &mut random::stream(seed, RESAMPLES.1 as u64);
+        // The streams before this one are the resamples'.
+        let stream = &mut random::stream(seed, MAX_RESAMPLES as u64);
         patterns.retain_mut(|pattern| {
             pattern.n_items = random::binomial(pattern.n_items as u64, share, stream) as f64;
             pattern.n_items > 0.0
@@ -52,7 +54,7 @@ pub(super) fn intervals(
     let gammas: Vec<_> =
         patterns.iter().flat_map(|pattern| Gamma::new(pattern.n_items, 1.0)).collect();
     let n_resamples =
-        (BUDGET / (patterns.len() + scale.positions.len())).clamp(RESAMPLES.0, RESAMPLES.1);
+        (BUDGET / (patterns.len() + scale.positions.len())).clamp(MIN_RESAMPLES, MAX_RESAMPLES);
     let resamples = parallel::map(n_resamples, |index| {
         let stream = &mut random::stream(seed, index as u64);
         let weights: Vec<f64> = gammas.iter().map(|gamma| gamma.sample(stream)).collect();
@@ -61,8 +63,10 @@ pub(super) fn intervals(
     let interval = |of: fn(&Statistics<f64>) -> Option<f64>| {
         let estimate = of(found)?;
         let mut values = Vec::from_iter(resamples.iter().filter_map(of));
-        let (lower, upper) =
-            (!values.is_empty()).then(|| statistics::central_interval(&mut values, LEVEL))?;
+        if values.is_empty() {
+            return None;
+        }
+        let (lower, upper) = statistics::central_interval(&mut values, LEVEL);
         let center = of(&center)?;
         let scaled = |end: f64| {
             if share < 1.0 { (estimate + share.sqrt() * (end - center)).min(1.0) } else { end }

@@ -80,17 +80,24 @@ impl Mean {
             // A sample can be smaller than what is worth an exact answer.
             data = within_groups(&data, (pairs::count(&data) / PAIR_BUDGET).ceil() as u32, seed);
         }
-        let take = |(n_pairs, [sum, weight]): &mut (usize, [f64; 2]), _, table: &mut Table<'_>| {
+        #[derive(Default)]
+        struct Sums {
+            n_pairs: usize,
+            weighted_kappa: f64,
+            weight: f64,
+        }
+        let take = |sums: &mut Sums, _, table: &mut Table<'_>| {
             let found = table.margins(&[]);
-            *n_pairs += 1;
+            sums.n_pairs += 1;
             if let Some(kappa) = found.kappa() {
-                *sum += kappa * found.n_items;
-                *weight += found.n_items;
+                sums.weighted_kappa += kappa * found.n_items;
+                sums.weight += found.n_items;
             }
         };
         let batches = for_each_pair(&data, min_items, take);
-        let [sum, weight] = [0, 1].map(|at| batches.iter().map(|batch| batch.1[at]).sum::<f64>());
-        let n_pairs = (n_groups <= 1).then(|| batches.iter().map(|batch| batch.0).sum());
+        let sum: f64 = batches.iter().map(|sums| sums.weighted_kappa).sum();
+        let weight: f64 = batches.iter().map(|sums| sums.weight).sum();
+        let n_pairs = (n_groups <= 1).then(|| batches.iter().map(|sums| sums.n_pairs).sum());
         Self { kappa: (weight > 0.0).then(|| sum / weight), interval: None, min_items, n_pairs }
     }
 }
@@ -134,7 +141,7 @@ fn for_each_pair<T: Default + Send>(
     min_items: usize,
     take: impl Fn(&mut T, [usize; 2], &mut Table<'_>) + Sync,
 ) -> Vec<T> {
-    let close = |(result, uses): &mut (T, Vec<[f64; 2]>), workers, labels: &mut Vec<Meeting>| {
+    let close = |(result, uses): &mut (T, Vec<[f64; 2]>), workers, labels: &mut Vec<SharedItem>| {
         if labels.len() >= min_items
             || labels.iter().map(|&(_, n)| n as usize).sum::<usize>() >= min_items
         {
@@ -147,11 +154,11 @@ fn for_each_pair<T: Default + Send>(
 }
 
 /// Two workers' labels on one item, and its copies.
-type Meeting = ([u32; 2], u32);
+type SharedItem = ([u32; 2], u32);
 
 /// All that two workers share.
 struct Table<'a> {
-    labels: &'a [Meeting],
+    labels: &'a [SharedItem],
     /// Scratch, zero between calls: how often each of the two gave each label.
     uses: &'a mut [[f64; 2]],
 }
@@ -186,6 +193,7 @@ impl<'a> Table<'a> {
             self.uses[b][1] += count;
         });
         let result = work(self);
+        // Clearing goes by the classes or by the cells, whichever are fewer.
         if self.uses.len() <= self.labels.len() {
             self.uses.fill([0.0; 2]);
         } else {

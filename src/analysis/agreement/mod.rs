@@ -97,8 +97,9 @@ pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement>
         }
         _ => {}
     }
-    let position = |(rank, value): (usize, Option<f64>)| {
-        value.filter(|_| level == Level::Interval).unwrap_or(rank as f64)
+    let position = |(rank, value): (usize, Option<f64>)| match (level, value) {
+        (Level::Interval, Some(value)) => value,
+        _ => rank as f64,
     };
     let positions = values.into_iter().enumerate().map(position).collect();
     let scale = Scale { level, positions, is_pair: data.workers().len() == 2 };
@@ -191,8 +192,11 @@ impl Agreement {
                       agreement is high too";
         let of_tests = "a few items have many of the labels, and so dominate alpha and Cohen's kappa; \
                         in Fleiss's kappa each item counts once";
-        let is_paradox = self.alpha? < 0.4 && self.pairwise? > 0.8;
-        is_paradox.then_some(caveat).or(self.is_lopsided.then_some(of_tests))
+        if self.alpha? < 0.4 && self.pairwise? > 0.8 {
+            Some(caveat)
+        } else {
+            self.is_lopsided.then_some(of_tests)
+        }
     }
 
     /// The items with labels from at least two workers.

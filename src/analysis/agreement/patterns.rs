@@ -16,36 +16,51 @@ pub(super) struct Pattern {
     pub n_workers: f64,
     pub counts: Counts,
     /// The part of those that each worker gave, for workers who repeat, or who are one of only two.
-    pub voices: Vec<(usize, Counts)>,
+    pub by_worker: Vec<(usize, Counts)>,
 }
 
-/// A worker, a label, and how many times they gave it.
-type Vote = (usize, usize, usize);
+/// How many times a worker gave a label.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Vote {
+    worker: usize,
+    label: usize,
+    count: usize,
+}
 
 impl Pattern {
     /// The votes are [`tidy`].
     fn new(votes: &[Vote], n_items: f64) -> Self {
         let mut counts = Counts::new();
-        let mut voices = Vec::new();
+        let mut by_worker = Vec::new();
         let mut n_workers = 0.0;
-        for own in votes.chunk_by(|a, b| a.0 == b.0) {
-            let worker = own[0].0;
-            let n_labels = own.iter().map(|vote| vote.2).sum::<usize>() as f64;
+        for own in votes.chunk_by(|a, b| a.worker == b.worker) {
+            let worker = own[0].worker;
+            let n_labels = own.iter().map(|vote| vote.count).sum::<usize>() as f64;
             let whole = if worker == ANYONE { 1.0 } else { n_labels };
-            let voice = own.iter().map(|&(_, label, count)| (label, count as f64 / whole));
-            counts.extend(voice.clone());
-            voices.extend((worker != ANYONE).then(|| (worker, voice.collect())));
+            let own_counts = own.iter().map(|vote| (vote.label, vote.count as f64 / whole));
+            counts.extend(own_counts.clone());
+            if worker != ANYONE {
+                by_worker.push((worker, own_counts.collect()));
+            }
             n_workers += n_labels / whole;
         }
         counts.sort_by_key(|&(label, _)| label);
-        counts.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
-        Self { n_items, n_workers, counts, voices }
+        counts.dedup_by(|later, first| {
+            let is_same_label = later.0 == first.0;
+            if is_same_label {
+                first.1 += later.1;
+            }
+            is_same_label
+        });
+        Self { n_items, n_workers, counts, by_worker }
     }
 
     /// `n_workers` who give these labels in turn.
     pub fn imagined(labels: [usize; 2], n_workers: usize, is_pair: bool, n_items: f64) -> Self {
-        let vote = |side: usize| {
-            (if is_pair { side } else { ANYONE }, labels[side], (n_workers + 1 - side) / 2)
+        let vote = |side: usize| Vote {
+            worker: if is_pair { side } else { ANYONE },
+            label: labels[side],
+            count: (n_workers + 1 - side) / 2,
         };
         let mut votes = vec![vote(0), vote(1)];
         tidy(&mut votes);
@@ -57,7 +72,11 @@ impl Pattern {
 fn tidy(votes: &mut Vec<Vote>) {
     votes.sort_unstable();
     votes.dedup_by(|later, first| {
-        ((later.0, later.1) == (first.0, first.1)).then(|| first.2 += later.2).is_some()
+        let is_alike = (later.worker, later.label) == (first.worker, first.label);
+        if is_alike {
+            first.count += later.count;
+        }
+        is_alike
     });
 }
 
@@ -71,25 +90,36 @@ pub(super) fn of(data: &Annotations) -> Vec<Pattern> {
     for item in (0..data.n_items()).filter(|&item| !data.votes.span(item).is_empty()) {
         votes.clear();
         if is_pair || has_repeats {
-            votes.extend(data.votes.of(item).map(|(worker, label)| (worker, label, 1)));
+            votes.extend(data.votes.of(item).map(|(worker, label)| Vote {
+                worker,
+                label,
+                count: 1,
+            }));
             votes.sort_unstable();
-            let voices = votes.chunk_by_mut(|a, b| a.0 == b.0);
-            for own in voices.filter(|own| own.len() == 1 && !is_pair) {
-                own[0].0 = ANYONE;
+            for own in votes.chunk_by_mut(|a, b| a.worker == b.worker) {
+                if own.len() == 1 && !is_pair {
+                    own[0].worker = ANYONE;
+                }
             }
         } else {
             // Counting first leaves little to sort.
             for (_, label, n) in data.votes.counted(item) {
                 of_anyone[label] += n as usize;
             }
-            let total = |(_, label, _)| (ANYONE, label, std::mem::take(&mut of_anyone[label]));
-            votes.extend(data.votes.counted(item).map(total).filter(|vote: &Vote| vote.2 > 0));
+            let total = |(_, label, _)| Vote {
+                worker: ANYONE,
+                label,
+                count: std::mem::take(&mut of_anyone[label]),
+            };
+            votes.extend(data.votes.counted(item).map(total).filter(|vote| vote.count > 0));
         }
         tidy(&mut votes);
         let n_copies = f64::from(data.votes.copies(item));
-        match seen.get_mut(&votes) {
-            Some(n_items) => *n_items += n_copies,
-            None => drop(seen.insert(votes.clone(), n_copies)),
+        // `entry` would copy the votes of every item, where most patterns have been seen.
+        if let Some(n_items) = seen.get_mut(&votes) {
+            *n_items += n_copies;
+        } else {
+            seen.insert(votes.clone(), n_copies);
         }
     }
     let mut sorted: Vec<_> = seen.into_iter().collect();

@@ -51,7 +51,8 @@ impl Distance<'_> {
 
     /// Averaged over the pairs of different workers on an item.
     fn between_workers(self, pattern: &Pattern) -> f64 {
-        let own: f64 = pattern.voices.iter().map(|(_, voice)| self.within(voice)).sum();
+        let own: f64 =
+            pattern.by_worker.iter().map(|(_, own_counts)| self.within(own_counts)).sum();
         (self.within(&pattern.counts) - own) / (pattern.n_workers * (pattern.n_workers - 1.0))
     }
 }
@@ -89,20 +90,22 @@ impl Scale {
         let n_labels = n_items * per_item;
         let alpha = 1.0 - observed * (n_labels - 1.0) / (n_labels * distance.within(&labels));
 
-        let weighted_kappa = (self.level != Level::Nominal).then(|| {
+        let weighted_kappa = if self.level == Level::Nominal {
+            None
+        } else {
             let squared = Distance(Some(&self.positions));
             let mut expected = squared.within(&shares);
             if self.is_pair {
                 let own = |worker: usize| {
-                    let voices = compared
+                    let by_worker = compared
                         .clone()
-                        .map(|(pattern, weight)| (&pattern.voices[worker].1, weight));
-                    squared.within(&self.shares(voices))
+                        .map(|(pattern, weight)| (&pattern.by_worker[worker].1, weight));
+                    squared.within(&self.shares(by_worker))
                 };
                 expected = 2.0 * expected - (own(0) + own(1)) / 2.0;
             }
-            1.0 - mean(&|pattern| squared.between_workers(pattern)) / expected
-        });
+            Some(1.0 - mean(&|pattern| squared.between_workers(pattern)) / expected)
+        };
         // Gwet's shares also count the items with one label.
         let gwet_chance =
             nominal.within(&self.shares(weighted.map(by_item))) / (self.positions.len() - 1) as f64;
@@ -120,7 +123,7 @@ impl Scale {
     fn shares<'c>(&self, parts: impl Iterator<Item = (&'c Counts, f64)>) -> Counts {
         let mut totals = vec![0.0; self.positions.len()];
         for (counts, weight) in parts {
-            for &(label, count) in counts.iter() {
+            for &(label, count) in counts {
                 totals[label] += weight * count;
             }
         }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rand::RngExt;
 
 use super::belief::{self, Reliability};
-use super::queue::Queue;
+use super::priority_queue::PriorityQueue;
 use super::{AllocatorBuilder, Policy, Request, check};
 use crate::numeric::random::{self, Stream};
 use crate::numeric::simplex;
@@ -30,7 +30,7 @@ pub struct Allocator {
     ranking: Option<Vec<usize>>,
     /// The `(item, worker)` pairs that must not be requested.
     seen: HashSet<(usize, usize)>,
-    queue: Queue,
+    queue: PriorityQueue,
     /// The items whose place in the queue is out of date.
     stale: Vec<usize>,
     /// Gains by sorted counts, of which few occur when workers are interchangeable.
@@ -46,8 +46,10 @@ struct ItemState {
     open: Vec<Option<usize>>,
     is_retired: bool,
     is_stale: bool,
-    /// The accuracy that the item's place in the queue assumes, and its log gain there.
-    valued: (f64, f64),
+    /// The accuracy that the item's place in the queue assumes.
+    assumed_accuracy: f64,
+    /// Its log gain there, unless the policy is uniform.
+    priority: f64,
 }
 
 impl Allocator {
@@ -63,7 +65,7 @@ impl Allocator {
             ],
             ranking: None,
             seen: HashSet::default(),
-            queue: Queue::default(),
+            queue: PriorityQueue::default(),
             stale: Vec::new(),
             known_gains: HashMap::default(),
             stream: random::stream(settings.seed, 0),
@@ -83,7 +85,8 @@ impl Allocator {
             open: Vec::new(),
             is_retired: false,
             is_stale: false,
-            valued: (1.0, 0.0),
+            assumed_accuracy: 1.0,
+            priority: 0.0,
         });
         self.touch(self.items.len() - 1);
         self.items.len() - 1
@@ -160,7 +163,8 @@ impl Allocator {
     /// # Errors
     /// If there is no such item.
     pub fn cancel(&mut self, item: usize, worker: Option<usize>) -> Result<()> {
-        if let (true, Some(worker)) = (self.close(item, worker)?, worker) {
+        let was_theirs = self.close(item, worker)?;
+        if was_theirs && let Some(worker) = worker {
             self.seen.remove(&(item, worker));
         }
         Ok(())
@@ -228,9 +232,10 @@ impl Allocator {
         self.change(item, |_| ())?;
         let open = &mut self.items[item].open;
         let position = |wanted| open.iter().position(|&other| other == wanted);
-        let closed =
-            position(worker).or_else(|| position(None)).map(|position| open.swap_remove(position));
-        Ok(closed.flatten().is_some())
+        match position(worker).or_else(|| position(None)) {
+            Some(at) => Ok(open.swap_remove(at).is_some()),
+            None => Ok(false),
+        }
     }
 
     fn change(&mut self, item: usize, change: impl FnOnce(&mut ItemState)) -> Result<()> {
@@ -250,11 +255,13 @@ impl Allocator {
         self.seen.extend(worker.map(|worker| (item, worker)));
         if let Some(allowance) = worker.and_then(|worker| self.allowances.get_mut(worker)) {
             *allowance -= 1;
-            self.ranking.take_if(|_| *allowance == 0);
+            if *allowance == 0 {
+                self.ranking = None;
+            }
         }
         self.items[item].open.push(worker);
         self.touch(item);
-        let gain = (self.policy != Policy::Uniform).then(|| self.items[item].valued.1.exp());
+        let gain = (self.policy != Policy::Uniform).then(|| self.items[item].priority.exp());
         Request { item, worker, gain }
     }
 
@@ -270,10 +277,12 @@ impl Allocator {
     ///
     /// A label's worth grows with its worker's distance from chance, so no other needs trying.
     fn best_accuracy(&self, item: usize) -> Option<f64> {
-        match self.workers.is_empty() {
-            _ if self.items[item].is_retired => None,
-            true => Some(1.0),
-            false => self.free_workers(item).next().map(|worker| self.workers[worker].mean()),
+        if self.items[item].is_retired {
+            None
+        } else if self.workers.is_empty() {
+            Some(1.0)
+        } else {
+            self.free_workers(item).next().map(|worker| self.workers[worker].mean())
         }
     }
 
@@ -283,11 +292,12 @@ impl Allocator {
             let edge = |worker: usize| (self.workers[worker].mean() - chance).abs();
             let mut ranking: Vec<usize> =
                 (0..self.workers.len()).filter(|&worker| self.allowances[worker] > 0).collect();
+            // The sort is stable, so shuffling first breaks its ties at random.
             rand::seq::SliceRandom::shuffle(&mut ranking[..], &mut self.stream);
             ranking.sort_by(|&a, &b| edge(b).total_cmp(&edge(a)));
             self.ranking = Some(ranking);
             for item in 0..self.items.len() {
-                if self.best_accuracy(item) != Some(self.items[item].valued.0) {
+                if self.best_accuracy(item) != Some(self.items[item].assumed_accuracy) {
                     self.touch(item);
                 }
             }
@@ -296,16 +306,17 @@ impl Allocator {
             self.items[item].is_stale = false;
             match self.best_accuracy(item) {
                 Some(accuracy) => {
-                    let worth = self.worth(item, accuracy);
-                    self.items[item].valued = (accuracy, worth);
-                    self.queue.set(item, worth, &mut self.stream);
+                    let priority = self.priority(item, accuracy);
+                    self.items[item].assumed_accuracy = accuracy;
+                    self.items[item].priority = priority;
+                    self.queue.set(item, priority, &mut self.stream);
                 }
                 None => self.queue.remove(item),
             }
         }
     }
 
-    fn worth(&mut self, item: usize, accuracy: f64) -> f64 {
+    fn priority(&mut self, item: usize, accuracy: f64) -> f64 {
         let state = &self.items[item];
         let policy = self.policy;
         if policy == Policy::Uniform {

@@ -25,7 +25,8 @@ impl Reliability {
     pub const NEW: Self = Self([4.0, 1.0]);
 
     pub fn mean(self) -> f64 {
-        self.0[0] / (self.0[0] + self.0[1])
+        let [right, wrong] = self.0;
+        right / (right + wrong)
     }
 }
 

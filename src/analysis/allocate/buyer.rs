@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::queue::Queue;
-use super::rota::Rota;
+use super::fair_queue::FairQueue;
+use super::priority_queue::PriorityQueue;
 use super::value::{Crowd, REACH, odds};
 use super::{AllocatorBuilder, Policy, Request, check};
 use crate::error::at_least_one;
@@ -111,14 +111,15 @@ impl Buyer {
             return self.by_counts(policy, fit.data(), budget);
         }
         let data = fit.data();
-        let stock = Stock::new(fit, self.reach.unwrap_or(REACH));
+        let valuation = Valuation::new(fit, self.reach.unwrap_or(REACH));
         let n_items = data.n_items() + self.n_new_items;
         self.check(data, budget)?;
-        let mut rota = self.assign.then(|| self.rota(fit, &stock.crowd)).transpose()?;
+        let mut fair_queue =
+            if self.assign { Some(self.fair_queue(fit, &valuation.crowd)?) } else { None };
         let stream = &mut random::stream(self.seed, 0);
 
-        // Each item's labels in this batch, and the gain of its next.
-        let mut offers = parallel::map(n_items, |item| (0, stock.gain(item, 0)));
+        let mut offers =
+            parallel::map(n_items, |item| Offer { n_open: 0, gain: valuation.gain(item, 0) });
         let has_all =
             |item| data.n_repeats() == 0 && data.votes.span(item).len() == data.n_workers();
         let is_wanted = |item| data.is_open(item) && !(self.assign && has_all(item));
@@ -128,27 +129,27 @@ impl Buyer {
             check("item", item, n_items)?;
             is_open[item] = false;
         }
-        let ranks = (0..n_items).map(|item| is_open[item].then(|| rank(offers[item].1, 0)));
-        let mut queue = Queue::of(ranks, stream);
+        let ranks = (0..n_items).map(|item| is_open[item].then(|| rank(offers[item].gain, 0)));
+        let mut queue = PriorityQueue::of(ranks, stream);
 
         let mut requests = Vec::new();
         let mut asked = HashSet::default();
-        while requests.len() < budget && !rota.as_ref().is_some_and(Rota::is_empty) {
+        while requests.len() < budget && !fair_queue.as_ref().is_some_and(FairQueue::is_empty) {
             let Some(item) = queue.items().next() else { break };
-            if self.assign && offers[item].0 == 0 && item < data.n_items() {
+            if self.assign && offers[item].n_open == 0 && item < data.n_items() {
                 asked.extend(data.votes.of(item).map(|(worker, _)| (item, worker)));
             }
             let is_free = |worker| !asked.contains(&(item, worker));
-            let worker = rota.as_mut().and_then(|rota| rota.assign(is_free));
+            let worker = fair_queue.as_mut().and_then(|fair_queue| fair_queue.assign(is_free));
             if self.assign && worker.is_none() {
                 queue.remove(item);
                 continue;
             }
             asked.extend(worker.map(|worker| (item, worker)));
-            let (n_open, gain) = &mut offers[item];
+            let Offer { n_open, gain } = &mut offers[item];
             requests.push(Request { item, worker, gain: Some(*gain) });
             *n_open += 1;
-            *gain = gain.min(stock.gain(item, *n_open));
+            *gain = gain.min(valuation.gain(item, *n_open));
             queue.set(item, rank(*gain, *n_open), stream);
         }
         Ok(requests)
@@ -185,9 +186,13 @@ impl Buyer {
         for _ in 0..self.n_new_items {
             _ = allocator.add_item();
         }
-        self.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
+        for &item in &self.skipped {
+            allocator.retire(item)?;
+        }
         if self.assign {
-            self.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
+            for &worker in &self.excluded {
+                allocator.dismiss(worker)?;
+            }
         }
         Ok(allocator.batch(budget))
     }
@@ -209,15 +214,23 @@ impl Buyer {
         )
     }
 
-    fn rota(&self, fit: &Fit, crowd: &Crowd) -> Result<Rota> {
+    fn fair_queue(&self, fit: &Fit, crowd: &Crowd) -> Result<FairQueue> {
         let cap = self
             .max_per_worker
             .map_or(Ok(usize::MAX), |cap| at_least_one("max_per_worker", cap))?;
         let workers = quality::judge(fit, quality::Detail::Flags)?;
-        self.excluded.iter().try_for_each(|&worker| check("worker", worker, workers.len()))?;
+        for &worker in &self.excluded {
+            check("worker", worker, workers.len())?;
+        }
         let crowd = (crowd.accuracy, fit.data().n_classes().max(2));
-        Ok(Rota::new(&workers, crowd, cap, |worker| !self.excluded.contains(&worker)))
+        Ok(FairQueue::new(&workers, crowd, cap, |worker| !self.excluded.contains(&worker)))
     }
+}
+
+/// An item's labels in this batch, and the gain of its next.
+struct Offer {
+    n_open: usize,
+    gain: f64,
 }
 
 /// Once gains are too small to tell apart, items take turns.
@@ -226,8 +239,8 @@ fn rank(gain: f64, n_open: usize) -> f64 {
     elementary::ln(gain.max(NEGLIGIBLE / (n_open + 1) as f64))
 }
 
-/// The fit's items, and then any new ones.
-struct Stock<'a> {
+/// The value of information: what one more label gains, for the fit's items and then any new ones.
+struct Valuation<'a> {
     fit: &'a Fit,
     crowd: Crowd,
     reach: f64,
@@ -236,7 +249,7 @@ struct Stock<'a> {
     prior: Vec<f64>,
 }
 
-impl<'a> Stock<'a> {
+impl<'a> Valuation<'a> {
     fn new(fit: &'a Fit, reach: f64) -> Self {
         let data = fit.data();
         let learned = Crowd::of(fit);
@@ -257,9 +270,9 @@ impl<'a> Stock<'a> {
         let n_labels = data.n_class_labels(item);
         let mut probabilities = Cow::from(self.fit.posterior(item));
         if self.is_vote {
-            let weight = self.crowd.worth.of(n_labels as f64)
+            let weight = self.crowd.design_effect.effective_labels(n_labels as f64)
                 * odds(self.crowd.accuracy, data.n_classes()).ln();
-            for share in probabilities.to_mut().iter_mut() {
+            for share in probabilities.to_mut() {
                 *share *= weight;
             }
             simplex::softmax(probabilities.to_mut());

@@ -21,8 +21,8 @@
 mod allocator;
 mod belief;
 mod buyer;
-mod queue;
-pub(super) mod rota;
+pub(super) mod fair_queue;
+mod priority_queue;
 pub(crate) mod value;
 
 pub use allocator::Allocator;
@@ -119,7 +119,9 @@ impl AllocatorBuilder {
     pub fn start(&self, n_items: usize, n_classes: usize) -> Result<Allocator> {
         at_least_one("n_classes", n_classes)?;
         let n_workers = self.workers.map_or(Ok(0), |n| at_least_one("workers", n))?;
-        self.max_per_worker.map(|cap| at_least_one("max_per_worker", cap)).transpose()?;
+        if let Some(cap) = self.max_per_worker {
+            at_least_one("max_per_worker", cap)?;
+        }
         memory::check(
             (n_items as f64 + 1.0) * (n_classes as f64 + 24.0) + 4.0 * n_workers as f64,
             || format!("allocating among {n_items} items and {n_classes} classes"),

@@ -1,7 +1,7 @@
 //! What further labels are worth to an item, under a fitted model.
 
 use crate::Fit;
-use crate::analysis::worth::Worth;
+use crate::analysis::design_effect::DesignEffect;
 use crate::numeric::elementary::ln;
 use crate::numeric::normal;
 
@@ -23,34 +23,38 @@ pub(crate) const REACH: f64 = 3.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Crowd {
     pub accuracy: f64,
-    pub worth: Worth,
+    #[cfg_attr(feature = "serde", serde(rename = "worth"))]
+    pub design_effect: DesignEffect,
 }
 
 impl Crowd {
     pub fn usual(n_classes: usize) -> Self {
         let chance = (n_classes as f64).recip();
-        Self { accuracy: chance + (1.0 - chance) * USUAL_SKILL, worth: Worth::USUAL }
+        Self { accuracy: chance + (1.0 - chance) * USUAL_SKILL, design_effect: DesignEffect::USUAL }
     }
 
     /// `None` if the fit has learned nothing of its workers.
     pub fn of(fit: &Fit) -> Option<Self> {
         let data = fit.data();
-        let credits = (0..data.n_items()).flat_map(|item| {
-            let credit = move |(_, label, count)| Some((count, *fit.posterior(item).get(label)?));
-            data.votes.counted(item).filter_map(credit)
-        });
-        let (n, right) = credits.fold((0.0, 0.0), |(n, right), (count, credit): (f64, f64)| {
-            (n + count, right + count * credit)
-        });
-        let worth = Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT);
+        let mut n = 0.0;
+        let mut right = 0.0;
+        for item in 0..data.n_items() {
+            for (_, label, count) in data.votes.counted(item) {
+                if let Some(credit) = fit.posterior(item).get(label) {
+                    n += count;
+                    right += count * credit;
+                }
+            }
+        }
+        let design_effect = DesignEffect::in_fit(fit).unwrap_or(DesignEffect::INDEPENDENT);
         (n > 0.0 && data.has_evidence() && !fit.predictor().is_vote())
-            .then(|| Self { accuracy: right / n, worth })
+            .then(|| Self { accuracy: right / n, design_effect })
     }
 
     /// The share of its log odds that each of an item's labels keeps.
     pub fn discount(&self, n_labels: usize) -> f64 {
         let n = n_labels.max(1) as f64;
-        self.worth.of(n) / n
+        self.design_effect.effective_labels(n) / n
     }
 
     /// The rise in the chance that an item's class is right, for each label bought beyond `n_open`.
@@ -66,17 +70,23 @@ impl Crowd {
         n_labels: usize,
         n_open: usize,
     ) -> f64 {
+        // The largest shares in order, by insertion.
         let mut leaders = [0.0; N_RIVALS + 1];
         for mut share in probabilities.iter().copied() {
             for leader in &mut leaders {
-                (*leader, share) = (share.max(*leader), share.min(*leader));
+                let smaller = share.min(*leader);
+                *leader = share.max(*leader);
+                share = smaller;
             }
         }
+        let [leader, rivals @ ..] = leaders;
         let information = reach * information(self.accuracy, probabilities.len());
         let value = |n_more: f64| -> f64 {
             let n = n_labels as f64;
-            let spread = (information * (self.worth.of(n + n_more) - self.worth.of(n))).sqrt();
-            leaders[1..].iter().map(|&rival| overtaking(leaders[0], rival, spread)).sum()
+            let n_added = self.design_effect.effective_labels(n + n_more)
+                - self.design_effect.effective_labels(n);
+            let spread = (information * n_added).sqrt();
+            rivals.iter().map(|&rival| overtaking(leader, rival, spread)).sum()
         };
         let open = value(n_open as f64);
         let rates = HORIZONS.map(|n_more| (value(n_open as f64 + n_more) - open) / n_more);
@@ -108,7 +118,9 @@ fn overtaking(leader: f64, rival: f64, spread: f64) -> f64 {
         return 0.0;
     }
     let lead = ln(leader / rival) / spread;
-    rival * normal::tails(lead - spread / 2.0)[0] - leader * normal::tails(lead + spread / 2.0)[0]
+    let [rightly_passed, _] = normal::tails(lead - spread / 2.0);
+    let [wrongly_passed, _] = normal::tails(lead + spread / 2.0);
+    rival * rightly_passed - leader * wrongly_passed
 }
 
 #[cfg(test)]
@@ -124,11 +136,13 @@ mod tests {
 
     #[test]
     fn labels_that_repeat_each_other_are_worth_less_on_a_crowded_item() {
-        let gain = |worth, n_labels| Crowd { accuracy: 0.8, worth }.gain(&[0.7, 0.3], n_labels, 0);
-        assert!(gain(Worth::USUAL, 10) < gain(Worth::USUAL, 2) / 5.0);
+        let gain = |design_effect, n_labels| {
+            Crowd { accuracy: 0.8, design_effect }.gain(&[0.7, 0.3], n_labels, 0)
+        };
+        assert!(gain(DesignEffect::USUAL, 10) < gain(DesignEffect::USUAL, 2) / 5.0);
         approx::assert_abs_diff_eq!(
-            gain(Worth::INDEPENDENT, 10),
-            gain(Worth::INDEPENDENT, 2),
+            gain(DesignEffect::INDEPENDENT, 10),
+            gain(DesignEffect::INDEPENDENT, 2),
             epsilon = 1e-12
         );
     }

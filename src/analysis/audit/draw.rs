@@ -34,6 +34,7 @@ impl Auditor {
         }
         // A stream of its own, so that the sample has nothing to do with data simulated from this seed.
         let stream = &mut random::stream(seed, u64::MAX);
+        // The first steps of a Fisher-Yates shuffle, so that a larger draw starts with the same items.
         for index in 0..n_items {
             let chosen = stream.random_range(index..cases.len());
             cases.swap(index, chosen);

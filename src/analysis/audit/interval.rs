@@ -93,8 +93,10 @@ impl Outcomes {
 
     /// The share of hits among the unchecked items, unless there are none.
     pub fn of_unchecked(&self, level: f64) -> Option<Interval> {
-        let guessed =
-            (self.n_unchecked > 0).then(|| self.unchecked_guesses / self.n_unchecked as f64)?;
+        if self.n_unchecked == 0 {
+            return None;
+        }
+        let guessed = self.unchecked_guesses / self.n_unchecked as f64;
         if self.n_checked == 0 {
             return Some(Interval { estimate: guessed, lower: 0.0, upper: 1.0 });
         }

@@ -19,10 +19,10 @@
 //! Every claim is about the items of the data, not about a population that they came from.
 
 mod draw;
+mod estimators;
 mod interval;
 mod more;
 mod subset;
-mod tally;
 mod threshold;
 
 pub use draw::Draw;
@@ -30,7 +30,7 @@ pub use interval::Interval;
 pub use subset::Subset;
 pub use threshold::Threshold;
 
-use tally::Tally;
+use estimators::Estimators;
 
 use crate::error::open_share;
 use crate::fit::Diagnostics;
@@ -133,7 +133,7 @@ impl Auditor {
     pub fn audit_against(&self, result: &Fit, sample: &Truth) -> Result<Audit> {
         let classes = sample.resolve(result.data(), false)?.classes;
         let mut cases: Vec<Case<'_>> = open_cases(result).collect();
-        for case in cases.iter_mut() {
+        for case in &mut cases {
             case.class = classes[case.item].map(|class| class.index());
         }
         let (checked, others): (Vec<Case<'_>>, Vec<_>) =
@@ -168,10 +168,11 @@ impl Auditor {
             ))
             .with_remedy("about 100 give useful intervals"));
         }
-        let mut tally = Tally::new(fit, &cases);
-        tally.accuracy.extra_variance = VARIANCE_PER_SWAYED * learned.swayed_share;
-        tally.accuracy.flattery = VARIANCE_PER_OVERRULED * learned.overruled_share;
-        let shares: Vec<_> = tally.shares.iter().filter_map(|it| it.of_all(self.level)).collect();
+        let mut estimators = Estimators::new(fit, &cases);
+        estimators.accuracy.extra_variance = VARIANCE_PER_SWAYED * learned.swayed_share;
+        estimators.accuracy.flattery = VARIANCE_PER_OVERRULED * learned.overruled_share;
+        let shares: Vec<_> =
+            estimators.shares.iter().filter_map(|it| it.of_all(self.level)).collect();
         let looks = threshold::Looks::new(&cases, self.level, self.max_error);
         let threshold = looks.threshold();
         Ok(Audit {
@@ -180,13 +181,13 @@ impl Auditor {
             max_error: self.max_error,
             n_checked,
             n_unchecked: cases.len() - n_checked,
-            accuracy: tally.accuracy.of_unchecked(self.level),
+            accuracy: estimators.accuracy.of_unchecked(self.level),
             note: fit.lost_classes(shares.iter().map(|it| (it.estimate(), it.lower()))),
             shares,
-            workers: tally.workers.iter().map(|worker| worker.of_all(self.level)).collect(),
+            workers: estimators.workers.iter().map(|worker| worker.of_all(self.level)).collect(),
             threshold,
             looks,
-            reliability: tally.reliability,
+            reliability: estimators.reliability,
         })
     }
 }
@@ -206,10 +207,11 @@ fn cases(fit: &Fit) -> Vec<Case<'_>> {
 /// As [`Audit::workers`] at the default level, if the fit has learned from enough checked items.
 pub(super) fn worker_accuracies(fit: &Fit) -> Option<Vec<Option<Interval>>> {
     let n_checked = fit.diagnostics.held_out.len() / fit.data().n_classes();
-    (n_checked >= MIN_CHECKED).then(|| {
-        let workers = Tally::new(fit, &cases(fit)).workers;
-        workers.iter().map(|worker| worker.of_all(Auditor::new().level)).collect()
-    })
+    if n_checked < MIN_CHECKED {
+        return None;
+    }
+    let workers = Estimators::new(fit, &cases(fit)).workers;
+    Some(workers.iter().map(|worker| worker.of_all(Auditor::new().level)).collect())
 }
 
 fn open_cases(fit: &Fit) -> impl Iterator<Item = Case<'_>> {
@@ -262,12 +264,12 @@ impl Audit {
     /// Without a threshold, how many more checked items would give one at least four times in five. `None` if
     /// the sample so far makes no number that likely to. It is worked out by simulation at each call.
     pub fn n_more_needed(&self) -> Option<usize> {
-        self.threshold.is_none().then(|| self.looks.n_more_needed()).flatten()
+        if self.threshold.is_some() { None } else { self.looks.n_more_needed() }
     }
 
     /// Without a threshold, about how many more checked items would give one if none of them is wrong.
     pub fn n_more_at_best(&self) -> Option<usize> {
-        self.threshold.is_none().then(|| self.looks.n_more_at_best()).flatten()
+        if self.threshold.is_some() { None } else { self.looks.n_more_at_best() }
     }
 
     /// Why the result gives a class to far fewer items than its [share](Self::shares), if it does.

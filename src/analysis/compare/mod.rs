@@ -102,15 +102,17 @@ impl Holdout {
         let prior_totals: Vec<f64> = prior.chunks_exact(n_answers).map(vector::sum).collect();
         let side = |data, is_held| {
             all_votes(data).map(move |(item, (worker, label, count))| Vote {
-                key: (worker as u32, label as u32, is_held),
+                worker: worker as u32,
+                label: label as u32,
+                is_held,
                 item,
                 count,
             })
         };
         let mut votes: Vec<Vote> = side(&self.rest, false).chain(side(&self.held, true)).collect();
-        votes.sort_by_key(|vote| vote.key);
+        votes.sort_by_key(|vote| (vote.worker, vote.label, vote.is_held));
         let add_rest = |counts: &mut [f64], votes: &[Vote]| {
-            for vote in votes.iter().filter(|vote| !vote.key.2) {
+            for vote in votes.iter().filter(|vote| !vote.is_held) {
                 vector::zip_with(counts, fit.posterior(vote.item), |n, p| n + vote.count * p);
             }
         };
@@ -118,17 +120,17 @@ impl Holdout {
         let mut total = 0.0;
         let mut column = vec![0.0; k];
         let mut rows = vec![0.0; k];
-        for own in votes.chunk_by(|a, b| a.key.0 == b.key.0) {
+        for own in votes.chunk_by(|a, b| a.worker == b.worker) {
             rows.copy_from_slice(&prior_totals);
             add_rest(&mut rows, own);
-            for alike in own.chunk_by(|a, b| a.key.1 == b.key.1) {
-                let added = prior[alike[0].key.1 as usize..].iter().step_by(n_answers);
+            for alike in own.chunk_by(|a, b| a.label == b.label) {
+                let added = prior[alike[0].label as usize..].iter().step_by(n_answers);
                 for (count, added) in column.iter_mut().zip(added) {
                     *count = *added;
                 }
                 add_rest(&mut column, alike);
                 vector::zip_with(&mut column, &rows, |count, row| count / row);
-                for vote in alike.iter().filter(|vote| vote.key.2) {
+                for vote in alike.iter().filter(|vote| vote.is_held) {
                     total += vote.count * log_chance(fit.posterior(vote.item), &column);
                 }
             }
@@ -138,8 +140,9 @@ impl Holdout {
 }
 
 struct Vote {
-    /// The worker, the label, and whether it is held out.
-    key: (u32, u32, bool),
+    worker: u32,
+    label: u32,
+    is_held: bool,
     item: usize,
     count: f64,
 }

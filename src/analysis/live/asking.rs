@@ -1,9 +1,9 @@
 //! What to ask of whom.
 
 use super::Live;
-use super::ballot::Answer;
+use super::votes::Response;
 use crate::Result;
-use crate::allocate::rota::claim;
+use crate::allocate::fair_queue::claim;
 use crate::data::named;
 use crate::fit::MIN_LABELS;
 
@@ -37,17 +37,18 @@ impl Live {
     pub fn ask(&mut self) -> Option<Assignment> {
         self.refresh();
         loop {
-            let item = self.agenda.items().next()?;
+            let item = self.queue.items().next()?;
             let workers =
-                (0..self.standings.len() as u32).filter(|&worker| self.may_ask(item, worker));
-            let turns =
-                workers.map(|worker| (self.standings[worker].turn.max(self.agenda.clock), worker));
+                (0..self.worker_states.len() as u32).filter(|&worker| self.may_ask(item, worker));
+            // Weighted fair queueing. No turn is before the clock, so an idle worker saves none up.
+            let turns = workers
+                .map(|worker| (self.worker_states[worker].turn.max(self.queue.clock), worker));
             let Some((turn, worker)) = turns.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                self.agenda.park(item);
+                self.queue.park(item);
                 continue;
             };
-            self.agenda.clock = turn;
-            self.standings[worker].turn = turn + self.claim(worker).recip();
+            self.queue.clock = turn;
+            self.worker_states[worker].turn = turn + self.claim(worker).recip();
             let item = self.open(item, worker);
             return Some(Assignment {
                 item,
@@ -66,44 +67,43 @@ impl Live {
             return Ok(None);
         }
         self.refresh();
-        let item = self.agenda.items().find(|&item| self.may_ask(item, worker));
+        let item = self.queue.items().find(|&item| self.may_ask(item, worker));
         Ok(item.map(|item| self.open(item, worker)))
     }
 
     fn is_available(&self, worker: u32) -> bool {
-        !self.standings[worker].is_flagged && !self.standings[worker].is_dismissed
+        !self.worker_states[worker].is_flagged && !self.worker_states[worker].is_dismissed
     }
 
     fn may_ask(&self, item: u32, worker: u32) -> bool {
-        self.is_available(worker) && self.ballots.answer(item, worker).is_none()
+        self.is_available(worker) && self.votes.answer(item, worker).is_none()
     }
 
     fn claim(&self, worker: u32) -> f64 {
         let k = self.labels.n_possible();
-        let is_newcomer = self.standings[worker].tally.n_checked < MIN_LABELS as f64;
-        let least = if is_newcomer { self.standings.crowd_accuracy(k) } else { 0.0 };
-        claim(self.standings.accuracy(worker, k).max(least), k)
+        let is_newcomer = self.worker_states[worker].counts.n_checked < MIN_LABELS as f64;
+        let least = if is_newcomer { self.worker_states.crowd_accuracy(k) } else { 0.0 };
+        claim(self.worker_states.accuracy(worker, k).max(least), k)
     }
 
     fn open(&mut self, item: u32, worker: u32) -> String {
-        self.ballots.set(item, worker, Answer::Awaited);
-        self.agenda.touch(item);
+        self.votes.set(item, worker, Response::Awaited);
+        self.queue.touch(item);
         self.item_names.strings().get(item as usize).to_owned()
     }
 
     fn refresh(&mut self) {
-        while let Some(item) = self.agenda.pop_stale() {
-            let ballot = &self.ballots[item];
+        while let Some(item) = self.queue.pop_stale() {
+            let item_votes = &self.votes[item];
             let probabilities = self.probabilities(item);
-            let gain = (!self.is_settled(&probabilities)).then(|| {
-                let n_labels = ballot.count(|answer| answer.class().is_some());
-                self.crowd().gain(
-                    &probabilities,
-                    n_labels,
-                    ballot.count(|answer| answer == Answer::Awaited),
-                )
-            });
-            self.agenda.set(item, gain);
+            let gain = if self.is_settled(&probabilities) {
+                None
+            } else {
+                let n_labels = item_votes.count(|answer| answer.class().is_some());
+                let n_open = item_votes.count(|answer| answer == Response::Awaited);
+                Some(self.crowd().gain(&probabilities, n_labels, n_open))
+            };
+            self.queue.set(item, gain);
         }
     }
 }

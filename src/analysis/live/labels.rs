@@ -1,6 +1,6 @@
 //! The labels of a live project. A class keeps its position, however many come after it.
 
-use super::ballot::Answer;
+use super::votes::Response;
 use crate::data::vocabulary::Vocabulary;
 use crate::{Error, Result, Scheme, text};
 
@@ -24,21 +24,21 @@ impl Labels {
         self.vocabulary.scheme()
     }
 
-    pub fn answer(&mut self, label: &str) -> Result<Answer> {
+    pub fn answer(&mut self, label: &str) -> Result<Response> {
         let spelling = self.vocabulary.intern(label)?;
         let group = self.vocabulary.group(spelling);
         let Some(class) = group.checked_sub(self.scheme().external.len()) else {
-            return Ok(Answer::External(group as u32));
+            return Ok(Response::External(group as u32));
         };
         if class == self.classes.len() {
             self.classes.push(label.to_owned());
         }
-        Ok(Answer::Class(class as u32))
+        Ok(Response::Class(class as u32))
     }
 
     pub fn class(&mut self, label: &str) -> Result<u32> {
         match self.answer(label)? {
-            Answer::Class(class) => Ok(class),
+            Response::Class(class) => Ok(class),
             _ => Err(Error::input(format!(
                 "{} is external, and so no item's class",
                 text::quote(label)
@@ -46,13 +46,13 @@ impl Labels {
         }
     }
 
-    pub fn name(&self, answer: Answer) -> Option<&str> {
+    pub fn name(&self, answer: Response) -> Option<&str> {
         match answer {
-            Answer::Class(class) => self.classes.get(class as usize).map(String::as_str),
-            Answer::External(label) => {
+            Response::Class(class) => self.classes.get(class as usize).map(String::as_str),
+            Response::External(label) => {
                 self.scheme().external.get(label as usize).map(String::as_str)
             }
-            Answer::Awaited | Answer::Withdrawn => None,
+            Response::Awaited | Response::Withdrawn => None,
         }
     }
 

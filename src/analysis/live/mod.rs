@@ -14,15 +14,15 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
-pub(crate) mod agenda;
 mod asking;
-pub(crate) mod ballot;
+pub(crate) mod item_queue;
 mod labels;
 mod refit;
 #[cfg(feature = "json")]
 mod snapshot;
-pub(crate) mod standing;
 mod views;
+pub(crate) mod votes;
+pub(crate) mod workers;
 
 use std::fmt;
 
@@ -31,11 +31,11 @@ pub use asking::Assignment;
 pub(crate) use snapshot::Snapshot;
 pub use views::{LiveItem, LiveWorker};
 
-use agenda::Agenda;
-use ballot::{Answer, Ballots};
+use item_queue::ItemQueue;
 use labels::Labels;
 use refit::Learned;
-use standing::Standings;
+use votes::{Response, VoteTable};
+use workers::WorkerStates;
 
 use crate::data::named;
 use crate::error::open_share;
@@ -56,9 +56,9 @@ pub struct Live {
     labels: Labels,
     item_names: Interner,
     worker_names: Interner,
-    ballots: Ballots,
-    standings: Standings,
-    agenda: Agenda,
+    votes: VoteTable,
+    worker_states: WorkerStates,
+    queue: ItemQueue,
     learned: Option<Learned>,
 }
 
@@ -75,9 +75,9 @@ impl Live {
             labels: Labels::new(scheme)?,
             item_names: Interner::default(),
             worker_names: Interner::default(),
-            ballots: Ballots::default(),
-            standings: Standings::default(),
-            agenda: Agenda::default(),
+            votes: VoteTable::default(),
+            worker_states: WorkerStates::default(),
+            queue: ItemQueue::default(),
             learned: None,
         })
     }
@@ -100,11 +100,13 @@ impl Live {
     /// Takes back a worker's label on an item, or a request for one, and returns whether there was
     /// either. They are not asked about the item again.
     pub fn withdraw(&mut self, item: &str, worker: &str) -> bool {
-        let found = self.item_names.find(item).zip(self.worker_names.find(worker));
-        let held = found.filter(|&(item, worker)| {
-            self.ballots.answer(item, worker).is_some_and(|answer| answer != Answer::Withdrawn)
-        });
-        held.inspect(|&(item, worker)| self.record(item, worker, Answer::Withdrawn)).is_some()
+        let Some(item) = self.item_names.find(item) else { return false };
+        let Some(worker) = self.worker_names.find(worker) else { return false };
+        if matches!(self.votes.answer(item, worker), None | Some(Response::Withdrawn)) {
+            return false;
+        }
+        self.record(item, worker, Response::Withdrawn);
+        true
     }
 
     /// Gives an item its known class, as [gold](crate::Annotations::with_gold), or with `None` takes
@@ -116,7 +118,7 @@ impl Live {
         named("item", item)?;
         let class = class.map(|class| self.labels.class(class)).transpose()?;
         let item = self.enter_item(item);
-        self.ballots[item].gold = class;
+        self.votes[item].gold = class;
         self.rejudge(item);
         Ok(())
     }
@@ -126,7 +128,8 @@ impl Live {
     /// # Errors
     /// If the name is empty.
     pub fn add_item(&mut self, item: &str) -> Result<()> {
-        named("item", item).map(|item| _ = self.enter_item(item))
+        self.enter_item(named("item", item)?);
+        Ok(())
     }
 
     /// Adds a worker to ask, or brings back one who was [dismissed](Self::dismiss).
@@ -136,16 +139,17 @@ impl Live {
     pub fn add_worker(&mut self, worker: &str) -> Result<()> {
         named("worker", worker)?;
         let worker = self.enter_worker(worker);
-        if std::mem::take(&mut self.standings[worker].is_dismissed) {
-            self.agenda.unpark();
+        if std::mem::take(&mut self.worker_states[worker].is_dismissed) {
+            self.queue.unpark();
         }
         Ok(())
     }
 
     /// Asks a worker nothing more, and returns whether there is one of that name. Their labels stay.
     pub fn dismiss(&mut self, worker: &str) -> bool {
-        let found = self.worker_names.find(worker);
-        found.inspect(|&worker| self.standings[worker].is_dismissed = true).is_some()
+        let Some(worker) = self.worker_names.find(worker) else { return false };
+        self.worker_states[worker].is_dismissed = true;
+        true
     }
 
     /// The classes: as declared, or else in order of first appearance.
@@ -155,36 +159,36 @@ impl Live {
 
     /// How many labels it holds.
     pub fn n_labels(&self) -> usize {
-        self.ballots.n_labels()
+        self.votes.n_labels()
     }
 
     fn enter_item(&mut self, name: &str) -> u32 {
         let item = self.item_names.intern(name);
-        if item as usize == self.ballots.len() {
-            self.ballots.add();
-            self.agenda.add();
+        if item as usize == self.votes.len() {
+            self.votes.add();
+            self.queue.add();
         }
         item
     }
 
     fn enter_worker(&mut self, name: &str) -> u32 {
         let worker = self.worker_names.intern(name);
-        if worker as usize == self.standings.len() {
-            self.standings.add();
-            self.agenda.unpark();
+        if worker as usize == self.worker_states.len() {
+            self.worker_states.add();
+            self.queue.unpark();
         }
         worker
     }
 
-    fn record(&mut self, item: u32, worker: u32, answer: Answer) {
-        let earlier = self.ballots.set(item, worker, answer);
-        self.standings.replace(earlier, worker, answer);
+    fn record(&mut self, item: u32, worker: u32, answer: Response) {
+        let earlier = self.votes.set(item, worker, answer);
+        self.worker_states.replace(earlier, worker, answer);
         self.rejudge(item);
     }
 
     fn rejudge(&mut self, item: u32) {
-        self.standings.judge(&mut self.ballots[item], self.labels.n_possible());
-        self.agenda.touch(item);
+        self.worker_states.judge(&mut self.votes[item], self.labels.n_possible());
+        self.queue.touch(item);
     }
 }
 
@@ -192,7 +196,7 @@ impl fmt::Debug for Live {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Live")
             .field("n_labels", &self.n_labels())
-            .field("n_items", &self.ballots.len())
+            .field("n_items", &self.votes.len())
             .field("classes", &self.classes())
             .finish_non_exhaustive()
     }

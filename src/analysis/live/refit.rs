@@ -37,18 +37,23 @@ impl Live {
         let mut builder =
             AnnotationsBuilder::new(self.labels.scheme().clone().classes(self.classes()));
         let workers = self.worker_names.strings();
-        workers.iter().try_for_each(|worker| builder.push_worker(worker))?;
-        for (item, ballot) in self.item_names.strings().iter().zip(self.ballots.all()) {
+        for worker in workers.iter() {
+            builder.push_worker(worker)?;
+        }
+        for (item, item_votes) in self.item_names.strings().iter().zip(self.votes.all()) {
             builder.push_item(item)?;
-            for vote in &ballot.votes {
+            for vote in &item_votes.votes {
                 if let Some(label) = self.labels.name(vote.answer) {
                     builder.push(item, workers.get(vote.worker as usize), label)?;
                 }
             }
         }
         let mut data = builder.build()?;
-        let ballots = self.ballots.all().iter().enumerate();
-        data.add_gold(ballots.filter_map(|(item, ballot)| Some((item, ClassId(ballot.gold?)))), []);
+        let votes = self.votes.all().iter().enumerate();
+        data.add_gold(
+            votes.filter_map(|(item, item_votes)| Some((item, ClassId(item_votes.gold?)))),
+            [],
+        );
         Ok(data)
     }
 
@@ -82,24 +87,24 @@ impl Live {
             self.credit_by(&fit);
         }
         // The running model then has its own say once, so that later changes in it are news.
-        for item in 0..self.ballots.len() as u32 {
+        for item in 0..self.votes.len() as u32 {
             self.rejudge(item);
         }
         for (worker, quality) in (0..).zip(workers) {
-            self.standings[worker].fitted_edge =
-                self.standings.edge(worker, self.labels.n_possible());
-            self.standings[worker].is_flagged = quality.may_be_dropped();
+            self.worker_states[worker].fitted_edge =
+                self.worker_states.edge(worker, self.labels.n_possible());
+            self.worker_states[worker].is_flagged = quality.may_be_dropped();
         }
         Ok(fit)
     }
 
     fn credit_by(&mut self, fit: &Fit) {
-        for item in 0..self.ballots.len() {
+        for item in 0..self.votes.len() {
             for vote in
-                self.ballots[item as u32].votes.iter_mut().filter(|vote| vote.credit.is_some())
+                self.votes[item as u32].votes.iter_mut().filter(|vote| vote.credit.is_some())
             {
                 let credit = vote.answer.class().map(|class| fit.posterior(item)[class]);
-                self.standings.credit(vote, credit);
+                self.worker_states.credit(vote, credit);
             }
         }
     }

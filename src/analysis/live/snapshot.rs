@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::Live;
-use super::agenda::Agenda;
-use super::ballot::{Answer, Ballot, Ballots, Vote};
+use super::item_queue::ItemQueue;
 use super::labels::Labels;
 use super::refit::Learned;
-use super::standing::Standings;
+use super::votes::{ItemVotes, Response, Vote, VoteTable};
+use super::workers::WorkerStates;
 use crate::allocate::value::Crowd;
 use crate::intern::Interner;
 use crate::{Error, Predictor, Result, Scheme};
@@ -21,9 +21,12 @@ pub(crate) struct Snapshot<'a> {
     pub classes: Cow<'a, [String]>,
     pub items: Vec<Cow<'a, str>>,
     pub workers: Vec<Cow<'a, str>>,
-    pub ballots: Cow<'a, [Ballot]>,
-    pub standings: Cow<'a, Standings>,
-    pub agenda: Cow<'a, Agenda>,
+    #[serde(rename = "ballots")]
+    pub votes: Cow<'a, [ItemVotes]>,
+    #[serde(rename = "standings")]
+    pub worker_states: Cow<'a, WorkerStates>,
+    #[serde(rename = "agenda")]
+    pub queue: Cow<'a, ItemQueue>,
     pub crowd: Option<Crowd>,
 }
 
@@ -35,9 +38,9 @@ impl<'a> Snapshot<'a> {
             classes: live.classes().into(),
             items: live.item_names.strings().iter().map(Cow::from).collect(),
             workers: live.worker_names.strings().iter().map(Cow::from).collect(),
-            ballots: live.ballots.all().into(),
-            standings: Cow::Borrowed(&live.standings),
-            agenda: Cow::Borrowed(&live.agenda),
+            votes: live.votes.all().into(),
+            worker_states: Cow::Borrowed(&live.worker_states),
+            queue: Cow::Borrowed(&live.queue),
             crowd: live.learned.as_ref().map(|learned| learned.crowd),
         };
         (snapshot, live.learned.as_ref().map(|learned| &learned.predictor))
@@ -46,7 +49,9 @@ impl<'a> Snapshot<'a> {
     pub fn restore(self, predictor: Option<Predictor>) -> Result<Live> {
         let contradiction = || Error::input("its parts contradict each other");
         let mut labels = Labels::new(self.scheme.into_owned())?;
-        self.classes.iter().try_for_each(|class| labels.class(class).map(drop))?;
+        for class in self.classes.iter() {
+            labels.class(class)?;
+        }
         let learned =
             predictor.zip(self.crowd).map(|(predictor, crowd)| Learned::new(predictor, crowd));
         let live = Live {
@@ -54,30 +59,28 @@ impl<'a> Snapshot<'a> {
             labels,
             item_names: Interner::from_iter(self.items),
             worker_names: Interner::from_iter(self.workers),
-            agenda: self
-                .agenda
-                .into_owned()
-                .restored(self.ballots.len())
-                .ok_or_else(contradiction)?,
-            ballots: Ballots::of(self.ballots.into_owned()),
-            standings: self.standings.into_owned(),
+            queue: self.queue.into_owned().restored(self.votes.len()).ok_or_else(contradiction)?,
+            votes: VoteTable::of(self.votes.into_owned()),
+            worker_states: self.worker_states.into_owned(),
             learned: learned.transpose()?,
         };
-        is_sound(&live).then_some(live).ok_or_else(contradiction)
+        if is_sound(&live) { Ok(live) } else { Err(contradiction()) }
     }
 }
 
 fn is_sound(live: &Live) -> bool {
-    let is_named = |answer: Answer| !answer.is_label() || live.labels.name(answer).is_some();
+    let is_named = |answer: Response| !answer.is_label() || live.labels.name(answer).is_some();
     let is_sound =
-        |vote: &Vote| (vote.worker as usize) < live.standings.len() && is_named(vote.answer);
+        |vote: &Vote| (vote.worker as usize) < live.worker_states.len() && is_named(vote.answer);
     let n_external = live.labels.scheme().external.len();
-    live.item_names.strings().len() == live.ballots.len()
-        && live.worker_names.strings().len() == live.standings.len()
-        && live.ballots.all().iter().all(|ballot| {
-            ballot.votes.iter().all(is_sound) && ballot.gold.map(Answer::Class).is_none_or(is_named)
+    live.item_names.strings().len() == live.votes.len()
+        && live.worker_names.strings().len() == live.worker_states.len()
+        && live.votes.all().iter().all(|item_votes| {
+            item_votes.votes.iter().all(is_sound)
+                && item_votes.gold.map(Response::Class).is_none_or(is_named)
         })
-        && live.learned.iter().map(|learned| &learned.predictor.terms).all(|terms| {
+        && live.learned.as_ref().is_none_or(|learned| {
+            let terms = &learned.predictor.terms;
             terms.n_classes() <= live.classes().len()
                 && terms.n_answers() == terms.n_classes() + n_external
         })

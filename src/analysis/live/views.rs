@@ -1,10 +1,10 @@
 //! What a live project says of its items and workers.
 
 use super::Live;
-use super::ballot::{Answer, Ballot};
 use super::refit::Learned;
+use super::votes::{ItemVotes, Response};
 use crate::allocate::value::Crowd;
-use crate::analysis::worth::Worth;
+use crate::analysis::design_effect::DesignEffect;
 use crate::numeric::{elementary, simplex};
 
 /// The probability of a class that appeared after the last refit, on an item where nobody named it.
@@ -33,7 +33,7 @@ impl Live {
 
     /// The items, in order of first appearance.
     pub fn items(&self) -> impl ExactSizeIterator<Item = LiveItem<'_>> {
-        (0..self.ballots.len() as u32).map(|item| self.item_at(item))
+        (0..self.votes.len() as u32).map(|item| self.item_at(item))
     }
 
     /// The worker with this name.
@@ -43,7 +43,7 @@ impl Live {
 
     /// The workers, in order of first appearance.
     pub fn workers(&self) -> impl ExactSizeIterator<Item = LiveWorker<'_>> {
-        (0..self.standings.len() as u32).map(|worker| LiveWorker { live: self, worker })
+        (0..self.worker_states.len() as u32).map(|worker| LiveWorker { live: self, worker })
     }
 
     fn item_at(&self, item: u32) -> LiveItem<'_> {
@@ -52,8 +52,8 @@ impl Live {
 
     pub(super) fn crowd(&self) -> Crowd {
         let running = || Crowd {
-            accuracy: self.standings.crowd_accuracy(self.labels.n_possible()),
-            worth: Worth::USUAL,
+            accuracy: self.worker_states.crowd_accuracy(self.labels.n_possible()),
+            design_effect: DesignEffect::USUAL,
         };
         self.learned.as_ref().map_or_else(running, |learned| learned.crowd)
     }
@@ -64,26 +64,26 @@ impl Live {
 
     /// One for each [possible](super::Labels::n_possible) class.
     pub(super) fn probabilities(&self, item: u32) -> Vec<f64> {
-        let ballot = &self.ballots[item];
+        let item_votes = &self.votes[item];
         let k = self.labels.n_possible();
-        if let Some(gold) = ballot.gold {
+        if let Some(gold) = item_votes.gold {
             return (0..k).map(|class| f64::from(class == gold as usize)).collect();
         }
-        let fitted = self.learned.as_ref().and_then(|learned| learned.probabilities(ballot));
+        let fitted = self.learned.as_ref().and_then(|learned| learned.probabilities(item_votes));
         let is_fitted = fitted.is_some();
         let mut logs = fitted.unwrap_or_default();
         logs.resize(k, UNSEEN);
         elementary::ln_in_place(&mut logs);
 
-        let discount = self.crowd().discount(ballot.count(|answer| answer.class().is_some()));
+        let discount = self.crowd().discount(item_votes.count(|answer| answer.class().is_some()));
         for (worker, class) in
-            ballot.votes.iter().filter_map(|vote| Some((vote.worker, vote.answer.class()?)))
+            item_votes.votes.iter().filter_map(|vote| Some((vote.worker, vote.answer.class()?)))
         {
             logs[class] += discount
                 * if is_fitted {
-                    self.standings.edge(worker, k) - self.standings[worker].fitted_edge
+                    self.worker_states.edge(worker, k) - self.worker_states[worker].fitted_edge
                 } else {
-                    self.standings.weight(worker, k)
+                    self.worker_states.weight(worker, k)
                 };
         }
         simplex::softmax(&mut logs);
@@ -93,15 +93,15 @@ impl Live {
 
 impl Learned {
     /// `None` if a vote names a class that the fit does not know.
-    fn probabilities(&self, ballot: &Ballot) -> Option<Vec<f64>> {
+    fn probabilities(&self, item_votes: &ItemVotes) -> Option<Vec<f64>> {
         let n_classes = self.predictor.terms.n_classes() as u32;
-        let votes = ballot.votes.iter().filter_map(|vote| match vote.answer {
-            Answer::Class(class) => Some((vote.worker, class)),
-            Answer::External(label) => Some((vote.worker, n_classes + label)),
-            Answer::Awaited | Answer::Withdrawn => None,
+        let votes = item_votes.votes.iter().filter_map(|vote| match vote.answer {
+            Response::Class(class) => Some((vote.worker, class)),
+            Response::External(label) => Some((vote.worker, n_classes + label)),
+            Response::Awaited | Response::Withdrawn => None,
         });
-        let is_new = |answer: Answer| answer.class() >= Some(n_classes as usize);
-        (ballot.count(is_new) == 0).then(|| self.rescorer.of_votes(votes))
+        let is_new = |answer: Response| answer.class() >= Some(n_classes as usize);
+        (item_votes.count(is_new) == 0).then(|| self.rescorer.of_votes(votes))
     }
 }
 
@@ -134,7 +134,7 @@ impl<'a> LiveItem<'a> {
 
     /// How many labels it has.
     pub fn n_labels(&self) -> usize {
-        self.live.ballots[self.item].count(Answer::is_label)
+        self.live.votes[self.item].count(Response::is_label)
     }
 }
 
@@ -146,17 +146,17 @@ impl<'a> LiveWorker<'a> {
 
     /// How many labels they have given.
     pub fn n_labels(&self) -> usize {
-        self.live.standings[self.worker].n_labels
+        self.live.worker_states[self.worker].n_labels
     }
 
     /// A running estimate of the share of their labels that are right, which starts at the crowd's. For
     /// an interval and the evidence, give a refit to [`quality::workers`](crate::quality::workers).
     pub fn accuracy(&self) -> f64 {
-        self.live.standings.accuracy(self.worker, self.live.labels.n_possible())
+        self.live.worker_states.accuracy(self.worker, self.live.labels.n_possible())
     }
 
     /// Whether the last refit [flagged](crate::quality::Flag) them, other than as dissenting.
     pub fn is_flagged(&self) -> bool {
-        self.live.standings[self.worker].is_flagged
+        self.live.worker_states[self.worker].is_flagged
     }
 }

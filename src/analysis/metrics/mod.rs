@@ -57,7 +57,9 @@ pub fn evaluate(fit: &Fit, truth: &Truth) -> Result<Scores> {
         warnings: Vec::new(),
     };
     for (item, class) in known.classes.iter().enumerate() {
-        if let Some(class) = class.filter(|_| data.is_open(item)) {
+        if let Some(class) = class
+            && data.is_open(item)
+        {
             scores.add(fit.posterior(item), class.index());
         }
     }

@@ -1,4 +1,4 @@
-use crate::analysis::worth::Worth;
+use crate::analysis::design_effect::DesignEffect;
 use crate::numeric::statistics::mean;
 use crate::{Error, Fit, Result, Warning, WarningKind, quality};
 
@@ -41,7 +41,7 @@ impl ErrorBounds {
 
     /// From the accuracies that a fit gives its workers; `None` unless it has two classes, and
     /// workers who named them. Each worker counts by their labels, and the bounds are a mean over the items.
-    /// Each has its own labels, or as many independent ones as the fit finds those to be [worth](crate::Dependence::worth).
+    /// Each has its own labels, or as many independent ones as the fit finds those to be [worth](crate::Dependence::design_effect).
     ///
     /// # Errors
     /// If the fit has no labels.
@@ -60,9 +60,13 @@ impl ErrorBounds {
         let sizes = (0..data.n_items()).map(|item| data.n_class_labels(item));
         let mut sizes: Vec<usize> = sizes.filter(|&size| size > 0).collect();
         sizes.sort_unstable();
-        let worth = Worth::in_fit(fit).unwrap_or(Worth::INDEPENDENT);
-        let panel =
-            |alike: &[usize]| (worth.of(alike[0] as f64), alike.len() as f64 / sizes.len() as f64);
+        let design_effect = DesignEffect::in_fit(fit).unwrap_or(DesignEffect::INDEPENDENT);
+        let panel = |alike: &[usize]| {
+            (
+                design_effect.effective_labels(alike[0] as f64),
+                alike.len() as f64 / sizes.len() as f64,
+            )
+        };
         Ok((n_labels > 0.0).then(|| Self {
             panels: sizes.chunk_by(PartialEq::eq).map(panel).collect(),
             wisdom: mean_of(|accuracy| (2.0 * accuracy - 1.0).powi(2)),

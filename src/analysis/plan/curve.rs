@@ -5,14 +5,15 @@
 
 use super::projection::{Anchor, EXTREME, Projection};
 use super::simulation;
-use crate::analysis::worth::{REDUNDANCY, Worth};
+use crate::analysis::design_effect::{DesignEffect, REDUNDANCY};
 use crate::audit::{Auditor, MIN_CHECKED};
 use crate::numeric::elementary::{ln, logit};
 use crate::numeric::simplex;
 use crate::{Dependence, Fit, Result};
 
 /// The level of the checked items' interval, and its normal quantile.
-const LEVEL: (f64, f64) = (0.9, 1.645);
+const LEVEL: f64 = 0.9;
+const Z: f64 = 1.645;
 
 /// The least error that a simulation can tell from none.
 const RESOLUTION: f64 = 1e-4;
@@ -27,17 +28,19 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    /// `sober` is a fit of `auto` to the labels of `fit`.
-    pub fn new(fit: &Fit, sober: &Fit) -> Result<Self> {
+    /// `auto` is a fit of `auto` to the labels of `fit`.
+    pub fn new(fit: &Fit, auto: &Fit) -> Result<Self> {
         let data = fit.data();
-        let redundancy = sober.dependence().map_or(REDUNDANCY, Dependence::redundancy);
+        let redundancy = auto.dependence().map_or(REDUNDANCY, Dependence::redundancy);
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
         let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
 
-        let audit =
-            (data.n_checked() >= MIN_CHECKED).then(|| Auditor::new().level(LEVEL.0).audit(fit));
-        let proved = audit.transpose()?.and_then(|audit| audit.accuracy());
+        let proved = if data.n_checked() >= MIN_CHECKED {
+            Auditor::new().level(LEVEL).audit(fit)?.accuracy()
+        } else {
+            None
+        };
         let (accuracy, noise) = match proved {
             Some(proved) => {
                 let surest = 1.0 - 0.5 / data.n_checked() as f64;
@@ -48,21 +51,21 @@ impl Curve {
                 )
             }
             None => {
-                let (accuracy, n_items) = expected_accuracy(sober);
-                let noise = LEVEL.1 / (n_items * accuracy * (1.0 - accuracy) + 1.0).sqrt();
+                let (accuracy, n_items) = expected_accuracy(auto);
+                let noise = Z / (n_items * accuracy * (1.0 - accuracy) + 1.0).sqrt();
                 (accuracy, [noise; 2])
             }
         };
         Ok(Self {
-            independent: (redundancy < REDUNDANCY && sober.prevalence().is_some())
-                .then(|| sober.clone()),
+            independent: (redundancy < REDUNDANCY && auto.prevalence().is_some())
+                .then(|| auto.clone()),
             redundancy,
             labels_per_item: n_labels as f64 / labelled().count() as f64,
             anchor: Anchor {
                 log_odds: odds(accuracy),
                 noise,
                 is_proven: proved.is_some(),
-                floor: sober.prevalence().map_or(0.0, simplex::max).min(accuracy),
+                floor: auto.prevalence().map_or(0.0, simplex::max).min(accuracy),
             },
         })
     }
@@ -85,7 +88,8 @@ impl Curve {
     /// The logarithm of how much more a usual crowd's labels would be worth than today.
     fn gain(&self, n_labels: usize) -> f64 {
         const NO_LABEL: f64 = 0.01;
-        ln(Worth::USUAL.of(NO_LABEL.max(n_labels as f64)) / Worth::USUAL.of(self.labels_per_item))
+        ln(DesignEffect::USUAL.effective_labels(NO_LABEL.max(n_labels as f64))
+            / DesignEffect::USUAL.effective_labels(self.labels_per_item))
     }
 
     /// Empty if there is no fit to simulate.
@@ -98,6 +102,7 @@ impl Curve {
             .into_iter()
             .map(|share| logit(share.clamp(RESOLUTION, 1.0 - RESOLUTION)))
             .collect();
+        // Today's mean number of labels lies between the first two that were simulated.
         let today = odds[0] + self.labels_per_item.fract() * (odds[1] - odds[0]);
         Ok(odds[2..].iter().map(|odds| odds - today).collect())
     }
@@ -107,7 +112,11 @@ impl Curve {
 fn expected_accuracy(fit: &Fit) -> (f64, f64) {
     let data = fit.data();
     let open = (0..data.n_items()).filter(|&item| data.is_classified(item) && data.is_open(item));
-    let (n, total) = open
-        .fold((0.0, 0.0), |(n, total), item| (n + 1.0, total + simplex::max(fit.posterior(item))));
+    let mut n = 0.0;
+    let mut total = 0.0;
+    for item in open {
+        n += 1.0;
+        total += simplex::max(fit.posterior(item));
+    }
     (total / n, n)
 }

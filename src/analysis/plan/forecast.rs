@@ -35,6 +35,7 @@ pub struct Forecast<'a> {
 pub struct Outlook {
     labels_per_item: f64,
     n_more_labels: usize,
+    /// The expected one, and the lower and upper ends of its range.
     accuracy: [f64; 3],
 }
 
@@ -62,15 +63,15 @@ impl<'a> Forecast<'a> {
                 "a forecast needs labels of two classes, and gold or items that two workers labelled",
             ));
         }
-        let is_sober = fit.dependence().is_some();
+        let is_auto = fit.dependence().is_some();
         let has_doubt =
             (0..data.n_items()).any(|item| data.is_classified(item) && data.is_open(item));
         let is_simulated =
-            !has_doubt || !(is_sober || data.n_checked() >= crate::audit::MIN_CHECKED);
+            !has_doubt || !(is_auto || data.n_checked() >= crate::audit::MIN_CHECKED);
         if is_simulated {
             fit.require_generator("a forecast")?;
         }
-        let curve = match (has_doubt, is_sober) {
+        let curve = match (has_doubt, is_auto) {
             (false, _) => None,
             (true, true) => Some(Curve::new(fit, fit)?),
             (true, false) => Some(Curve::new(fit, &Auto::new().fit(data)?)?),
@@ -106,13 +107,15 @@ impl<'a> Forecast<'a> {
                 let projections = curve.at(labels_per_item, self.seed)?;
                 projections.iter().map(|it| it.accuracy(&Constants::CURRENT)).collect()
             }
+            // An empty range, which the simulation then fills.
             None => vec![[0.0, 1.0, 0.0]; labels_per_item.len()],
         };
         if self.is_simulated {
             for (point, own) in
                 points.iter_mut().zip(simulation::accuracy(self.fit, labels_per_item, self.seed)?)
             {
-                *point = [own, own.min(point[1]), own.max(point[2])];
+                let [_, lower, upper] = *point;
+                *point = [own, own.min(lower), own.max(upper)];
             }
         }
         let outlook = |(&n, accuracy): (&usize, [f64; 3])| Outlook {
@@ -153,9 +156,9 @@ impl<'a> Forecast<'a> {
     pub fn for_target(&self, target: f64) -> Result<[Option<Outlook>; 2]> {
         open_share("target", target)?;
         let outlooks = self.at(&Vec::from_iter(1..=Self::MOST_SEARCHED))?;
-        Ok([0, 1].map(|index| {
-            outlooks.iter().copied().find(|outlook| outlook.accuracy[index] >= target)
-        }))
+        let expected = outlooks.iter().find(|outlook| outlook.accuracy() >= target);
+        let assured = outlooks.iter().find(|outlook| outlook.range().0 >= target);
+        Ok([expected.copied(), assured.copied()])
     }
 
     /// Compares the fit's own number of labels an item with twice as many.
@@ -196,7 +199,8 @@ impl Outlook {
 impl Verdict {
     /// Whether twice the labels would add two points of accuracy.
     pub fn would_more_help(&self) -> bool {
-        self.outlooks[1].accuracy() - self.outlooks[0].accuracy() >= WORTHWHILE
+        let [today, doubled] = self.outlooks;
+        doubled.accuracy() - today.accuracy() >= WORTHWHILE
     }
 
     /// Unless checked items show where the fit stands, a sentence that gives the range in which it may. Put it

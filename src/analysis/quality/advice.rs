@@ -26,7 +26,7 @@ impl Advice {
             |it: &&WorkerQuality| it.flags().iter().any(|flag| flag.kind() == FlagKind::Dissenting);
         Ok(Self {
             n_dropped: dropped.len(),
-            dropping: (!dropped.is_empty()).then(|| Dropping::of(fit, dropped)).transpose()?,
+            dropping: if dropped.is_empty() { None } else { Some(Dropping::of(fit, dropped)?) },
             n_dissenting: workers.iter().filter(dissents).count(),
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Flag;
-use super::flags::{self, RANDOM_MARGIN, Standard};
+use super::flags::{self, Baseline, RANDOM_MARGIN};
 use super::record::{self, Record};
 use crate::audit::{self, Interval};
 use crate::fit::MIN_LABELS;
@@ -28,7 +28,7 @@ impl Checked {
     pub fn of(fit: &Fit, votes: &[Vec<(u32, u32)>]) -> Option<Self> {
         let accuracies = audit::worker_accuracies(fit)?;
         let data = fit.data();
-        let mut classes = vec![None; fit.data().n_items()];
+        let mut classes = vec![None; data.n_items()];
         for (item, class) in data.checked_classes() {
             classes[item] = Some(class);
         }
@@ -50,15 +50,15 @@ impl Checked {
         &self,
         worker: usize,
         by_labels: Option<Flag>,
-        standard: &Standard<'_>,
+        baseline: &Baseline<'_>,
     ) -> Option<Flag> {
         let record = &self.records[worker];
         let beats_chance = record.skill.is_some_and(|(skill, error)| skill > RANDOM_MARGIN * error);
         let is_cleared =
             self.is_skilled(worker) || (beats_chance && record.n_checked >= FEW_LABELS);
-        let standard = standard.of_checked_items(self.typical_skill);
-        flags::for_record(record, !self.is_skilled(worker), &standard)
-            .or(by_labels.filter(|_| !is_cleared))
+        let baseline = baseline.of_checked_items(self.typical_skill);
+        let by_checked = flags::for_record(record, !self.is_skilled(worker), &baseline);
+        if is_cleared { by_checked } else { by_checked.or(by_labels) }
     }
 
     /// Whether they tell the checked items' classes apart as well as the median worker. One who catches a rare

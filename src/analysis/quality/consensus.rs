@@ -50,29 +50,28 @@ impl Consensus {
 
     fn weigh(&mut self, data: &Annotations, probabilities: &[f64]) {
         let k = data.n_classes();
-        let mut workers = vec![(0.0, 0.0); data.n_workers()];
+        let mut loads = vec![0.0; data.n_workers()];
+        let mut distances = vec![0.0; data.n_workers()];
         for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
             // A label that stands alone always agrees with itself, which shows nothing.
-            let is_checked = data.votes.n_labels_on(item) > 1 || data.prior(item).is_known();
-            for (worker, label, count) in
-                data.votes.counted(item).filter(|vote| is_checked && vote.1 < k)
-            {
-                workers[worker].0 += count;
-                workers[worker].1 += count
-                    * if self.is_ordinal {
-                        posterior
-                            .iter()
-                            .enumerate()
-                            .map(|(class, p)| p * class.abs_diff(label) as f64)
-                            .sum()
-                    } else {
-                        1.0 - posterior[label]
-                    };
+            if data.votes.n_labels_on(item) <= 1 && !data.prior(item).is_known() {
+                continue;
+            }
+            for (worker, label, count) in data.votes.counted(item).filter(|vote| vote.1 < k) {
+                let distance = if self.is_ordinal {
+                    let steps = |(class, p): (usize, &f64)| p * class.abs_diff(label) as f64;
+                    posterior.iter().enumerate().map(steps).sum()
+                } else {
+                    1.0 - posterior[label]
+                };
+                loads[worker] += count;
+                distances[worker] += count * distance;
             }
         }
-        let (n_labels, distance) =
-            workers.iter().fold((4.0, 1.0), |(n, d), worker| (n + worker.0, d + worker.1));
-        let weight = |&(load, own): &(f64, f64)| {
+        // Four imagined labels, one of them a step off, keep the crowd's mean distance above zero.
+        let n_labels = loads.iter().fold(4.0, |sum, load| sum + load);
+        let distance = distances.iter().fold(1.0, |sum, own| sum + own);
+        let weight = |(load, own): (&f64, &f64)| {
             let mean: f64 = (own + PRIOR_LABELS * distance / n_labels) / (load + PRIOR_LABELS);
             if self.is_ordinal {
                 mean.recip().asinh()
@@ -80,6 +79,7 @@ impl Consensus {
                 ((k - 1).max(1) as f64 * (1.0 - mean) / mean).ln()
             }
         };
-        self.source = Weighted::new(workers.iter().map(weight).collect(), self.is_ordinal);
+        self.source =
+            Weighted::new(loads.iter().zip(&distances).map(weight).collect(), self.is_ordinal);
     }
 }

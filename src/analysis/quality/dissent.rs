@@ -21,6 +21,15 @@ pub(super) struct Ally {
     pub n_same: usize,
 }
 
+/// An item that the worker shares with another. They sort by that worker and then by the item's class.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SharedItem {
+    other: usize,
+    class: usize,
+    own_label: usize,
+    other_label: usize,
+}
+
 /// The closest ally among those who `may_side`, if any is clear. `votes` are the worker's, and `winners` has
 /// each item's class.
 pub(super) fn ally(
@@ -29,41 +38,49 @@ pub(super) fn ally(
     votes: &[(u32, u32)],
     may_side: impl Fn(usize) -> bool,
 ) -> Option<Ally> {
-    // The other worker, the item's class, and the two labels.
-    let mut meetings: Vec<[usize; 4]> = Vec::new();
-    for (item, own) in votes.iter().map(|&(item, label)| (item as usize, label as usize)) {
-        let others = data.votes.of(item).filter(|&(other, _)| may_side(other));
+    let mut shared_items = Vec::new();
+    for (item, own_label) in votes.iter().map(|&(item, label)| (item as usize, label as usize)) {
         if data.votes.span(item).len() <= MAX_VOTES {
-            meetings.extend(others.map(|(other, label)| [other, winners[item], own, label]));
+            for (other, other_label) in data.votes.of(item).filter(|&(other, _)| may_side(other)) {
+                shared_items.push(SharedItem {
+                    other,
+                    class: winners[item],
+                    own_label,
+                    other_label,
+                });
+            }
         }
     }
-    meetings.sort_unstable();
-    let judge = |shared: &[[usize; 4]]| {
-        let n_same = shared.iter().filter(|meeting| meeting[2] == meeting[3]).count();
-        let by_class = shared.chunk_by(|a, b| a[1] == b[1]).map(by_chance);
-        let [expected, variance] =
-            by_class.fold([0.0; 2], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
+    shared_items.sort_unstable();
+    let judge = |shared: &[SharedItem]| {
+        let n_same = shared.iter().filter(|item| item.own_label == item.other_label).count();
+        let mut expected = 0.0;
+        let mut variance = 0.0;
+        for of_class in shared.chunk_by(|a, b| a.class == b.class) {
+            let (class_mean, class_variance) = by_chance(of_class);
+            expected += class_mean;
+            variance += class_variance;
+        }
         let excess = n_same as f64 - expected;
         let kappa = excess / (shared.len() as f64 - expected);
-        let ally = Ally { worker: shared[0][0], n_shared: shared.len(), n_same };
+        let ally = Ally { worker: shared[0].other, n_shared: shared.len(), n_same };
         (excess > CLEAR_MARGIN * (variance + 1.0).sqrt() && kappa >= CLEAR_KAPPA)
             .then_some((kappa, ally))
     };
-    let allies = meetings.chunk_by(|a, b| a[0] == b[0]).filter_map(judge);
+    let allies = shared_items.chunk_by(|a, b| a.other == b.other).filter_map(judge);
     allies.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ally)| ally)
 }
 
 /// The mean and the variance of the number of matches, if one worker's labels were shuffled (Fleiss, Cohen and
 /// Everitt 1969).
-fn by_chance(meetings: &[[usize; 4]]) -> [f64; 2] {
-    let n = meetings.len() as f64;
+fn by_chance(shared_items: &[SharedItem]) -> (f64, f64) {
+    let n = shared_items.len() as f64;
     let mut shares = BTreeMap::<usize, [f64; 2]>::new();
-    for meeting in meetings {
-        for side in 0..2 {
-            shares.entry(meeting[2 + side]).or_default()[side] += n.recip();
-        }
+    for item in shared_items {
+        shares.entry(item.own_label).or_default()[0] += n.recip();
+        shares.entry(item.other_label).or_default()[1] += n.recip();
     }
     let chance: f64 = shares.values().map(|[a, b]| a * b).sum();
     let overlap: f64 = shares.values().map(|[a, b]| a * b * (a + b)).sum();
-    [n * chance, n * (chance + chance * chance - overlap).max(0.0)]
+    (n * chance, n * (chance + chance * chance - overlap).max(0.0))
 }

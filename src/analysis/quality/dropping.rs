@@ -40,9 +40,9 @@ impl Dropping {
                 items.push(item);
             }
         }
-        let trial = Trial::new(fit)?;
-        let before = trial.winners_without(&items, |_| false);
-        let after = trial.winners_without(&items, |worker| is_dropped[worker]);
+        let ablation = Ablation::new(fit)?;
+        let before = ablation.winners_without(&items, |_| false);
+        let after = ablation.winners_without(&items, |worker| is_dropped[worker]);
         found.n_changed =
             before.iter().zip(after).filter(|&(&before, after)| before != after).count();
         Ok(found)
@@ -77,12 +77,12 @@ impl fmt::Display for Dropping {
 }
 
 /// Scores a fit's items without some of their labels.
-pub(super) struct Trial<'a> {
+pub(super) struct Ablation<'a> {
     fit: &'a Fit,
     rescorer: Rescorer,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Ablation<'a> {
     pub fn new(fit: &'a Fit) -> Result<Self> {
         Ok(Self { fit, rescorer: Rescorer::new(fit.predictor())? })
     }
@@ -103,7 +103,7 @@ impl<'a> Trial<'a> {
     ) -> Vec<usize> {
         const BATCH_VALUES: usize = 1 << 13;
         let data = self.fit.data();
-        let k = self.fit.data().n_classes();
+        let k = data.n_classes();
         let mut winners = items.to_vec();
         parallel::for_each_chunk(&mut winners, BATCH_VALUES.div_ceil(k), |_, batch| {
             let rows = self.rescorer.with_only(data, batch, |worker| !is_dropped(worker));

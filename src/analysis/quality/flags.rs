@@ -47,7 +47,7 @@ impl Flag {
 
 /// What a worker is held against.
 #[derive(Clone, Copy)]
-pub(super) struct Standard<'a> {
+pub(super) struct Baseline<'a> {
     data: &'a Annotations,
     /// The skill of a sound worker.
     typical: f64,
@@ -59,10 +59,10 @@ pub(super) struct Standard<'a> {
     judge: &'static str,
 }
 
-impl<'a> Standard<'a> {
+impl<'a> Baseline<'a> {
     pub fn new(fit: &'a Fit, typical: f64) -> Self {
         let data = fit.data();
-        let least = DOMINANT_SHARE * fit.data().n_items() as f64;
+        let least = DOMINANT_SHARE * data.n_items() as f64;
         let dominant = fit.class_sizes().iter().position(|&size| size >= least);
         let classified = data.without_external();
         Self {
@@ -81,8 +81,8 @@ impl<'a> Standard<'a> {
 }
 
 /// `lags` is whether the others are more often right on the worker's items.
-pub(super) fn for_record(record: &Record, lags: bool, standard: &Standard<'_>) -> Option<Flag> {
-    let &Standard { data, typical, are_rules, dominant, judge } = standard;
+pub(super) fn for_record(record: &Record, lags: bool, baseline: &Baseline<'_>) -> Option<Flag> {
+    let &Baseline { data, typical, are_rules, dominant, judge } = baseline;
     let n = record.n_checked;
     let (label, count, usual) = record.favourite;
     if n < MIN_LABELS || (are_rules && count == n) || (dominant == Some(label) && !lags) {

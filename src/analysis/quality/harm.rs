@@ -1,6 +1,6 @@
 //! The wrong labels that each worker adds, and who adds so many that they should go.
 
-use super::dropping::Trial;
+use super::dropping::Ablation;
 use super::{Flag, WorkerQuality};
 use crate::Fit;
 use crate::fit::MIN_LABELS;
@@ -11,7 +11,8 @@ const LOWEST: f64 = 0.2;
 /// or does this share of the harm that no other flag accounts for.
 const MOST_HARMFUL: f64 = 0.1;
 /// They fall short of the median by this much, and by this many standard errors.
-const CLEAR_GAP: (f64, f64) = (0.08, 2.0);
+const CLEAR_GAP: f64 = 0.08;
+const CLEAR_ERRORS: f64 = 2.0;
 /// Even a poor worker adds something. Nobody is named whose loss would bring the accuracy that all
 /// the flagged ones take with them past this.
 const AFFORDABLE: f64 = 0.0025;
@@ -39,12 +40,16 @@ pub(super) fn shortfalls(fit: &Fit) -> Vec<f64> {
         let (n, total) =
             credits.clone().fold((0.0, 0.0), |(n, total), (_, credit)| (n + 1.0, total + credit));
         for (worker, credit) in credits {
-            let others = match n > 1.0 {
-                true => (total - credit) / (n - 1.0),
-                false if data.is_open(item) => continue,
-                false => 1.0,
+            let others = if n > 1.0 {
+                (total - credit) / (n - 1.0)
+            } else if data.is_open(item) {
+                continue;
+            } else {
+                // A lone label is held against the known class.
+                1.0
             };
-            sums[worker] = (sums[worker].0 + 1.0, sums[worker].1 + others - credit);
+            let (n_compared, gap) = sums[worker];
+            sums[worker] = (n_compared + 1.0, gap + others - credit);
         }
     }
     sums.into_iter().map(|(n, gap)| gap / f64::max(n, 1.0)).collect()
@@ -54,7 +59,7 @@ pub(super) fn shortfalls(fit: &Fit) -> Vec<f64> {
 /// `winners` has each item's class, with every label.
 pub(super) fn flag_inaccurate(
     workers: &mut [WorkerQuality],
-    (fit, trial): (&Fit, &Trial<'_>),
+    (fit, ablation): (&Fit, &Ablation<'_>),
     mut winners: Vec<usize>,
     votes: &[Vec<(u32, u32)>],
     median: f64,
@@ -73,16 +78,17 @@ pub(super) fn flag_inaccurate(
     };
     let touched = Vec::from_iter((0..data.n_items()).filter(is_touched));
     let mut loss = 0.0;
-    for (&item, class) in touched.iter().zip(trial.winners_without(&touched, |who| is_dropped[who]))
+    for (&item, class) in
+        touched.iter().zip(ablation.winners_without(&touched, |who| is_dropped[who]))
     {
         loss += credit(item, winners[item]) - credit(item, class);
         winners[item] = class;
     }
 
     for candidate in candidates {
-        let items = trial.turnable(votes[candidate].iter().map(|&(item, _)| item));
+        let items = ablation.turnable(votes[candidate].iter().map(|&(item, _)| item));
         let turned =
-            trial.winners_without(&items, |worker| is_dropped[worker] || worker == candidate);
+            ablation.winners_without(&items, |worker| is_dropped[worker] || worker == candidate);
         let changes = || items.iter().copied().zip(turned.iter().copied());
         let more: f64 =
             changes().map(|(item, class)| credit(item, winners[item]) - credit(item, class)).sum();
@@ -110,7 +116,7 @@ fn candidates(workers: &[WorkerQuality], median: f64) -> Vec<usize> {
     let is_candidate = |&(rank, (accuracy, worker)): &(usize, (f64, &WorkerQuality))| {
         let error = (median * (1.0 - median) / worker.n_checked as f64).sqrt();
         (rank < n_lowest || worker.harm >= MOST_HARMFUL * all_harm)
-            && median - accuracy > CLEAR_GAP.0.max(CLEAR_GAP.1 * error)
+            && median - accuracy > CLEAR_GAP.max(CLEAR_ERRORS * error)
             && worker.shortfall > 0.0
             && worker.flags.is_empty()
     };

@@ -19,7 +19,7 @@ mod dissent;
 mod dropping;
 mod flags;
 mod harm;
-mod others;
+mod leave_one_out;
 mod record;
 
 use foldhash::HashMap;
@@ -94,19 +94,19 @@ pub(super) enum Detail {
 pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
     let data = fit.data();
     data.require_workers("judging workers")?;
-    let trial = dropping::Trial::new(fit)?;
+    let ablation = dropping::Ablation::new(fit)?;
     let ((copies, winners), (votes, shortfalls)) = parallel::meanwhile(
-        || (copies(fit), trial.winners_without(&Vec::from_iter(0..data.n_items()), |_| false)),
+        || (copies(fit), ablation.winners_without(&Vec::from_iter(0..data.n_items()), |_| false)),
         || (data.votes.by_worker(data.n_workers()), harm::shortfalls(fit)),
     );
     let records = record::of_workers(fit, &copies.originals, &votes, &winners)?;
     let typical = record::typical_skill(&records);
-    let standard = flags::Standard::new(fit, typical);
+    let baseline = flags::Baseline::new(fit, typical);
     let checked = Checked::of(fit, &votes);
     let flag = |worker: usize| {
-        let by_labels = flags::for_record(&records[worker], shortfalls[worker] > 0.0, &standard);
+        let by_labels = flags::for_record(&records[worker], shortfalls[worker] > 0.0, &baseline);
         match &checked {
-            Some(checked) => checked.flag(worker, by_labels, &standard),
+            Some(checked) => checked.flag(worker, by_labels, &baseline),
             None => by_labels,
         }
     };
@@ -121,10 +121,10 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
         let proven = checked.as_ref().and_then(|checked| checked.accuracies[worker]);
         let items = match detail {
             Detail::Flags => Vec::new(),
-            Detail::All if tries_all => trial.turnable(own.iter().map(|&(item, _)| item)),
-            Detail::All => trial.turnable(record.close_calls.iter().copied()),
+            Detail::All if tries_all => ablation.turnable(own.iter().map(|&(item, _)| item)),
+            Detail::All => ablation.turnable(record.close_calls.iter().copied()),
         };
-        let turned = trial.winners_without(&items, |other| other == worker);
+        let turned = ablation.winners_without(&items, |other| other == worker);
         WorkerQuality {
             id: WorkerId(worker as u32),
             n_labels: own.len(),
@@ -132,9 +132,10 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             accuracy: proven.map(|it| it.estimate()).or(accuracy),
             proven: proven.map(|it| (it.lower(), it.upper())),
             recalls: checked.as_ref().map_or_else(Vec::new, |it| it.recalls[worker].clone()),
-            commonest_confusion: (detail == Detail::All)
-                .then(|| commonest_confusion(fit, own))
-                .flatten(),
+            commonest_confusion: match detail {
+                Detail::All => commonest_confusion(fit, own),
+                Detail::Flags => None,
+            },
             spammer_score: match checked.as_ref().filter(|checked| checked.decides(worker)) {
                 Some(checked) => checked.records[worker].spammer_score(checked.typical_skill),
                 None => record.spammer_score(typical),
@@ -164,7 +165,7 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
         };
         harm::flag_inaccurate(
             &mut workers,
-            (fit, &trial),
+            (fit, &ablation),
             winners.clone(),
             &votes,
             median,

@@ -1,6 +1,6 @@
 //! Each worker's labels against what the others say of the same items.
 
-use super::others::Others;
+use super::leave_one_out::LeaveOneOut;
 use crate::numeric::{parallel, simplex, statistics, unrolled, vector};
 use crate::{Annotations, ClassId, Fit, Result};
 
@@ -29,12 +29,12 @@ impl Record {
     pub fn against(k: usize, votes: impl Iterator<Item = (ClassId, usize)>) -> Self {
         let mut values = vec![0.0; 4 * k];
         let (known, rest) = values.split_at_mut(k);
-        let mut tally = Tally::new(k, rest);
+        let mut sums = AgreementSums::new(k, rest);
         for (class, label) in votes.filter(|&(_, label)| label < k) {
             simplex::set_one_hot(known, class.index());
-            tally.add(label, known, known);
+            sums.add(label, known, known);
         }
-        tally.into_record()
+        sums.into_record()
     }
 
     pub fn spammer_score(&self, typical: f64) -> Option<f64> {
@@ -64,28 +64,28 @@ pub(super) fn of_workers(
 ) -> Result<Vec<Record>> {
     let data = fit.data().checked_as_gold().without_external();
     let merged = data.merged(originals);
-    let others = Others::new(fit, &merged)?;
+    let others = LeaveOneOut::new(fit, &merged)?;
     let is_merged = !std::sync::Arc::ptr_eq(&merged.votes, &fit.data().votes);
     let merged_votes = is_merged.then(|| merged.votes.by_worker(data.n_workers()));
-    let examiner = Examiner { data: &data, others: &others, winners };
+    let builder = RecordBuilder { data: &data, others: &others, winners };
     Ok(parallel::map(votes.len(), |worker| {
         let original = originals[worker];
         let counted = &merged_votes.as_deref().unwrap_or(votes)[original];
         unrolled!(
             k = data.n_classes(),
             [2, 3, 4],
-            examiner.record(k, &votes[worker], original, counted)
+            builder.record(k, &votes[worker], original, counted)
         )
     }))
 }
 
-struct Examiner<'a> {
+struct RecordBuilder<'a> {
     data: &'a Annotations,
-    others: &'a Others<'a>,
+    others: &'a LeaveOneOut<'a>,
     winners: &'a [usize],
 }
 
-impl Examiner<'_> {
+impl RecordBuilder<'_> {
     /// `counted` are the votes of the worker's original, as the others' view has them.
     #[inline(always)]
     fn record(
@@ -98,15 +98,16 @@ impl Examiner<'_> {
         let mut values = vec![0.0; 5 * k];
         let (posterior, rest) = values.split_at_mut(k);
         let (counts, rest) = rest.split_at_mut(k);
-        let mut tally = Tally::new(k, rest);
+        let mut sums = AgreementSums::new(k, rest);
         let mut close_calls = Vec::new();
         for &(item, label) in votes.iter().filter(|vote| (vote.1 as usize) < k) {
             let prior = self.data.prior(item as usize);
             if prior.is_known() {
                 prior.impose(posterior);
-                tally.add(label as usize, posterior, posterior);
+                sums.add(label as usize, posterior, posterior);
                 continue;
             }
+            // Both lists are in the items' order, so one pass over `counted` serves all the votes.
             counted = &counted[counted.iter().take_while(|vote| vote.0 < item).count()..];
             let own = counted.iter().take_while(|vote| vote.0 == item).map(|vote| vote.1 as usize);
             self.others.without(item as usize, (original, own), [posterior, counts]);
@@ -118,15 +119,15 @@ impl Examiner<'_> {
             let n_others = vector::sum(counts);
             if n_others > 0.0 {
                 vector::scale(counts, n_others.recip());
-                tally.add(label as usize, posterior, counts);
+                sums.add(label as usize, posterior, counts);
             }
         }
-        Record { close_calls, ..tally.into_record() }
+        Record { close_calls, ..sums.into_record() }
     }
 }
 
 /// Sums over a worker's items.
-struct Tally<'a> {
+struct AgreementSums<'a> {
     /// Of their own labels, the others' posteriors, and the shares of the others' labels.
     labels: &'a mut [f64],
     classes: &'a mut [f64],
@@ -136,7 +137,7 @@ struct Tally<'a> {
     ceiling: f64,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> AgreementSums<'a> {
     #[inline(always)]
     fn new(k: usize, zeros: &'a mut [f64]) -> Self {
         let (labels, rest) = zeros.split_at_mut(k);
@@ -157,7 +158,10 @@ impl<'a> Tally<'a> {
         let dot = |a: &[f64], b: &[f64]| vector::sum_pairs(a, b, |a, b| a * b);
         let n = vector::sum(self.labels);
         let favourite = self.labels.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1));
-        let Some((label, &count)) = favourite.filter(|_| n > 0.0) else { return Record::default() };
+        let (label, &count) = match favourite {
+            Some(favourite) if n > 0.0 => favourite,
+            _ => return Record::default(),
+        };
         let chance = dot(self.labels, self.classes) / (n * n);
         let perfect_chance = dot(self.classes, self.classes) / (n * n);
         let agreement = self.agreement / n;

@@ -53,7 +53,7 @@ impl Diagnostic {
 
 fn measures(draw: &Parameters, worker: usize, positive: usize) -> [f64; 4] {
     let n_classes = draw.n_classes();
-    let len = draw.n_classes() * draw.n_answers;
+    let len = n_classes * draw.n_answers;
     let rows = draw.confusion[worker * len..][..len].chunks_exact(draw.n_answers);
     // The shares of the items, by whether they are positive and whether they are called so.
     let mut joint = [[0.0; 2]; 2];

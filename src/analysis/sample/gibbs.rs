@@ -64,6 +64,7 @@ fn run(
         } else {
             problem.collect(kernel.counts(), &mut point);
         }
+        // The added counts are those of the posterior's mode: a Dirichlet parameter is one more.
         vector::zip_with(&mut point, &problem.added, |count, added| count + added + 1.0);
         for counts in problem.split_mut(&mut point) {
             random::dirichlet(counts, stream);

@@ -188,9 +188,12 @@ impl Sampler {
                 identification::of_family(&self.model, family, &data, &self.options),
             )
         };
-        let check = self.check.then(|| check::run(self, &data, &draws, n_parameters, monitor));
-        let mut posterior =
-            Posterior::new(self, &data, draws, positive, check.transpose()?.unwrap_or_default());
+        let check = if self.check {
+            check::run(self, &data, &draws, n_parameters, monitor)?
+        } else {
+            check::Check::default()
+        };
+        let mut posterior = Posterior::new(self, &data, draws, positive, check);
         posterior.warn(unidentified);
         Ok(posterior)
     }

@@ -51,7 +51,8 @@ impl Posterior {
             });
             batches.concat()
         };
-        let correlation = (0..2).filter(|_| !draws.curves.is_empty()).map(|class| {
+        let n_correlations = if draws.curves.is_empty() { 0 } else { 2 };
+        let correlation = (0..n_correlations).map(|class| {
             summarize(draws.curves.iter().map(|curves| curves.correlations()[class]).collect())
         });
         let diagnostics = positive.map(|class| {
@@ -72,13 +73,12 @@ impl Posterior {
             warnings: data.warnings().to_vec(),
             draws,
         };
-        let found = [
-            data.overlap_warning(),
-            posterior.convergence_warning(sampler),
-            posterior.order_warning().filter(|_| sampler.align && data.can_doubt_order()),
-            check.warning,
-        ];
-        posterior.warnings.extend(found.into_iter().flatten());
+        posterior.warn(data.overlap_warning());
+        posterior.warn(posterior.convergence_warning(sampler));
+        if sampler.align && data.can_doubt_order() {
+            posterior.warn(posterior.order_warning());
+        }
+        posterior.warn(check.warning);
         posterior
     }
 

@@ -30,7 +30,10 @@ pub(super) fn align(
     let loads = (problem.shape().n_matrices > 1).then_some(&loads[..]);
     // Where the prior tells the copies apart, a draw only ever moves to a likelier one.
     let moved = |draw: &Parameters, permutation: &Permutation| {
-        let moved = (!permutation.is_identity()).then(|| permutation.apply(draw).ok())??;
+        if permutation.is_identity() {
+            return None;
+        }
+        let moved = permutation.apply(draw).ok()?;
         (prior.is_symmetric() || log_prior(&moved, prior) > log_prior(draw, prior)).then_some(moved)
     };
 

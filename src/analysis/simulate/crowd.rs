@@ -77,11 +77,11 @@ impl Crowd {
     pub fn items(&self) -> impl ExactSizeIterator<Item = DrawnItem> + '_ {
         let Parameters { prevalence, confusion, n_answers, .. } = &self.parameters;
         let mut stream = random::stream(self.seed, 1);
-        let mut roster = Roster::new(self.parameters.n_matrices(), self.skew);
+        let mut sampler = WorkerSampler::new(self.parameters.n_matrices(), self.skew);
         (1..self.n_items + 1).map(move |turn| {
             let class = random::categorical(prevalence, &mut stream);
             let vote = |_| {
-                let worker = roster.pick(turn, &mut stream);
+                let worker = sampler.pick(turn, &mut stream);
                 let row =
                     &confusion[(worker * prevalence.len() + class) * n_answers..][..*n_answers];
                 (worker, random::categorical(row, &mut stream))
@@ -109,7 +109,9 @@ impl Crowd {
         let mut builder =
             AnnotationsBuilder::new(Scheme::new().classes(classes).external(external));
         let workers: Vec<&str> = self.parameters.worker_names().into_iter().flatten().collect();
-        workers.iter().try_for_each(|worker| builder.push_worker(worker))?;
+        for worker in &workers {
+            builder.push_worker(worker)?;
+        }
         let mut truth = Truth::default();
         for (item, number) in self.items().zip(1_usize..) {
             let name = format!("i{number}");
@@ -123,13 +125,13 @@ impl Crowd {
 }
 
 /// Picks workers by weight, none twice in one turn.
-struct Roster {
+struct WorkerSampler {
     weights: Vec<f64>,
     alias: WeightedAliasIndex<f64>,
     last_turn: Vec<usize>,
 }
 
-impl Roster {
+impl WorkerSampler {
     fn new(n_workers: usize, skew: f64) -> Self {
         let weights: Vec<f64> = (1..=n_workers).map(|rank| (rank as f64).powf(-skew)).collect();
         let alias = WeightedAliasIndex::new(weights.clone()).expect("the weights are positive");
@@ -139,6 +141,7 @@ impl Roster {
     fn pick(&mut self, turn: usize, stream: &mut Stream) -> usize {
         const TRIES: usize = 16;
         let is_free = |worker: &usize| self.last_turn[*worker] != turn;
+        // Rejection sampling is quick until the heavy workers are taken. Then it draws among the rest.
         let quick = (&self.alias).sample_iter(&mut *stream).take(TRIES).find(is_free);
         let worker = quick.unwrap_or_else(|| {
             let free = || (0..self.weights.len()).filter(is_free);

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::{Repeats, each};
 use crate::allocate::value;
-use crate::analysis::worth;
-use crate::live::{Snapshot, agenda, ballot, standing};
+use crate::analysis::design_effect::DesignEffect;
+use crate::live::{Snapshot, item_queue, votes, workers};
 
 #[derive(Deserialize)]
 pub(in crate::saved) struct Project {
@@ -50,7 +50,10 @@ impl From<Project> for Snapshot<'static> {
         let Agenda { gains, stale, parked, clock } = saved.agenda;
         let crowd = |crowd: Crowd| value::Crowd {
             accuracy: crowd.accuracy,
-            worth: worth::Worth { redundancy: REDUNDANCY, independence: crowd.worth.independence },
+            design_effect: DesignEffect {
+                redundancy: REDUNDANCY,
+                independence: crowd.worth.independence,
+            },
         };
         Self {
             confidence: saved.confidence,
@@ -58,12 +61,12 @@ impl From<Project> for Snapshot<'static> {
             classes: saved.classes.into(),
             items: each(saved.items),
             workers: each(saved.workers),
-            ballots: Cow::Owned(each(saved.ballots)),
-            standings: Cow::Owned(standing::Standings {
+            votes: Cow::Owned(each(saved.ballots)),
+            worker_states: Cow::Owned(workers::WorkerStates {
                 workers: each(saved.standings.workers),
                 crowd: saved.standings.crowd.into(),
             }),
-            agenda: Cow::Owned(agenda::Agenda {
+            queue: Cow::Owned(item_queue::ItemQueue {
                 gains,
                 stale,
                 parked,
@@ -113,16 +116,16 @@ enum Answer {
     Withdrawn,
 }
 
-impl From<Ballot> for ballot::Ballot {
+impl From<Ballot> for votes::ItemVotes {
     fn from(saved: Ballot) -> Self {
         let vote = |Vote { worker, answer, credit }| {
             let answer = match answer {
-                Answer::Class(class) => ballot::Answer::Class(class),
-                Answer::External(label) => ballot::Answer::External(label),
-                Answer::Awaited => ballot::Answer::Awaited,
-                Answer::Withdrawn => ballot::Answer::Withdrawn,
+                Answer::Class(class) => votes::Response::Class(class),
+                Answer::External(label) => votes::Response::External(label),
+                Answer::Awaited => votes::Response::Awaited,
+                Answer::Withdrawn => votes::Response::Withdrawn,
             };
-            ballot::Vote { worker, answer, credit }
+            votes::Vote { worker, answer, credit }
         };
         Self { votes: saved.votes.into_iter().map(vote).collect(), gold: saved.gold }
     }
@@ -144,10 +147,10 @@ struct Standing {
     turn: f64,
 }
 
-impl From<Standing> for standing::Standing {
+impl From<Standing> for workers::WorkerState {
     fn from(saved: Standing) -> Self {
         let Standing { n_labels, tally, fitted_edge, is_flagged, is_dismissed, turn } = saved;
-        Self { n_labels, tally: tally.into(), fitted_edge, is_flagged, is_dismissed, turn }
+        Self { n_labels, counts: tally.into(), fitted_edge, is_flagged, is_dismissed, turn }
     }
 }
 
@@ -157,7 +160,7 @@ struct Tally {
     right: f64,
 }
 
-impl From<Tally> for standing::Tally {
+impl From<Tally> for workers::AccuracyCounts {
     fn from(Tally { n_checked, right }: Tally) -> Self {
         Self { n_checked, right }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Annotations;
-use crate::analysis::worth::REDUNDANCY;
+use crate::analysis::design_effect::REDUNDANCY;
 use crate::numeric::{simplex, vector};
 
 /// The labels' worth of belief that a row of a worker's matrix is like all the workers'.
@@ -52,7 +52,7 @@ impl<'a> Panel<'a> {
         for example in training {
             prevalence[example.class] += 1.0;
             for (matrix, label) in matrices.chunks_exact_mut(k * k).zip(&example.labels) {
-                for label in label.iter() {
+                if let Some(label) = label {
                     matrix[example.class * k + label] += 1.0;
                 }
             }
@@ -123,12 +123,15 @@ impl<'a> Panel<'a> {
     pub fn predict(&self, example: usize, extra: Option<usize>, row: &mut [f64]) {
         let (mut strength, ref logs) = self.evidence[example];
         row.copy_from_slice(logs);
-        if let Some((worker, cells)) = extra.zip(extra.and_then(|it| self.cells(it, example))) {
+        if let Some(worker) = extra
+            && let Some(cells) = self.cells(worker, example)
+        {
             strength += self.strengths[worker];
             vector::add(row, &self.log_confusion[cells]);
         }
-        let worth = (1.0 + (strength - 1.0).max(0.0) * REDUNDANCY).recip();
-        vector::zip_with(row, &self.log_prior, |log, prior| prior + worth * log);
+        // The inverse of Kish's design effect, with the summed strength as the number of labels.
+        let discount = (1.0 + (strength - 1.0).max(0.0) * REDUNDANCY).recip();
+        vector::zip_with(row, &self.log_prior, |log, prior| prior + discount * log);
         simplex::softmax(row);
     }
 }

@@ -19,7 +19,8 @@ const N_REPLICATES: usize = 200;
 const MIN_REPLICATES: usize = 30;
 /// Unless their patterns can stand for them, items are thinned to the labels that a sweep reads, which
 /// keeps the check cheap beside the sampling, but to a number within this range.
-const LABELS: (usize, usize) = (7000, 50_000);
+const MIN_LABELS: usize = 7000;
+const MAX_LABELS: usize = 50_000;
 /// Pairs are compared among this many of the busiest workers.
 const MAX_WORKERS: usize = 32;
 /// Any prior moves the overall agreement a little, which is no misfit. This many deviations are.
@@ -44,7 +45,7 @@ pub(super) fn verdict(
         Some(patterns) => Design::Tabled(patterns),
         None => {
             let n_labels =
-                Layout::new(data, Shape::per_worker(data)).n_votes().clamp(LABELS.0, LABELS.1);
+                Layout::new(data, Shape::per_worker(data)).n_votes().clamp(MIN_LABELS, MAX_LABELS);
             let n_votes = if data.is_anonymous() { data.votes.len() } else { data.n_labels() };
             Design::Listed(data.sampled((data.n_copies() * n_labels).div_ceil(n_votes)))
         }
@@ -52,6 +53,7 @@ pub(super) fn verdict(
     let panel = Panel::new(data);
     let steps = monitor.counter("checking", chosen.len());
     let replicates = parallel::map(chosen.len(), |index| {
+        // The streams before these are the chains'.
         let stream = &mut sampler.options.settings.stream(sampler.chains + index);
         steps.step().map(|()| design.replicate(&draws.table(chosen[index]), &panel, stream))
     });
@@ -59,9 +61,14 @@ pub(super) fn verdict(
     Ok(Some(judge(&design.observed(&panel), &replicates, data)))
 }
 
-fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> Verdict {
-    let series = |of: &dyn Fn(&Tally<'_>) -> f64| replicates.iter().map(of).collect::<Vec<_>>();
-    let overall = series(&|tally| tally.agreement);
+fn judge(
+    observed: &TestStatistics<'_>,
+    replicates: &[TestStatistics<'_>],
+    data: &Annotations,
+) -> Verdict {
+    let series =
+        |of: &dyn Fn(&TestStatistics<'_>) -> f64| replicates.iter().map(of).collect::<Vec<_>>();
+    let overall = series(&|sums| sums.agreement);
     let center = statistics::mean(&overall);
     let spread = statistics::variance(&overall) + 0.25;
     let shift = observed.agreement - center;
@@ -74,7 +81,7 @@ fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> 
 
     // What a statistic should be, and by how many deviations it is off. One item's `step` in it is
     // the least that a deviation can be.
-    let compare = |of: &dyn Fn(&Tally<'_>) -> f64, step: f64| {
+    let compare = |of: &dyn Fn(&TestStatistics<'_>) -> f64, step: f64| {
         let mut values = series(of);
         let n = replicates.len() as f64;
         let mean = statistics::mean(&values);
@@ -87,15 +94,16 @@ fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> 
     };
     let limit = |n_tests: usize| -normal::quantile(FALSE_ALARMS / 4.0 / n_tests as f64);
     let pairs: Vec<_> = (0..observed.pairs.len())
-        .filter(|&pair| observed.pairs[pair][0] > 0.0)
-        .map(|pair| (pair, compare(&|tally| tally.pairs[pair][1], 1.0)))
+        .filter(|&pair| observed.pairs[pair].n_met > 0.0)
+        .map(|pair| (pair, compare(&|sums| sums.pairs[pair].n_agreed, 1.0)))
         .collect();
     let worst = pairs.iter().max_by(|(_, a), (_, b)| a.1.abs().total_cmp(&b.1.abs()));
     if let Some(&(pair, (expected, _))) =
         worst.filter(|(_, (_, off))| off.abs() > limit(pairs.len()))
     {
         let [a, b] = observed.panel.pair(pair).map(|worker| text::quote(data.workers().at(worker)));
-        let [n_met, n_agreed] = observed.pairs[pair].map(|n| text::grouped(n as usize));
+        let PairCounts { n_met, n_agreed } = observed.pairs[pair];
+        let [n_met, n_agreed] = [n_met, n_agreed].map(|n| text::grouped(n as usize));
         let among = if observed.n_items < data.n_copies() as f64 {
             " on a sample of the items"
         } else {
@@ -105,7 +113,7 @@ fn judge(observed: &Tally<'_>, replicates: &[Tally<'_>], data: &Annotations) -> 
             "{a} and {b} agree {n_agreed} times in {n_met}{among}, where {expected:.0} are expected"
         ));
     }
-    match compare(&|tally| tally.squares, 0.25).1 {
+    match compare(&|sums| sums.squares, 0.25).1 {
         off if off.abs() > limit(1) => Verdict::Dependence(format!(
             "agreement varies {} from item to item than expected",
             if off > 0.0 { "more" } else { "less" }
@@ -124,10 +132,10 @@ enum Design<'a> {
 }
 
 impl Design<'_> {
-    fn observed<'p>(&self, panel: &'p Panel) -> Tally<'p> {
-        let mut tally = Tally::new(panel);
+    fn observed<'p>(&self, panel: &'p Panel) -> TestStatistics<'p> {
+        let mut sums = TestStatistics::new(panel);
         match self {
-            Self::Tabled(patterns) => tally.add_patterns(patterns, &patterns.observed),
+            Self::Tabled(patterns) => sums.add_patterns(patterns, &patterns.observed),
             Self::Listed(data) if data.votes.is_counted() => {
                 let mut counts = vec![0.0; data.n_answers()];
                 for item in 0..data.n_items() {
@@ -135,14 +143,16 @@ impl Design<'_> {
                     for (_, label, count) in data.votes.counted(item) {
                         counts[label] += count;
                     }
-                    tally.add_counts(&counts);
+                    sums.add_counts(&counts);
                 }
             }
             Self::Listed(data) => {
-                (0..data.n_items()).for_each(|item| tally.add(data.votes.of(item), 1.0))
+                for item in 0..data.n_items() {
+                    sums.add(data.votes.of(item), 1.0);
+                }
             }
         }
-        tally
+        sums
     }
 
     fn replicate<'p>(
@@ -150,13 +160,13 @@ impl Design<'_> {
         table: &StateTable,
         panel: &'p Panel,
         stream: &mut Stream,
-    ) -> Tally<'p> {
-        let mut tally = Tally::new(panel);
+    ) -> TestStatistics<'p> {
+        let mut sums = TestStatistics::new(panel);
         match self {
             Self::Tabled(patterns) => {
                 let mut counts = patterns.chances(table);
                 random::multinomial(vector::sum(&patterns.observed) as u64, &mut counts, stream);
-                tally.add_patterns(patterns, &counts);
+                sums.add_patterns(patterns, &counts);
             }
             Self::Listed(data) if data.votes.is_counted() => {
                 let mut counts = Vec::new();
@@ -165,18 +175,18 @@ impl Design<'_> {
                     counts.clear();
                     counts.extend((0..data.n_answers()).map(|label| table.row(label)[state]));
                     random::multinomial(data.votes.n_labels_on(item) as u64, &mut counts, stream);
-                    tally.add_counts(&counts);
+                    sums.add_counts(&counts);
                 }
             }
             Self::Listed(data) => {
                 for item in 0..data.n_items() {
                     let state = random::categorical(table.states(), stream);
                     let vote = |(worker, _)| (worker, label(table, worker, state, stream));
-                    tally.add(data.votes.of(item).map(vote), 1.0);
+                    sums.add(data.votes.of(item).map(vote), 1.0);
                 }
             }
         }
-        tally
+        sums
     }
 }
 
@@ -194,7 +204,7 @@ fn label(table: &StateTable, worker: usize, state: usize, stream: &mut Stream) -
 struct Panel {
     members: Vec<usize>,
     /// Each worker's place among those.
-    seats: Vec<Option<usize>>,
+    places: Vec<Option<usize>>,
     n_answers: usize,
 }
 
@@ -204,42 +214,48 @@ impl Panel {
         let mut members = Vec::from_iter(0..data.workers().len());
         members.sort_by_key(|&worker| Reverse(loads[worker]));
         members.truncate(MAX_WORKERS);
-        let mut seats = vec![None; data.n_workers()];
-        for (seat, &worker) in members.iter().enumerate() {
-            seats[worker] = Some(seat);
+        let mut places = vec![None; data.n_workers()];
+        for (place, &worker) in members.iter().enumerate() {
+            places[worker] = Some(place);
         }
-        Self { members, seats, n_answers: data.n_answers() }
+        Self { members, places, n_answers: data.n_answers() }
     }
 
     fn pair(&self, pair: usize) -> [usize; 2] {
-        [pair / self.members.len(), pair % self.members.len()].map(|seat| self.members[seat])
+        [pair / self.members.len(), pair % self.members.len()].map(|place| self.members[place])
     }
 }
 
-/// Sums over the items.
-struct Tally<'p> {
+#[derive(Clone, Copy, Default)]
+struct PairCounts {
+    n_met: f64,
+    n_agreed: f64,
+}
+
+/// What the check compares between the labels and their replicates, as sums over the items.
+struct TestStatistics<'p> {
     panel: &'p Panel,
     n_items: f64,
     /// Of the share of an item's pairs of labels that agree.
     agreement: f64,
     /// Of its square, which grows when some items are hard for everyone.
     squares: f64,
-    /// For each two seats, how often they met and how often they agreed.
-    pairs: Vec<[f64; 2]>,
+    /// For each two members of the panel.
+    pairs: Vec<PairCounts>,
     label_counts: Vec<usize>,
-    seated: Vec<(usize, usize)>,
+    panel_votes: Vec<(usize, usize)>,
 }
 
-impl<'p> Tally<'p> {
+impl<'p> TestStatistics<'p> {
     fn new(panel: &'p Panel) -> Self {
         Self {
             panel,
             n_items: 0.0,
             agreement: 0.0,
             squares: 0.0,
-            pairs: vec![[0.0; 2]; panel.members.len().pow(2)],
+            pairs: vec![PairCounts::default(); panel.members.len().pow(2)],
             label_counts: vec![0; panel.n_answers],
-            seated: Vec::new(),
+            panel_votes: Vec::new(),
         }
     }
 
@@ -254,20 +270,21 @@ impl<'p> Tally<'p> {
         let mut n_labels = 0;
         let mut n_agreeing = 0;
         self.label_counts.fill(0);
-        self.seated.clear();
+        self.panel_votes.clear();
         for (worker, label) in votes {
             n_labels += 1;
             n_agreeing += self.label_counts[label];
             self.label_counts[label] += 1;
-            let Some(seat) = self.panel.seats[worker] else { continue };
+            let Some(place) = self.panel.places[worker] else { continue };
             // A worker's first label speaks for them.
-            if self.seated.iter().all(|&(other, _)| other != seat) {
-                for &(other, theirs) in &self.seated {
+            if self.panel_votes.iter().all(|&(other, _)| other != place) {
+                for &(other, theirs) in &self.panel_votes {
                     let pair = &mut self.pairs
-                        [seat.min(other) * self.panel.members.len() + seat.max(other)];
-                    *pair = [pair[0] + n_items, pair[1] + n_items * f64::from(label == theirs)];
+                        [place.min(other) * self.panel.members.len() + place.max(other)];
+                    pair.n_met += n_items;
+                    pair.n_agreed += n_items * f64::from(label == theirs);
                 }
-                self.seated.push((seat, label));
+                self.panel_votes.push((place, label));
             }
         }
         self.add_share(n_agreeing as f64, f64::from(n_labels), n_items);

@@ -1,4 +1,4 @@
-//! Items in order of worth, with ties in random order.
+//! Items in order of priority, with ties in random order.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -8,11 +8,11 @@ use rand_distr::Exp1;
 
 use crate::numeric::random::Stream;
 
-/// A worth, the bits of the item's clock, and the item.
+/// A priority, the bits of the item's clock, and the item.
 type Key = (Reverse<i64>, u64, usize);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Queue {
+pub(super) struct PriorityQueue {
     order: BTreeSet<Key>,
     keys: Vec<Option<Key>>,
     /// Each advances by an exponential wait, which gives every tied item the same chance of being
@@ -20,29 +20,29 @@ pub(super) struct Queue {
     clocks: Vec<f64>,
 }
 
-impl Queue {
-    /// From each item's worth, if it is on offer. Sorting once is quicker than setting each.
-    pub fn of(worths: impl Iterator<Item = Option<f64>>, stream: &mut Stream) -> Self {
+impl PriorityQueue {
+    /// From each item's priority, if it is on offer. Sorting once is quicker than setting each.
+    pub fn of(priorities: impl Iterator<Item = Option<f64>>, stream: &mut Stream) -> Self {
         let mut queue = Self::default();
-        for (item, worth) in worths.enumerate() {
+        for (item, priority) in priorities.enumerate() {
             queue.clocks.push(0.0);
-            let key = worth.map(|worth| queue.next_key(item, worth, stream));
+            let key = priority.map(|priority| queue.next_key(item, priority, stream));
             queue.keys.push(key);
         }
         queue.order = queue.keys.iter().flatten().copied().collect();
         queue
     }
 
-    fn next_key(&mut self, item: usize, worth: f64, stream: &mut Stream) -> Key {
+    fn next_key(&mut self, item: usize, priority: f64, stream: &mut Stream) -> Key {
         self.clocks[item] += stream.sample::<f64, _>(Exp1);
-        // Rounding lets worths that differ only by arithmetic noise tie. The cast saturates.
-        (Reverse((worth * 1e9).round() as i64), self.clocks[item].to_bits(), item)
+        // Rounding lets priorities that differ only by arithmetic noise tie. The cast saturates.
+        (Reverse((priority * 1e9).round() as i64), self.clocks[item].to_bits(), item)
     }
 
-    pub fn set(&mut self, item: usize, worth: f64, stream: &mut Stream) {
+    pub fn set(&mut self, item: usize, priority: f64, stream: &mut Stream) {
         self.remove(item);
         self.clocks.resize(self.keys.len(), 0.0);
-        let key = self.next_key(item, worth, stream);
+        let key = self.next_key(item, priority, stream);
         self.keys[item] = Some(key);
         self.order.insert(key);
     }

@@ -17,8 +17,8 @@ pub(crate) fn claim(accuracy: f64, n_classes: usize) -> f64 {
 }
 
 /// Weighted fair queueing: each label moves a worker's turn back by the inverse of their claim.
-pub(super) struct Rota {
-    seats: Vec<Seat>,
+pub(super) struct FairQueue {
+    workloads: Vec<Workload>,
     /// The bits of each worker's turn, which sort as its value does.
     turns: BTreeSet<(u64, usize)>,
     /// How many labels each newcomer lacks. Finishing one beats starting many.
@@ -28,13 +28,13 @@ pub(super) struct Rota {
 }
 
 #[derive(Clone, Copy)]
-struct Seat {
+struct Workload {
     claim: f64,
     n_earlier: usize,
     n_assigned: usize,
 }
 
-impl Rota {
+impl FairQueue {
     /// Flagged workers are left out, and those who are not `is_available`.
     pub fn new(
         workers: &[WorkerQuality],
@@ -42,21 +42,30 @@ impl Rota {
         cap: usize,
         is_available: impl Fn(usize) -> bool,
     ) -> Self {
-        let seat = |worker: &WorkerQuality| {
+        let workload = |worker: &WorkerQuality| {
             let n = worker.n_checked() as f64;
             let own = worker.accuracy().unwrap_or(0.0);
             let accuracy = (n * own + CROWD_WEIGHT * crowd_accuracy) / (n + CROWD_WEIGHT);
-            Seat { claim: claim(accuracy, n_classes), n_earlier: worker.n_labels(), n_assigned: 0 }
+            Workload {
+                claim: claim(accuracy, n_classes),
+                n_earlier: worker.n_labels(),
+                n_assigned: 0,
+            }
         };
-        let seats = workers.iter().map(seat).collect();
-        let mut rota =
-            Self { seats, turns: BTreeSet::new(), newcomers: BTreeSet::new(), cap, n_assigned: 0 };
+        let workloads = workers.iter().map(workload).collect();
+        let mut fair_queue = Self {
+            workloads,
+            turns: BTreeSet::new(),
+            newcomers: BTreeSet::new(),
+            cap,
+            n_assigned: 0,
+        };
         for (worker, quality) in workers.iter().enumerate() {
             if !quality.may_be_dropped() && is_available(worker) {
-                rota.enter(worker);
+                fair_queue.enter(worker);
             }
         }
-        rota
+        fair_queue
     }
 
     pub fn is_empty(&self) -> bool {
@@ -66,30 +75,34 @@ impl Rota {
     /// Gives a label to the first in turn who `is_free` for it.
     pub fn assign(&mut self, is_free: impl Fn(usize) -> bool) -> Option<usize> {
         let is_newcomers_turn = (self.n_assigned + 1).is_multiple_of(NEWCOMERS_TURN);
-        let newcomers =
-            self.newcomers.iter().take_while(|_| is_newcomers_turn).map(|&(_, worker)| worker);
-        let worker = newcomers
-            .chain(self.turns.iter().map(|&(_, worker)| worker))
-            .find(|&worker| is_free(worker))?;
-        let seat = &mut self.seats[worker];
-        self.turns.remove(&(seat.turn(), worker));
-        self.newcomers.remove(&(seat.n_lacking(), worker));
-        seat.n_assigned += 1;
+        let newcomer = if is_newcomers_turn {
+            self.newcomers.iter().map(|&(_, worker)| worker).find(|&worker| is_free(worker))
+        } else {
+            None
+        };
+        let mut in_turn = self.turns.iter().map(|&(_, worker)| worker);
+        let worker = newcomer.or_else(|| in_turn.find(|&worker| is_free(worker)))?;
+        let workload = &mut self.workloads[worker];
+        self.turns.remove(&(workload.turn(), worker));
+        self.newcomers.remove(&(workload.n_lacking(), worker));
+        workload.n_assigned += 1;
         self.n_assigned += 1;
         self.enter(worker);
         Some(worker)
     }
 
     fn enter(&mut self, worker: usize) {
-        let seat = self.seats[worker];
-        if seat.n_assigned < self.cap {
-            self.turns.insert((seat.turn(), worker));
-            self.newcomers.extend((seat.n_lacking() > 0).then_some((seat.n_lacking(), worker)));
+        let workload = self.workloads[worker];
+        if workload.n_assigned < self.cap {
+            self.turns.insert((workload.turn(), worker));
+            if workload.n_lacking() > 0 {
+                self.newcomers.insert((workload.n_lacking(), worker));
+            }
         }
     }
 }
 
-impl Seat {
+impl Workload {
     fn turn(self) -> u64 {
         ((self.n_assigned + 1) as f64 / self.claim).to_bits()
     }

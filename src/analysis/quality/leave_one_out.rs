@@ -12,44 +12,48 @@ use crate::{Annotations, Fit, Result};
 /// No one label may rule a class out.
 const SMALLEST_PROBABILITY: f64 = 1e-6;
 
-pub(super) struct Others<'a> {
-    judge: Judge<'a>,
+pub(super) struct LeaveOneOut<'a> {
+    likelihood: Likelihood<'a>,
     /// For each item, its probabilities and then the count of each label.
     rows: Vec<f64>,
 }
 
-enum Judge<'a> {
+enum Likelihood<'a> {
     Matrices(Floored<'a>),
     /// For a model that has none.
     Weights(Consensus),
 }
 
-impl<'a> Others<'a> {
+impl<'a> LeaveOneOut<'a> {
     /// `data` has the fit's workers and items, and no external label.
     pub fn new(fit: &'a Fit, data: &Annotations) -> Result<Self> {
         let k = data.n_classes();
-        let (prevalence, judge) = match fit.generator() {
+        let (prevalence, likelihood) = match fit.generator() {
             Some((prevalence, matrices)) => {
-                (prevalence.to_vec(), Judge::Matrices(Floored(matrices)))
+                (prevalence.to_vec(), Likelihood::Matrices(Floored(matrices)))
             }
             None => {
                 let consensus = Consensus::fit(data)?;
-                (consensus.prevalence.clone(), Judge::Weights(consensus))
+                (consensus.prevalence.clone(), Likelihood::Weights(consensus))
             }
         };
         let prior: Vec<f64> = prevalence.iter().map(|p| p.max(SMALLEST_PROBABILITY)).collect();
         let rows = data.map_items_to(2 * k, |item, row, ()| {
             let (posterior, counts) = row.split_at_mut(k);
             let votes = data.votes.of(item);
-            match &judge {
-                Judge::Matrices(source) => kernel::score(&prior, votes.clone(), source, posterior),
-                Judge::Weights(own) => kernel::score(&prior, votes.clone(), &own.source, posterior),
+            match &likelihood {
+                Likelihood::Matrices(source) => {
+                    kernel::score(&prior, votes.clone(), source, posterior)
+                }
+                Likelihood::Weights(own) => {
+                    kernel::score(&prior, votes.clone(), &own.source, posterior)
+                }
             };
             for (_, label) in votes {
                 counts[label] += 1.0;
             }
         })?;
-        Ok(Self { judge, rows })
+        Ok(Self { likelihood, rows })
     }
 
     /// Writes an item's probabilities and the count of each label, without these labels of one
@@ -66,11 +70,13 @@ impl<'a> Others<'a> {
         counts.copy_from_slice(&self.rows[2 * k * item + k..][..k]);
         for label in labels {
             counts[label] -= 1.0;
-            match &self.judge {
-                Judge::Matrices(source) => {
+            match &self.likelihood {
+                Likelihood::Matrices(source) => {
                     source.apply((worker, label), posterior, |share, p| share / p)
                 }
-                Judge::Weights(consensus) => consensus.source.divide((worker, label), posterior),
+                Likelihood::Weights(consensus) => {
+                    consensus.source.divide((worker, label), posterior)
+                }
             }
         }
         simplex::normalize(posterior);

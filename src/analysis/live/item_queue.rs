@@ -1,11 +1,11 @@
-//! The items in order of what a label would add. A change only marks its item, and asking sorts it in.
+//! A priority queue of the items, by what a label would add. A change only marks its item, and asking sorts it in.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Agenda {
+pub(crate) struct ItemQueue {
     /// Each item's gain when it was last valued; `None` if it is not on offer.
     pub gains: Vec<Option<f64>>,
     pub stale: Vec<u32>,
@@ -20,21 +20,22 @@ pub(crate) struct Agenda {
     pub order: BTreeSet<(Reverse<u64>, u32)>,
 }
 
-impl Agenda {
+impl ItemQueue {
     /// Fills in what is not saved; `None` if it is not of this many items.
     #[cfg(feature = "json")]
     pub fn restored(mut self, n_items: usize) -> Option<Self> {
         let is_sound = self.gains.len() == n_items
             && self.stale.iter().chain(&self.parked).all(|&item| (item as usize) < n_items);
-        is_sound.then(|| {
-            self.is_stale = vec![false; n_items];
-            for &item in &self.stale {
-                self.is_stale[item as usize] = true;
-            }
-            self.order =
-                self.gains.iter().zip(0..).filter_map(|(gain, item)| key(*gain, item)).collect();
-            self
-        })
+        if !is_sound {
+            return None;
+        }
+        self.is_stale = vec![false; n_items];
+        for &item in &self.stale {
+            self.is_stale[item as usize] = true;
+        }
+        self.order =
+            self.gains.iter().zip(0..).filter_map(|(gain, item)| key(*gain, item)).collect();
+        Some(self)
     }
 
     pub fn add(&mut self) {
@@ -50,12 +51,16 @@ impl Agenda {
     }
 
     pub fn pop_stale(&mut self) -> Option<u32> {
-        self.stale.pop().inspect(|&item| self.is_stale[item as usize] = false)
+        let item = self.stale.pop()?;
+        self.is_stale[item as usize] = false;
+        Some(item)
     }
 
     pub fn set(&mut self, item: u32, gain: Option<f64>) {
         let earlier = std::mem::replace(&mut self.gains[item as usize], gain);
-        key(earlier, item).inspect(|key| _ = self.order.remove(key));
+        if let Some(key) = key(earlier, item) {
+            self.order.remove(&key);
+        }
         self.order.extend(key(gain, item));
     }
 

@@ -1,4 +1,4 @@
-//! What labels that are yet to be bought will be worth.
+//! Kish's design effect: how many independent labels those that are yet to be bought will be worth.
 
 use crate::Fit;
 
@@ -7,13 +7,13 @@ pub(crate) const REDUNDANCY: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Worth {
+pub(crate) struct DesignEffect {
     pub redundancy: f64,
     /// The share of the labels that count in full all the same. Only a live project from format 2 has any.
     pub independence: f64,
 }
 
-impl Worth {
+impl DesignEffect {
     pub const USUAL: Self = Self::new(REDUNDANCY);
     pub const INDEPENDENT: Self = Self::new(0.0);
 
@@ -26,8 +26,8 @@ impl Worth {
         Some(Self::new(fit.dependence()?.redundancy()))
     }
 
-    /// How many independent labels `n_labels` are worth, by Kish's design effect.
-    pub fn of(self, n_labels: f64) -> f64 {
+    /// How many independent labels `n_labels` are worth.
+    pub fn effective_labels(self, n_labels: f64) -> f64 {
         let shared = n_labels / (1.0 + (n_labels - 1.0) * self.redundancy);
         self.independence * n_labels + (1.0 - self.independence) * shared
     }
