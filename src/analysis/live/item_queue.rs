@@ -1,4 +1,5 @@
-//! A priority queue of the items, by what a label would add. A change only marks its item, and asking sorts it in.
+//! A priority queue of the items, by what a label would add. A change only marks its item, and asking
+//! sorts it in.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -41,7 +41,7 @@ impl ErrorBounds {
 
     /// From the accuracies that a fit gives its workers; `None` unless it has two classes, and
     /// workers who named them. Each worker counts by their labels, and the bounds are a mean over the items.
-    /// Each has its own labels, or as many independent ones as the fit finds those to be [worth](crate::Dependence::design_effect).
+    /// Each has its own labels, or as many independent ones as the fit finds those to be [worth](crate::Dependence::worth).
     ///
     /// # Errors
     /// If the fit has no labels.

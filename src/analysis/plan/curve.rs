@@ -28,10 +28,10 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    /// `auto` is a fit of `auto` to the labels of `fit`.
-    pub fn new(fit: &Fit, auto: &Fit) -> Result<Self> {
+    /// `auto_fit` is a fit of `auto` to the labels of `fit`.
+    pub fn new(fit: &Fit, auto_fit: &Fit) -> Result<Self> {
         let data = fit.data();
-        let redundancy = auto.dependence().map_or(REDUNDANCY, Dependence::redundancy);
+        let redundancy = auto_fit.dependence().map_or(REDUNDANCY, Dependence::redundancy);
         let labelled = || (0..data.n_items()).filter(|&item| data.is_classified(item));
         let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
@@ -51,21 +51,21 @@ impl Curve {
                 )
             }
             None => {
-                let (accuracy, n_items) = expected_accuracy(auto);
+                let (accuracy, n_items) = expected_accuracy(auto_fit);
                 let noise = Z / (n_items * accuracy * (1.0 - accuracy) + 1.0).sqrt();
                 (accuracy, [noise; 2])
             }
         };
         Ok(Self {
-            independent: (redundancy < REDUNDANCY && auto.prevalence().is_some())
-                .then(|| auto.clone()),
+            independent: (redundancy < REDUNDANCY && auto_fit.prevalence().is_some())
+                .then(|| auto_fit.clone()),
             redundancy,
             labels_per_item: n_labels as f64 / labelled().count() as f64,
             anchor: Anchor {
                 log_odds: odds(accuracy),
                 noise,
                 is_proven: proved.is_some(),
-                floor: auto.prevalence().map_or(0.0, simplex::max).min(accuracy),
+                floor: auto_fit.prevalence().map_or(0.0, simplex::max).min(accuracy),
             },
         })
     }

@@ -59,7 +59,7 @@ impl Derivatives {
     }
 }
 
-/// The free parameters: the scores, then the three that are shared, then each worker's log sharpness and own bias.
+/// The free parameters: the scores, the three shared ones, and each worker's log sharpness and own bias.
 #[derive(Clone, Copy)]
 pub(super) struct Point<'a> {
     pub scores: &'a [f64],

@@ -28,7 +28,7 @@ pub(super) struct Redundancy<'a> {
     by_worker: Vec<u32>,
 }
 
-/// What the residuals are taken from: a fit, and for each worker a further Newton step in their sharpness, or for none.
+/// What the residuals are taken from: a fit, and perhaps a Newton step in each worker's sharpness.
 #[derive(Clone, Copy)]
 struct Residuals<'a> {
     point: Point<'a>,
