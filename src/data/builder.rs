@@ -12,7 +12,7 @@ use super::names::Names;
 use super::turns::Turns;
 use super::vocabulary::Vocabulary;
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use super::{Annotations, Catalog, Origin, Repeats, Scheme};
+use super::{Annotations, Catalog, ItemData, Origin, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::intern::Interner;
 use crate::{Warning, WarningKind, text};
@@ -36,6 +36,8 @@ pub struct AnnotationsBuilder {
     pub(crate) items_are_rows: bool,
     /// See [`Origin::tasks`].
     pub(crate) tasks: BTreeMap<String, u64>,
+    /// What the new labels came with. The earlier data has its own.
+    pub(crate) item_data: ItemData,
     /// The data that this continues, whose gold it takes over.
     pub(super) earlier: Option<Annotations>,
     pub(super) n_dropped_repeats: usize,
@@ -59,6 +61,7 @@ impl AnnotationsBuilder {
             turns: Turns::default(),
             items_are_rows: false,
             tasks: BTreeMap::new(),
+            item_data: ItemData::new(),
             earlier: None,
             n_dropped_repeats: 0,
             warnings: Vec::new(),
@@ -242,6 +245,9 @@ impl AnnotationsBuilder {
             (item_names, votes)
         };
 
+        let has_only_earlier_rows = self.earlier.as_ref().is_some_and(|earlier| {
+            earlier.catalog.items_are_rows && earlier.n_items() == item_names.len()
+        });
         let catalog = Catalog {
             workers: Names::new(worker_names),
             classes: Names::new(labels.names.iter().take(labels.n_classes).collect()),
@@ -251,7 +257,7 @@ impl AnnotationsBuilder {
             repeats: policy,
             merge_spellings: scheme.merge_spellings == Some(true),
             anonymous: self.anonymous,
-            items_are_rows: self.items_are_rows,
+            items_are_rows: self.items_are_rows || has_only_earlier_rows,
             n_repeats,
             origin: Origin {
                 missing: scheme.missing.clone(),
@@ -262,10 +268,13 @@ impl AnnotationsBuilder {
         };
         let mut data =
             Annotations::from_parts(Names::new(item_names), catalog, votes, self.warnings);
+        data.item_data = self.item_data;
         if let Some(earlier) = &self.earlier {
+            data.item_data = earlier.item_data.merged(&data.item_data)?;
             data.inherit_gold(earlier)?;
             data.inherit_witnesses(earlier)?;
         }
+        data.item_data.complete_key(data.items.iter());
         Ok(data)
     }
 

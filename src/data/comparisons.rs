@@ -4,7 +4,8 @@ use std::fmt;
 
 #[cfg(feature = "csv")]
 use super::batches::Batches;
-use super::named;
+use super::dropping::Remaining;
+use super::{ItemData, named};
 use crate::intern::Interner;
 use crate::{Error, Result, Warning, text};
 
@@ -41,6 +42,7 @@ pub struct Comparisons {
     pub(crate) batches: Batches,
     /// Pairs whose first is known to be the better.
     pub(crate) gold: Vec<[u32; 2]>,
+    pub(crate) item_data: ItemData,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -124,8 +126,9 @@ impl Comparisons {
         left: &str,
         right: &str,
         winner: Winner,
-        ComparisonDetails { control, count, cluster }: ComparisonDetails<'_>,
+        details: ComparisonDetails<'_>,
     ) -> Result<()> {
+        let ComparisonDetails { control, count, .. } = details;
         named("worker", worker)?;
         distinct([left, right])?;
         if control.is_some_and(|control| !control.is_finite()) {
@@ -133,21 +136,11 @@ impl Comparisons {
         } else if !self.is_empty() && control.is_some() == self.controls.is_empty() {
             return Err(Error::input("some comparisons have a `control`, and others have none"));
         }
-        let count = checked_count(count.unwrap_or(1.0))?;
-        if count == 0.0 {
-            return Ok(());
-        } else if count != 1.0 {
-            self.counts.resize(self.rows.len(), 1.0);
-            self.counts.push(count);
+        if checked_count(count.unwrap_or(1.0))? > 0.0 {
+            let worker = self.workers.intern(worker);
+            let things = [left, right].map(|thing| self.things.intern(thing));
+            self.push_row(Comparison { worker, things, winner }, details);
         }
-        if let Some(name) = cluster.filter(|name| !name.is_empty()) {
-            self.clusters.resize(self.rows.len(), None);
-            self.clusters.push(Some(self.cluster_names.intern(name)));
-        }
-        let (worker, things) =
-            (self.workers.intern(worker), [left, right].map(|thing| self.things.intern(thing)));
-        self.rows.push(Comparison { worker, things, winner });
-        self.controls.extend(control);
         Ok(())
     }
 
@@ -189,6 +182,70 @@ impl Comparisons {
     /// The workers, in order of first appearance.
     pub fn workers(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.workers.strings().iter()
+    }
+
+    /// The things' own data.
+    pub fn item_data(&self) -> &ItemData {
+        &self.item_data
+    }
+
+    /// As [`Annotations::with_item_data`](crate::Annotations::with_item_data). The items are the things.
+    ///
+    /// # Errors
+    /// If no thing matches.
+    pub fn with_item_data(&self, more: &ItemData) -> Result<Self> {
+        Ok(Self { item_data: self.item_data.joined(more, self.things())?, ..self.clone() })
+    }
+
+    /// The same data without these workers and their comparisons. Every thing stays. A name that is no
+    /// worker's draws a warning.
+    #[must_use]
+    pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let find = |name: &str| Some(self.workers.find(name)? as usize);
+        let remaining = Remaining::without(workers, self.workers().len(), find);
+        let mut data = Self {
+            workers: remaining.names(self.workers()).collect(),
+            rows: Vec::new(),
+            controls: Vec::new(),
+            counts: Vec::new(),
+            cluster_names: Interner::default(),
+            clusters: Vec::new(),
+            ..self.clone()
+        };
+        for (index, row) in self.rows.iter().enumerate() {
+            if let Some(worker) = remaining.position(row.worker) {
+                data.push_row(Comparison { worker, ..*row }, self.details(index));
+            }
+        }
+        data.warnings.extend(remaining.warning);
+        data
+    }
+
+    /// What came up while the data was put together. Rankings repeat these.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    fn details(&self, row: usize) -> ComparisonDetails<'_> {
+        let cluster = self.clusters.get(row).copied().flatten();
+        ComparisonDetails {
+            control: self.controls.get(row).copied(),
+            count: self.counts.get(row).copied(),
+            cluster: cluster.map(|cluster| self.cluster_names.strings().get(cluster as usize)),
+        }
+    }
+
+    fn push_row(&mut self, row: Comparison, details: ComparisonDetails<'_>) {
+        if let Some(count) = details.count.filter(|&count| count != 1.0) {
+            self.counts.resize(self.rows.len(), 1.0);
+            self.counts.push(count);
+        }
+        if let Some(name) = details.cluster.filter(|name| !name.is_empty()) {
+            self.clusters.resize(self.rows.len(), None);
+            self.clusters.push(Some(self.cluster_names.intern(name)));
+        }
+        self.rows.push(row);
+        self.controls.extend(details.control);
     }
 
     pub(crate) fn count(&self, row: usize) -> f64 {

@@ -5,7 +5,7 @@ use crate::{Error, Result, WarningKind, text};
 
 impl Annotations {
     /// These labels followed by a batch of new ones. Items and workers are matched by name, and the
-    /// batch's gold, checked items and probabilities win over ours.
+    /// batch's gold, checked items, probabilities and item data win over ours.
     ///
     /// What the batch's [`Scheme`] says holds for all the labels: external labels, an order, a
     /// choice among repeats, and declared classes if ours are among them.
@@ -19,6 +19,7 @@ impl Annotations {
         }
         let mut builder = AnnotationsBuilder::after(self, self.scheme_asked_by(batch))?;
         builder.push_all(batch)?;
+        builder.item_data = batch.item_data.clone();
         let mut data = builder.build()?;
         data.inherit_gold(batch)?;
         data.inherit_witnesses(batch)?;

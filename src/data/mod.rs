@@ -7,12 +7,14 @@ mod builder;
 pub(crate) mod comparisons;
 mod conform;
 mod crowding;
+mod dropping;
 mod extend;
 pub(crate) mod folding;
 mod grouping;
 mod ids;
 mod indices;
 mod item_column;
+pub(crate) mod item_data;
 mod names;
 mod needs;
 mod origin;
@@ -41,6 +43,7 @@ pub use comparisons::{ComparisonDetails, Comparisons, Winner};
 #[cfg(feature = "serde")]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
+pub use item_data::ItemData;
 pub use names::Names;
 pub(crate) use origin::Origin;
 pub(crate) use prior::ItemPrior;
@@ -67,6 +70,7 @@ pub struct Annotations {
     pub(crate) votes: Arc<Votes>,
     priors: Priors,
     pub(crate) witnesses: Witnesses,
+    pub(crate) item_data: ItemData,
     warnings: Vec<Warning>,
 }
 
@@ -210,6 +214,20 @@ impl Annotations {
         self.catalog.items_are_rows
     }
 
+    /// The items' own data.
+    pub fn item_data(&self) -> &ItemData {
+        &self.item_data
+    }
+
+    /// The same labels with more of the items' own data, whose cells win over any that it had. Rows for
+    /// items without labels are kept, since those may be labelled later.
+    ///
+    /// # Errors
+    /// If no item matches.
+    pub fn with_item_data(&self, more: &ItemData) -> Result<Self> {
+        Ok(Self { item_data: self.item_data.joined(more, self.items().iter())?, ..self.clone() })
+    }
+
     /// What came up while the data was put together. Fits repeat these.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
@@ -238,6 +256,7 @@ impl Annotations {
             votes,
             priors: Priors::default(),
             witnesses: Witnesses::default(),
+            item_data: ItemData::new(),
             warnings,
         }
     }

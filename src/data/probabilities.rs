@@ -173,9 +173,11 @@ impl Annotations {
         let votes = (*self.votes).clone().with_more_items(new_items.len());
         let mut data = Self {
             items: Arc::new(Names::new(self.items().iter().chain(new_items.iter()).collect())),
+            item_data: self.item_data.clone(),
             warnings: self.warnings.clone(),
             ..self.with_votes(votes)
         };
+        data.item_data.complete_key(new_items.iter());
         data.inherit_gold(self)?;
         data.witnesses = Witnesses::carried(self, &data, |item| item)?;
         Ok(data)

@@ -2,30 +2,22 @@
 
 use std::sync::Arc;
 
-use super::votes::{Votes, running_starts};
+use super::dropping::Remaining;
+use super::votes::Votes;
 use super::{Annotations, Catalog, Names, Repeats};
-use crate::{Warning, WarningKind, text};
 
 impl Annotations {
     /// The same data without these workers and their labels. Every item stays, and the other workers
     /// get new ids. A name that is no worker's draws a warning.
     #[must_use]
     pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let (mut is_kept, mut unknown) = (vec![true; self.n_workers()], Vec::new());
-        for name in workers {
-            match self.workers().id(name.as_ref()) {
-                Some(worker) => is_kept[worker.index()] = false,
-                None => unknown.push(name.as_ref().to_owned()),
-            }
-        }
+        let find = |name: &str| Some(self.workers().id(name)?.index());
+        let remaining = Remaining::without(workers, self.n_workers(), find);
         let mut data = self.clone();
-        if is_kept.contains(&false) {
-            let mut seats: Vec<u32> = is_kept.iter().map(|&is_kept| is_kept.into()).collect();
-            running_starts(&mut seats);
-            let is_theirs = |_, vote: usize| is_kept[self.votes.workers[vote] as usize];
-            let mut votes = self.votes.filter(is_theirs).reseated(&seats);
-            let names = self.workers().iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
-            let workers = Names::new(names.map(|(name, _)| name).collect());
+        if !remaining.are_all() {
+            let stays = |_, vote: usize| remaining.position(self.votes.workers[vote]).is_some();
+            let mut votes = self.votes.filter(stays).reseated(&remaining.positions());
+            let workers = Names::new(remaining.names(self.workers().iter()).collect());
             let n_repeats = match self.catalog.repeats {
                 Repeats::All => votes.settle_repeats(workers.len(), Repeats::All),
                 _ => self.n_repeats(),
@@ -33,10 +25,7 @@ impl Annotations {
             data.catalog = Catalog { workers, n_repeats, ..self.catalog.copy() }.into();
             data.votes = votes.into();
         }
-        if !unknown.is_empty() {
-            let problem = format!("there is no worker to drop called {}", text::list(&unknown));
-            data.warn(Warning::new(WarningKind::UnusedInput, problem));
-        }
+        data.warnings.extend(remaining.warning);
         data
     }
 
@@ -48,6 +37,7 @@ impl Annotations {
             votes: Arc::new(votes),
             priors: Default::default(),
             witnesses: Default::default(),
+            item_data: Default::default(),
             warnings: Vec::new(),
         }
     }

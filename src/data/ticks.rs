@@ -6,7 +6,7 @@ use std::fmt;
 use super::truth::find_item;
 use super::turns::Piece;
 use super::vocabulary::Matcher;
-use super::{Annotations, AnnotationsBuilder, ClassId, ItemId, Names, Scheme, WorkerId};
+use super::{Annotations, AnnotationsBuilder, ClassId, ItemData, ItemId, Names, Scheme, WorkerId};
 use crate::{Error, Result, Warning, WarningKind, text};
 
 /// The external label that an answer with no tick is kept as.
@@ -128,6 +128,25 @@ impl Ticks {
     /// The classes, in order.
     pub fn classes(&self) -> &Names<ClassId> {
         self.labels.classes()
+    }
+
+    /// The items' own data.
+    pub fn item_data(&self) -> &ItemData {
+        self.labels.item_data()
+    }
+
+    /// As [`Annotations::with_item_data`].
+    ///
+    /// # Errors
+    /// If no item matches.
+    pub fn with_item_data(&self, more: &ItemData) -> Result<Self> {
+        Ok(Self { labels: self.labels.with_item_data(more)?, gold: self.gold.clone() })
+    }
+
+    /// As [`Annotations::without_workers`].
+    #[must_use]
+    pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { labels: self.labels.without_workers(workers), gold: self.gold.clone() }
     }
 
     /// What came up while the data was put together.

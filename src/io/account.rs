@@ -47,6 +47,9 @@ impl Account {
 
 impl fmt::Display for Account {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.formats.is_empty() {
+            return write!(f, "read no rows");
+        }
         let mut formats: Vec<String> = self.formats.iter().map(Format::to_string).collect();
         formats.sort();
         formats.dedup();

@@ -1,8 +1,9 @@
 //! Reads answers that have several labels, and exports that have several questions.
 
 use super::answer::{self, Joiners};
-use super::columns::{self, ITEM, TRUTH};
+use super::columns::{self, TRUTH};
 use super::course::{self, Files, Revision};
+use super::item_columns::ItemColumns;
 use super::missing::Missing;
 use super::reader::Answers;
 use super::side_files::{number, rows, share_columns};
@@ -35,11 +36,11 @@ impl Reader {
         }
         let (scheme, labels) =
             (Ticks::scheme(self.scheme.clone()), earlier.map(|earlier| earlier.labels.clone()));
-        let (labels, account) = course::read(
-            &Self { answers: Answers::Sets, scheme, earlier: labels, ..self.clone() },
-            sources,
-            monitor,
-        )?;
+        let mut reader = Self { answers: Answers::Sets, scheme, earlier: labels, ..self.clone() };
+        if let Some(earlier) = earlier {
+            reader = reader.updating(earlier.item_data());
+        }
+        let (labels, account) = course::read(&reader, sources, monitor)?;
         let gold = earlier.map(Ticks::named_gold).filter(|gold| !gold.0.is_empty());
         let data = Ticks::new(labels)?;
         Ok((gold.map(|gold| data.with_gold(&gold)).transpose()?.unwrap_or(data), account))
@@ -55,14 +56,14 @@ impl Reader {
             Missing::new(&Self { answers: Answers::Sets, ..self.clone() }, &self.scheme),
         );
         self.with_table(source.into(), |table, _| {
-            let [item, set] = self.item_and(TRUTH, table)?;
+            let (mut item, set) = self.item_and(TRUTH, table)?;
             let mut joiners = Joiners::in_cells(
                 table.column(set).filter(|cell| self.scheme.declared().all(|class| class != *cell)),
             );
             rows(table, |row| {
                 let cell = row.cell(set);
                 if !row.is_null(set) && (cell.is_empty() || !missing.has(cell)) {
-                    pairs.push((row.name(item, "item")?.to_owned(), joiners.elements(cell)));
+                    pairs.push((item.name(row)?.into_owned(), joiners.elements(cell)));
                 }
                 Ok(())
             })
@@ -83,17 +84,14 @@ impl Reader {
         let mut found = Vec::new();
         self.with_table(result.into(), |table, _| {
             let named =
-                ITEM.find(&table.header, None, &[])?.zip(columns::named(&table.header, "labels"));
-            let [item, set] = named.map_or_else(
-                || self.item_and(columns::LABEL, table),
-                |(item, set)| Ok([item, set]),
-            )?;
+                ItemColumns::find(self, table)?.zip(columns::named(&table.header, "labels"));
+            let (mut item, set) = named.map_or_else(|| self.item_and(columns::LABEL, table), Ok)?;
             let shares = share_columns(table);
             rows(table, |row| {
                 let shares =
                     shares.iter().map(|(column, class)| Ok((class.clone(), number(row, *column)?)));
                 found.push((
-                    row.name(item, "item")?.to_owned(),
+                    item.name(row)?.into_owned(),
                     answer::elements(row.cell(set), &['|']),
                     shares.collect::<Result<_>>()?,
                 ));
@@ -134,11 +132,11 @@ impl Reader {
     pub(super) fn scores_in(&self, table: &mut InputTable<'_>) -> Result<Vec<(f64, String)>> {
         let label =
             columns::named(&table.header, "score").map(|column| table.header[column].clone());
-        let [item, score] = Self { label, ..self.clone() }.item_and(TRUTH, table)?;
+        let (mut item, score) = Self { label, ..self.clone() }.item_and(TRUTH, table)?;
         let (mut scores, missing) = (Vec::new(), Missing::new(self, &self.scheme));
         rows(table, |row| {
             if !missing.has(row.cell(score)) {
-                scores.push((number(row, score)?, row.name(item, "item")?.to_owned()));
+                scores.push((number(row, score)?, item.name(row)?.into_owned()));
             }
             Ok(())
         })?;

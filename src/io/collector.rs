@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::answer::{self, Answer, Joiners};
 use super::columns::trim;
 use super::course::Revision;
+use super::kept::Keeper;
 use super::missing::Missing;
 use super::questions::Questions;
 use super::reader::Answers;
@@ -39,6 +40,7 @@ pub(super) struct Collector<'a> {
     /// The first of a platform's answers that has several labels.
     first_several: Option<Error>,
     tasks: Tasks,
+    pub keeper: Keeper,
     /// What joins the classes of one answer in the file being read.
     pub joiners: Joiners,
     /// The patterns of which only the first copy was read, and how many they have.
@@ -72,6 +74,7 @@ impl<'a> Collector<'a> {
             reader,
             missing: Missing::new(reader, builder.scheme()),
             tasks: Tasks::after(builder.tasks.clone()),
+            keeper: Keeper::new(reader),
             builder,
             account: Account::default(),
             markers: Default::default(),
@@ -91,6 +94,7 @@ impl<'a> Collector<'a> {
     pub fn begin_file(&mut self, name: &Path, author: Option<&str>) {
         (self.file, self.author) = (name.to_owned(), author.map(str::to_owned));
         self.joiners = Joiners::of(&['|']);
+        self.keeper.begin_file();
     }
 
     pub fn end_file(&mut self, format: Format) {
@@ -171,7 +175,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn folds_patterns(&self) -> bool {
-        self.reader.fold_patterns
+        self.reader.fold_patterns && !self.keeper.is_active()
     }
 
     pub fn fold(&mut self, pattern: &str, n_copies: u32) {
@@ -294,6 +298,7 @@ impl<'a> Collector<'a> {
 
     /// Takes in that a worker finished an item and chose nothing.
     pub fn blank(&mut self, item: &str, worker: &str) -> Result<()> {
+        self.keeper.note_answer(trim(item));
         if !self.reads_sets() || worker.is_empty() {
             self.skip(UNANSWERED);
             return Ok(());
@@ -346,6 +351,7 @@ impl<'a> Collector<'a> {
         label: &str,
         place: impl FnOnce() -> Place,
     ) {
+        self.keeper.note_answer(trim(item));
         if !self.has_label(label) {
             return;
         } else if !self.questions.selects(question, self.reader) {
@@ -414,6 +420,7 @@ impl<'a> Collector<'a> {
         {
             return Err(Error::input(format!("there are no labels: {}", self.account)));
         }
+        self.builder.item_data = self.keeper.data;
         let mut data = self.builder.build()?.folded(&self.folded)?;
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
             data = data.unfolded()?.with_gold(&self.gold)?;

@@ -174,6 +174,14 @@ pub(super) fn position(header: &[String], given: &str, setting: &str) -> Result<
     })
 }
 
+/// The columns that a setting lists, separated by commas.
+pub(super) fn listed(header: &[String], list: &str, setting: &str) -> Result<Vec<usize>> {
+    match header.iter().position(|name| name == list) {
+        Some(only) if list.contains(',') => Ok(vec![only]),
+        _ => list.split(',').map(|name| position(header, name, setting)).collect(),
+    }
+}
+
 /// A cell without the spaces around it, the quotes that a leading space kept literal, or the apostrophe
 /// that kept a spreadsheet from running it.
 #[inline(always)]

@@ -3,16 +3,19 @@
 //! What only shows across files, such as exports that each call their one worker 1, revises the settings
 //! for a second read.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::collector::Collector;
 use super::container::{self, Content, Judge, Suitability};
-use super::layout::{Clues, Plan};
+use super::layout::{Clues, Key, Plan};
 use super::missing::Missing;
 use super::reader::Answers;
 use super::table::InputTable;
-use super::{Account, Reader, Source, WorkerFrom, authors, hints};
-use crate::{Annotations, Error, ErrorKind, Monitor, Repeats, Result, Warning, WarningKind};
+use super::{Account, Reader, Source, WorkerFrom, authors, hints, platform};
+use crate::{
+    Annotations, Error, ErrorKind, ItemData, Monitor, Repeats, Result, Warning, WarningKind,
+};
 
 type Found = (Annotations, Account);
 
@@ -190,15 +193,14 @@ fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>) ->
     }
     #[cfg(feature = "json")]
     let content = match content {
-        Content::Json(mut records) => {
-            match super::platform::read_json(reader, &mut records, collector)? {
-                true => return Ok(()),
-                false => Content::Json(records),
-            }
-        }
+        Content::Json(mut records) => match platform::read_json(reader, &mut records, collector)? {
+            true => return Ok(()),
+            false => Content::Json(records),
+        },
         other => other,
     };
     let mut table = content.into_table(reader)?;
+    let reader = &*with_key(reader, &table, &collector.keeper.data);
     let plan = Plan::detect(Clues::new(reader, &table, collector.missing(), collector.author()));
     let n_before = collector.n_rows();
     plan.map_err(|error| table.blame_header(error))?.execute(reader, &mut table, collector)?;
@@ -208,12 +210,25 @@ fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>) ->
     Ok(())
 }
 
+/// A table that has the columns which named the earlier items names its own by them too.
+fn with_key<'r>(reader: &'r Reader, table: &InputTable<'_>, known: &ItemData) -> Cow<'r, Reader> {
+    let is_plain = || matches!(platform::for_table(reader, &table.header), Ok(None));
+    match Key::like(known, table) {
+        Some(key) if reader.item.is_none() && !reader.transpose && is_plain() => {
+            let positions: Vec<String> = key.0.iter().map(|at| (at + 1).to_string()).collect();
+            Cow::Owned(reader.clone().item(positions.join(",")))
+        }
+        _ => Cow::Borrowed(reader),
+    }
+}
+
 fn suitability(
     reader: &Reader,
     table: &InputTable<'_>,
     missing: &Missing,
     sheet: &str,
 ) -> Suitability {
+    let reader = &*with_key(reader, table, &reader.known_items);
     let plan = |author| Plan::detect(Clues::new(reader, table, missing, author));
     match (plan(None), plan(Some(sheet))) {
         _ if table.header.len() < 2 || table.sample.is_empty() => Suitability::None,

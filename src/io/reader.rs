@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Account, Format, Source, WorkerFrom, course};
-use crate::{Annotations, Monitor, Result, Scheme};
+use crate::{Annotations, ItemData, Monitor, Result, Scheme};
 
 /// What is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,6 +35,11 @@ pub struct Reader {
     pub(super) sheet: Option<String>,
     pub(super) missing: Option<Vec<String>>,
     pub(super) earlier: Option<Annotations>,
+    pub(super) keep: Vec<String>,
+    /// The item data of the labels that this read follows, or goes with.
+    pub(super) known_items: ItemData,
+    /// Whether the columns of that data are kept without being named.
+    pub(super) is_update: bool,
     pub(super) worker_from: Option<WorkerFrom>,
     pub(super) transpose: bool,
     pub(super) records: Option<String>,
@@ -71,7 +76,26 @@ impl Reader {
     /// The earlier data's scheme holds, but for what [`scheme`](Self::scheme) says. Where that
     /// needs labels which the earlier data has not kept, reading fails and says so.
     pub fn after(self, earlier: &Annotations) -> Self {
-        Self { earlier: Some(earlier.clone()), ..self }
+        Self { earlier: Some(earlier.clone()), ..self.updating(earlier.item_data()) }
+    }
+
+    pub(super) fn updating(self, earlier: &ItemData) -> Self {
+        Self { is_update: true, ..self.keyed_as(earlier) }
+    }
+
+    /// Makes these columns of the labels' table [the items' own data](ItemData), so that they are never
+    /// taken for votes or workers. A name that the table lacks is passed over.
+    ///
+    /// Each must be the same in all the rows of an item, apart from empty cells. An [update](Self::after)
+    /// also keeps the columns that the earlier data has. A table of comparisons has none to keep.
+    pub fn keep(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { keep: columns.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Lets a table name its items by the [key columns](ItemData::key_columns) of `data`, in any order.
+    /// One that lacks them gives the joined names.
+    pub fn keyed_as(self, data: &ItemData) -> Self {
+        Self { known_items: data.clone(), ..self }
     }
 
     /// How the labels are arranged.
@@ -80,7 +104,7 @@ impl Reader {
     }
 
     /// The column or field of items: a name, or a position from 1. Several, separated by commas, name an
-    /// item together.
+    /// item together: its name joins them with ` | `, and they become its [own data](ItemData::key_columns).
     pub fn item(self, column: impl Into<String>) -> Self {
         Self { item: Some(column.into()), ..self }
     }

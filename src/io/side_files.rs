@@ -8,6 +8,8 @@ use std::path::Path;
 
 use super::columns::{self, ITEM, LABEL, Role, TRUTH, WORKER};
 use super::container::Suitability;
+use super::item_columns::ItemColumns;
+use super::layout::Key;
 use super::missing::Missing;
 use super::table::{InputTable, Row, has_role};
 use super::{Reader, Source, container, stan};
@@ -22,10 +24,11 @@ use crate::{
 
 impl Reader {
     /// A reader for the files that go with `data`. It has our encoding and our markers of no label, and
-    /// takes every class of `data` as declared. It has none of our settings for columns or layout.
+    /// takes every class of `data` as declared, and is [keyed as](Self::keyed_as) its items are. It has none of our settings for columns or layout.
     pub fn beside(&self, data: &Annotations) -> Self {
         let Self { encoding, missing, .. } = self.clone();
         Self { scheme: data.scheme(), encoding, missing, ..Self::default() }
+            .keyed_as(data.item_data())
     }
 
     /// Reads known classes, from columns such as `item` and `truth`, or from any two.
@@ -35,7 +38,7 @@ impl Reader {
     pub fn read_truth<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
         let (mut truth, missing) = (Truth::default(), Missing::new(self, &self.scheme));
         self.with_table(source.into(), |table, file| {
-            let [item, class] = self.item_and(TRUTH, table)?;
+            let (mut item, class) = self.item_and(TRUTH, table)?;
             let is_review = ["confidence", "votes"]
                 .iter()
                 .all(|name| columns::named(&table.header, name).is_some());
@@ -47,10 +50,10 @@ impl Reader {
             }
             rows(table, |row| {
                 let place = Place { file: Some(file.to_owned()), ..row.place(class) };
-                match (row.cell(item), row.cell(class)) {
-                    ("", class) if missing.has(class) => {}
-                    (name, class) if missing.has(class) => truth.push_unanswered(name),
-                    (_, class) => truth.push(row.name(item, "item")?, class, place),
+                if !missing.has(row.cell(class)) {
+                    truth.push(&item.name(row)?, row.cell(class), place);
+                } else if !item.is_blank(row) {
+                    truth.push_unanswered(&item.name(row)?);
                 }
                 Ok(())
             })?;
@@ -70,15 +73,15 @@ impl Reader {
     pub fn read_items<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<String>> {
         let mut items = Vec::new();
         self.with_table(source.into(), |table, _| {
-            let column = match ITEM.find(&table.header, self.item.as_deref(), &[])? {
-                Some(column) => column,
+            let mut item = match ItemColumns::find(self, table)? {
+                Some(item) => item,
                 None if table.header.len() == 1 => {
                     table.demote_header();
-                    0
+                    0.into()
                 }
                 None => return Err(table.blame_header(ITEM.missing(&table.header))),
             };
-            rows(table, |row| row.name(column, "item").map(|item| items.push(item.to_owned())))
+            rows(table, |row| item.name(row).map(|name| items.push(name.into_owned())))
         })?;
         Ok(items)
     }
@@ -108,8 +111,7 @@ impl Reader {
     ) -> Result<Probabilities> {
         let mut found: Option<(Vec<String>, Probabilities)> = None;
         self.with_table(source.into(), |table, file| {
-            let item = ITEM.find(&table.header, self.item.as_deref(), &[])?;
-            let item = item.ok_or_else(|| {
+            let mut item = ItemColumns::find(self, table)?.ok_or_else(|| {
                 let problem = format!(
                     "none of the columns ({}) is recognised as the item",
                     text::list(&table.header)
@@ -117,7 +119,7 @@ impl Reader {
                 table.blame_header(Error::input(problem).with_remedy("call that column item"))
             })?;
             let (columns, classes): (Vec<_>, Vec<_>) =
-                class_columns(table, item, data)?.into_iter().unzip();
+                class_columns(table, item.columns(), data)?.into_iter().unzip();
             let (first, probabilities) =
                 found.get_or_insert_with(|| (classes.clone(), Probabilities::new(&classes)));
             if *first != classes {
@@ -127,11 +129,9 @@ impl Reader {
             }
             probabilities.file.get_or_insert_with(|| file.to_owned());
             // A misspelled class shows as rows that do not sum to 1.
-            let others = table
-                .header
-                .iter()
-                .enumerate()
-                .filter(|(column, _)| *column != item && !columns.contains(column));
+            let others = table.header.iter().enumerate().filter(|(column, _)| {
+                !item.columns().contains(column) && !columns.contains(column)
+            });
             let others = text::list(others.map(|(_, name)| name));
             let explain = |error: Error| match others.is_empty() {
                 true => error,
@@ -142,8 +142,8 @@ impl Reader {
                     .iter()
                     .map(|&column| number(row, column))
                     .collect::<Result<Vec<_>>>()?;
-                let name = row.name(item, "item")?;
-                probabilities.push(name, &shares).map_err(|error| explain(error).at(row.start()))
+                let name = item.name(row)?;
+                probabilities.push(&name, &shares).map_err(|error| explain(error).at(row.start()))
             })
         })?;
         found
@@ -258,26 +258,34 @@ impl Reader {
     }
 
     /// The columns of items and of their classes. Where there are just two, one name is enough.
-    pub(super) fn item_and(&self, role: Role, table: &mut InputTable<'_>) -> Result<[usize; 2]> {
+    pub(super) fn item_and(
+        &self,
+        role: Role,
+        table: &mut InputTable<'_>,
+    ) -> Result<(ItemColumns, usize)> {
         // Taking a header for data adds one unknown item, which is reported. The reverse loses one.
         if self.header_row.is_none()
             && !table.header.iter().any(|name| has_role(name))
             && self.item.is_none()
+            && Key::like(&self.known_items, table).is_none()
         {
             table.demote_header();
         }
         let header = &table.header;
         let find = || {
-            let item = ITEM
-                .find(header, self.item.as_deref(), &[])?
-                .or(table.index().filter(|_| header.len() == 2));
-            let class = role.find(header, self.label.as_deref(), item.as_slice())?;
-            let is_pair = header.iter().rposition(|name| !name.is_empty()) == Some(1);
-            match (item, class) {
-                (Some(item), Some(class)) => Ok([item, class]),
-                (Some(known @ 0..2), None) if is_pair => Ok([known, 1 - known]),
-                (None, Some(known @ 0..2)) if is_pair => Ok([1 - known, known]),
-                (None, None) if is_pair => Ok([0, 1]),
+            let index = table.index().filter(|_| header.len() == 2);
+            let item = ItemColumns::find(self, table)?.or(index.map(ItemColumns::from));
+            let taken = item.as_ref().map_or(&[][..], ItemColumns::columns);
+            let class = role.find(header, self.label.as_deref(), taken)?;
+            let n_named =
+                header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+            let is_free = |column: &usize| !taken.contains(column) && Some(*column) != class;
+            let free: Vec<usize> = (0..n_named).filter(is_free).collect();
+            match (item, class, &free[..]) {
+                (Some(item), Some(class), _) | (Some(item), None, &[class]) => Ok((item, class)),
+                (None, Some(class), &[item]) | (None, None, &[item, class]) => {
+                    Ok((item.into(), class))
+                }
                 _ => Err(Error::input(format!(
                     "the columns are {}, where item and {} are needed",
                     text::list(header),
@@ -292,31 +300,36 @@ impl Reader {
         let shares = share_columns(table);
         let mut scheme = self.scheme.clone();
         scheme.merge_spellings.get_or_insert(true);
-        let (item, label) = match ITEM.find(&table.header, self.item.as_deref(), &[])? {
+        let (mut item, label) = match ItemColumns::find(self, table)? {
             Some(item) if !shares.is_empty() => {
                 scheme
                     .classes
                     .get_or_insert_with(|| shares.iter().map(|(_, class)| class.clone()).collect());
                 (item, None)
             }
-            _ => self.item_and(LABEL, table).map(|[item, label]| (item, Some(label)))?,
+            _ => self.item_and(LABEL, table).map(|(item, label)| (item, Some(label)))?,
         };
 
         let (mut builder, mut seen, mut given) =
             (AnnotationsBuilder::new(scheme), crate::intern::Interner::default(), Vec::new());
+        let first = item.columns()[0];
+        match item.columns() {
+            [_] => builder.item_data.set_key(self.known_items.key_columns()),
+            _ => builder.item_data.set_key(item.key_names()),
+        }
         rows(table, |row| {
-            let name = row.name(item, "item")?;
+            let name = &*item.name(row)?;
             if seen.strings().len() != seen.intern(name) as usize {
                 return Err(Error::input(format!("the item {} occurs twice", text::quote(name)))
                     .with_remedy("is this a result?")
-                    .at(row.place(item)));
+                    .at(row.place(first)));
             }
             if let Some(label) = label {
                 return builder
                     .push(name, "result", row.cell(label))
                     .map_err(|error| error.at(row.place(label)));
             }
-            builder.push_item(name).map_err(|error| error.at(row.place(item)))?;
+            builder.push_item(name).map_err(|error| error.at(row.place(first)))?;
             let start = given.len();
             shares
                 .iter()
@@ -358,12 +371,12 @@ pub(super) fn share_columns(table: &InputTable<'_>) -> Vec<(usize, String)> {
 /// The columns named `p_<class>`, or else those named after a class of `data`.
 fn class_columns(
     table: &InputTable<'_>,
-    item: usize,
+    item: &[usize],
     data: &Annotations,
 ) -> Result<Vec<(usize, String)>> {
     let classes = Matcher::new(data.classes().iter(), data.catalog.merge_spellings);
     let is_class =
-        |(column, name): &(usize, String)| *column != item && classes.find(name).is_some();
+        |(column, name): &(usize, String)| !item.contains(column) && classes.find(name).is_some();
     let plain: Vec<_> = table.header.iter().cloned().enumerate().filter(is_class).collect();
     let prefixed = share_columns(table);
     let columns = if prefixed.len() > plain.len() { prefixed } else { plain };

@@ -16,7 +16,7 @@ use crate::data::comparisons::{Comparison, checked_count};
 use crate::intern::Interner;
 use crate::multilabel::{self, SetFit};
 use crate::ranking::{self, Ranking};
-use crate::{Comparisons, Predictor, Repeats, Result, Ticks};
+use crate::{Comparisons, ItemData, Predictor, Repeats, Result, Ticks};
 
 macro_rules! files {
     ($type:ty) => {
@@ -54,6 +54,8 @@ pub(super) struct ComparisonsSection<'a> {
     pub cluster_names: Vec<Cow<'a, str>>,
     pub clusters: Cow<'a, [Option<u32>]>,
     pub batches: Cow<'a, Batches>,
+    #[serde(default)]
+    pub item_data: ItemData,
 }
 
 impl Ranking {
@@ -73,6 +75,7 @@ impl Ranking {
             cluster_names: data.cluster_names.strings().iter().map(Cow::from).collect(),
             clusters: data.clusters.as_slice().into(),
             batches: Cow::Borrowed(&data.batches),
+            item_data: data.item_data.clone(),
         };
         let mut sections = SectionWriter::begin(writer, Kind::RANKING)?;
         sections.write("comparisons", &comparisons)?;
@@ -100,6 +103,7 @@ impl Ranking {
             clusters: saved.clusters.into(),
             batches: saved.batches.into_owned(),
             gold: saved.gold.into(),
+            item_data: saved.item_data,
             warnings: Vec::new(),
         };
         let pairs = data.rows.iter().map(|row| &row.things).chain(&data.gold);

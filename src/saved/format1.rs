@@ -109,6 +109,7 @@ impl Fit {
                 waiting_gold: Cow::default(),
                 checked: Vec::new(),
                 classifiers: Vec::new(),
+                item_data: Default::default(),
                 warnings: warnings.into(),
             },
             result: ResultSection {

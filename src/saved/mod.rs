@@ -13,6 +13,7 @@ mod format2;
 mod forms;
 #[cfg(feature = "json")]
 mod held;
+mod item_data;
 #[cfg(feature = "json")]
 mod live;
 #[cfg(feature = "json")]

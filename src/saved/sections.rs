@@ -15,8 +15,8 @@ use crate::fit::{Diagnostics, Form};
 use crate::intern::Strings;
 use crate::settings::Settings;
 use crate::{
-    Annotations, ClassId, Error, Fit, FitBuilder, Matrix, Names, Predictor, Repeats, Result, Scope,
-    StopReason, Table, Warning,
+    Annotations, ClassId, Error, Fit, FitBuilder, ItemData, Matrix, Names, Predictor, Repeats,
+    Result, Scope, StopReason, Table, Warning,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +65,8 @@ pub(crate) struct LabelsSection<'a> {
     pub checked: Vec<[usize; 2]>,
     /// Each is items × classes.
     pub classifiers: Vec<Cow<'a, [f64]>>,
+    #[serde(default)]
+    pub item_data: ItemData,
     pub warnings: Cow<'a, [Warning]>,
 }
 
@@ -201,6 +203,7 @@ impl<'a> LabelsSection<'a> {
                 .iter()
                 .map(|rows| rows.as_slice().into())
                 .collect(),
+            item_data: data.item_data.clone(),
             warnings: data.warnings().into(),
         }
     }
@@ -247,6 +250,7 @@ impl<'a> LabelsSection<'a> {
         );
         let known = |[item, class]: [usize; 2]| (item, ClassId(class as u32));
         data.add_gold(self.gold.into_iter().map(known), self.waiting_gold.into_owned());
+        data.item_data = self.item_data;
         data.witnesses = Witnesses {
             checked: Arc::new(self.checked.into_iter().map(known).collect()),
             classifiers: self

@@ -12,7 +12,8 @@ use super::missing::Missing;
 use super::table::{InputTable, Row};
 use super::{Account, Format, Reader, Source, columns, course, own_output};
 use crate::data::batches::OpenBatch;
-use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, Winner};
+use crate::intern::Interner;
+use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, Winner, text};
 
 impl Reader {
     /// Reads comparisons, and accounts for their rows. They follow any `earlier` ones.
@@ -69,7 +70,7 @@ impl Reader {
                 })?;
             data.warnings.extend(warnings);
         }
-        if self.cluster.is_none() && !data.clusters.is_empty() {
+        if self.cluster.is_none() && !data.clusters.is_empty() && account.n_rows_used > 0 {
             let problem = "the earlier comparisons have clusters, and the new ones are taken to be independent";
             let warning = Warning::new(WarningKind::UnusedInput, problem);
             data.warnings.push(warning.with_remedy("give `cluster` again"));
@@ -182,12 +183,17 @@ impl Reader {
 
 /// Records the rows from `first` on as a batch, and warns if they repeat one.
 fn close_batch(data: &mut Comparisons, first: usize) -> Option<Warning> {
+    // Workers and clusters go by their names, since dropping a worker numbers both afresh.
+    let fingerprint =
+        |names: &Interner, id: u32| text::fingerprint(names.strings().get(id as usize).as_bytes());
     let mut batch = OpenBatch::default();
     for (index, row) in data.rows.iter().enumerate().skip(first) {
         let [left, right] = row.things.map(u64::from);
-        let cluster = data.clusters.get(index).copied().flatten().map_or(u64::MAX, u64::from);
+        let cluster = data.clusters.get(index).copied().flatten();
+        let cluster = cluster.map_or(u64::MAX, |cluster| fingerprint(&data.cluster_names, cluster));
+        let worker = fingerprint(&data.workers, row.worker);
         let control = data.controls.get(index).map_or(0, |control| control.to_bits());
-        let parts = [row.worker.into(), left, right, row.winner as u64, cluster, control];
+        let parts = [worker, left, right, row.winner as u64, cluster, control];
         batch.add(parts, data.count(index).ceil() as u64, &data.batches);
     }
     data.batches.close(batch, "comparison")

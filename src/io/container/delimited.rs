@@ -7,6 +7,8 @@ use csv_core::ReadRecordResult;
 use super::block::{BLOCK_BYTES, Block, Extent};
 use super::lookahead::Lookahead;
 use super::quotes::QuoteCheck;
+use crate::data::item_data::JOINT;
+use crate::io::Reader;
 use crate::io::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::io::table::{Row, Rows};
 use crate::{Error, Result};
@@ -15,24 +17,20 @@ use crate::{Error, Result};
 const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 const SNIFFED_ROWS: usize = 100;
 
-pub(super) fn open<R: Read>(
-    head: &[u8],
-    stream: R,
-    separator: Option<char>,
-) -> Result<Delimited<R>> {
+pub(super) fn open<R: Read>(head: &[u8], stream: R, reader: &Reader) -> Result<Delimited<R>> {
     // Excel can announce its separator on a line of its own.
     let announced = match head {
         [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => Some(*separator),
         _ => None,
     };
-    let separator = match separator.map(u8::try_from) {
+    let separator = match reader.separator.map(u8::try_from) {
         Some(Ok(byte)) if byte.is_ascii() && !b"\"\r\n".contains(&byte) => byte,
         Some(_) => {
             return Err(Error::setting(
                 "`separator` must be an ASCII character, and no quote or line ending",
             ));
         }
-        None => announced.filter(u8::is_ascii).unwrap_or_else(|| sniff(head)),
+        None => announced.filter(u8::is_ascii).unwrap_or_else(|| sniff(head, reader)),
     };
     let mut rows = Delimited::new(stream, separator);
     if announced.is_some() {
@@ -42,8 +40,12 @@ pub(super) fn open<R: Read>(
 }
 
 /// The separator that splits the most rows into the same number of fields.
-fn sniff(head: &[u8]) -> u8 {
+fn sniff(head: &[u8], reader: &Reader) -> u8 {
+    let has_joined_names = has_joined_names(head, reader.known_items.key_columns().count());
     let score = |separator: u8| {
+        if has_joined_names && JOINT.as_bytes().contains(&separator) {
+            return None;
+        }
         let (mut rows, mut row, mut widths) =
             (Delimited::new(head, separator), Row::default(), Vec::new());
         while widths.len() < SNIFFED_ROWS && rows.next(&mut row).unwrap_or(false) {
@@ -65,6 +67,13 @@ fn sniff(head: &[u8]) -> u8 {
         (None, Some(((_, 3..), true))) => b' ',
         _ => b',',
     }
+}
+
+/// Whether the vertical bars are too few for anything but the names of items that have this many parts.
+fn has_joined_names(head: &[u8], n_parts: usize) -> bool {
+    let n_bars = |line: &[u8]| line.iter().filter(|&&byte| byte == b'|').count();
+    head.split(|byte| b"\r\n".contains(byte)).all(|line| n_bars(line) < n_parts)
+        && head.windows(JOINT.len()).any(|window| window == JOINT.as_bytes())
 }
 
 pub(super) struct Delimited<R> {

@@ -8,6 +8,7 @@ use crate::intern::Interner;
 use crate::io::columns::{LABEL, Role, WORKER};
 use crate::io::limits::{self, MAX_COLUMNS, SAMPLE_ROWS};
 use crate::io::table::{Row, Rows};
+use crate::io::{Reader, kept};
 use crate::{Error, Result, text};
 
 type Leaves = Vec<(String, String)>;
@@ -18,10 +19,13 @@ pub(super) struct JsonRows<'a> {
     columns: Option<Interner>,
     waiting: VecDeque<(Leaves, Row)>,
     late: Option<(String, Row)>,
+    /// The fields that are the items' own data, whatever they are called.
+    kept: Vec<String>,
 }
 
 impl<'a> JsonRows<'a> {
-    pub fn new(records: Records<'a>) -> Result<Self> {
+    pub fn new(records: Records<'a>, reader: &Reader) -> Result<Self> {
+        let kept: Vec<String> = kept::fields(reader).into_iter().map(String::from).collect();
         let mut columns = None;
         let has_list = |entry: &Record| {
             entry.value.elements().last().is_some_and(|value| value.elements().len() > 1)
@@ -34,7 +38,7 @@ impl<'a> JsonRows<'a> {
         }
         for record in records.sample.iter().filter(|record| record.value.is_object()) {
             let names = columns.get_or_insert_default();
-            rows_of(record)
+            rows_of(record, &kept)
                 .iter()
                 .flat_map(|(leaves, _)| leaves)
                 .for_each(|(name, _)| _ = names.intern(name));
@@ -42,7 +46,7 @@ impl<'a> JsonRows<'a> {
                 return Err(limits::too_many_columns().at(record.place("")));
             }
         }
-        Ok(Self { records, columns, waiting: VecDeque::new(), late: None })
+        Ok(Self { records, columns, waiting: VecDeque::new(), late: None, kept })
     }
 }
 
@@ -76,17 +80,17 @@ fn listed_votes(record: &Json) -> Option<&(String, Json)> {
 }
 
 /// One row, or a row for each of the record's [listed votes](listed_votes).
-fn rows_of(record: &Record) -> Vec<(Leaves, Row)> {
+fn rows_of(record: &Record, kept: &[String]) -> Vec<(Leaves, Row)> {
     let row = |inner: String| Row {
         line: record.line,
         json_path: record.place(inner).json_path,
         ..Row::default()
     };
-    votes_of(&record.value).into_iter().map(|(leaves, path)| (leaves, row(path))).collect()
+    votes_of(&record.value, kept).into_iter().map(|(leaves, path)| (leaves, row(path))).collect()
 }
 
 /// The cells of each row, with its path. A listed object may list others in turn.
-fn votes_of(object: &Json) -> Vec<(Leaves, String)> {
+fn votes_of(object: &Json, kept: &[String]) -> Vec<(Leaves, String)> {
     let mut shared = Vec::new();
     object.flatten("", &mut shared);
     let Some((name, list)) = listed_votes(object) else {
@@ -95,7 +99,8 @@ fn votes_of(object: &Json) -> Vec<(Leaves, String)> {
     shared.retain(|(other, _)| other != name);
     let element = |(path, mut own): (String, Leaves)| {
         // A label beside the list, such as a consensus, must not pass for each worker's own.
-        let is_label = |(name, _): &(String, String)| LABEL.tier(name).is_some();
+        let is_label =
+            |(name, _): &(String, String)| LABEL.tier(name).is_some() && !kept.contains(name);
         let has_own_label = own.iter().any(is_label);
         let shared: Leaves =
             shared.iter().filter(|leaf| !(has_own_label && is_label(leaf))).cloned().collect();
@@ -107,7 +112,7 @@ fn votes_of(object: &Json) -> Vec<(Leaves, String)> {
         ([shared, own].concat(), format!(".{name}{path}"))
     };
     let inner = list.elements().iter().enumerate().flat_map(|(index, inner)| {
-        votes_of(inner).into_iter().map(move |(own, path)| (format!("[{index}]{path}"), own))
+        votes_of(inner, kept).into_iter().map(move |(own, path)| (format!("[{index}]{path}"), own))
     });
     inner.map(element).collect()
 }
@@ -117,7 +122,9 @@ impl Rows for JsonRows<'_> {
         if self.waiting.is_empty() {
             let Some(record) = self.records.next()? else { return Ok(false) };
             match &record.value {
-                Json::Object(_) if self.columns.is_some() => self.waiting = rows_of(&record).into(),
+                Json::Object(_) if self.columns.is_some() => {
+                    self.waiting = rows_of(&record, &self.kept).into()
+                }
                 cells if self.columns.is_none() || self.records.is_keyed => {
                     *row = Row {
                         line: record.line,

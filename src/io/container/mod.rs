@@ -65,7 +65,7 @@ impl<'a> Content<'a> {
             }
             #[cfg(feature = "json")]
             Self::Json(records) => {
-                InputTable::new(Box::new(json_rows::JsonRows::new(records)?), reader)
+                InputTable::new(Box::new(json_rows::JsonRows::new(records, reader)?), reader)
             }
         }
     }
@@ -225,10 +225,7 @@ impl Opener<'_> {
             _ if self.reader.records.is_some() => {
                 Err(Error::input("`records` is given, but this is no JSON"))
             }
-            _ => take(
-                Content::Rows(Box::new(delimited::open(text, stream, self.reader.separator)?)),
-                file,
-            ),
+            _ => take(Content::Rows(Box::new(delimited::open(text, stream, self.reader)?)), file),
         }
     }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Plan;
 use crate::data::spelling;
-use crate::io::columns::{self, alternatives, option};
+use crate::io::columns::{self, Role, alternatives, option};
 use crate::io::missing::Missing;
 use crate::io::table::InputTable;
 use crate::io::{Format, Reader};
@@ -55,8 +55,20 @@ impl<'a> Clues<'a> {
         &self.table.header[column]
     }
 
-    pub fn columns(self) -> std::ops::Range<usize> {
+    /// The columns that may hold votes or workers.
+    pub fn columns(self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        self.all_columns().filter(move |&column| !self.table.is_kept(column))
+    }
+
+    /// With those that are kept as item data, which may still name the item.
+    pub fn all_columns(self) -> std::ops::Range<usize> {
         0..self.header().len()
+    }
+
+    /// The best-named column for a role, among those that are neither `taken` nor kept.
+    pub fn find(self, role: Role, taken: &[usize]) -> Result<Option<usize>> {
+        let kept = self.table.kept.iter().map(|&(column, _)| column);
+        role.find(self.header(), None, &Vec::from_iter(kept.chain(taken.iter().copied())))
     }
 
     /// The sampled cells that are not missing.
@@ -98,13 +110,7 @@ impl<'a> Clues<'a> {
 
     /// The columns that a setting lists, separated by commas.
     pub fn listed(self, list: &str, setting: &str) -> Result<Vec<usize>> {
-        match self.header().iter().position(|name| name == list) {
-            Some(only) if list.contains(',') => Ok(vec![only]),
-            _ => list
-                .split(',')
-                .map(|name| columns::position(self.header(), name, setting))
-                .collect(),
-        }
+        columns::listed(self.header(), list, setting)
     }
 
     pub fn is_list(self, given: Option<&String>) -> bool {

@@ -127,7 +127,7 @@ pub(super) fn author(clues: Clues<'_>, worker: Option<usize>) -> Option<Author> 
     };
     match (worker.filter(is_filled), clues.author) {
         (Some(column), _) => Some(Author::Column(column)),
-        (None, Some(file)) if worker.is_none() || clues.header().len() != 3 => {
+        (None, Some(file)) if worker.is_none() || clues.columns().count() != 3 => {
             Some(Author::File(file.to_owned()))
         }
         (None, _) => worker.map(|_| Author::Unknown),
@@ -157,12 +157,11 @@ impl Roles {
             return Err(Error::setting("`item`, `worker` and `label` must be different columns"));
         }
         let worker = match worker {
-            None if reader.worker_from.is_none() => WORKER.find(header, None, &taken)?,
+            None if reader.worker_from.is_none() => clues.find(WORKER, &taken)?,
             given => given,
         };
         taken.extend(worker);
-        let label =
-            label.map_or_else(|| LABEL.find(header, None, &taken), |given| Ok(Some(given)))?;
+        let label = label.map_or_else(|| clues.find(LABEL, &taken), |given| Ok(Some(given)))?;
         Ok(Self { item: Key::find(clues, worker, label)?, worker, label })
     }
 
@@ -183,6 +182,13 @@ impl Roles {
                 if clues.reader.format == Some(Format::Long) =>
             {
                 self = Self { item: Some(item.into()), worker: Some(worker), label: Some(label) };
+            }
+            // A kept column may be needed to tell the items apart.
+            (None, Some(worker), Some(label), _)
+                if !clues.table.kept.is_empty() && others.len() < 2 =>
+            {
+                let only = others.first().copied().or(clues.table.index());
+                self.item = Key::of_the_rest(clues, worker, label).or(only.map(Key::from));
             }
             (None, worker, Some(_), &[item]) if worker.is_some() || is_pair => {
                 self.item = Some(item.into())
@@ -232,7 +238,8 @@ fn is_surely_worker(clues: Clues<'_>, column: usize) -> bool {
 
 fn by_roles(clues: Clues<'_>) -> Result<Plan> {
     let (reader, header) = (clues.reader, clues.header());
-    if reader.label.is_none() && comparisons::are_in(header) {
+    let free: Vec<String> = clues.columns().map(|column| header[column].clone()).collect();
+    if reader.label.is_none() && comparisons::are_in(&free) {
         return Err(Error::input("these are comparisons of two things").with_remedy(
             "use rank, or workers with `comparisons`; or name a `label` to aggregate",
         ));
@@ -269,12 +276,9 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
             Err(Error::input("the items are pairs, which occur in both orders").with_remedy(remedy))
         }
         (Some(item), worker, Some(label), format) => {
-            let count = COUNT
-                .find(header, None, &[label])
-                .ok()
-                .flatten()
-                .filter(|&count| !found.has(count));
-            let is_bare = header.len() == 2 && item.repeats_often(clues);
+            let count =
+                clues.find(COUNT, &[label]).ok().flatten().filter(|&count| !found.has(count));
+            let is_bare = clues.columns().count() == 2 && item.repeats_often(clues);
             let author = match author(clues, worker) {
                 Some(author) if format != Some(Format::Counts) => author,
                 _ if format == Some(Format::Counts)

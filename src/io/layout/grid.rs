@@ -14,9 +14,9 @@ use crate::{Error, Result, text};
 
 pub(super) struct Grid {
     format: Format,
-    is_transposed: bool,
+    pub is_transposed: bool,
     /// The column that names the rows. Without one, they are numbered.
-    key: Option<Key>,
+    pub key: Option<Key>,
     weight: Option<usize>,
     /// The columns of workers, of counted labels, or of items.
     pub columns: Vec<usize>,
@@ -54,14 +54,14 @@ impl Grid {
             clues.reader.worker.as_ref().map(|list| clues.listed(list, "worker")).transpose()?;
         let may_be_patterns = clues.reader.format.is_none() && !clues.is_trial || format.is_none();
         let counter = (may_be_patterns && summed.is_none())
-            .then(|| COUNT.find(header, None, listed.as_deref().unwrap_or_default()))
+            .then(|| clues.find(COUNT, listed.as_deref().unwrap_or_default()))
             .transpose()
             .or_else(|error| if named.is_none() { Err(error) } else { Ok(None) })?
             .flatten()
             .filter(|&column| counts_items(clues, column));
         let weight = match format {
             Some(Format::Patterns) => {
-                Some(COUNT.find(header, None, &[])?.unwrap_or(header.len().saturating_sub(1)))
+                Some(clues.find(COUNT, &[])?.or(clues.columns().next_back()).unwrap_or(0))
             }
             _ => counter.filter(|_| named.is_none()),
         };
@@ -190,7 +190,7 @@ impl Grid {
             n_rows += 1;
             if self.columns.iter().all(|&column| row.cell(column).is_empty()) {
                 collector.skip(UNANSWERED);
-                return Ok(());
+                return self.key.iter().try_for_each(|key| collector.keeper.keep_by(key, row));
             }
             let key = match (self.is_transposed, self.key.as_ref()) {
                 (true, None) => collector.row_name(n_rows),
@@ -243,6 +243,7 @@ impl Grid {
     }
 
     fn take(&self, row: &Row, key: &str, collector: &mut Collector<'_>) -> Result<()> {
+        collector.keeper.keep(key, row)?;
         for (index, &column) in self.columns.iter().enumerate() {
             let label = row.label(column, collector.keeps_spaces());
             if row.cell(column).is_empty() || !collector.has_label(label) {
@@ -289,9 +290,11 @@ fn counts_items(clues: Clues<'_>, column: usize) -> bool {
 
 /// Whether a count is that of its row's labels, and not of items like it.
 fn counts_votes(clues: Clues<'_>, column: usize) -> bool {
-    let n_others = 1 + usize::from(row_names(clues).is_some());
+    let n_others =
+        1 + usize::from(row_names(clues).is_some_and(|column| !clues.table.is_kept(column)));
     let n_votes = |row: &Row| {
-        row.cells().filter(|cell| !clues.missing.has(cell)).count().saturating_sub(n_others) as u64
+        let filled = clues.columns().filter(|&column| !clues.missing.has(row.cell(column)));
+        filled.count().saturating_sub(n_others) as u64
     };
     clues.table.sample.len() > 2
         && clues
@@ -344,11 +347,13 @@ pub(super) fn unclear(clues: Clues<'_>) -> Error {
 /// A data frame's index, or a first column that holds no labels: nearly all its values occur only there.
 pub(super) fn row_names(clues: Clues<'_>) -> Option<usize> {
     let table = clues.table;
+    if table.is_kept(0) && !clues.is_unique(0) {
+        return table.index();
+    }
     let values: HashSet<&str> = table.column(0).collect();
     let elsewhere: HashSet<&str> = clues
         .columns()
-        .skip(1)
-        .filter(|&column| clues.may_hold_labels(column))
+        .filter(|&column| column > 0 && clues.may_hold_labels(column))
         .flat_map(|column| table.column(column))
         .collect();
     let has_own_values =

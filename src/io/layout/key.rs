@@ -5,16 +5,17 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::Clues;
-use crate::Result;
+use crate::data::item_data::JOINT;
 use crate::io::columns::{self, ITEM, LABEL, WORKER};
 use crate::io::names;
-use crate::io::table::Row;
+use crate::io::table::{InputTable, Row};
+use crate::{ItemData, Result};
 
 /// No more columns than this are tried as parts of a name.
 const MAX_PARTS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Key(pub Vec<usize>);
+pub(in crate::io) struct Key(pub Vec<usize>);
 
 impl From<usize> for Key {
     fn from(column: usize) -> Self {
@@ -38,7 +39,7 @@ impl Key {
             .chain(label)
             .chain(clues.reader.only.as_ref().map(|only| only.0))
             .collect();
-        let free = || clues.columns().filter(|column| !taken.contains(column));
+        let free = || clues.all_columns().filter(|column| !taken.contains(column));
         let is_identifier = |name: &str| {
             names::is_identifier(name)
                 && WORKER.mention(name).is_none()
@@ -83,11 +84,43 @@ impl Key {
                 && !names::is_beside_votes(name)
                 && !names::hints_at_no_vote(name)
         };
-        let candidates: Vec<usize> = clues.columns().filter(is_free).take(MAX_PARTS).collect();
+        let mut candidates: Vec<usize> = clues.all_columns().filter(is_free).collect();
+        candidates.sort_by_key(|&column| clues.table.is_kept(column));
+        candidates.truncate(MAX_PARTS);
         Self::shortest(&candidates, |key| {
             key.n_distinct(clues, Some(worker)) == Self::n_rows(clues)
                 && key.has_overlap(clues, Some(worker))
         })
+    }
+
+    /// The columns that are named as the key of `known`, if it has one and the table has them all.
+    pub fn like(known: &ItemData, table: &InputTable<'_>) -> Option<Self> {
+        if !known.has_key() || table.is_unnamed {
+            return None;
+        }
+        known
+            .key_columns()
+            .map(|name| columns::named(&table.header, name))
+            .collect::<Option<_>>()
+            .map(Self)
+    }
+
+    /// Takes the order of the key of `known`, if that has the same columns.
+    pub fn arrange(&mut self, header: &[String], known: &ItemData) {
+        let theirs = known.key_columns().filter_map(|name| columns::named(header, name));
+        let theirs: Vec<usize> = theirs.collect();
+        if theirs.len() == self.0.len() && self.0.iter().all(|column| theirs.contains(column)) {
+            self.0 = theirs;
+        }
+    }
+
+    /// What its columns are called in the item data. One without a name of its own goes by its position.
+    pub fn names(&self, header: &[String]) -> Vec<String> {
+        let name = |&column: &usize| match &header[column] {
+            name if name.is_empty() || header[..column].contains(name) => (column + 1).to_string(),
+            name => name.clone(),
+        };
+        self.0.iter().map(name).collect()
     }
 
     fn shortest(candidates: &[usize], settles: impl Fn(&Self) -> bool) -> Option<Self> {
@@ -115,7 +148,7 @@ impl Key {
                 .iter()
                 .map(|&column| row.name(column, what))
                 .collect::<Result<Vec<_>>>()?
-                .join(" | ")
+                .join(JOINT)
                 .into()),
         }
     }

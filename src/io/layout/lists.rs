@@ -16,7 +16,7 @@ const NOT_VOTES: &str = "count counts counter dist distribution prob probs proba
 const SEPARATORS: [char; 4] = [',', ';', '|', ' '];
 
 pub(super) struct Lists {
-    item: Option<Key>,
+    pub item: Option<Key>,
     labels: Column,
     workers: Option<Column>,
     /// Argilla lists which of the responses are drafts.
@@ -53,8 +53,7 @@ impl Column {
 
 impl Lists {
     pub fn given(clues: Clues<'_>) -> Result<Plan> {
-        let named =
-            || LABEL.find(clues.header(), None, &[])?.ok_or_else(|| LABEL.missing(clues.header()));
+        let named = || clues.find(LABEL, &[])?.ok_or_else(|| LABEL.missing(clues.header()));
         let labels = match &candidates(clues)?[..] {
             [] => Column::new(
                 clues,
@@ -152,7 +151,7 @@ impl Lists {
                 [self.workers, self.statuses].map(|column| column.map(|column| column.of(row)));
             if labels.is_empty() {
                 collector.skip(UNANSWERED);
-                return Ok(());
+                return self.item.iter().try_for_each(|key| collector.keeper.keep_by(key, row));
             } else if let Some(workers) =
                 workers.as_ref().filter(|workers| workers.len() != labels.len())
             {
@@ -164,6 +163,7 @@ impl Lists {
                 return Err(Error::input(problem).at(place()));
             }
             let item = item_of(row, self.item.as_ref(), n_rows, collector)?;
+            collector.keeper.keep(&item, row)?;
             for (index, label) in labels.iter().enumerate() {
                 let worker = workers.as_ref().map(|workers| columns::trim(&workers[index]));
                 match statuses.as_ref().and_then(|statuses| statuses.get(index)).map(String::as_str)
@@ -219,10 +219,13 @@ fn candidates(clues: Clues<'_>) -> Result<Vec<Column>> {
         lists.iter().any(|list| list.len() > 1)
             && (given.is_some() || values.len() <= FEW_VALUES.max(n_elements / 8))
     };
-    let columns = clues.columns().filter(|&at| {
-        given.map_or_else(|| is_named(at) && !is_of_workers(clues.name(at)), |given| given == at)
-    });
-    Ok(columns.map(|at| Column::new(clues, at)).filter(holds_lists).collect())
+    let columns = match given {
+        Some(given) => vec![given],
+        None => {
+            clues.columns().filter(|&at| is_named(at) && !is_of_workers(clues.name(at))).collect()
+        }
+    };
+    Ok(columns.into_iter().map(|at| Column::new(clues, at)).filter(holds_lists).collect())
 }
 
 /// By the last part of the name, since `annotators.label` holds labels.

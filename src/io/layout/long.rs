@@ -29,6 +29,7 @@ impl Long {
         while table.for_next_rows(pause, collector, |row, collector| self.take(row, collector))? {
             let has_read = self.only.is_none()
                 && !collector.reads_sets()
+                && !collector.keeper.is_active()
                 && bulk.read(&self, table, collector)?;
             pause = if has_read { FIRST_PAUSE } else { LONGEST_PAUSE.min(2 * pause) };
         }
@@ -44,8 +45,9 @@ impl Long {
         if self.only.as_ref().is_some_and(|(column, question)| row.cell(*column) != question) {
             collector.skip("for other questions");
             return Ok(());
-        } else if self.is_blank_a_set && row.cell(self.label).is_empty() && !row.is_null(self.label)
-        {
+        }
+        collector.keeper.keep_by(&self.item, row)?;
+        if self.is_blank_a_set && row.cell(self.label).is_empty() && !row.is_null(self.label) {
             return collector
                 .blank(&self.item.of(row, "item")?, self.author.of(row)?.unwrap_or_default());
         } else if !collector.has_label(label) {

@@ -14,9 +14,8 @@ mod questions;
 mod voters;
 
 pub(super) use clues::Clues;
+pub(super) use key::Key;
 pub(super) use voters::choose as voting_columns;
-
-use key::Key;
 
 use super::answer::Joiners;
 use super::collector::Collector;
@@ -85,7 +84,7 @@ impl Plan {
     }
 
     pub fn execute(
-        self,
+        mut self,
         reader: &Reader,
         table: &mut InputTable<'_>,
         collector: &mut Collector<'_>,
@@ -93,6 +92,21 @@ impl Plan {
         self.notices.iter().for_each(|(problem, remedy)| collector.mention(problem, Some(remedy)));
         self.marker.inspect(|marker| collector.add_missing(marker));
         collector.joiners = self.joiners;
+        let keeper = &mut collector.keeper;
+        match &mut self.layout {
+            Layout::Long(long) => keeper.begin_table(table, Some(&mut long.item)),
+            Layout::Grid(grid) if !grid.is_transposed => {
+                keeper.begin_table(table, grid.key.as_mut())
+            }
+            Layout::Lists(lists) => keeper.begin_table(table, lists.item.as_mut()),
+            Layout::OneHot(one_hot) => keeper.begin_table(table, Some(&mut one_hot.item)),
+            // A row of a survey is a worker's.
+            Layout::Export((format, ..)) if *format != Format::Qualtrics => {
+                keeper.begin_table(table, None);
+                keeper.listen(keeper.is_active());
+            }
+            _ => {}
+        }
         let format = match self.layout {
             Layout::Long(long) => long.read(table, collector)?,
             Layout::Grid(grid) => grid.read(table, collector)?,

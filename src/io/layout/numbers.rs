@@ -45,7 +45,8 @@ pub(super) fn summed(clues: Clues<'_>) -> Option<Summed> {
             }
             None
         };
-        run(&mut (total + 1..clues.header().len())).or_else(|| run(&mut (0..total).rev()))
+        run(&mut clues.columns().filter(|&column| column > total))
+            .or_else(|| run(&mut clues.columns().filter(|&column| column < total).rev()))
     })
 }
 

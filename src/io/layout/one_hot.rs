@@ -11,7 +11,7 @@ use crate::io::{answer, names};
 use crate::{Error, Result, text};
 
 pub(super) struct OneHot {
-    item: Key,
+    pub item: Key,
     author: Author,
     classes: Vec<usize>,
 }
@@ -68,6 +68,7 @@ impl OneHot {
         let has_zeros = (self.classes.iter())
             .any(|&column| table.column(column).any(|cell| tick(cell) == Some(false)));
         table.for_each_row(collector, |row, collector| {
+            collector.keeper.keep_by(&self.item, row)?;
             let mut labels = Vec::new();
             for &column in
                 self.classes.iter().filter(|&&column| !collector.missing().has(row.cell(column)))

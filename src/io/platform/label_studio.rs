@@ -29,10 +29,12 @@ pub(super) fn read_table(
     let others = (0..header.len()).filter(|&column| column != item && !own.contains(&Some(column)));
     let (mut data, mut questions): (Vec<usize>, Vec<usize>) =
         others.partition(|&column| is_task_data(table, item, column));
+    questions.retain(|&column| !table.is_kept(column));
     if let Some(given) = &reader.label {
         questions = vec![required(table, Some(given), "label", given)?];
     } else if questions.is_empty() {
         questions = std::mem::take(&mut data);
+        questions.retain(|&column| !table.is_kept(column));
     }
     data.retain(|column| !questions.contains(column));
     table.for_each_row(collector, |row, collector| {

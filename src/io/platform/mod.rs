@@ -99,6 +99,8 @@ pub(super) fn read_json(
             Some("if they are items, use `format` peerannot"),
         );
     }
+    let kept = super::kept::fields(reader);
+    collector.keeper.listen(!kept.is_empty());
     while let Some(record) = records.next()? {
         collector.begin_row();
         if !record.value.is_object() && !records.is_keyed {
@@ -108,22 +110,27 @@ pub(super) fn read_json(
         if record.value.has_oversized() {
             collector.skip("with a part too large to read");
         }
-        read(reader, &record, collector).map_err(|error| error.at(record.place("")))?;
+        read(reader, &record, collector)
+            .and_then(|()| collector.keeper.end_record(&record.value, &kept))
+            .map_err(|error| error.at(record.place("")))?;
     }
     collector.end_file(format);
     Ok(true)
 }
 
-/// A record's item: the field that the user gave, at its top or one level down, or else `usual`.
+/// A field that is not empty, at the top of a record or one level down.
+#[cfg(feature = "json")]
+pub(super) fn field<'a>(record: &'a Json, name: &str) -> Option<std::borrow::Cow<'a, str>> {
+    let inner = ["data", "fields", "metadata", "meta"].into_iter().map(|key| record.get(key));
+    let objects = std::iter::once(record).chain(inner);
+    objects.map(|object| object.get(name).text()).find(|text| !text.is_empty())
+}
+
+/// A record's item: the field that the user gave, or else `usual`.
 #[cfg(feature = "json")]
 fn item_of(reader: &Reader, record: &Json, usual: &str) -> Result<String> {
     let name = reader.item.as_deref().unwrap_or(usual);
-    let inner = ["data", "fields", "metadata", "meta"].into_iter().map(|key| record.get(key));
-    let found = std::iter::once(record)
-        .chain(inner)
-        .map(|object| object.get(name).text())
-        .find(|text| !text.is_empty());
-    found.map(Into::into).ok_or_else(|| {
+    field(record, name).map(Into::into).ok_or_else(|| {
         Error::input(format!("the record has no {}", text::quote(name)))
             .with_remedy("name the field of items with `item`")
     })

@@ -7,6 +7,7 @@ pub(super) use header::has_role;
 pub(super) use row::{Row, Rows};
 
 use super::collector::Collector;
+use super::kept::{self, KeptColumn};
 use super::limits::{SAMPLE_BYTES, SAMPLE_ROWS};
 use super::{Reader, names};
 use crate::{Error, Result, text};
@@ -23,6 +24,8 @@ pub(super) struct InputTable<'a> {
     pub sample: Vec<Row>,
     /// How many fields a row must have, if not one for each name.
     pub needed_fields: Option<usize>,
+    /// The columns that are the items' own data.
+    pub kept: Vec<KeptColumn>,
     n_above: usize,
     rest: Box<dyn Rows + 'a>,
 }
@@ -41,6 +44,7 @@ impl<'a> InputTable<'a> {
             is_unnamed: false,
             sample,
             needed_fields: (!rest.is_rectangular()).then_some(0),
+            kept: Vec::new(),
             n_above: 0,
             rest,
         };
@@ -66,7 +70,12 @@ impl<'a> InputTable<'a> {
             }
             table.name_row_names();
         }
+        table.kept = kept::columns_in(&table.header, reader);
         Ok(table)
+    }
+
+    pub fn is_kept(&self, column: usize) -> bool {
+        self.kept.iter().any(|&(kept, _)| kept == column)
     }
 
     /// Takes the header for a row of data.
@@ -128,9 +137,11 @@ impl<'a> InputTable<'a> {
         }
         self.visit(n, |row, skipped| {
             collector.begin_row();
-            let Some(reason) = skipped else { return take(row, collector) };
-            collector.skip(reason);
-            Ok(())
+            match skipped {
+                Some(reason) => collector.skip(reason),
+                None => take(row, collector)?,
+            }
+            collector.keeper.end_row(row)
         })
     }
 

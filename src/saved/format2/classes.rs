@@ -85,6 +85,7 @@ impl From<Labels> for LabelsSection<'static> {
             waiting_gold: saved.waiting_gold.into(),
             checked: saved.checked,
             classifiers: each(saved.classifiers),
+            item_data: Default::default(),
             warnings: Cow::Owned(each(saved.warnings)),
         }
     }

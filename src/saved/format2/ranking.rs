@@ -45,6 +45,7 @@ impl From<Comparisons> for ComparisonsSection<'static> {
             cluster_names: Vec::new(),
             clusters: Cow::default(),
             batches: Cow::default(),
+            item_data: Default::default(),
         }
     }
 }
