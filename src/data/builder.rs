@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
+use std::mem::take;
 
 use foldhash::HashMap;
 
 use super::batches::{Batches, OpenBatch};
 use super::item_column::ItemColumn;
 use super::names::Names;
-use super::turns::Turns;
-use super::vocabulary::Vocabulary;
+use super::ticks::turns::Turns;
+use super::vocabulary::{Resolved, Vocabulary};
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use super::{Annotations, Catalog, ItemData, Origin, Repeats, Scheme};
 use crate::error::{Error, Result};
-use crate::intern::Interner;
+use crate::intern::{Interner, Strings};
 use crate::{Warning, WarningKind, text};
 
 /// Collects labels under a [`Scheme`], one at a time or all at once.
@@ -25,7 +26,7 @@ pub struct AnnotationsBuilder {
     pub(super) workers: Vec<u32>,
     pub(super) spellings: Vec<u32>,
     /// Whether some labels came as counts, without their workers.
-    anonymous: bool,
+    pub(super) anonymous: bool,
     /// Those counts. Until the votes are grouped, each has its position here in place of a worker.
     counts: Vec<f64>,
     n_counted: u64,
@@ -40,8 +41,9 @@ pub struct AnnotationsBuilder {
     pub(crate) item_data: ItemData,
     /// The data that this continues, whose gold it takes over.
     pub(super) earlier: Option<Annotations>,
-    pub(super) n_dropped_repeats: usize,
-    warnings: Vec<Warning>,
+    /// Until it builds, only those that earlier data has dropped.
+    pub(super) n_repeats: usize,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl AnnotationsBuilder {
@@ -63,7 +65,7 @@ impl AnnotationsBuilder {
             tasks: BTreeMap::new(),
             item_data: ItemData::new(),
             earlier: None,
-            n_dropped_repeats: 0,
+            n_repeats: 0,
             warnings: Vec::new(),
         }
     }
@@ -206,50 +208,60 @@ impl AnnotationsBuilder {
     /// If there is no class, the scheme contradicts itself or the labels, or counts are mixed with
     /// named workers.
     pub fn build(mut self) -> Result<Annotations> {
-        let repeated = self.end_batch();
-        self.warnings.extend(repeated);
-        let scheme = self.vocabulary.scheme();
-        if self.spellings.is_empty() && scheme.classes.is_none() {
+        if self.spellings.is_empty() && self.scheme().classes.is_none() {
             return Err(Error::input("there are no labels"));
         }
-        if self.anonymous && self.worker_names.strings().len() > 0 {
+        let n_workers = self.worker_names.strings().len();
+        if self.anonymous && n_workers > 0 {
             return Err(Error::input(
                 "some labels name their worker and others are only counts; they cannot be mixed",
             ));
         }
-        let labels = self
-            .vocabulary
-            .resolve(&self.spellings, self.earlier.as_ref().map(Annotations::classes))?;
-        self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
-        self.warnings.extend(labels.warning);
+        let labels = self.resolve_labels()?;
+        if labels.n_classes == 0 {
+            let error = Error::input("no label names a class");
+            return Err(error.with_remedy("declare them with `classes`"));
+        }
 
-        let worker_names = self.worker_names.into_strings();
-        let usual = if scheme.is_for_sets { Repeats::Last } else { Repeats::All };
-        let (policy, mut n_repeats) = (scheme.repeats.unwrap_or(usual), self.n_dropped_repeats);
-        let (item_names, votes) = if self.anonymous {
-            let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
-            let count = |place: &mut u32| self.counts[std::mem::take(place) as usize];
+        let policy = self.scheme().repeats.unwrap_or(Repeats::All);
+        let (items, mut votes) =
+            take(&mut self.items).group(take(&mut self.workers), take(&mut self.spellings));
+        if self.anonymous {
+            let count = |place: &mut u32| self.counts[take(place) as usize];
             let counts = votes.workers.iter_mut().map(count).collect();
-            (item_names, votes.with_counts(counts))
-        } else if scheme.is_for_sets {
-            let positions = (0..self.workers.len() as u32).collect();
-            let (item_names, votes) = self.items.group(positions, self.spellings);
-            let settled = self.turns.settle(votes, &self.workers, policy);
-            n_repeats += settled.n_repeats;
-            self.warnings.extend(settled.notice);
-            (item_names, settled.votes)
+            votes = votes.with_counts(counts);
         } else {
-            let (item_names, mut votes) = self.items.group(self.workers, self.spellings);
-            n_repeats += votes.settle_repeats(worker_names.len(), policy);
-            self.warnings.extend(repeats_notice(n_repeats, policy));
-            (item_names, votes)
-        };
+            self.n_repeats += votes.settle_repeats(n_workers, policy);
+            self.warnings.extend(repeats_notice(self.n_repeats, policy));
+        }
+        self.assemble(items, labels, votes, policy)
+    }
 
+    /// Ends the input, orders the labels, and replaces each spelling by its label.
+    pub(super) fn resolve_labels(&mut self) -> Result<Resolved> {
+        let repeated = self.end_batch();
+        self.warnings.extend(repeated);
+        let earlier = self.earlier.as_ref().map(Annotations::classes);
+        let mut labels = self.vocabulary.resolve(&self.spellings, earlier)?;
+        self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
+        self.warnings.extend(labels.warning.take());
+        Ok(labels)
+    }
+
+    /// Gives settled votes their names, and what they take over from the earlier data.
+    pub(super) fn assemble(
+        self,
+        item_names: Strings,
+        labels: Resolved,
+        votes: Votes,
+        policy: Repeats,
+    ) -> Result<Annotations> {
+        let scheme = self.vocabulary.scheme();
         let has_only_earlier_rows = self.earlier.as_ref().is_some_and(|earlier| {
             earlier.catalog.items_are_rows && earlier.n_items() == item_names.len()
         });
         let catalog = Catalog {
-            workers: Names::new(worker_names),
+            workers: Names::new(self.worker_names.into_strings()),
             classes: Names::new(labels.names.iter().take(labels.n_classes).collect()),
             labels: Names::new(labels.names),
             is_declared: scheme.classes.is_some(),
@@ -258,7 +270,7 @@ impl AnnotationsBuilder {
             merge_spellings: scheme.merge_spellings == Some(true),
             anonymous: self.anonymous,
             items_are_rows: self.items_are_rows || has_only_earlier_rows,
-            n_repeats,
+            n_repeats: self.n_repeats,
             origin: Origin {
                 missing: scheme.missing.clone(),
                 tasks: self.tasks,
@@ -289,7 +301,7 @@ impl AnnotationsBuilder {
     /// Ends a file, or another batch of labels, and warns if it repeats an earlier one.
     pub(crate) fn end_batch(&mut self) -> Option<Warning> {
         self.turns.end_batch();
-        self.batches.close(std::mem::take(&mut self.batch), "label")
+        self.batches.close(take(&mut self.batch), "label")
     }
 
     pub(crate) fn scheme(&self) -> &Scheme {

@@ -14,19 +14,7 @@ impl Annotations {
         {
             return Ok(self.clone());
         }
-        let is_tolerant = self.catalog.merge_spellings || known.catalog.merge_spellings;
-        let matcher = Matcher::new(known.label_names().iter(), is_tolerant);
-        let theirs: Vec<_> = self.label_names().iter().map(|label| matcher.find(label)).collect();
-        let translate = |label: u32, n_allowed: usize| {
-            theirs[label as usize].filter(|&theirs| (theirs as usize) < n_allowed).ok_or_else(
-                || {
-                    let label = text::quote(self.label_names().at(label as usize));
-                    let known = text::list(known.label_names().iter().take(n_allowed));
-                    Error::input(format!("the fit does not know the label {label}, only {known}"))
-                },
-            )
-        };
-
+        let translate = self.translator(known);
         let mut votes = (*self.votes).clone();
         for label in &mut votes.labels {
             *label = translate(*label, known.n_answers())?;
@@ -43,5 +31,20 @@ impl Annotations {
         let data =
             Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() };
         Ok(Self { witnesses: Witnesses::carried(self, &data, |item| item)?, ..data })
+    }
+
+    /// Finds one of our labels among the first so many of `known`.
+    pub(super) fn translator(&self, known: &Self) -> impl Fn(u32, usize) -> Result<u32> {
+        let is_tolerant = self.catalog.merge_spellings || known.catalog.merge_spellings;
+        let matcher = Matcher::new(known.label_names().iter(), is_tolerant);
+        let theirs: Vec<_> = self.label_names().iter().map(|label| matcher.find(label)).collect();
+        move |label, n_allowed| match theirs[label as usize] {
+            Some(found) if (found as usize) < n_allowed => Ok(found),
+            _ => {
+                let label = text::quote(self.label_names().at(label as usize));
+                let known = text::list(known.label_names().iter().take(n_allowed));
+                Err(Error::input(format!("the fit does not know the label {label}, only {known}")))
+            }
+        }
     }
 }

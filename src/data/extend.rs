@@ -73,7 +73,6 @@ impl Annotations {
             merge_spellings: given.merge_spellings.or(ours.merge_spellings),
             missing: if given.missing.is_empty() { ours.missing } else { given.missing },
             is_for_prediction: false,
-            is_for_sets: given.is_for_sets,
         })
     }
 
@@ -108,7 +107,7 @@ impl AnnotationsBuilder {
 
     fn push_all(&mut self, data: &Annotations) -> Result<()> {
         self.tasks.extend(data.catalog.origin.tasks.clone());
-        self.n_dropped_repeats += data.n_dropped_repeats();
+        self.n_repeats += data.n_dropped_repeats();
         data.workers().iter().try_for_each(|worker| self.push_worker(worker))?;
         if self.scheme().classes.is_none() {
             data.classes().iter().try_for_each(|class| self.push_label(class))?;

@@ -28,7 +28,6 @@ pub(crate) mod spelling;
 mod subset;
 pub(crate) mod ticks;
 mod truth;
-pub(crate) mod turns;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
 mod witnesses;
@@ -92,7 +91,7 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    fn copy(&self) -> Self {
+    pub fn copy(&self) -> Self {
         let (workers, classes, labels) =
             (self.workers.copy(), self.classes.copy(), self.labels.copy());
         Self { workers, classes, labels, origin: Arc::clone(&self.origin), ..*self }

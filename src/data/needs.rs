@@ -11,15 +11,18 @@ impl Annotations {
     /// Checks that the labels come with their workers, as `user` needs.
     pub(crate) fn require_workers(&self, user: &str) -> Result<()> {
         if self.is_anonymous() {
-            let problem =
-                format!("{user} needs to know who gave each label, and counts do not say");
-            let error = Error::unsupported(problem);
-            return Err(match user.ends_with("model") {
-                true => error.with_remedy("auto, pooled and majority can use them"),
-                false => error,
-            });
+            return Err(Self::lack_of_workers(user));
         }
         self.require_labels()
+    }
+
+    pub(super) fn lack_of_workers(user: &str) -> Error {
+        let problem = format!("{user} needs to know who gave each label, and counts do not say");
+        let error = Error::unsupported(problem);
+        if user.ends_with("model") {
+            return error.with_remedy("auto, pooled and majority can use them");
+        }
+        error
     }
 
     /// Checks that the classes are ordered, as `model` needs.

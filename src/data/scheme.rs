@@ -42,9 +42,6 @@ pub struct Scheme {
     /// Whether the classes are a predictor's, so that declaring another is no remedy.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_for_prediction: bool,
-    /// Whether the labels are the ticks of answers that are sets.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(crate) is_for_sets: bool,
 }
 
 impl Scheme {

@@ -219,11 +219,6 @@ impl Vocabulary {
         if self.scheme.classes.is_some() {
             return Ok((0..classes.len()).collect());
         }
-        if classes.is_empty() && !self.scheme.is_for_sets {
-            return Err(
-                Error::input("no label names a class").with_remedy("declare them with `classes`")
-            );
-        }
         if self.scheme.ordinal
             && let Some(word) = classes.iter().find(|class| spelling::number(class).is_none())
         {

@@ -34,15 +34,12 @@ impl Reader {
         if self.scheme.ordinal {
             return Err(Error::setting("`ordinal` does not go with `multi_label`"));
         }
-        let (scheme, labels) =
-            (Ticks::scheme(self.scheme.clone()), earlier.map(|earlier| earlier.labels.clone()));
-        let mut reader = Self { answers: Answers::Sets, scheme, earlier: labels, ..self.clone() };
+        let mut reader = Self { answers: Answers::Sets, earlier: None, ..self.clone() };
         if let Some(earlier) = earlier {
-            reader = reader.updating(earlier.item_data());
+            reader = Self { earlier_ticks: Some(earlier.clone()), ..reader.after(&earlier.names) };
         }
-        let (labels, account) = course::read(&reader, sources, monitor)?;
+        let (data, account) = course::settle_ticks(&reader, &mut Files::new(sources, monitor)?)?;
         let gold = earlier.map(Ticks::named_gold).filter(|gold| !gold.0.is_empty());
-        let data = Ticks::new(labels)?;
         Ok((gold.map(|gold| data.with_gold(&gold)).transpose()?.unwrap_or(data), account))
     }
 

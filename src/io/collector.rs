@@ -13,9 +13,11 @@ use super::questions::Questions;
 use super::reader::Answers;
 use super::tasks::Tasks;
 use super::{Account, Format, Reader};
-use crate::data::turns::Piece;
+use crate::data::ticks::turns::Piece;
 use crate::error::Place;
-use crate::{Annotations, AnnotationsBuilder, Error, Result, Truth, Warning, WarningKind, text};
+use crate::{
+    Annotations, AnnotationsBuilder, Error, Result, Ticks, Truth, Warning, WarningKind, text,
+};
 
 pub(super) const UNANSWERED: &str = "without a label";
 pub(super) const NOT_A_CLASS: &str = "not about a class";
@@ -63,13 +65,17 @@ impl<'a> Collector<'a> {
         if let Some(missing @ [_, ..]) = reader.missing.as_deref() {
             given.missing = missing.to_vec();
         }
-        let builder = match &reader.earlier {
+        let mut builder = match &reader.earlier {
             Some(earlier) => AnnotationsBuilder::after(earlier, given)?,
             None => {
                 given.merge_spellings.get_or_insert(true);
                 AnnotationsBuilder::new(given)
             }
         };
+        if let Some(earlier) = &reader.earlier_ticks {
+            let pushed = builder.push_earlier_ticks(earlier);
+            pushed.map_err(|error| error.within("in the earlier data"))?;
+        }
         Ok(Self {
             reader,
             missing: Missing::new(reader, builder.scheme()),
@@ -393,7 +399,8 @@ impl<'a> Collector<'a> {
         revision
     }
 
-    pub fn finish(mut self) -> Result<(Annotations, Account)> {
+    /// Says what could only be seen once all was read.
+    fn conclude(&mut self) -> Result<()> {
         std::mem::take(&mut self.questions).check(self.reader)?;
         if let Some(first) = self.first_several.take().filter(|_| !self.reader.skip_several) {
             let n_several = self.account.skipped[SEVERAL];
@@ -420,7 +427,17 @@ impl<'a> Collector<'a> {
         {
             return Err(Error::input(format!("there are no labels: {}", self.account)));
         }
-        self.builder.item_data = self.keeper.data;
+        self.builder.item_data = std::mem::take(&mut self.keeper.data);
+        Ok(())
+    }
+
+    pub fn finish_ticks(mut self) -> Result<(Ticks, Account)> {
+        self.conclude()?;
+        Ok((self.builder.build_ticks()?, self.account))
+    }
+
+    pub fn finish(mut self) -> Result<(Annotations, Account)> {
+        self.conclude()?;
         let mut data = self.builder.build()?.folded(&self.folded)?;
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
             data = data.unfolded()?.with_gold(&self.gold)?;

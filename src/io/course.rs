@@ -13,8 +13,9 @@ use super::missing::Missing;
 use super::reader::Answers;
 use super::table::InputTable;
 use super::{Account, Reader, Source, WorkerFrom, authors, hints, platform};
+use crate::data::Catalog;
 use crate::{
-    Annotations, Error, ErrorKind, ItemData, Monitor, Repeats, Result, Warning, WarningKind,
+    Annotations, Error, ErrorKind, ItemData, Monitor, Repeats, Result, Ticks, Warning, WarningKind,
 };
 
 type Found = (Annotations, Account);
@@ -29,27 +30,74 @@ pub(super) struct Revision {
     pub copy: Option<PathBuf>,
 }
 
-pub(super) fn read<'a>(
-    reader: &Reader,
-    sources: impl IntoIterator<Item = Source<'a>>,
-    monitor: Monitor<'a>,
-) -> Result<Found> {
-    settle(reader, &mut Files::new(sources, monitor)?)
+/// What the course needs of a kind of answer.
+trait Collected: Sized {
+    fn finish(collector: Collector<'_>) -> Result<(Self, Account)>;
+    /// The names of the workers, and the count of repeats.
+    fn catalog(&self) -> &Catalog;
+    fn n_labels(&self) -> usize;
+    fn has_overlap(&self) -> bool;
+    fn warn(&mut self, warning: Warning);
+}
+
+impl Collected for Annotations {
+    fn finish(collector: Collector<'_>) -> Result<(Self, Account)> {
+        collector.finish()
+    }
+
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn n_labels(&self) -> usize {
+        Annotations::n_labels(self)
+    }
+
+    fn has_overlap(&self) -> bool {
+        Annotations::has_overlap(self)
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        Annotations::warn(self, warning);
+    }
+}
+
+impl Collected for Ticks {
+    fn finish(collector: Collector<'_>) -> Result<(Self, Account)> {
+        collector.finish_ticks()
+    }
+
+    fn catalog(&self) -> &Catalog {
+        &self.names.catalog
+    }
+
+    fn n_labels(&self) -> usize {
+        self.answers.iter().map(|(.., set)| set.n_labels()).sum()
+    }
+
+    fn has_overlap(&self) -> bool {
+        self.answers.votes.has_overlap(self.catalog())
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        self.names.warn(warning);
+    }
 }
 
 pub(super) fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
-    let mut found = files.read(reader)?;
-    if let Some(revised) =
-        without_a_copy(reader, files, &found).or_else(|| with_other_workers(reader, files, &found))
-    {
-        found = revised;
-    }
-    let (mut data, account) = found;
-    if reader.answers == Answers::Single {
-        hints::refuse_joined_labels(&data)?;
-        hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
-    }
+    let found = files.read(reader)?;
+    let revised =
+        without_a_copy(reader, files, &found).or_else(|| with_other_workers(reader, files, &found));
+    let (mut data, account) = revised.unwrap_or(found);
+    hints::refuse_joined_labels(&data)?;
+    hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
     Ok((data, account))
+}
+
+/// A worker has one set for an item, so a copy of the files doubles nothing.
+pub(super) fn settle_ticks(reader: &Reader, files: &mut Files<'_>) -> Result<(Ticks, Account)> {
+    let found = files.read(reader)?;
+    Ok(with_other_workers(reader, files, &found).unwrap_or(found))
 }
 
 /// A table that `convert` made of the other files doubles every vote.
@@ -77,25 +125,26 @@ fn without_a_copy(
 }
 
 /// Several files label the same items, and yet no item has two workers; or the files' names repeat.
-fn with_other_workers(
+fn with_other_workers<T: Collected>(
     reader: &Reader,
     files: &mut Files<'_>,
-    (data, account): &Found,
-) -> Option<Found> {
+    (data, account): &(T, Account),
+) -> Option<(T, Account)> {
+    let Catalog { workers, n_repeats, .. } = data.catalog();
     let is_free = reader.worker.is_none()
         && reader.worker_from.is_none()
         && reader.earlier.is_none()
         && reader.scheme.repeats.is_none();
-    let are_files = data.workers().iter().all(|worker| account.authors.contains(worker));
+    let are_files = workers.iter().all(|worker| account.authors.contains(worker));
     let is_doubtful = is_free
         && account.formats.len() > 1
-        && 5 * data.n_repeats() > data.n_labels()
+        && 5 * n_repeats > data.n_labels()
         && (are_files || !data.has_overlap());
     [WorkerFrom::File, WorkerFrom::Folder, WorkerFrom::Sheet]
         .into_iter()
         .filter(|_| is_doubtful)
         .find_map(|from| {
-            let (mut revised, account) = files.read(&reader.clone().worker_from(from)).ok()?;
+            let (mut revised, account) = files.read::<T>(&reader.clone().worker_from(from)).ok()?;
             let problem = format!(
                 "took each {} as one worker's, since otherwise workers would label items again",
                 from.noun()
@@ -105,7 +154,7 @@ fn with_other_workers(
                     .with_remedy("`worker` or `worker_from` chooses"),
             );
             (revised.has_overlap()
-                && (4 * revised.n_repeats() <= data.n_repeats()
+                && (4 * revised.catalog().n_repeats <= *n_repeats
                     || (reader.answers == Answers::Sets && !data.has_overlap())))
             .then_some((revised, account))
         })
@@ -129,7 +178,7 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn read(&mut self, reader: &Reader) -> Result<Found> {
+    fn read<T: Collected>(&mut self, reader: &Reader) -> Result<(T, Account)> {
         let only = self
             .sources
             .as_deref()
@@ -138,7 +187,7 @@ impl<'a> Files<'a> {
         if collector.revision() != reader.revision {
             return self.read(&Reader { revision: collector.revision(), ..reader.clone() });
         }
-        collector.finish().map_err(|error| match only {
+        T::finish(collector).map_err(|error| match only {
             Some(only) if error.kind() != ErrorKind::Setting => error.in_file(&only),
             _ => error,
         })

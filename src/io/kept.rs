@@ -16,7 +16,7 @@ pub(super) fn columns_in(header: &[String], reader: &Reader) -> Vec<KeptColumn> 
     let find = |name: &str| Some((position(header, name)?, name.to_owned()));
     let mut kept: Vec<KeptColumn> = reader.keep.iter().filter_map(|name| find(name)).collect();
     let inherited: Vec<KeptColumn> = reader.known_items.columns().filter_map(find).collect();
-    if reader.is_update && !inherited.is_empty() {
+    if reader.earlier.is_some() && !inherited.is_empty() {
         let answers = answer_columns(header, reader, &inherited);
         kept.extend(inherited.into_iter().filter(|(column, _)| !answers.contains(column)));
     }
@@ -164,7 +164,7 @@ pub(super) fn fields(reader: &Reader) -> Vec<&str> {
     let is_no_answer =
         |name: &&str| [WORKER, LABEL].iter().all(|role| role.tier(name).is_none_or(|it| it == 2));
     let mut names: Vec<&str> = reader.keep.iter().map(String::as_str).collect();
-    if reader.is_update {
+    if reader.earlier.is_some() {
         names.extend(reader.known_items.columns().filter(is_no_answer));
     }
     names

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Account, Format, Source, WorkerFrom, course};
-use crate::{Annotations, ItemData, Monitor, Result, Scheme};
+use crate::{Annotations, ItemData, Monitor, Result, Scheme, Ticks};
 
 /// What is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,11 +35,11 @@ pub struct Reader {
     pub(super) sheet: Option<String>,
     pub(super) missing: Option<Vec<String>>,
     pub(super) earlier: Option<Annotations>,
+    /// The answers that go with `earlier`, if they are sets.
+    pub(super) earlier_ticks: Option<Ticks>,
     pub(super) keep: Vec<String>,
     /// The item data of the labels that this read follows, or goes with.
     pub(super) known_items: ItemData,
-    /// Whether the columns of that data are kept without being named.
-    pub(super) is_update: bool,
     pub(super) worker_from: Option<WorkerFrom>,
     pub(super) transpose: bool,
     pub(super) records: Option<String>,
@@ -76,11 +76,7 @@ impl Reader {
     /// The earlier data's scheme holds, but for what [`scheme`](Self::scheme) says. Where that
     /// needs labels which the earlier data has not kept, reading fails and says so.
     pub fn after(self, earlier: &Annotations) -> Self {
-        Self { earlier: Some(earlier.clone()), ..self.updating(earlier.item_data()) }
-    }
-
-    pub(super) fn updating(self, earlier: &ItemData) -> Self {
-        Self { is_update: true, ..self.keyed_as(earlier) }
+        Self { earlier: Some(earlier.clone()), ..self.keyed_as(earlier.item_data()) }
     }
 
     /// Makes these columns of the labels' table [the items' own data](ItemData), so that they are never
@@ -258,6 +254,6 @@ impl Reader {
         sources: impl IntoIterator<Item = Source<'a>>,
         monitor: Monitor<'a>,
     ) -> Result<(Annotations, Account)> {
-        course::read(self, sources, monitor)
+        course::settle(self, &mut course::Files::new(sources, monitor)?)
     }
 }

@@ -13,10 +13,12 @@ use super::format2;
 use super::sections::{LabelsSection, PredictorSection};
 use crate::data::batches::Batches;
 use crate::data::comparisons::{Comparison, checked_count};
+use crate::data::ticks::{Answers, Set};
+use crate::data::votes::{MAX_VOTES, Votes};
 use crate::intern::Interner;
 use crate::multilabel::{self, SetFit};
 use crate::ranking::{self, Ranking};
-use crate::{Comparisons, ItemData, Predictor, Repeats, Result, Ticks};
+use crate::{Annotations, Comparisons, ItemData, Predictor, Result, Ticks};
 
 macro_rules! files {
     ($type:ty) => {
@@ -123,6 +125,53 @@ impl Ranking {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct AnswersSection<'a> {
+    answers_per_item: Vec<u32>,
+    answer_workers: Cow<'a, [u32]>,
+    /// Positions in `sets`.
+    answer_sets: Cow<'a, [u32]>,
+    sets: Cow<'a, [Set]>,
+}
+
+impl<'a> AnswersSection<'a> {
+    fn new(Answers { votes, sets }: &'a Answers) -> Self {
+        Self {
+            answers_per_item: (0..votes.n_items())
+                .map(|item| votes.span(item).len() as u32)
+                .collect(),
+            answer_workers: Cow::from(&votes.workers),
+            answer_sets: Cow::from(&votes.labels),
+            sets: Cow::from(sets),
+        }
+    }
+
+    fn restore(self, names: Annotations) -> Result<Ticks> {
+        let n_answers = self.answer_sets.len();
+        let is_set = |set: &Set| {
+            set.labels.is_sorted_by(|a, b| a < b)
+                && set.labels.iter().all(|&label| label < names.n_answers())
+        };
+        let is_sound = names.n_labels() == 0
+            && self.answers_per_item.len() == names.n_items()
+            && self.answers_per_item.iter().map(|&n| u64::from(n)).sum::<u64>() == n_answers as u64
+            && n_answers <= MAX_VOTES
+            && self.answer_workers.len() == n_answers
+            && self.answer_workers.iter().all(|&worker| (worker as usize) < names.workers().len())
+            && self.answer_sets.iter().all(|&set| (set as usize) < self.sets.len())
+            && self.sets.iter().all(is_set);
+        if !is_sound {
+            return Err(damaged("its parts contradict each other"));
+        }
+        let votes = Votes::from_lengths(
+            self.answers_per_item,
+            self.answer_workers.into(),
+            self.answer_sets.into(),
+        );
+        Ok(Ticks::new(names, Answers { votes, sets: self.sets.into() }))
+    }
+}
+
 impl SetFit {
     /// Writes what [`save`](Self::save) does.
     ///
@@ -132,9 +181,10 @@ impl SetFit {
         let mut sections = SectionWriter::begin(writer, Kind::SETS)?;
         sections.write(
             "names",
-            &PredictorSection::new(&Predictor::new(String::new(), &self.data.labels)),
+            &PredictorSection::new(&Predictor::new(String::new(), &self.data.names)),
         )?;
-        sections.write("labels", &LabelsSection::new(&self.data.labels))?;
+        sections.write("labels", &LabelsSection::new(&self.data.names))?;
+        sections.write("answers", &AnswersSection::new(&self.data.answers))?;
         sections.write("gold", &self.data.gold)?;
         sections.write("result", &self.found)?;
         sections.finish()
@@ -147,17 +197,21 @@ impl SetFit {
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::SETS)?;
         let names: PredictorSection<'_> = sections.read::<format2::Predictor, _>("names")?;
-        let mut labels: LabelsSection<'_> = sections.read::<format2::Labels, _>("labels")?;
+        let labels: LabelsSection<'_> = sections.read::<format2::Labels, _>("labels")?;
+        let labels =
+            names.catalog().and_then(|catalog| labels.restore(catalog)).map_err(damaged)?;
+        if labels.is_anonymous() {
+            return Err(damaged("its answers have no workers"));
+        }
+        let data = match sections.version {
+            2 => format2::ticks(&labels),
+            _ => sections.read_plain::<AnswersSection<'_>>("answers")?.restore(labels)?,
+        };
         let gold: BTreeMap<usize, Vec<usize>> = sections.read_plain("gold")?;
         let found: multilabel::Found = sections.read::<format2::SetResult, _>("result")?;
-        let mut catalog = names.catalog().map_err(damaged)?;
-        // Format 2 offered no choice among repeated answers, and counted every further tick as a repeat.
-        if sections.version == 2 {
-            (catalog.repeats, labels.n_repeats) = (Repeats::Last, 0);
-        }
         sections.finish()?;
-        let labels = labels.restore(catalog).map_err(damaged)?;
-        let (n, k) = (labels.n_items(), labels.n_classes());
+        let n = data.items().len();
+        let k = data.classes().len();
         let is_sound = n * k > 0
             && found.probabilities.len() == n * k
             && [0, n * k].contains(&found.beliefs.len())
@@ -165,7 +219,7 @@ impl SetFit {
                 .iter()
                 .all(|(&item, classes)| item < n && classes.iter().all(|&class| class < k));
         is_sound
-            .then_some(Self { data: Ticks { labels, gold }, found })
+            .then_some(Self { data: Ticks { gold, ..data }, found })
             .ok_or_else(|| damaged("its parts contradict each other"))
     }
 }

@@ -100,6 +100,19 @@ fn every_layout_keeps_a_column() {
 }
 
 #[test]
+fn parquet_keeps_a_column() {
+    let rows = [["a", "s1", "x", "x"], ["b", "s2", "y", "y"]];
+    let records = output::Records::new(["item", "system", "ann", "bo"], 2, move |index, row| {
+        row.extend(rows[index].map(output::Cell::from));
+    });
+    let mut file = Vec::new();
+    let mut writer = output::TableWriter::parquet();
+    writer.write(&records, &mut file).unwrap();
+    writer.finish(&mut file).unwrap();
+    assert_eq!(keeping("system").read_from("labels", &file[..]).unwrap().item_data(), &systems());
+}
+
+#[test]
 fn an_export_of_records_keeps_its_tasks_fields() {
     let task = |id: &str, system: &str| {
         let result = r#"[{"from_name":"c","value":{"choices":["x"]}}]"#;

@@ -1,6 +1,6 @@
 use crowdlabel::io::{Reader, Source};
 use crowdlabel::multilabel::{self, SetFit, SetScores};
-use crowdlabel::{Monitor, Sets, Ticks};
+use crowdlabel::{Monitor, Scheme, Sets, Ticks, output};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -164,4 +164,57 @@ fn the_public_sets_reach_their_marks() {
         let scores = SetScores::of(&SetFit::new(&data).unwrap(), &truth).unwrap();
         assert!(scores.micro_f1() >= least, "{name}: {scores:?}");
     }
+}
+
+/// Each answer as `item,worker,classes`.
+fn listed(data: &Ticks) -> Vec<String> {
+    let mut text = Vec::new();
+    output::TableWriter::csv().write(&output::ticks(data), &mut text).unwrap();
+    String::from_utf8(text).unwrap().lines().skip(1).map(String::from).collect()
+}
+
+fn update(reader: &Reader, text: &str, earlier: Option<&Ticks>) -> Ticks {
+    let source = Source::stream("batch", text.as_bytes());
+    reader.read_ticks([source], earlier, Monitor::default()).unwrap().0
+}
+
+fn reopened(data: &Ticks) -> Ticks {
+    let mut file = Vec::new();
+    SetFit::new(data).unwrap().write_to(&mut file).unwrap();
+    SetFit::read_from(&file[..]).unwrap().data().clone()
+}
+
+#[test]
+fn a_class_may_be_called_the_empty_set() {
+    let data = update(&Reader::new(), "item,worker,label\nx,ann,∅\nx,bo,∅|a\ny,ann,\n", None);
+    let data = update(&Reader::new(), "item,worker,label\ny,bo,∅\n", Some(&reopened(&data)));
+    assert!(data.classes().iter().eq(["a", "∅"]));
+    assert_eq!(listed(&data), ["x,ann,∅", "x,bo,a|∅", "y,ann,", "y,bo,∅"]);
+}
+
+#[test]
+fn external_labels_alone_are_no_answer_until_they_become_classes() {
+    let reader = Reader::new().scheme(Scheme::new().external(["unsure"]));
+    let data = update(&reader, "item,worker,label\nx,ann,unsure\nx,bo,a|unsure\nx,cy,\n", None);
+    assert_eq!(listed(&data), ["x,bo,a", "x,cy,"]);
+    let reader = Reader::new().scheme(Scheme::new().classes(["unsure", "a"]));
+    let (data, _) = reader.read_ticks([], Some(&reopened(&data)), Monitor::default()).unwrap();
+    assert_eq!(listed(&data), ["x,ann,unsure", "x,bo,unsure|a", "x,cy,"]);
+}
+
+#[test]
+fn the_blanks_of_format_2_become_answers_with_no_tick() {
+    let fit = SetFit::load(fixture("format-2-kinds/sets.fit")).unwrap();
+    let answers = listed(fit.data());
+    // The file has the labels 0 1 2, 0 1 2, 0 1 2, 3 for its first item, and 3, 3, 2, 1 for its second.
+    assert_eq!(
+        answers[2..8],
+        ["i1,w3,beach|city|people", "i1,w4,", "i2,w1,", "i2,w2,", "i2,w3,people", "i2,w4,city"]
+    );
+    assert_eq!(answers.len(), 30 * 4);
+    assert_eq!(listed(&reopened(fit.data())), answers);
+
+    let data = update(&Reader::new(), "item,worker,label\ni2,w3,∅\n", Some(fit.data()));
+    assert!(data.classes().iter().eq(["beach", "city", "people", "∅"]));
+    assert_eq!(listed(&data)[4..7], ["i2,w1,", "i2,w2,", "i2,w3,∅"]);
 }

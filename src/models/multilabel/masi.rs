@@ -16,8 +16,8 @@ pub fn alpha(data: &Ticks) -> (Option<f64>, usize) {
     for own in answers.chunk_by(|a, b| a.item == b.item).filter(|own| own.len() > 1) {
         let mut counts = Counts::new();
         for answer in own {
-            *counts.entry(&answer.classes).or_default() += 1.0;
-            *all.entry(&answer.classes).or_default() += 1.0;
+            *counts.entry(answer.classes).or_default() += 1.0;
+            *all.entry(answer.classes).or_default() += 1.0;
         }
         observed += distances(&counts) / (own.len() - 1) as f64;
         n_items += 1;

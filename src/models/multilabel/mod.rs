@@ -89,7 +89,7 @@ impl SetFit {
             sharpen(&mut beliefs, sheet.n_items());
         }
         impose_gold(data, &mut beliefs);
-        let mut warnings = Vec::from_iter(data.labels.overlap_warning());
+        let mut warnings = Vec::from_iter(data.overlap_warning());
         for round in 0.. {
             monitor.iteration(round)?;
             let mut next =
@@ -120,19 +120,13 @@ impl SetFit {
         if self.found.beliefs.is_empty() {
             return Err(Error::unsupported("a prediction cannot predict"));
         }
-        let (classes, sheet) =
-            (Matcher::new(self.data.classes().iter(), true), Sheet::new(&self.data));
-        let own = |name: &str| {
-            classes.find(name).ok_or_else(|| {
-                Error::input(format!("the fit does not know the class {}", text::quote(name)))
-            })
-        };
-        let own = batch.classes().iter().map(own).collect::<Result<Vec<_>>>()?;
-        let gold = batch.gold.iter().map(|(&item, classes)| {
-            (item, classes.iter().map(|&class| own[class] as usize).collect())
-        });
-        let batch =
-            Ticks { labels: batch.labels.conformed(&self.data.labels)?, gold: gold.collect() };
+        let classes = Matcher::new(self.data.classes().iter(), true);
+        if let Some(unknown) = batch.classes().iter().find(|class| classes.find(class).is_none()) {
+            let problem = format!("the fit does not know the class {}", text::quote(unknown));
+            return Err(Error::input(problem));
+        }
+        let batch = batch.conformed(&self.data)?;
+        let sheet = Sheet::new(&self.data);
         check_memory(&batch)?;
         let position =
             |name| self.data.workers().id(name).map_or(sheet.n_workers, |worker| worker.index());
@@ -254,7 +248,7 @@ fn check_memory(data: &Ticks) -> Result<()> {
     let n_values = 3.0 * data.items().len() as f64 * data.classes().len() as f64;
     memory::check(
         n_values,
-        || format!("the result for {}", data.labels.size()),
+        || format!("the result for {}", data.names.size()),
         || "split the items".to_owned(),
     )
 }

@@ -28,7 +28,7 @@ mod settings;
 pub(super) use classes::{Labels, Outcome, Predictor, Repeats, Scope, StopReason};
 pub(super) use live::Project;
 pub(super) use ranking::{Comparisons, Standings};
-pub(super) use sets::SetResult;
+pub(super) use sets::{SetResult, ticks};
 
 use serde::Deserialize;
 

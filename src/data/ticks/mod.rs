@@ -1,16 +1,20 @@
 //! Answers that are sets of classes.
 
+mod answers;
+mod building;
+pub(crate) mod turns;
+
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use answers::{Answers, Set};
+use turns::Piece;
 
 use super::truth::find_item;
-use super::turns::Piece;
 use super::vocabulary::Matcher;
-use super::{Annotations, AnnotationsBuilder, ClassId, ItemData, ItemId, Names, Scheme, WorkerId};
+use super::{Annotations, AnnotationsBuilder, ClassId, ItemData, ItemId, Names, WorkerId};
 use crate::{Error, Result, Warning, WarningKind, text};
-
-/// The external label that an answer with no tick is kept as.
-pub(crate) const NO_TICK: &str = "∅";
 
 /// The classes that workers ticked for items. An answer with no tick differs from no answer.
 ///
@@ -18,8 +22,9 @@ pub(crate) const NO_TICK: &str = "∅";
 /// batch has more than one class, each is taken for a single tick, and a worker's ticks for an item add up.
 #[derive(Clone)]
 pub struct Ticks {
-    /// A label for each tick.
-    pub(crate) labels: Annotations,
+    /// All that sets share with single labels: the names, the scheme, the item data and the warnings. It has no label.
+    pub(crate) names: Annotations,
+    pub(crate) answers: Arc<Answers>,
     /// By item, each in order.
     pub(crate) gold: BTreeMap<usize, Vec<usize>>,
 }
@@ -29,11 +34,11 @@ pub struct Ticks {
 pub struct Sets(pub(crate) BTreeMap<String, Vec<String>>);
 
 /// One worker's classes for one item.
-pub(crate) struct Answer {
+pub(crate) struct Answer<'a> {
     pub item: usize,
     pub worker: usize,
     /// In order.
-    pub classes: Vec<usize>,
+    pub classes: &'a [usize],
 }
 
 impl Sets {
@@ -61,13 +66,13 @@ impl Ticks {
             Item = (impl AsRef<str>, impl AsRef<str>, impl IntoIterator<Item = impl AsRef<str>>),
         >,
     ) -> Result<Self> {
-        let mut builder = AnnotationsBuilder::new(Self::scheme(Scheme::new()));
+        let mut builder = AnnotationsBuilder::default();
         for (item, worker, classes) in answers {
             let classes = Vec::from_iter(classes);
             let piece = [Piece::Nothing, Piece::Tick, Piece::Whole][classes.len().min(2)];
             builder.push_ticks(item.as_ref(), worker.as_ref(), &classes, piece)?;
         }
-        Self::new(builder.build()?)
+        builder.build_ticks()
     }
 
     /// The same answers with the known classes of some items, in addition to any that it had.
@@ -75,10 +80,8 @@ impl Ticks {
     /// # Errors
     /// If a class is unknown, or no item matches.
     pub fn with_gold(&self, gold: &Sets) -> Result<Self> {
-        let (mut data, classes) = (
-            self.clone(),
-            Matcher::new(self.classes().iter(), self.labels.catalog.merge_spellings),
-        );
+        let mut data = self.clone();
+        let classes = Matcher::new(self.classes().iter(), self.names.catalog.merge_spellings);
         let mut unknown = Vec::new();
         for (item, names) in &gold.0 {
             let class = |name: &String| {
@@ -92,7 +95,7 @@ impl Ticks {
                     .map(|class| class as usize)
                     .ok_or_else(|| Error::input(problem).with_remedy("declare it with `classes`"))
             };
-            match find_item(&self.labels, item) {
+            match find_item(&self.names, item) {
                 Some(id) => {
                     _ = data.gold.insert(
                         id.index(),
@@ -110,29 +113,29 @@ impl Ticks {
         match unknown.len() {
             0 => {}
             n if n == gold.0.len() => return Err(Error::input(problem)),
-            _ => data.labels.warn(Warning::new(WarningKind::UnusedInput, problem)),
+            _ => data.names.warn(Warning::new(WarningKind::UnusedInput, problem)),
         }
         Ok(data)
     }
 
     /// The items, in order of first appearance.
     pub fn items(&self) -> &Names<ItemId> {
-        self.labels.items()
+        self.names.items()
     }
 
     /// The workers, in order of first appearance.
     pub fn workers(&self) -> &Names<WorkerId> {
-        self.labels.workers()
+        self.names.workers()
     }
 
     /// The classes, in order.
     pub fn classes(&self) -> &Names<ClassId> {
-        self.labels.classes()
+        self.names.classes()
     }
 
     /// The items' own data.
     pub fn item_data(&self) -> &ItemData {
-        self.labels.item_data()
+        self.names.item_data()
     }
 
     /// As [`Annotations::with_item_data`].
@@ -140,30 +143,28 @@ impl Ticks {
     /// # Errors
     /// If no item matches.
     pub fn with_item_data(&self, more: &ItemData) -> Result<Self> {
-        Ok(Self { labels: self.labels.with_item_data(more)?, gold: self.gold.clone() })
+        Ok(Self { names: self.names.with_item_data(more)?, ..self.clone() })
     }
 
     /// As [`Annotations::without_workers`].
     #[must_use]
     pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { labels: self.labels.without_workers(workers), gold: self.gold.clone() }
+        let names = self.names.without_workers(workers);
+        let kept = self.answers.iter().filter_map(|(item, worker, set)| {
+            let worker = names.workers().id(self.workers().at(worker))?;
+            Some((item, worker.index(), set.clone()))
+        });
+        let answers = Answers::collect(self.items().len(), kept).into();
+        Self { names, answers, gold: self.gold.clone() }
     }
 
     /// What came up while the data was put together.
     pub fn warnings(&self) -> &[Warning] {
-        self.labels.warnings()
+        self.names.warnings()
     }
 
-    /// The scheme under which a builder takes ticks.
-    pub(crate) fn scheme(mut scheme: Scheme) -> Scheme {
-        scheme.external.retain(|label| label != NO_TICK);
-        scheme.external.push(NO_TICK.to_owned());
-        Scheme { is_for_sets: true, ..scheme }
-    }
-
-    pub(crate) fn new(labels: Annotations) -> Result<Self> {
-        labels.require_workers("an answer with several labels")?;
-        Ok(Self { labels, gold: BTreeMap::new() })
+    pub(crate) fn new(names: Annotations, answers: Answers) -> Self {
+        Self { names, answers: answers.into(), gold: BTreeMap::new() }
     }
 
     /// The gold, by name.
@@ -174,42 +175,45 @@ impl Ticks {
         }))
     }
 
-    /// In order of their items. One that has only the user's external labels is no answer.
-    pub(crate) fn answers(&self) -> impl Iterator<Item = Answer> {
-        let (k, no_tick) = (
-            self.classes().len(),
-            self.labels.label_names().id(NO_TICK).map(|label| label.index()),
-        );
-        (0..self.items().len()).flat_map(move |item| {
-            let votes = self
-                .labels
-                .votes
-                .of(item)
-                .filter(|&(_, label)| label < k || Some(label) == no_tick);
-            let votes = in_order(votes.collect());
-            let answer = |own: &[(usize, usize)]| Answer {
-                item,
-                worker: own[0].0,
-                classes: own.iter().map(|&(_, label)| label).filter(|&label| label < k).collect(),
-            };
-            votes.chunk_by(|a, b| a.0 == b.0).map(answer).collect::<Vec<_>>()
+    /// In order of their items. One that has only external labels is no answer.
+    pub(crate) fn answers(&self) -> impl Iterator<Item = Answer<'_>> {
+        self.answers.iter().filter_map(|(item, worker, set)| {
+            let classes = self.classes_in(set);
+            if classes.is_empty() && !set.has_blank {
+                return None;
+            }
+            Some(Answer { item, worker, classes })
         })
     }
-}
 
-impl AnnotationsBuilder {
-    pub(crate) fn push_ticks(
-        &mut self,
-        item: &str,
-        worker: &str,
-        classes: &[impl AsRef<str>],
-        piece: Piece,
-    ) -> Result<()> {
-        self.turns.begin_row(self.spellings.len(), [item, worker], piece);
-        match classes {
-            [] => self.push(item, worker, NO_TICK),
-            _ => classes.iter().try_for_each(|class| self.push(item, worker, class.as_ref())),
+    fn classes_in<'a>(&self, set: &'a Set) -> &'a [usize] {
+        &set.labels[..set.labels.partition_point(|&label| label < self.classes().len())]
+    }
+
+    /// The same answers and gold, under the classes and labels of `known`.
+    pub(crate) fn conformed(&self, known: &Self) -> Result<Self> {
+        let translate = self.names.translator(&known.names);
+        let translate_all = |labels: &[usize], n_allowed: usize| -> Result<Vec<usize>> {
+            labels.iter().map(|&label| Ok(translate(label as u32, n_allowed)? as usize)).collect()
+        };
+        let mut sets = Vec::new();
+        for set in &self.answers.sets {
+            let labels = in_order(translate_all(&set.labels, known.names.n_answers())?);
+            sets.push(Set { labels, has_blank: set.has_blank });
         }
+        let answers = Answers { votes: self.answers.votes.clone(), sets };
+        let mut data = Self::new(self.names.conformed(&known.names)?, answers);
+        for (&item, classes) in &self.gold {
+            data.gold.insert(item, in_order(translate_all(classes, known.classes().len())?));
+        }
+        Ok(data)
+    }
+
+    /// Warns if no fit to these answers can compare the workers.
+    pub(crate) fn overlap_warning(&self) -> Option<Warning> {
+        let Answers { votes, sets } = &*self.answers;
+        let names_a_class = sets.iter().any(|set| !self.classes_in(set).is_empty());
+        votes.overlap_warning(&self.names.catalog, names_a_class)
     }
 }
 
