@@ -66,6 +66,21 @@ fn comparisons_lose_a_workers_rows_with_their_counts_and_clusters() {
 }
 
 #[test]
+fn a_thing_that_loses_all_its_comparisons_has_a_finite_score() {
+    let mut data = Comparisons::new();
+    data.push("ann", "a", "b", Winner::Left).unwrap();
+    data.push("ann", "a", "b", Winner::Right).unwrap();
+    data.push("bo", "a", "c", Winner::Left).unwrap();
+    for has_prior in [true, false] {
+        let ranking = Ranker::new().prior(has_prior).rank(&data.without_workers(["bo"])).unwrap();
+        for place in ranking.places() {
+            assert!(place.score().abs() < 1e-6 && !place.interval().0.is_nan(), "{place:?}");
+            assert_eq!(place.n_comparisons(), if place.name() == "c" { 0 } else { 2 });
+        }
+    }
+}
+
+#[test]
 fn an_update_without_files_gives_the_earlier_data_under_the_new_scheme() {
     let monitor = Monitor::default;
     let reader = Reader::new().scheme(Scheme::new().classes(["y", "x", "z"]));
