@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use super::answer::{self, Answer, Joiners};
 use super::columns::trim;
 use super::course::Revision;
+use super::kept::Keeper;
 use super::missing::Missing;
 use super::questions::Questions;
 use super::reader::Answers;
 use super::tasks::Tasks;
 use super::{Account, Format, Reader};
-use crate::data::turns::Piece;
+use crate::data::ticks::turns::Piece;
 use crate::error::Place;
-use crate::{Annotations, AnnotationsBuilder, Error, Result, Truth, Warning, WarningKind, text};
+use crate::{
+    Annotations, AnnotationsBuilder, Error, Result, Ticks, Truth, Warning, WarningKind, text,
+};
 
 pub(super) const UNANSWERED: &str = "without a label";
 pub(super) const NOT_A_CLASS: &str = "not about a class";
@@ -39,6 +42,7 @@ pub(super) struct Collector<'a> {
     /// The first of a platform's answers that has several labels.
     first_several: Option<Error>,
     tasks: Tasks,
+    pub keeper: Keeper,
     /// What joins the classes of one answer in the file being read.
     pub joiners: Joiners,
     /// The patterns of which only the first copy was read, and how many they have.
@@ -61,17 +65,22 @@ impl<'a> Collector<'a> {
         if let Some(missing @ [_, ..]) = reader.missing.as_deref() {
             given.missing = missing.to_vec();
         }
-        let builder = match &reader.earlier {
+        let mut builder = match &reader.earlier {
             Some(earlier) => AnnotationsBuilder::after(earlier, given)?,
             None => {
                 given.merge_spellings.get_or_insert(true);
                 AnnotationsBuilder::new(given)
             }
         };
+        if let Some(earlier) = &reader.earlier_ticks {
+            let pushed = builder.push_earlier_ticks(earlier);
+            pushed.map_err(|error| error.within("in the earlier data"))?;
+        }
         Ok(Self {
             reader,
             missing: Missing::new(reader, builder.scheme()),
             tasks: Tasks::after(builder.tasks.clone()),
+            keeper: Keeper::new(reader),
             builder,
             account: Account::default(),
             markers: Default::default(),
@@ -91,6 +100,7 @@ impl<'a> Collector<'a> {
     pub fn begin_file(&mut self, name: &Path, author: Option<&str>) {
         (self.file, self.author) = (name.to_owned(), author.map(str::to_owned));
         self.joiners = Joiners::of(&['|']);
+        self.keeper.begin_file();
     }
 
     pub fn end_file(&mut self, format: Format) {
@@ -171,7 +181,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn folds_patterns(&self) -> bool {
-        self.reader.fold_patterns
+        self.reader.fold_patterns && !self.keeper.is_active()
     }
 
     pub fn fold(&mut self, pattern: &str, n_copies: u32) {
@@ -294,6 +304,7 @@ impl<'a> Collector<'a> {
 
     /// Takes in that a worker finished an item and chose nothing.
     pub fn blank(&mut self, item: &str, worker: &str) -> Result<()> {
+        self.keeper.note_answer(trim(item));
         if !self.reads_sets() || worker.is_empty() {
             self.skip(UNANSWERED);
             return Ok(());
@@ -346,6 +357,7 @@ impl<'a> Collector<'a> {
         label: &str,
         place: impl FnOnce() -> Place,
     ) {
+        self.keeper.note_answer(trim(item));
         if !self.has_label(label) {
             return;
         } else if !self.questions.selects(question, self.reader) {
@@ -387,7 +399,8 @@ impl<'a> Collector<'a> {
         revision
     }
 
-    pub fn finish(mut self) -> Result<(Annotations, Account)> {
+    /// Says what could only be seen once all was read.
+    fn conclude(&mut self) -> Result<()> {
         std::mem::take(&mut self.questions).check(self.reader)?;
         if let Some(first) = self.first_several.take().filter(|_| !self.reader.skip_several) {
             let n_several = self.account.skipped[SEVERAL];
@@ -414,6 +427,17 @@ impl<'a> Collector<'a> {
         {
             return Err(Error::input(format!("there are no labels: {}", self.account)));
         }
+        self.builder.item_data = std::mem::take(&mut self.keeper.data);
+        Ok(())
+    }
+
+    pub fn finish_ticks(mut self) -> Result<(Ticks, Account)> {
+        self.conclude()?;
+        Ok((self.builder.build_ticks()?, self.account))
+    }
+
+    pub fn finish(mut self) -> Result<(Annotations, Account)> {
+        self.conclude()?;
         let mut data = self.builder.build()?.folded(&self.folded)?;
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
             data = data.unfolded()?.with_gold(&self.gold)?;
