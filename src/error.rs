@@ -5,7 +5,8 @@ use std::io;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 
-use crate::message::{Message, Remedy};
+use crate::Remedy;
+use crate::message::Message;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -91,8 +92,8 @@ impl Error {
 
     /// Says what to do about it, in place of any earlier advice. Put settings in backticks.
     #[must_use]
-    pub fn with_remedy(mut self, advice: impl Into<String>) -> Self {
-        self.0.message.set_remedy(advice);
+    pub fn with_remedy(mut self, advice: impl Into<Remedy>) -> Self {
+        self.0.message.remedy = Some(advice.into());
         self
     }
 
@@ -199,9 +200,11 @@ impl Error {
     }
 
     /// Adds another remedy.
-    pub(crate) fn or_try(self, other: &str) -> Self {
-        let first = self.remedy().map(|first| format!("{first}, or ")).unwrap_or_default();
-        self.with_remedy(first + other)
+    pub(crate) fn or_try(self, other: impl Into<Remedy>) -> Self {
+        match self.remedy().cloned() {
+            Some(first) => self.with_remedy(first.or(other.into())),
+            None => self.with_remedy(other),
+        }
     }
 }
 

@@ -18,8 +18,8 @@
 //! [`Annotations`], fit one of the [`models`], and read the [`Fit`]. The other modules work on those.
 //!
 //! The features `parallel`, `csv`, `json` and `serde` are on by default. `encodings`, `compression`,
-//! `parquet` and `xlsx` add kinds of file, `writers` and `report` add output, and `approx` and
-//! `proptest` serve your tests.
+//! `parquet` and `xlsx` add kinds of file, `writers` and `report` add output, `tasks` runs whole
+//! jobs as the command line does, and `approx` and `proptest` serve your tests.
 
 // The layers, lowest first. Each imports only from those before it.
 
@@ -27,6 +27,7 @@ mod error;
 mod matrix;
 mod message;
 mod monitor;
+mod remedy;
 mod stop;
 mod text;
 mod warning;
@@ -59,6 +60,9 @@ pub mod io;
 
 pub mod output;
 
+#[cfg(feature = "tasks")]
+pub mod tasks;
+
 mod interop;
 
 #[cfg(test)]
@@ -79,18 +83,18 @@ pub use fit::{
 pub use interop::strategies;
 pub use kernel::Pass;
 pub use matrix::Matrix;
-pub use message::Remedy;
 pub use models::known::KnownWorkers;
 pub use models::{multilabel, ranking};
 pub use monitor::{Monitor, Progress};
 pub use numeric::lbfgs;
+pub use remedy::{Remedy, Suggestion};
 #[cfg(feature = "json")]
 pub use saved::FitLock;
 pub use stop::StopReason;
 pub use warning::{Warning, WarningKind};
 
 /// The manual's Rust examples run as tests.
-#[cfg(all(doctest, feature = "json"))]
+#[cfg(all(doctest, feature = "tasks"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/live.md")]

@@ -2,43 +2,21 @@
 
 use std::fmt;
 
+use crate::Remedy;
 use crate::text::printable;
-
-/// What to do about an [`Error`](crate::Error) or a [`Warning`](crate::Warning).
-///
-/// It prints as advice, such as ``raise `max_iterations` ``.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-pub struct Remedy(String);
-
-impl Remedy {
-    /// The settings that the advice is to change, by the names of their setters.
-    pub fn settings(&self) -> impl Iterator<Item = &str> {
-        pieces(&self.0).filter_map(|(_, setting)| setting)
-    }
-}
-
-impl fmt::Display for Remedy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(&self.0))
-    }
-}
 
 /// Both parts mark a setting with backticks, and have users' text only in double quotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Message {
     pub problem: String,
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub remedy: Option<Remedy>,
 }
 
 impl Message {
     pub fn new(problem: impl Into<String>) -> Self {
         Self { problem: problem.into(), remedy: None }
-    }
-
-    pub fn set_remedy(&mut self, advice: impl Into<String>) {
-        self.remedy = Some(Remedy(advice.into()));
     }
 
     /// The whole message, with each setting that `spell` knows in its spelling.
@@ -59,6 +37,10 @@ impl fmt::Display for Message {
         f.write_str(&printable(&self.problem))?;
         self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
     }
+}
+
+pub(crate) fn settings_in(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).filter_map(|(_, setting)| setting)
 }
 
 /// Each stretch of plain text, with the setting that follows it.

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::message::{Message, Remedy};
+use crate::Remedy;
+use crate::message::Message;
 
 /// Something that did not stop the work but bears on its result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +61,8 @@ impl Warning {
 
     /// Says what to do about it. Put settings in backticks.
     #[must_use]
-    pub fn with_remedy(mut self, advice: impl Into<String>) -> Self {
-        self.message.set_remedy(advice);
+    pub fn with_remedy(mut self, advice: impl Into<Remedy>) -> Self {
+        self.message.remedy = Some(advice.into());
         self
     }
 

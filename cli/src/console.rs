@@ -1,192 +1,97 @@
 //! Everything that goes to standard error: progress, notes, warnings and errors.
 
-use std::borrow::Borrow;
-use std::collections::HashSet;
-use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use clap::CommandFactory;
-use crowdlabel::multilabel::SetFit;
-use crowdlabel::ranking::Ranking;
-use crowdlabel::{Error, Fit, Monitor, Progress, Warning, output};
+use crowdlabel::tasks::{self, Listener, Note};
+use crowdlabel::{Error, Progress, Warning};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::output::Inert;
+use crate::arguments::flag;
 
 /// Work that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
 pub struct Console {
-    quiet: bool,
-    /// A fit repeats the warnings of its data.
-    cautioned: Mutex<HashSet<String>>,
+    is_quiet: bool,
+    shows_progress: bool,
+    began: Instant,
+    bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Console {
-    pub fn new(quiet: bool) -> Self {
-        Self { quiet, cautioned: Mutex::default() }
+    pub fn new(is_quiet: bool) -> Self {
+        let shows_progress = !is_quiet && io::stderr().is_terminal();
+        Self { is_quiet, shows_progress, began: Instant::now(), bar: Mutex::new(None) }
     }
 
-    pub fn note(&self, message: impl Display) {
-        if !self.quiet {
-            print("", message);
-        }
+    pub fn error(&self, error: &Error) {
+        self.print("error: ", &error.describe(|option| self.spell(option)));
     }
 
-    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Borrow<Warning>>) {
-        warnings.into_iter().for_each(|warning| self.caution(warning.borrow().describe(flag)));
-    }
-
-    pub fn caution(&self, message: impl Display) {
-        if self.cautioned.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_string())
-        {
-            print("warning: ", message);
+    pub fn clear_progress(&self) {
+        if let Some(bar) = self.bar().take() {
+            bar.finish_and_clear();
         }
     }
 
-    /// Warns of each of the options that was given. `when` ends the sentence.
-    pub fn unused<const N: usize>(&self, options: [(&str, bool); N], when: &str) {
-        for (option, _) in options.into_iter().filter(|&(_, is_given)| is_given) {
-            self.caution(format_args!("--{option} has no effect {when}"));
-        }
+    fn print(&self, prefix: &str, message: &str) {
+        self.clear_progress();
+        // Nobody can be told that standard error has closed.
+        let _ = writeln!(io::stderr(), "{prefix}{message}");
     }
 
-    pub fn error(&self, error: &anyhow::Error) {
-        let mut parts = Vec::new();
-        for cause in error.chain() {
-            // The library's message already says what its source does.
-            if let Some(ours) = cause.downcast_ref::<Error>() {
-                parts.push(ours.describe(flag));
-                break;
-            }
-            parts.push(cause.to_string());
-        }
-        print("error: ", parts.join(": "));
-    }
-
-    /// Says what was fitted, and what to beware of.
-    pub fn announce(&self, fit: &Fit) {
-        let mut line = format!("{}: {}", fit.model(), output::size(fit.data()));
-        if fit.n_iterations() > 0 && fit.is_converged() {
-            line += &format!("; converged in {}", count(fit.n_iterations(), "iteration"));
-        }
-        if fit.n_starts() > 1 {
-            line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
-        }
-        if let Some(objective) = fit.objective() {
-            line += &format!("; objective {objective:.2}");
-        }
-        self.note(line);
-        fit.notes().iter().for_each(|note| self.note(note));
-        self.warn(fit.warnings());
-    }
-
-    pub fn announce_sets(&self, fit: &SetFit) {
-        let data = fit.data();
-        let sizes = [
-            count(data.items().len(), "item"),
-            count(data.workers().len(), "worker"),
-            count(data.classes().len(), "class"),
-        ];
-        self.note(format_args!("several labels: {}", sizes.join(", ")));
-        if fit.is_hedged() {
-            self.note("the items seem to have one class each, and workers tick several to hedge");
-        }
-        self.warn(fit.warnings());
-    }
-
-    pub fn announce_ranking(&self, ranking: &Ranking) {
-        let data = ranking.data();
-        let (things, workers) =
-            (count(data.things().len(), "thing"), count(data.workers().len(), "worker"));
-        self.note(format_args!("{} of {things} by {workers}", count(data.len(), "comparison")));
-        if ranking.n_whole_rankings() > 0 {
-            let rankings = count(ranking.n_whole_rankings(), "whole ranking");
-            self.note(format_args!(
-                "the pairs seem to come from {rankings}, and the intervals allow for that"
-            ));
-        }
-        if let Some(effect) = ranking.control_effect() {
-            let digits = (2.0 - effect.abs().log10().floor()).clamp(0.0, 12.0) as usize;
-            self.note(format_args!(
-                "one unit of the control is worth {effect:.digits$} in score, which is taken out"
-            ));
-        }
-        let flagged = ranking.judges().filter_map(|(name, judge)| {
-            Some(format!("{name:?} ({})", judge.flags().first()?.kind()))
-        });
-        let flagged: Vec<String> = flagged.collect();
-        if !flagged.is_empty() {
-            self.note(format_args!(
-                "flagged {} of {workers}: {}",
-                flagged.len(),
-                flagged[..flagged.len().min(20)].join(", ")
-            ));
-        }
-        self.warn(ranking.warnings());
-    }
-
-    /// Runs `work`, with a progress bar if it is long and standard error is a terminal.
-    pub fn watch<T>(&self, work: impl FnOnce(Monitor<'_>) -> T) -> T {
-        let bar = ProgressBar::no_length();
-        if self.quiet || bar.is_hidden() {
-            return work(Monitor::default());
-        }
-        let (began, stage) = (Instant::now(), Mutex::new(String::new()));
-        let result = work(Monitor::new(&|progress| {
-            if began.elapsed() >= PATIENCE {
-                draw(&bar, &mut stage.lock().unwrap_or_else(PoisonError::into_inner), progress);
-            }
-            ControlFlow::Continue(())
-        }));
-        bar.finish_and_clear();
-        result
-    }
-}
-
-fn draw(bar: &ProgressBar, stage: &mut String, progress: Progress<'_>) {
-    if stage != progress.stage() || bar.length() != progress.total() {
-        progress.stage().clone_into(stage);
-        let template = match progress.total() {
-            Some(total) => {
-                bar.set_length(total);
-                "{msg} {wide_bar} {percent}%"
-            }
-            None => {
-                bar.unset_length();
-                "{spinner} {msg} {human_pos} ({elapsed})"
-            }
+    fn draw(&self, progress: Progress<'_>) {
+        let mut shown = self.bar();
+        let is_over = |bar: &mut ProgressBar| {
+            bar.message() != progress.stage() || bar.length() != progress.total()
         };
-        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-        bar.set_message(stage.clone());
+        if let Some(bar) = shown.take_if(is_over) {
+            bar.finish_and_clear();
+        }
+        shown.get_or_insert_with(|| new_bar(progress)).set_position(progress.done());
     }
-    bar.set_position(progress.done());
+
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-fn print(prefix: &str, message: impl Display) {
-    // Nobody can be told that standard error has closed.
-    let _ =
-        writeln!(Inert::new(io::stderr()), "{prefix}{}", message.to_string().replace('\n', "\\n"));
+impl Listener for Console {
+    fn note(&self, note: &Note) {
+        if !self.is_quiet {
+            self.print("", &note.describe(|option| self.spell(option)));
+        }
+    }
+
+    fn warning(&self, warning: &Warning) {
+        self.print("warning: ", &warning.describe(|option| self.spell(option)));
+    }
+
+    fn spell(&self, option: &str) -> Option<String> {
+        let mut options = tasks::all().into_iter().flat_map(|task| task.options());
+        (option == "threads" || options.any(|own| own.name() == option)).then(|| flag(option))
+    }
+
+    fn progress(&self, progress: Progress<'_>) -> ControlFlow<()> {
+        if self.shows_progress && self.began.elapsed() >= PATIENCE {
+            self.draw(progress);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn printing(&self) {
+        self.clear_progress();
+    }
 }
 
-/// What our user types for one of the library's settings: `--max-iterations` for `max_iterations`.
-pub fn flag(setting: &str) -> Option<String> {
-    let cli = crate::Cli::command();
-    let arguments = cli.get_subcommands().flat_map(|command| command.get_arguments());
-    let option =
-        arguments.filter(|argument| argument.get_id() == setting).find_map(|it| it.get_long());
-    option.map(|option| format!("--{option}"))
-}
-
-/// `1 item`, `12,000 items`.
-pub fn count(n: usize, noun: &str) -> String {
-    let ending = match (n, noun.ends_with('s')) {
-        (1, _) => "",
-        (_, true) => "es",
-        (_, false) => "s",
+fn new_bar(progress: Progress<'_>) -> ProgressBar {
+    let (bar, template) = match progress.total() {
+        Some(total) => (ProgressBar::new(total), "{msg} {wide_bar} {percent}%"),
+        None => (ProgressBar::no_length(), "{spinner} {msg} {human_pos} ({elapsed})"),
     };
-    format!("{} {noun}{ending}", indicatif::HumanCount(n as u64))
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    bar.with_style(style).with_message(progress.stage().to_owned())
 }

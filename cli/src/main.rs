@@ -1,69 +1,64 @@
-//! The `crowdlabel` command: arguments in, tables out, over the library's public API.
+//! The `crowdlabel` command: arguments in, text out. Each command is one of the library's tasks.
 
-mod args;
-mod commands;
+mod arguments;
 mod console;
-mod failure;
-mod output;
+mod interrupt;
 
-use std::num::NonZeroUsize;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::ArgMatches;
+use clap_complete::Shell;
+use crowdlabel::tasks::Runner;
+use crowdlabel::{ErrorKind, Result};
 
-use crate::commands::Command;
 use crate::console::Console;
 
-/// Finds each item's true class from the labels of workers who disagree.
-#[derive(Parser)]
-#[command(name = "crowdlabel", version, max_term_width = 100, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-
-    /// Use this many threads [default: all cores]. Results do not depend on it
-    #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = thread_count)]
-    threads: Option<NonZeroUsize>,
-
-    /// Print only warnings and errors on standard error
-    #[arg(short, long, global = true, help_heading = "General")]
-    quiet: bool,
-}
-
-const EXAMPLES: &str = "\
-Examples:
-  crowdlabel aggregate labels.csv --output classes.csv
-  crowdlabel report labels.csv --output report.html
-  crowdlabel next labels.csv --budget 500
-
-Labels may be CSV, TSV, JSON, JSON Lines, Parquet or xlsx, long or wide, or an export of MTurk,
-Label Studio, Toloka, Zooniverse, Argilla, doccano, Prodigy, Potato, CrowdFlower, Qualtrics or
-peerannot. The command convert shows how a file is understood.
-
-Exit status: 0 on success, 1 for bad data or a failed write, 2 for bad usage.";
-
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let console = Console::new(cli.quiet);
-    match run(cli, &console) {
+    let matches = arguments::command().get_matches();
+    let (verb, given) = matches.subcommand().expect("clap requires a command");
+    let console = Console::new(given.get_flag("quiet"));
+    let outcome = match verb {
+        "completions" => print_completions(given),
+        _ => run(verb, given, &console),
+    };
+    console.clear_progress();
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if failure::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        // The reader of our output has left, as `head` does.
+        Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
         Err(error) => {
             console.error(&error);
-            failure::exit_code(&error)
+            if error.kind() == ErrorKind::Setting { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }
 
-fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
-    output::discard_on_interrupt();
-    failure::hide_caught_panics();
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+fn run(verb: &str, given: &ArgMatches, console: &Console) -> Result<()> {
+    let task = arguments::task(verb, given)?;
+    let mut runner = Runner::new().listener(console).standard_streams(true);
+    if let Some(&threads) = given.get_one("threads") {
+        runner = runner.threads(threads);
     }
-    cli.command.run(console)
+    interrupt::discard_on_interrupt(runner.unfinished());
+    hide_caught_panics();
+    task.run_with(runner).map(drop)
 }
 
-fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().ok().filter(|n: &NonZeroUsize| n.get() <= 1024).ok_or("give 1 to 1024")
+fn print_completions(given: &ArgMatches) -> Result<()> {
+    let shell: Shell = *given.get_one("shell").expect("clap requires a shell");
+    // The generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut arguments::command(), "crowdlabel", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+/// The parquet crate panics on some damaged files, and the library turns that into an error.
+fn hide_caught_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("parquet-")) {
+            usual(panic);
+        }
+    }));
 }

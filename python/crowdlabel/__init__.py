@@ -7,8 +7,6 @@
 `crowdlabel.crowdkit` has the classes of crowd-kit.
 """
 
-from ._advice import agreement, audit, evaluate, next, plan, report, workers
-from ._answers import Ranking, SetFit, rank
 from ._draws import read_draws
 from ._errors import (
     CrowdlabelError,
@@ -19,14 +17,32 @@ from ._errors import (
     TooLargeError,
     UnsupportedError,
 )
-from ._fit import Fit, aggregate, load, locked
-from ._labels import Labels, read
 from ._live import Live, LiveItem
-from ._native import models
 from ._notebook import Report
 from ._raters import Posterior, Repair, relabel, sample
+from ._results import Fit, Labels, Ranking, SetFit, load, locked
+from ._verbs import (
+    Crowd,
+    aggregate,
+    agreement,
+    audit,
+    compare,
+    convert,
+    evaluate,
+    models,
+    next,
+    plan,
+    predict,
+    rank,
+    read,
+    report,
+    review,
+    simulate,
+    workers,
+)
 
 __all__ = [
+    "Crowd",
     "CrowdlabelError",
     "CrowdlabelWarning",
     "FileError",
@@ -46,17 +62,22 @@ __all__ = [
     "aggregate",
     "agreement",
     "audit",
+    "compare",
+    "convert",
     "evaluate",
     "load",
     "locked",
     "models",
     "next",
     "plan",
+    "predict",
     "rank",
     "read",
     "read_draws",
     "relabel",
     "report",
+    "review",
     "sample",
+    "simulate",
     "workers",
 ]

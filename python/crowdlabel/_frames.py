@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
@@ -96,6 +96,14 @@ def factorized(column: "nw.Series[Any]", name: str) -> tuple[Values, Codes]:
     return Values(name, values, names), np.ascontiguousarray(codes, np.int64)
 
 
+def listed(values: Any) -> list[Any]:
+    """One value stands for a list of it."""
+    if hasattr(values, "to_pylist"):
+        return list(values.to_pylist())
+    is_several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(values) if is_several else [values]
+
+
 def structured(columns: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
     types = np.dtype([(name, column.dtype) for name, column in columns.items()])
     return np.rec.fromarrays([*columns.values()], types)
@@ -121,6 +129,15 @@ def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
+def head(table: Any, n_rows: int) -> Any:
+    """The first rows of a frame or an array."""
+    if nw.dependencies.is_pandas_dataframe(table) or nw.dependencies.is_pandas_series(table):
+        return table.head(n_rows)
+    if (frame := as_frame(table)) is not None:
+        return frame.head(n_rows).to_native()
+    return table[:n_rows] if isinstance(table, np.ndarray) else table
+
+
 def with_items(table: Any) -> Any:
     """The table with a column `item`: its index, or the numbers of its rows."""
     if nw.dependencies.is_pandas_dataframe(table):
@@ -143,6 +160,8 @@ class Dialect:
     named: Mapping[str, str] = field(default_factory=dict)
 
     def has_role(self, column: str, role: str | None = None) -> bool:
+        if role and role not in _ROLES:
+            return column == role
         roles = [role] if role else _ROLES
         usual = (name for it in roles for name in [self.named.get(it)] + [*_ROLES[it]])
         return column in usual
@@ -171,10 +190,13 @@ class Dialect:
         originals = values.originals()
         return [originals[position] for position in positions]
 
-    def _find(self, role: str | None, names: list[str]) -> tuple[Values, Codes]:
-        """The names among the values of the column that has them all. Else they stand alone."""
+    def _find(self, role: str, names: list[str]) -> tuple[Values, Codes]:
+        """The names among the values of the column that has them all. Else they stand alone.
+
+        A role that is no usual one is the name of a column about the items.
+        """
         likeliest = sorted(
-            self.columns if role else (),
+            (values for values in self.columns if role in _ROLES or values.column == role),
             key=lambda values: (not self.has_role(values.column, role), len(values.names)),
         )
         for values in likeliest:
@@ -190,7 +212,7 @@ class Dialect:
     def _array(self, name: str, column: NDArray[Any] | tuple[list[str], Codes]) -> NDArray[Any]:
         if isinstance(column, np.ndarray):
             return column
-        values, codes = self.restored(_ROLE_OF.get(name, ""), column[0]), column[1]
+        values, codes = self.restored(_ROLE_OF.get(name, name), column[0]), column[1]
         has_gaps = (codes < 0).any()
         return np.array([*values, None] if has_gaps else values, object if has_gaps else None)[
             codes
@@ -204,7 +226,7 @@ class Dialect:
                 if column.dtype == float and np.isnan(column).any()
                 else series
             )
-        (values, positions), codes = self._find(_ROLE_OF.get(name), column[0]), column[1]
+        (values, positions), codes = self._find(_ROLE_OF.get(name, name), column[0]), column[1]
         if not values.names:
             return nw.new_series(name, [None] * len(codes), nw.String, backend=backend)
         distinct, positions = values.values, np.append(positions, 0)

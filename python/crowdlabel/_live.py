@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from . import _native
+from . import _inputs, _native
 from ._errors import warn
-from ._fit import Fit
-from ._frames import Dialect, Values, name_of
-from ._options import Listener, Path, Scheme, Table, check, for_native, listed, listening
+from ._frames import Dialect, Values, listed, name_of
+from ._options import Path, Scheme, Table
+from ._progress import Listener, listening
+from ._results import Fit
+from ._tasks import check
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,9 +44,11 @@ class Live:
     """
 
     def __init__(self, confidence: float = 0.95, **scheme: Unpack[Scheme]) -> None:
-        check(scheme, Scheme, "Live")
+        check(scheme, _inputs.SCHEME, "Live")
         classes = listed(scheme.get("classes", ()))
-        self._begin(_native.Live.begin(confidence, for_native(scheme, classes=classes or None)), {})
+        self._begin(
+            _native.Live.begin(confidence, _inputs.scheme({**scheme, "classes": classes})), {}
+        )
         for label in classes:
             self._name("label", label)
 
@@ -118,7 +122,7 @@ class Live:
 
     def refit(self, progress: bool | Listener = False) -> Fit:
         """Fits the default model from the current state, and goes on from there."""
-        with self._lock, listening({"progress": progress}) as listener:
+        with self._lock, listening(progress) as listener:
             fit = Fit(self._native.refit(listener), self._dialect("item", "worker", "label"))
         warn(fit.warnings)
         return fit

@@ -1,69 +1,99 @@
-"""The keyword arguments that several functions share. Each is the command line's option."""
+"""The keyword arguments of each function. Each is the command line's option of that name."""
 
 import os
-import sys
-import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from ._errors import SettingError
-from ._frames import name_of
+from ._progress import Listener
 
 Path: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = Any
 """A pandas, polars or Arrow table, or a structured NumPy array."""
-Listener: TypeAlias = Callable[[str, int, int | None], object]
+Names: TypeAlias = Hashable | Iterable[Hashable]
 Belief: TypeAlias = float | tuple[float, float]
+
+
+class Running(TypedDict, total=False):
+    progress: bool | Listener
+    threads: int
+    output: Path
+
+
+class Writing(Running, total=False):
+    raw: bool
+
+
+class Showing(Writing, total=False):
+    json: bool
 
 
 class Scheme(TypedDict, total=False):
     """What the labels mean."""
 
     classes: Iterable[Hashable]
-    external: Iterable[Hashable]
+    external: Names
     ordinal: bool
     repeats: Literal["all", "first", "last"]
     merge_spellings: bool
 
 
-class Source(TypedDict, total=False):
+class Reading(Scheme, total=False):
     """Where the answers are, where that is not recognised."""
 
-    worker: str
-    label: str
+    item: Names
+    worker: Names
+    label: Names
+    format: str
     worker_from: Literal["file", "folder", "sheet"]
-    missing: Hashable | Iterable[Hashable]
+    transpose: bool
+    gold: Any
+    drop_workers: Names
+    missing: Names
     separator: str
     encoding: str
     header_row: int
     sheet: str
     records: str
-    gold: Any
-    progress: bool | Listener
-
-
-class Layout(Source, total=False):
-    item: str
-    format: str
-    transpose: bool
     skip_several: bool
+    skip_self: bool
+
+
+class Kinds(TypedDict, total=False):
+    multi_label: bool
+    all_questions: bool
+
+
+class Checked(TypedDict, total=False):
     checked: Any
+
+
+class Evidence(Checked, total=False):
     probabilities: Any
 
 
-class Reading(Scheme, Layout, total=False):
-    """All that says what the data is."""
+class ItemColumns(TypedDict, total=False):
+    item_data: Any
+    keep: Names
 
 
-class Priors(TypedDict, total=False):
+class Saving(TypedDict, total=False):
+    update: Any
+    save: Path
+
+
+class Seeded(TypedDict, total=False):
+    seed: int
+
+
+class Priors(Seeded, total=False):
+    model: str
+    init: Any
     prior: Literal["flat"] | float
     prior_accuracy: Belief | Mapping[Any, Belief]
     prevalence: Sequence[float]
-    init: Literal["vote", "random", "identity", "pooled"]
 
 
-class Tuning(Priors, total=False):
+class Fitting(Priors, total=False):
     """The settings of models. One that a model cannot honour is an error."""
 
     optimizer: Literal["lbfgs", "em"]
@@ -77,67 +107,128 @@ class Tuning(Priors, total=False):
     tolerance: float
 
 
-class Updating(Layout, Tuning, total=False):
+class Project(Reading, Kinds, Evidence, Fitting, total=False):
     pass
 
 
-class Fitting(Reading, Tuning, total=False):
-    model: str
+class Claims(TypedDict, total=False):
+    level: float
+    max_error: float
 
 
-class Sampling(Reading, Priors, total=False):
+class Aggregate(Reading, Evidence, ItemColumns, Fitting, Saving, Writing, total=False):
+    summary: Path
+
+
+class Convert(Reading, Kinds, Evidence, ItemColumns, Writing, total=False):
     pass
 
 
-def check(options: Mapping[str, object], known: type, function: str) -> None:
-    if unknown := [name for name in options if name not in known.__annotations__]:
-        raise TypeError(f"{function}() got an unexpected keyword argument {unknown[0]!r}")
+class Predict(Convert, total=False):
+    prevalence: Sequence[float]
 
 
-def refuse(options: Mapping[str, object], unwanted: Iterable[str], reason: str) -> None:
-    if given := [name for name in unwanted if options.get(name) is not None]:
-        raise SettingError(f"`{given[0]}` does not go with {reason}")
+class Rank(Reading, Kinds, ItemColumns, Saving, Writing, total=False):
+    model: Literal["auto", "bradley-terry"]
+    prior: Literal["default", "flat"]
+    left: str
+    right: str
+    left_wins: Names
+    left_score: str
+    right_score: str
+    lower_wins: bool
+    count: str
+    cluster: str
+    scale: Literal["log-odds", "elo"]
+    control: str
+    workers: Path
 
 
-def listed(values: Any) -> list[Any]:
-    """One value stands for a list of it."""
-    if hasattr(values, "to_pylist"):
-        return list(values.to_pylist())
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
+class Audit(Project, Claims, ItemColumns, Showing, total=False):
+    draw: int
+    subset: bool
 
 
-def for_native(options: Mapping[str, Any], **more: Any) -> dict[str, Any]:
-    """The library knows every id and label by its name."""
-    given = {name: value for name, value in {**options, **more}.items() if value is not None}
-    for name in given.keys() & {"classes", "external", "missing", "items", "skip", "exclude"}:
-        given[name] = [name_of(value) for value in listed(given[name])]
-    for name in given.keys() & {"item", "worker", "label", "left", "right", "control", "positive"}:
-        given[name] = name_of(given[name])
-    if (beliefs := given.get("prior_accuracy")) is not None:
-        beliefs = beliefs if isinstance(beliefs, Mapping) else {None: beliefs}
-        given["prior_accuracy"] = [
-            (name_of(worker) or None, *[*listed(belief), None][:2])
-            for worker, belief in beliefs.items()
-        ]
-    return given
+class Report(Project, Claims, Running, total=False):
+    title: str
+    pseudonyms: bool
+    confidence: float
 
 
-@contextmanager
-def listening(options: Mapping[str, Any]) -> Iterator[Listener | None]:
-    """`progress=True` keeps a line on standard error, once the work has taken a while."""
-    progress, began, width = options.get("progress"), time.monotonic(), 0
+class Workers(Project, Showing, total=False):
+    comparisons: bool
 
-    def show(stage: str, done: int, total: int | None) -> None:
-        nonlocal width
-        if time.monotonic() - began > 0.4:
-            line = f"{stage} {done / total:.0%}" if total else f"{stage} {done:,}"
-            width = max(width, len(line))
-            print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
 
-    try:
-        yield progress if callable(progress) else show if progress else None
-    finally:
-        if width:
-            print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
+class Review(Project, ItemColumns, Showing, total=False):
+    limit: int
+
+
+class Agreement(Reading, Kinds, Seeded, Showing, total=False):
+    level: Literal["nominal", "ordinal", "interval"]
+    pairs: bool
+    min_items: int
+
+
+class Next(Convert, Seeded, total=False):
+    items: Any
+    skip: Any
+    policy: Literal["auto", "opt-kg", "kg", "uniform"]
+    assign: bool
+    exclude: Names
+    max_per_worker: int
+
+
+class Plan(Project, Showing, total=False):
+    labels_per_item: Sequence[int]
+    target: float
+    budget: int
+    total_items: int
+
+
+class Evaluate(Showing, total=False):
+    multi_label: bool
+    comparisons: bool
+    ordinal: bool
+    classes: Iterable[Hashable]
+    missing: Names
+
+
+class Compare(Reading, Kinds, Evidence, Seeded, Showing, total=False):
+    models: Sequence[str]
+    truth: Any
+
+
+class Sample(Reading, Kinds, Checked, Priors, Writing, total=False):
+    positive: Hashable
+    chains: int
+    warmup: int
+    draws: int
+    level: float
+    save_probabilities: Path
+    save_draws: Path
+    patterns: Path
+
+
+class Relabel(Running, total=False):
+    output_dir: Path
+    method: Literal["assignment", "algorithm2"]
+    workloads: Sequence[float]
+    tau: str
+    pi: str
+    se: str
+    sp: str
+    recode: Sequence[str]
+    also: Sequence[str]
+
+
+class Simulate(Seeded, Writing, total=False):
+    items: int
+    workers: int
+    num_classes: int
+    labels_per_item: int
+    accuracy: float
+    unsure: float
+    spammers: float
+    skew: float
+    parameters: Path
+    truth: Path

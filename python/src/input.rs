@@ -1,29 +1,21 @@
-//! Files or a data frame, as something that the library's reader takes.
+//! A file or a data frame, as something that a task reads.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 
-use crowdlabel::io::{Reader, Source};
-use crowdlabel::{Annotations, Result, Truth};
+use crowdlabel::tasks;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 /// A frame is held as CSV, so that every layout and check of the command line serves it too.
 #[derive(Debug)]
 #[pyclass(frozen, module = "crowdlabel._native")]
-pub struct Input(Kind);
-
-#[derive(Debug)]
-enum Kind {
-    Files(Vec<PathBuf>),
-    Frame(Vec<u8>),
-}
+pub struct Input(pub tasks::Input);
 
 #[pymethods]
 impl Input {
     #[staticmethod]
-    fn files(paths: Vec<PathBuf>) -> Self {
-        Self(Kind::Files(paths))
+    fn file(path: std::path::PathBuf) -> Self {
+        Self(path.into())
     }
 
     /// A column is its name, its distinct values, and each row's position among those, or −1.
@@ -50,40 +42,8 @@ impl Input {
                 }
             }
             text.push(b'\n');
-            Self(Kind::Frame(text))
+            Self(tasks::Input::table(text))
         }))
-    }
-}
-
-impl Input {
-    pub fn sources(&self) -> Vec<Source<'_>> {
-        match &self.0 {
-            Kind::Files(paths) => paths.iter().map(Source::path).collect(),
-            Kind::Frame(text) => vec![Source::stream("the table", text.as_slice())],
-        }
-    }
-
-    pub fn source(&self) -> Result<Source<'_>> {
-        let only: Result<[_; 1], _> = self.sources().try_into();
-        only.map(|[source]| source).map_err(|_| crate::work::refuse("give one file, not several"))
-    }
-
-    /// A frame leaves nothing of its text to guess, and says itself what is missing.
-    pub fn reader(&self, reader: Reader) -> Reader {
-        match self.0 {
-            Kind::Files(_) => reader,
-            Kind::Frame(_) => {
-                reader.separator(',').encoding("utf-8").header_row(1).missing([""; 0])
-            }
-        }
-    }
-
-    pub fn beside(&self, data: &Annotations) -> Reader {
-        self.reader(Reader::new().beside(data))
-    }
-
-    pub fn truth(&self, data: &Annotations) -> Result<Truth> {
-        self.beside(data).read_truth(self.source()?)
     }
 }
 

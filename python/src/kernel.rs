@@ -1,13 +1,12 @@
 //! The library's pass and its L-BFGS, on which `crowdlabel.crowdkit` builds crowd-kit's own variants.
 
 use crowdlabel::lbfgs::Lbfgs;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
+use numpy::{IntoPyArray, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 
+use crate::fit::Numbers;
 use crate::labels::Labels;
 use crate::work::{exception, run};
-
-type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
 #[derive(Debug)]
 #[pyclass(module = "crowdlabel._native")]
@@ -17,7 +16,7 @@ pub struct Pass(crowdlabel::Pass);
 impl Pass {
     #[staticmethod]
     fn per_worker(py: Python<'_>, data: &Labels) -> PyResult<Self> {
-        run(py, || crowdlabel::Pass::per_worker(&data.0).map(Self))
+        run(py, || crowdlabel::Pass::per_worker(data.of_classes()?).map(Self))
     }
 
     /// The log-likelihood, and the expected counts of the classes and of the labels.

@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use crowdlabel::live;
-use crowdlabel::output::ColumnType::{Count, Flag, Number, Text};
-use crowdlabel::output::Records;
+use crowdlabel::{live, output};
 use pyo3::prelude::*;
 
 use crate::fit::Fit;
-use crate::settings::{self, Given};
+use crate::labels::scheme;
 use crate::table::{Table, table};
-use crate::work::{Listener, exception, run, watch, written};
+use crate::task::Given;
+use crate::work::{Callback, exception, run, watch_in_pool, written};
 
 #[derive(Debug)]
 #[pyclass(module = "crowdlabel._native")]
@@ -22,8 +21,8 @@ type Item = (Option<String>, f64, bool, usize, Vec<f64>);
 #[pymethods]
 impl Live {
     #[staticmethod]
-    fn begin(confidence: f64, given: &Given<'_>) -> PyResult<Self> {
-        live::Live::new(settings::merging_scheme(given)?, confidence).map(Self).map_err(exception)
+    fn begin(confidence: f64, given: Given<'_>) -> PyResult<Self> {
+        live::Live::new(scheme(given)?, confidence).map(Self).map_err(exception)
     }
 
     #[staticmethod]
@@ -75,8 +74,8 @@ impl Live {
         })
     }
 
-    fn refit(&mut self, py: Python<'_>, listener: Listener) -> PyResult<Fit> {
-        watch(py, &listener, |monitor| self.0.refit_monitored(monitor).map(Fit))
+    fn refit(&mut self, py: Python<'_>, callback: Callback) -> PyResult<Fit> {
+        watch_in_pool(py, &callback, |monitor| Ok(Fit(self.0.refit_monitored(monitor)?.into())))
     }
 
     fn classes(&self) -> Vec<String> {
@@ -99,24 +98,6 @@ impl Live {
     }
 
     fn workers(&self, py: Python<'_>) -> PyResult<Table> {
-        run(py, || {
-            let workers = Vec::from_iter(self.0.workers());
-            table(
-                &Records::new(
-                    ["worker", "n_labels", "accuracy", "flagged"],
-                    workers.len(),
-                    |at, row| {
-                        let it = &workers[at];
-                        row.extend([
-                            it.name().into(),
-                            it.n_labels().into(),
-                            it.accuracy().into(),
-                            it.is_flagged().into(),
-                        ]);
-                    },
-                )
-                .with_types([Text, Count, Number, Flag]),
-            )
-        })
+        run(py, || Ok(table(&output::live_workers(&self.0))))
     }
 }

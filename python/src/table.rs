@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crowdlabel::Result;
 use crowdlabel::output::{Cell, ColumnType, Records};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -17,13 +16,13 @@ pub enum Column {
     Texts(Vec<String>, Vec<i64>),
 }
 
-pub fn table(records: &Records<'_>) -> Result<Table> {
+pub fn table(records: &Records<'_>) -> Table {
     let mut cells = vec![Vec::with_capacity(records.n_rows()); records.columns().len()];
     records.for_each_row(0..records.n_rows(), |row| {
         cells.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell.clone()));
     });
     let named = records.columns().iter().zip(records.types()).zip(cells);
-    Ok(named.map(|((name, own), cells)| (name.clone(), Column::new(own, &cells))).collect())
+    named.map(|((name, own), cells)| (name.clone(), Column::new(own, &cells))).collect()
 }
 
 impl Column {

@@ -7,15 +7,16 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crowdlabel::{Error, ErrorKind, Monitor, Progress, Result, Warning};
+use crowdlabel::tasks::Listener;
+use crowdlabel::{Error, ErrorKind, Monitor, Progress, Result};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// How often Python hears of signals and progress.
-pub const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(50);
 
 /// What to call with a stage, the steps done and their total.
-pub type Listener = Option<Py<PyAny>>;
+pub type Callback = Option<Py<PyAny>>;
 
 pub fn exception(error: Error) -> PyErr {
     let kind = format!("{:?}", error.kind());
@@ -28,16 +29,14 @@ pub fn exception(error: Error) -> PyErr {
     })
 }
 
-pub fn refuse(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Setting, message)
+pub fn texts(messages: &[impl ToString]) -> Vec<String> {
+    messages.iter().map(ToString::to_string).collect()
 }
 
-pub fn texts(warnings: &[Warning]) -> Vec<String> {
-    warnings.iter().map(Warning::to_string).collect()
-}
-
+/// For work that reports no progress.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    watch(py, &None, |_| work())
+    let pool = pool()?;
+    py.detach(|| guarded(|| pool.install(work))).map_err(exception)
 }
 
 pub fn written(
@@ -48,43 +47,85 @@ pub fn written(
     run(py, || write(&mut bytes)).map(|()| bytes)
 }
 
+/// Passes progress to the calling thread, and its cancellation back.
+#[derive(Default)]
+struct Relay {
+    latest: Mutex<Option<(String, u64, Option<u64>)>>,
+    is_cancelled: AtomicBool,
+}
+
+impl Listener for Relay {
+    fn progress(&self, progress: Progress<'_>) -> ControlFlow<()> {
+        // One report between two polls is enough.
+        if let Ok(mut latest) = self.latest.try_lock() {
+            latest.get_or_insert_with(|| {
+                (progress.stage().to_owned(), progress.done(), progress.total())
+            });
+        }
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+}
+
 /// The calling thread only waits, so that it is free to handle Ctrl-C.
 pub fn watch<T: Send>(
     py: Python<'_>,
-    listener: &Listener,
-    work: impl FnOnce(Monitor<'_>) -> Result<T> + Send,
+    callback: &Callback,
+    work: impl FnOnce(&dyn Listener) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let (pool, is_cancelled, latest) = (pool()?, AtomicBool::new(false), Mutex::new(None));
-    let hear = |progress: Progress<'_>| {
-        if let Some(mut latest) = listener.as_ref().and_then(|_| latest.try_lock().ok()) {
-            *latest = Some((progress.stage().to_owned(), progress.done(), progress.total()));
-        }
-        match is_cancelled.load(Ordering::Relaxed) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
-    };
+    let relay = Relay::default();
     let tell = |py: Python<'_>| {
         py.check_signals()?;
-        let progress = latest.lock().unwrap_or_else(PoisonError::into_inner).take();
-        listener.as_ref().zip(progress).map_or(Ok(()), |(it, news)| it.call1(py, news).map(drop))
+        let latest = relay.latest.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some((callback, progress)) = callback.as_ref().zip(latest) {
+            callback.call1(py, progress)?;
+        }
+        PyResult::Ok(())
     };
-    let outcome = py.detach(|| {
-        pool.in_place_scope(|scope| {
+    py.detach(|| {
+        std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
-            let job = AssertUnwindSafe(|| work(Monitor::new(&hear)));
-            scope.spawn(move |_| _ = sender.send(catch_unwind(job).ok()));
+            let relay = &relay;
+            scope.spawn(move || _ = sender.send(guarded(|| work(relay))));
             loop {
                 match receiver.recv_timeout(POLL) {
-                    Err(RecvTimeoutError::Timeout) => Python::attach(tell)
-                        .inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?,
-                    outcome => return PyResult::Ok(outcome.ok().flatten()),
+                    Ok(outcome) => return outcome.map_err(exception),
+                    Err(RecvTimeoutError::Disconnected) => return Err(exception(bug())),
+                    Err(RecvTimeoutError::Timeout) => {}
+                }
+                if let Err(interrupt) = Python::attach(tell) {
+                    relay.is_cancelled.store(true, Ordering::Relaxed);
+                    return Err(interrupt);
                 }
             }
         })
-    })?;
-    let bug = || Err(Error::new(ErrorKind::Unsupported, "this met a bug in crowdlabel"));
-    outcome.unwrap_or_else(bug).map_err(exception)
+    })
+}
+
+pub fn watch_in_pool<T: Send>(
+    py: Python<'_>,
+    callback: &Callback,
+    work: impl FnOnce(Monitor<'_>) -> Result<T> + Send,
+) -> PyResult<T> {
+    let pool = pool()?;
+    watch(py, callback, |listener| {
+        pool.install(|| work(Monitor::new(&|progress| listener.progress(progress))))
+    })
+}
+
+/// As many as there are cores, or `RAYON_NUM_THREADS`.
+pub fn n_threads() -> PyResult<usize> {
+    Ok(pool()?.current_num_threads())
+}
+
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(bug()))
+}
+
+fn bug() -> Error {
+    Error::new(ErrorKind::Unsupported, "this met a bug in crowdlabel")
 }
 
 /// A fork keeps no threads, so each process has a pool of its own. The GIL keeps a fork from

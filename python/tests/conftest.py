@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples" / "data"
 PETS = EXAMPLES / "pets.csv"
+BINARY = os.environ.get("CROWDLABEL_BINARY", ROOT / "target" / "debug" / "crowdlabel")
 
 
 def public(name):
@@ -23,10 +24,9 @@ def pets():
 @pytest.fixture(scope="session")
 def command():
     """Runs the command line, which is CROWDLABEL_BINARY or what `cargo test` built."""
-    binary = os.environ.get("CROWDLABEL_BINARY", ROOT / "target" / "debug" / "crowdlabel")
 
     def run(*arguments):
-        done = subprocess.run([binary, *map(str, arguments)], capture_output=True, text=True)
+        done = subprocess.run([BINARY, *map(str, arguments)], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -122,7 +122,7 @@ def test_relabel_gives_the_command_lines_text(command, tmp_path):
     path = ROOT / "tests" / "data" / "files" / "stan_z.csv"
     crowdlabel.relabel(path, output_dir=tmp_path)
     assert (tmp_path / path.name).read_text() == command("relabel", path)
-    with pytest.raises(crowdlabel.SettingError, match="replace"):
+    with pytest.raises(crowdlabel.SettingError, match="also an input"):
         crowdlabel.relabel(tmp_path / path.name, output_dir=tmp_path)
 
 

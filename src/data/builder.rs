@@ -284,7 +284,7 @@ impl AnnotationsBuilder {
         if let Some(earlier) = &self.earlier {
             data.item_data = earlier.item_data.merged(&data.item_data)?;
             data.inherit_gold(earlier)?;
-            data.inherit_witnesses(earlier)?;
+            data.inherit_evidence(earlier)?;
         }
         data.item_data.complete_key(data.items.iter());
         Ok(data)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::vocabulary::Matcher;
-use super::{Annotations, Catalog, ClassId, Witnesses};
+use super::{Annotations, Catalog, ClassId, OutsideEvidence};
 use crate::{Error, Result, text};
 
 impl Annotations {
@@ -30,7 +30,7 @@ impl Annotations {
         };
         let data =
             Self { catalog: Arc::new(catalog), votes: Arc::new(votes), priors, ..self.clone() };
-        Ok(Self { witnesses: Witnesses::carried(self, &data, |item| item)?, ..data })
+        Ok(Self { evidence: OutsideEvidence::carried(self, &data, |item| item)?, ..data })
     }
 
     /// Finds one of our labels among the first so many of `known`.

@@ -22,7 +22,7 @@ impl Annotations {
         builder.item_data = batch.item_data.clone();
         let mut data = builder.build()?;
         data.inherit_gold(batch)?;
-        data.inherit_witnesses(batch)?;
+        data.inherit_evidence(batch)?;
         for warning in &batch.warnings {
             if data.warnings.iter().all(|own| own.kind() != warning.kind()) {
                 data.warn(warning.clone());

@@ -1,7 +1,7 @@
 //! Folded data, in which a row of a table of patterns is one item that stands for all its copies.
 //!
 //! Only agreement and the sampler take it, since their results have no row for an item. It has named
-//! workers, and no gold or other witness.
+//! workers, and no gold, checked item or classifier.
 
 use super::{Annotations, Names};
 use crate::numeric::memory;

@@ -34,6 +34,8 @@ struct Table {
     columns: Vec<Column>,
     /// The columns whose cells, joined in this order, are an item's name.
     key: Vec<u32>,
+    /// The columns that results copy.
+    kept: Vec<u32>,
 }
 
 /// Each different value is held once, since most columns have few.
@@ -65,6 +67,29 @@ impl ItemData {
     pub fn key_columns(&self) -> impl Iterator<Item = &str> {
         let table = self.table();
         table.key.iter().map(|&column| table.column_name(column))
+    }
+
+    /// Has the [tables](crate::output) with a row for each item copy these columns, after their own and the
+    /// key. Joined to other item data, it replaces the columns that were kept there.
+    #[must_use]
+    pub fn keep(mut self, columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut kept = Vec::new();
+        for name in columns {
+            let column = self.table_mut().add_column(name.as_ref());
+            if !kept.contains(&column) {
+                kept.push(column);
+            }
+        }
+        if !kept.is_empty() {
+            self.table_mut().kept = kept;
+        }
+        self
+    }
+
+    /// The columns that results [copy](Self::keep).
+    pub fn kept_columns(&self) -> impl Iterator<Item = &str> {
+        let table = self.table();
+        table.kept.iter().map(|&column| table.column_name(column))
     }
 
     /// The items in order of appearance, whether or not they have labels.
@@ -179,7 +204,7 @@ impl ItemData {
             merged.set_key(later.key_columns());
         }
         merged.complete_key(self.items().chain(later.items()));
-        Ok(merged)
+        Ok(merged.keep(later.kept_columns()))
     }
 
     /// As [`merged`](Self::merged), for answers to these items, of which `more` must have at least one.
@@ -189,7 +214,7 @@ impl ItemData {
         items: impl Iterator<Item = &'a str> + Clone,
     ) -> Result<Self> {
         let is_described = |item| more.table().items.find(item).is_some();
-        if !more.is_empty() && !items.clone().any(is_described) {
+        if more.items().next().is_some() && !items.clone().any(is_described) {
             let problem = format!(
                 "none of the items in the item data ({}) is among the labelled items ({})",
                 text::list(more.items().take(3)),
@@ -297,6 +322,7 @@ impl PartialEq for ItemData {
         self.items().eq(other.items())
             && self.columns().eq(other.columns())
             && self.key_columns().eq(other.key_columns())
+            && self.kept_columns().eq(other.kept_columns())
             && self.columns().all(|column| self.cells(column).eq(other.cells(column)))
     }
 }

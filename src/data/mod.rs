@@ -25,12 +25,12 @@ mod scheme;
 mod shares;
 pub(crate) mod spelling;
 
+mod evidence;
 mod subset;
 pub(crate) mod ticks;
 mod truth;
 pub(crate) mod vocabulary;
 pub(crate) mod votes;
-mod witnesses;
 
 use std::fmt::{self, Display};
 use std::hash::Hash;
@@ -39,6 +39,7 @@ use std::sync::Arc;
 pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
 pub use comparisons::{ComparisonDetails, Comparisons, Winner};
+pub(crate) use evidence::OutsideEvidence;
 #[cfg(feature = "serde")]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
@@ -52,7 +53,6 @@ pub use scheme::{Repeats, Scheme};
 pub use ticks::{Sets, Ticks};
 pub use truth::Truth;
 use votes::Votes;
-pub(crate) use witnesses::Witnesses;
 
 use crate::error::Result;
 use crate::{Warning, text};
@@ -68,7 +68,7 @@ pub struct Annotations {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) votes: Arc<Votes>,
     priors: Priors,
-    pub(crate) witnesses: Witnesses,
+    pub(crate) evidence: OutsideEvidence,
     pub(crate) item_data: ItemData,
     warnings: Vec<Warning>,
 }
@@ -207,8 +207,7 @@ impl Annotations {
         self.catalog.anonymous
     }
 
-    /// Whether the items are named after the rows of a table.
-    #[doc(hidden)]
+    /// Whether the items are named after the rows of a table, which had no column for them.
     pub fn items_are_rows(&self) -> bool {
         self.catalog.items_are_rows
     }
@@ -254,7 +253,7 @@ impl Annotations {
             catalog,
             votes,
             priors: Priors::default(),
-            witnesses: Witnesses::default(),
+            evidence: OutsideEvidence::default(),
             item_data: ItemData::new(),
             warnings,
         }

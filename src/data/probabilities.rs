@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::vocabulary::Matcher;
-use super::{Annotations, Names, Witnesses};
+use super::{Annotations, Names, OutsideEvidence};
 use crate::error::Place;
 use crate::intern::Interner;
 use crate::numeric::{memory, simplex, vector};
@@ -143,20 +143,20 @@ impl Annotations {
     #[inline(always)]
     pub(crate) fn classifier_row(&self, classifier: usize, item: usize) -> Option<&[f64]> {
         let k = self.n_classes();
-        let row = &self.witnesses.classifiers.get(classifier)?[item * k..][..k];
+        let row = &self.evidence.classifiers.get(classifier)?[item * k..][..k];
         row.iter().any(|&share| share > 0.0).then_some(row)
     }
 
     pub(crate) fn n_classifiers(&self) -> usize {
-        self.witnesses.classifiers.len()
+        self.evidence.classifiers.len()
     }
 
     /// Each table's rows replace those of the classifier at its position.
     pub(super) fn overlay_classifiers(&mut self, tables: Vec<Arc<Vec<f64>>>) {
         let k = self.n_classes();
         for (index, table) in tables.into_iter().enumerate() {
-            let Some(own) = self.witnesses.classifiers.get_mut(index) else {
-                self.witnesses.classifiers.push(table);
+            let Some(own) = self.evidence.classifiers.get_mut(index) else {
+                self.evidence.classifiers.push(table);
                 continue;
             };
             let rows = Arc::make_mut(own).chunks_exact_mut(k).zip(table.chunks_exact(k));
@@ -179,7 +179,7 @@ impl Annotations {
         };
         data.item_data.complete_key(new_items.iter());
         data.inherit_gold(self)?;
-        data.witnesses = Witnesses::carried(self, &data, |item| item)?;
+        data.evidence = OutsideEvidence::carried(self, &data, |item| item)?;
         Ok(data)
     }
 

@@ -36,7 +36,7 @@ impl Annotations {
             catalog: Arc::clone(&self.catalog),
             votes: Arc::new(votes),
             priors: Default::default(),
-            witnesses: Default::default(),
+            evidence: Default::default(),
             item_data: Default::default(),
             warnings: Vec::new(),
         }

@@ -3,9 +3,11 @@
 use foldhash::HashMap;
 
 use super::{ClassId, Names, Scheme, spelling};
+use crate::Suggestion;
 use crate::error::{Error, Result};
 use crate::intern::Interner;
 use crate::intern::Strings;
+use crate::remedy::remedy;
 use crate::{Warning, WarningKind, text};
 
 /// Far above real tasks, and low enough to catch a column of free text early.
@@ -238,6 +240,10 @@ fn merge_notice<'a>(labels: impl Iterator<Item = (&'a str, &'a [&'a str])>) -> O
         others.map(move |other| format!("{} as {}", text::quote(other), text::quote(name)))
     }));
     let notice = Warning::new(WarningKind::MergedSpellings, format!("read {merges}"));
-    (!merges.is_empty())
-        .then(|| notice.with_remedy("set `merge_spellings` to false to keep them apart"))
+    (!merges.is_empty()).then(|| {
+        notice.with_remedy(remedy!(
+            "use {it} to keep them apart",
+            it = Suggestion::set("merge_spellings", false)
+        ))
+    })
 }

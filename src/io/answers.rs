@@ -72,7 +72,6 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_all`](Self::read_all), or if no item has a truth.
-    #[doc(hidden)]
     pub fn evaluate_sets<'a>(
         &self,
         result: impl Into<Source<'a>>,
@@ -102,7 +101,6 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_all`](Self::read_all).
-    #[doc(hidden)]
     pub fn read_header<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<String>> {
         let mut header = Vec::new();
         self.with_table(source.into(), |table, _| {
@@ -116,7 +114,6 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_truth`](Self::read_truth).
-    #[doc(hidden)]
     pub fn read_scores<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
         let mut scores = Vec::new();
         self.with_table(source.into(), |table, _| {

@@ -13,8 +13,10 @@ use super::questions::Questions;
 use super::reader::Answers;
 use super::tasks::Tasks;
 use super::{Account, Format, Reader};
+use crate::Suggestion;
 use crate::data::ticks::turns::Piece;
 use crate::error::Place;
+use crate::remedy::remedy;
 use crate::{
     Annotations, AnnotationsBuilder, Error, Result, Ticks, Truth, Warning, WarningKind, text,
 };
@@ -447,8 +449,11 @@ impl<'a> Collector<'a> {
 }
 
 fn several(cell: &str) -> Error {
-    answer::not_single(cell)
-        .with_remedy("use `multi_label`, or `skip_several` to leave such answers out")
+    answer::not_single(cell).with_remedy(remedy!(
+        "use {sets}, or {skip} to leave such answers out",
+        sets = Suggestion::flag("multi_label"),
+        skip = Suggestion::flag("skip_several")
+    ))
 }
 
 /// A warning about how a file was read.

@@ -1,6 +1,6 @@
 //! Finds columns by their usual names.
 
-use crate::{Error, Result, text};
+use crate::{Error, Remedy, Result, Suggestion, text};
 
 /// What a column is for. Its names come in tiers, and a name in an earlier one wins.
 #[derive(Clone, Copy)]
@@ -115,9 +115,9 @@ impl Role {
                 text::list(found.iter().map(|&column| &header[column])),
                 setting = self.setting
             ))
-            .with_remedy(alternatives(
-                found.iter().map(|&column| option(self.setting, &reference(header, column))),
-            ))),
+            .with_remedy(Remedy::any_of(found.iter().map(|&column| {
+                (Suggestion::set(self.setting, reference(header, column)), String::new())
+            })))),
         }
     }
 
@@ -134,18 +134,6 @@ pub(super) fn reference(header: &[String], column: usize) -> String {
     let is_plain =
         !name.contains(',') && position(header, name, "").is_ok_and(|found| found == column);
     if is_plain && !name.is_empty() { name.clone() } else { (column + 1).to_string() }
-}
-
-/// A setting with its value, as a remedy names it.
-pub(super) fn option(setting: &str, value: &str) -> String {
-    let is_plain = value.chars().all(|c| c.is_alphanumeric() || "_.,/:-".contains(c));
-    if is_plain { format!("`{setting}` {value}") } else { format!("`{setting}` {value:?}") }
-}
-
-/// `use A, or B`.
-pub(super) fn alternatives(options: impl IntoIterator<Item = String>) -> String {
-    const SHOWN: usize = 12;
-    format!("use {}", options.into_iter().take(SHOWN).collect::<Vec<_>>().join(", or "))
 }
 
 /// A name without its case, spaces and punctuation.

@@ -2,22 +2,27 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::columns::option;
 use super::{Account, Format, answer};
 use crate::data::spelling;
+use crate::remedy::remedy;
 use crate::{Annotations, Result, Warning, WarningKind};
+use crate::{Remedy, Suggestion};
 
 /// Smaller data can have any shape.
 const MIN_LABELS: usize = 10;
 
-type Hint = (String, String);
+type Hint = (String, Remedy);
 
 pub(super) fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
     let of_classes = (!data.has_declared_classes()).then(|| {
         let problem = |class| format!("{} is taken as one class", crate::text::quote(class));
         let joined = [';', ','].into_iter().find_map(|joiner| joined_class(data, joiner));
-        let joined =
-            joined.map(|class| (problem(class), "if it is several, use `multi_label`".to_owned()));
+        let joined = joined.map(|class| {
+            (
+                problem(class),
+                remedy!("if it is several, use {sets}", sets = Suggestion::flag("multi_label")),
+            )
+        });
         joined
             .or_else(|| placeholder(data))
             .or_else(|| marked_twin(data))
@@ -33,8 +38,10 @@ pub(super) fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
 /// A vertical bar joins the classes that we write.
 pub(super) fn refuse_joined_labels(data: &Annotations) -> Result<()> {
     match joined_class(data, '|').filter(|_| !data.has_declared_classes()) {
-        Some(class) => Err(answer::not_single(class)
-            .with_remedy("use `multi_label`, or declare it as one of the `classes`")),
+        Some(class) => Err(answer::not_single(class).with_remedy(remedy!(
+            "use {sets}, or declare it as one of the `classes`",
+            sets = Suggestion::flag("multi_label")
+        ))),
         None => Ok(()),
     }
 }
@@ -87,7 +94,7 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
     } else {
         return None;
     };
-    Some((problem, remedy.to_owned()))
+    Some((problem, remedy.into()))
 }
 
 /// Folders that each hold a batch have the same files, and share no item.
@@ -140,19 +147,16 @@ fn placeholder(data: &Annotations) -> Option<Hint> {
     if words.len() > 1 && words.len() < numbers.len() {
         let problem =
             format!("{} are taken as classes, beside the numbers", crate::text::list(&words));
-        return Some((
-            problem,
-            "if they are none, list them in `missing` or `external`".to_owned(),
-        ));
+        return Some((problem, "if they are none, list them in `missing` or `external`".into()));
     }
     let odd_one = words.first().filter(|_| words.len() == 1 && numbers.len() > 1);
     let usual =
         words.iter().find(|class| ["n/a", "-", "--", "?"].contains(&&*class.to_lowercase()));
     let class = usual.or(odd_one).copied().or(code.map(|(class, _)| class))?;
-    let remedy = format!(
-        "if it is none, use {}, or {}",
-        option("missing", class),
-        option("external", class)
+    let remedy = remedy!(
+        "if it is none, use {missing}, or {external}",
+        missing = Suggestion::set("missing", class),
+        external = Suggestion::set("external", class),
     );
     Some((format!("{} is taken as a class", crate::text::quote(class)), remedy))
 }
@@ -165,7 +169,7 @@ fn unused_external(data: &Annotations) -> Option<Hint> {
         "nobody gave the external label {}",
         crate::text::quote(data.label_names().at(unused))
     );
-    Some((problem, "is it misspelt in `external`?".to_owned()))
+    Some((problem, "is it misspelt in `external`?".into()))
 }
 
 /// A class that is another with a full stop, quotes or Markdown, as language models write them.
@@ -178,7 +182,7 @@ fn marked_twin(data: &Annotations) -> Option<Hint> {
         (bare != class && plain != class).then(|| {
             (
                 format!("{class:?} and {plain:?} are taken as different classes"),
-                "is one a slip?".to_owned(),
+                "is one a slip?".into(),
             )
         })
     })

@@ -53,7 +53,6 @@ pub(super) fn begins(text: &[u8]) -> bool {
 }
 
 /// Whether a file is one that crowdlabel wrote and would not read as labels, and so may be replaced.
-#[doc(hidden)]
 pub fn is_own_output(path: impl AsRef<Path>) -> bool {
     let (reader, mut is_own) = (Reader::new(), false);
     let mut take = |content: Content<'_>, _: File<'_>| {

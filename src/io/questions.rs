@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::Reader;
-use super::columns::{alternatives, option};
 use super::reader::Answers;
 use crate::{Error, Result, text};
+use crate::{Remedy, Suggestion};
 
 #[derive(Default)]
 pub(super) struct Questions {
@@ -56,13 +56,13 @@ impl Questions {
             self.seen.iter().filter(|(_, (_, suits))| *suits || n_suiting == 0).collect();
         listed.sort_by_key(|&(name, &(n_answers, _))| (std::cmp::Reverse(n_answers), name));
         let choices = listed.iter().map(|(name, (n, _))| {
-            format!("{} ({})", option("label", name), text::count(*n, "answer"))
+            (Suggestion::set("label", name), format!(" ({})", text::count(*n, "answer")))
         });
         let problem = match reader.label.as_ref().filter(|_| n_suiting == 0) {
             Some(wanted) => format!("there is no question {}", text::quote(wanted)),
             None => "there are several questions".to_owned(),
         };
-        Err(Error::input(problem).with_remedy(alternatives(choices)))
+        Err(Error::input(problem).with_remedy(Remedy::any_of(choices)))
     }
 
     fn n_suiting(&self) -> usize {

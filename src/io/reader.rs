@@ -139,8 +139,8 @@ impl Reader {
 
     /// Whether a pattern's copies stay one item. Such data serves only `agreement` and the sampler, and
     /// takes nothing that names items.
-    #[doc(hidden)]
-    pub fn fold_patterns(self, fold_patterns: bool) -> Self {
+    #[cfg(feature = "tasks")]
+    pub(crate) fn fold_patterns(self, fold_patterns: bool) -> Self {
         Self { fold_patterns, ..self }
     }
 

@@ -192,7 +192,6 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_truth`](Self::read_truth) and [`Stan::last_draw`](super::Stan::last_draw).
-    #[doc(hidden)]
     pub fn read_init(&self, path: impl AsRef<Path>, data: &Annotations) -> Result<Init> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
@@ -201,35 +200,6 @@ impl Reader {
         }
         let start = stan::start_for(&String::from_utf8_lossy(&bytes), data);
         start.map(Init::parameters).map_err(|error| error.in_file(path))
-    }
-
-    /// Reads the predictor of a saved fit, or makes one from [known matrices](Self::read_known_workers)
-    /// and a `prevalence`, which is in the sorted order of their classes and by default equal.
-    ///
-    /// # Errors
-    /// If the file is neither, or is a saved fit and `prevalence` is given.
-    #[cfg(feature = "json")]
-    #[doc(hidden)]
-    pub fn read_predictor(
-        &self,
-        path: impl AsRef<Path>,
-        prevalence: Option<&[f64]>,
-    ) -> Result<crate::Predictor> {
-        let path = path.as_ref();
-        match (crate::saved::is_saved_fit(path)?, prevalence) {
-            (true, None) => crate::Predictor::load(path),
-            (true, Some(_)) => Err(Error::setting(
-                "`prevalence` goes with a table of matrices, and a saved fit has its own",
-            )),
-            (false, _) => {
-                let known = self.read_known_workers(path);
-                let known = known.map_err(|error| {
-                    error.within("this is no saved fit, nor a table of matrices")
-                })?;
-                let fit = known.to_fit(prevalence).map_err(|error| error.in_file(path))?;
-                Ok(fit.predictor().clone())
-            }
-        }
     }
 
     pub(super) fn with_table(

@@ -47,31 +47,34 @@ impl AnnotationModel for Mace {
         let layout = Layout::new(data, shape);
 
         let attempt = |index: usize| {
-            let (mut kernel, mut habits) = (
+            let (mut kernel, mut worker_weights) = (
                 Kernel::new(&layout),
-                Habits::near_uniform(shape, &mut self.0.settings.stream(index)),
+                WorkerWeights::near_uniform(shape, &mut self.0.settings.stream(index)),
             );
-            habits.fill(&mut kernel.table);
+            worker_weights.fill(&mut kernel.table);
             kernel.pass();
             let end = fixed_point::iterate(&mut kernel, limits, monitor, |counts, table| {
-                habits.learn(counts);
-                habits.fill(table);
+                worker_weights.learn(counts);
+                worker_weights.fill(table);
             })?;
             Ok(Attempt {
                 objective: end.log_evidence,
                 n_passes: kernel.n_passes,
-                result: (habits, kernel.table, end),
+                result: (worker_weights, kernel.table, end),
             })
         };
-        let posteriors =
-            |run: &(Habits, StateTable, FixedPoint)| kernel::posteriors(data, &mut run.1.clone());
+        let posteriors = |run: &(WorkerWeights, StateTable, FixedPoint)| {
+            kernel::posteriors(data, &mut run.1.clone())
+        };
         let best = restarts::best_of(n_starts, shape.n_classes, attempt, posteriors)?;
 
-        let (habits, table, end) = best.result;
+        let (worker_weights, table, end) = best.result;
         let mut confusion = table.to_matrices();
         simplex::normalize_rows(&mut confusion, shape.n_answers);
-        let competence: Vec<f64> =
-            habits.workers().map(|([knows, guesses, _], _)| knows / (knows + guesses)).collect();
+        let competence: Vec<f64> = worker_weights
+            .workers()
+            .map(|([knows, guesses, _], _)| knows / (knows + guesses))
+            .collect();
         Fit::learned(Self::NAME, &self.0.settings, data, best.probabilities)
             .prevalence(data.uniform())
             .confusion(confusion)
@@ -86,14 +89,14 @@ impl AnnotationModel for Mace {
 
 /// For each worker, variational weights: of knowing, of guessing, of both, of all guesses, and
 /// then of each guess.
-struct Habits {
+struct WorkerWeights {
     weights: Vec<f64>,
     shape: Shape,
 }
 
 const HEAD: usize = 4;
 
-impl Habits {
+impl WorkerWeights {
     fn near_uniform(shape: Shape, stream: &mut Stream) -> Self {
         let mut weights: Vec<f64> = (0..shape.n_matrices * (HEAD + shape.n_answers))
             .map(|_| stream.random_range(1.0..1.5))
@@ -112,9 +115,11 @@ impl Habits {
 
     fn fill(&self, table: &mut StateTable) {
         let shape = self.shape;
-        for (([knows, guesses, scale], habits), block) in self.workers().zip(table.blocks_mut()) {
+        for (([knows, guesses, scale], worker_weights), block) in
+            self.workers().zip(table.blocks_mut())
+        {
             for (label, (row, habit)) in
-                block.chunks_exact_mut(shape.stride()).zip(habits).enumerate()
+                block.chunks_exact_mut(shape.stride()).zip(worker_weights).enumerate()
             {
                 row[..shape.n_classes].fill(guesses * habit * scale);
                 row[..shape.n_classes].get_mut(label).into_iter().for_each(|right| *right += knows);
@@ -128,9 +133,10 @@ impl Habits {
         for (worker, block) in
             self.weights.chunks_exact_mut(HEAD + shape.n_answers).zip(counts.blocks())
         {
-            let (head, habits) = worker.split_at_mut(HEAD);
+            let (head, worker_weights) = worker.split_at_mut(HEAD);
             let (mut known, mut guessed) = (0.0, 0.0);
-            for (label, (row, habit)) in block.chunks_exact(shape.stride()).zip(habits).enumerate()
+            for (label, (row, habit)) in
+                block.chunks_exact(shape.stride()).zip(worker_weights).enumerate()
             {
                 let right = row[..shape.n_classes].get(label).map_or(0.0, |&count| count);
                 let knowingly = right * head[0] / (head[0] + head[1] * *habit / head[3]);

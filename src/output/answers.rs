@@ -2,7 +2,7 @@
 
 use super::ColumnType::{self, Count, Number, Text};
 use super::{Cell, Records};
-use crate::multilabel::{SetFit, SetScores};
+use crate::multilabel::SetFit;
 use crate::quality::Flag;
 use crate::ranking::Ranking;
 use crate::{Fit, Ticks};
@@ -23,6 +23,7 @@ pub fn ranking(ranking: &Ranking) -> Records<'_> {
                 .map(Cell::from),
         );
     })
+    .with_item_columns(ranking.data().item_data())
 }
 
 /// Those who made a ranking's comparisons: flagged ones first, each group from the least reliable.
@@ -83,6 +84,7 @@ pub fn sets(fit: &SetFit) -> Records<'_> {
         row.extend(fit.probabilities().row(item).iter().copied().map(Cell::Number));
     })
     .with_types([Text, Text, Count, Number])
+    .with_item_columns(data.item_data())
 }
 
 /// The answers as they are, a row for each, with their classes joined by a vertical bar.
@@ -98,6 +100,7 @@ pub fn ticks(data: &Ticks) -> Records<'_> {
             classes.join("|").into(),
         ]);
     })
+    .with_item_columns(data.item_data())
 }
 
 /// Those who gave a fit's ticks, from the worst.
@@ -119,18 +122,6 @@ pub fn taggers(fit: &SetFit) -> Records<'_> {
     .with_types([Text, Count, Number])
 }
 
-/// One row of scores for sets of classes.
-#[doc(hidden)]
-pub fn set_scores(scores: &SetScores) -> Records<'static> {
-    Records::one_row(vec![
-        ("n_items", scores.n_items().into()),
-        ("accuracy", scores.accuracy().into()),
-        ("macro_f1", scores.macro_f1().into()),
-        ("micro_f1", scores.micro_f1().into()),
-        ("log_loss", scores.log_loss().into()),
-    ])
-}
-
 /// The [items](super::items) of each question, after its name. A class has one column, whichever questions have it.
 pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
     const N_FIXED: usize = 6;
@@ -141,6 +132,7 @@ pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
         .into_iter()
         .chain(classes.strings().iter().map(|class| format!("p_{class}")))
         .collect();
+    let sources = Vec::from_iter(fits.iter().map(|(_, fit)| fit.data().item_data()));
     let items: Vec<_> = fits
         .iter()
         .flat_map(|(question, fit)| fit.items().map(move |item| (question, fit, item)))
@@ -167,4 +159,5 @@ pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
         }
     })
     .with_types([Text, Text, Text, Number, ColumnType::Flag, Count, Number])
+    .with_item_columns_from(sources)
 }

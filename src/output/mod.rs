@@ -10,32 +10,39 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 //!
-//! The feature `writers` writes them as CSV, JSON, Parquet or text, and `report` adds the HTML page.
+//! The feature `writers` writes them as CSV, JSON or Parquet, and `report` adds the HTML page.
 
 mod answers;
-#[cfg(any(feature = "report", feature = "writers"))]
+#[cfg(feature = "report")]
 mod claims;
-#[cfg(any(feature = "report", feature = "writers"))]
+mod item_columns;
+#[cfg(feature = "report")]
 mod percent;
 mod raters;
 mod records;
 #[cfg(feature = "report")]
 mod report;
+#[cfg(feature = "report")]
+pub(crate) mod size;
 mod tables;
 #[cfg(feature = "writers")]
 mod writers;
 
-pub use answers::{judges, questions, ranking, set_scores, sets, taggers, ticks};
+pub use answers::{judges, questions, ranking, sets, taggers, ticks};
 pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, ColumnType, Records};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use tables::{
-    audit, comparison, draw, items, labels, outlooks, requests, review, scores, size, workers,
+    audit, comparison, draw, items, labels, live_workers, outlooks, requests, review, scores,
+    workers,
 };
 #[cfg(feature = "writers")]
-pub use writers::{Presentation, TableWriter, read_summary, write_summary};
+pub use writers::TableWriter;
+#[cfg(feature = "tasks")]
+pub(crate) use {
+    tables::review_of,
+    writers::{Presentation, read_summary, write_summary},
+};
 
-#[cfg(feature = "json")]
-pub use crate::saved::Replacement;
 pub use crate::text::printable;

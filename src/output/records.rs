@@ -133,8 +133,7 @@ impl<'a> Records<'a> {
     }
 
     /// A table of one row, from its columns' names and values. One that is missing is a number.
-    #[doc(hidden)]
-    pub fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
+    pub(crate) fn one_row(pairs: Vec<(&str, Cell<'a>)>) -> Self {
         let (columns, cells): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         let types =
             Vec::from_iter(cells.iter().map(|it| it.column_type().unwrap_or(ColumnType::Number)));
@@ -156,13 +155,18 @@ impl<'a> Records<'a> {
         let mut row = Vec::with_capacity(self.columns.len());
         for index in rows.start..rows.end.min(self.n_rows) {
             row.clear();
-            (self.fill)(index, &mut row);
-            row.resize(self.columns.len(), Cell::Missing);
+            self.fill_row(index, &mut row);
             take(&row);
         }
     }
 
-    #[cfg(feature = "writers")]
+    /// `row` must be empty.
+    pub(super) fn fill_row(&self, index: usize, row: &mut Vec<Cell<'a>>) {
+        (self.fill)(index, row);
+        row.resize(self.columns.len(), Cell::Missing);
+    }
+
+    #[cfg(feature = "tasks")]
     pub(super) fn first_row(&self) -> Vec<(&str, Cell<'a>)> {
         let mut pairs = Vec::new();
         let names = || self.columns.iter().map(String::as_str);

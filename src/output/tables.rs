@@ -7,22 +7,11 @@ use super::{Cell, Records};
 use crate::allocate::Request;
 use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
+use crate::live::Live;
 use crate::metrics::Scores;
 use crate::plan::Outlook;
 use crate::quality::WorkerQuality;
-use crate::{Annotations, ClassId, Fit, Item, ItemId, text};
-
-/// `18 labels on 6 items from 3 workers, 3 classes`.
-#[doc(hidden)]
-pub fn size(data: &Annotations) -> String {
-    let count = text::grouped_count;
-    let mut size =
-        format!("{} on {}", count(data.n_labels(), "label"), count(data.n_copies(), "item"));
-    if !data.is_anonymous() {
-        size += &format!(" from {}", count(data.workers().len(), "worker"));
-    }
-    format!("{size}, {}", count(data.n_classes(), "class"))
-}
+use crate::{Annotations, ClassId, Fit, Item, ItemId};
 
 /// Each item's class, and the probability of every class.
 pub fn items(fit: &Fit) -> Records<'_> {
@@ -40,6 +29,7 @@ pub fn items(fit: &Fit) -> Records<'_> {
         row.extend(item.probabilities().iter().copied().map(Cell::Number));
     })
     .with_types([Text, Text, Number, Flag, Count, Number])
+    .with_item_columns(fit.data().item_data())
 }
 
 /// The labels as they are, a row for each. The worker is missing if the data is anonymous.
@@ -60,15 +50,20 @@ pub fn labels(data: &Annotations) -> Records<'_> {
             data.label_names().at(label).into(),
         ]);
     })
+    .with_item_columns(data.item_data())
 }
 
 /// Some of a fit's items, such as those [to review](Fit::items_to_review), with their votes. If it has
 /// classifiers, the column `disputed` has their class where they and the workers confidently differ.
 pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
+    review_of(fit, items.iter().map(Item::id).collect())
+}
+
+pub(crate) fn review_of(fit: &Fit, items: Vec<ItemId>) -> Records<'_> {
     let disputed = (fit.data().n_classifiers() > 0).then_some("disputed");
     let columns = ["item", "label", "confidence", "n_labels", "votes"].into_iter().chain(disputed);
     Records::new(columns, items.len(), move |index, row| {
-        let item = items[index];
+        let item = fit.item_at(items[index].index()).expect("the items are the fit's");
         let votes =
             votes(fit.data(), item.id()).into_iter().map(|(label, n)| format!("{label} ×{n}"));
         row.extend([
@@ -81,6 +76,7 @@ pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
         row.extend(disputed.map(|_| fit.dispute(item.id().index()).map(|(_, class)| class).into()));
     })
     .with_types([Text, Text, Number, Count, Text])
+    .with_item_columns(fit.data().item_data())
 }
 
 /// Each worker's [quality](crate::quality::workers): flagged workers first, each group by the harm
@@ -128,11 +124,27 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
     ])
 }
 
+/// Each worker of a live project, as they stand.
+pub fn live_workers(live: &Live) -> Records<'_> {
+    let workers = Vec::from_iter(live.workers());
+    Records::new(["worker", "n_labels", "accuracy", "flagged"], workers.len(), move |index, row| {
+        let worker = &workers[index];
+        row.extend([
+            worker.name().into(),
+            worker.n_labels().into(),
+            worker.accuracy().into(),
+            worker.is_flagged().into(),
+        ]);
+    })
+    .with_types([Text, Count, Number, Flag])
+}
+
 /// The items to check, with an empty column for their true classes.
 pub fn draw<'a>(data: &'a Annotations, draw: &'a Draw) -> Records<'a> {
     Records::new(["item", "truth"], draw.items().len(), |index, row| {
         row.extend([data.items()[draw.items()[index]].into(), Cell::Missing]);
     })
+    .with_item_columns(data.item_data())
 }
 
 /// A row for each of an audit's claims, and for each worker of a subset.
@@ -205,6 +217,7 @@ pub fn requests<'a>(
         row.extend([n_labels.into(), request.gain().into()]);
     })
     .with_types([Text].into_iter().chain(names_workers.then_some(Text)).chain([Count, Number]))
+    .with_item_columns(data.item_data())
 }
 
 /// One row of scores. A result without probabilities has no log loss or calibration error.

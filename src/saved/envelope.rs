@@ -23,7 +23,7 @@ pub(super) const HEAD_LEN: u64 = 256;
 
 /// What a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Kind {
+pub(crate) struct Kind {
     name: &'static str,
     description: &'static str,
 }
@@ -37,16 +37,19 @@ impl Kind {
         Self { name: "sets", description: "a fit of answers with several labels" };
     const ALL: [Self; 4] = [Self::CLASSES, Self::LIVE, Self::RANKING, Self::SETS];
 
+    /// The kind that the start of a file names. Format 1 names none.
+    #[cfg(feature = "tasks")]
+    pub(super) fn named_in(head: &[u8]) -> Self {
+        let head = String::from_utf8_lossy(head);
+        let is_named = |kind: &Self| head.contains(&format!(r#""kind":"{}"{SECTIONS}"#, kind.name));
+        Self::ALL.into_iter().find(is_named).unwrap_or(Self::CLASSES)
+    }
+
     fn mistaken_for(self, wanted: Self) -> Error {
-        let error = Error::input(format!(
+        Error::input(format!(
             "this is {}, where {} is needed",
             self.description, wanted.description
-        ));
-        match self {
-            Self::RANKING => error.with_remedy("use rank, or workers with `comparisons`"),
-            Self::SETS => error.with_remedy("use `multi_label`"),
-            _ => error,
-        }
+        ))
     }
 }
 

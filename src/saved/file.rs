@@ -97,18 +97,26 @@ impl Predictor {
     }
 }
 
-/// Whether a file begins as a saved fit does, or as what is left of one.
+/// The kind of a saved fit, and a reader that is still at its start.
+#[cfg(feature = "tasks")]
+pub(crate) fn identify<'a>(reader: impl Read + 'a) -> Result<(Kind, impl Read + 'a)> {
+    let mut reader = expanded(reader)?;
+    let mut head = Vec::new();
+    reader.by_ref().take(envelope::HEAD_LEN).read_to_end(&mut head)?;
+    Ok((Kind::named_in(&head), std::io::Cursor::new(head).chain(reader)))
+}
+
+/// Whether a file begins as a saved fit does.
+#[cfg(feature = "tasks")]
 pub(crate) fn is_saved_fit(path: &Path) -> Result<bool> {
     with_file(path, |file| {
         let mut head = Vec::new();
         expanded(file)?.take(envelope::HEAD_LEN).read_to_end(&mut head)?;
-        let head = String::from_utf8_lossy(&head);
-        let is_remnant = head.starts_with('{') && !head.to_lowercase().contains("\"worker\"");
-        Ok(head.is_empty() || head.contains(envelope::FORMAT) || is_remnant)
+        Ok(String::from_utf8_lossy(&head).contains(envelope::FORMAT))
     })
 }
 
-pub(super) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let save = || {
         let (file, replacement) = Replacement::begin(path)?;
         match path.extension() {
@@ -125,7 +133,7 @@ pub(super) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<
     save().map_err(|error: Error| error.in_file(path))
 }
 
-pub(super) fn with_file<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
+pub(crate) fn with_file<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
     File::open(path).map_err(Error::from).and_then(read).map_err(|error| error.in_file(path))
 }
 

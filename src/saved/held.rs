@@ -7,12 +7,15 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use same_file::Handle;
 
 const PREFIX: &str = ".crowdlabel-";
 const TEMPORARY: &str = ".tmp";
 const LOCK: &str = ".lock";
+/// A wait in the system's own lock could not be cancelled, so the lock is tried this often.
+const RETRY: Duration = Duration::from_millis(10);
 
 /// The file is removed when this is dropped, unless it has been renamed.
 #[derive(Debug)]
@@ -54,7 +57,8 @@ impl Held {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => {
                     on_wait()?;
-                    file.lock()?;
+                    std::thread::sleep(RETRY);
+                    continue;
                 }
                 Err(TryLockError::Error(error)) => return Err(error.into()),
             }

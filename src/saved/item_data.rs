@@ -12,6 +12,7 @@ struct SavedItemData {
     items: Strings,
     columns: Strings,
     key_columns: Vec<String>,
+    kept_columns: Vec<String>,
     /// For each column, a cell for each item.
     cells: Vec<Strings>,
 }
@@ -22,6 +23,7 @@ impl SavedItemData {
         self.items.iter().for_each(|item| data.add_item(item));
         self.columns.iter().for_each(|column| data.add_column(column));
         data.set_key(&self.key_columns);
+        let mut data = data.keep(&self.kept_columns);
         let is_sound = data.items().count() == self.items.len()
             && data.columns().eq(self.columns.iter())
             && self.cells.len() == self.columns.len()
@@ -40,13 +42,14 @@ impl SavedItemData {
     }
 }
 
-/// The names of the items, of the columns and of the key's columns, and each column's cells.
+/// The names of the items, of the columns, of those of the key and of those that are kept, and each column's cells.
 impl Serialize for ItemData {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let saved = SavedItemData {
             items: self.items().collect(),
             columns: self.columns().collect(),
             key_columns: self.key_columns().map(String::from).collect(),
+            kept_columns: self.kept_columns().map(String::from).collect(),
             cells: self.columns().map(|column| self.cells(column).collect()).collect(),
         };
         saved.serialize(serializer)

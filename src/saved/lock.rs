@@ -26,16 +26,13 @@ pub struct FitLock {
 
 impl FitLock {
     /// Waits until no other `FitLock`, in any process, holds the path. There need not be a file yet. The
-    /// monitor hears once that it is `waiting`, if it has to.
+    /// monitor hears that it is `waiting` for as long as it is, and can cancel.
     ///
     /// # Errors
     /// If the file's directory cannot be written to, or its file system has no locks.
     pub fn acquire(path: impl AsRef<Path>, monitor: Monitor<'_>) -> Result<Self> {
-        let (path, mut has_waited) = (path.as_ref(), false);
-        let on_wait = || match std::mem::replace(&mut has_waited, true) {
-            true => Ok(()),
-            false => monitor.report("waiting", 0, None),
-        };
+        let path = path.as_ref();
+        let on_wait = || monitor.report("waiting", 0, None);
         let lock = |target: &Path| {
             // Some file systems ignore case.
             let name = target.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

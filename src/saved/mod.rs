@@ -24,8 +24,11 @@ mod retired;
 pub(crate) mod sections;
 
 #[cfg(feature = "json")]
-pub(crate) use file::is_saved_fit;
-#[cfg(feature = "json")]
 pub use lock::FitLock;
 #[cfg(feature = "json")]
-pub use replacement::Replacement;
+pub(crate) use replacement::Replacement;
+#[cfg(feature = "tasks")]
+pub(crate) use {
+    envelope::Kind,
+    file::{identify, is_saved_fit, replace, with_file},
+};

@@ -14,8 +14,7 @@ const MAX_LINKS: usize = 40;
 /// dropped first.
 #[derive(Debug)]
 #[must_use = "dropping it discards what was written"]
-#[doc(hidden)]
-pub struct Replacement {
+pub(crate) struct Replacement {
     temporary: Held,
     target: PathBuf,
 }
@@ -44,6 +43,7 @@ impl Replacement {
     }
 
     /// The file that it will replace, with every link followed.
+    #[cfg(feature = "tasks")]
     pub fn target(&self) -> &Path {
         &self.target
     }

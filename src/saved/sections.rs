@@ -10,7 +10,7 @@ use super::forms::SavedForm;
 use super::retired;
 use crate::data::batches::Batches;
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use crate::data::{Catalog, Id, Origin, Witnesses};
+use crate::data::{Catalog, Id, Origin, OutsideEvidence};
 use crate::fit::{Diagnostics, Form};
 use crate::intern::Strings;
 use crate::settings::Settings;
@@ -198,7 +198,7 @@ impl<'a> LabelsSection<'a> {
             waiting_gold: data.waiting_gold().into(),
             checked: data.checked_classes().map(|(item, class)| [item, class.index()]).collect(),
             classifiers: data
-                .witnesses
+                .evidence
                 .classifiers
                 .iter()
                 .map(|rows| rows.as_slice().into())
@@ -251,7 +251,7 @@ impl<'a> LabelsSection<'a> {
         let known = |[item, class]: [usize; 2]| (item, ClassId(class as u32));
         data.add_gold(self.gold.into_iter().map(known), self.waiting_gold.into_owned());
         data.item_data = self.item_data;
-        data.witnesses = Witnesses {
+        data.evidence = OutsideEvidence {
             checked: Arc::new(self.checked.into_iter().map(known).collect()),
             classifiers: self
                 .classifiers

@@ -246,13 +246,14 @@ fn containers(table: &Table) -> Vec<Vec<u8>> {
 
 /// A reader for each option that an error suggests.
 fn suggested(error: &Error) -> Vec<Reader> {
-    let remedy = error.remedy().map(ToString::to_string).unwrap_or_default();
-    let reader = |option: &str| match option.split([' ', ',']).collect::<Vec<_>>()[..] {
-        ["`format`", format, ..] => Some(Reader::new().format(format.parse().ok()?)),
-        ["`transpose`", ..] => Some(Reader::new().transpose(true)),
+    let suggestions = error.remedy().map_or(&[][..], crowdlabel::Remedy::suggestions);
+    let reader = |suggestion: &crowdlabel::Suggestion| match Vec::from_iter(suggestion.changes())[..]
+    {
+        [("format", format)] => Some(Reader::new().format(format.parse().unwrap())),
+        [("transpose", "true")] => Some(Reader::new().transpose(true)),
         _ => None,
     };
-    remedy.split(", or ").filter_map(|option| reader(option.trim_start_matches("use "))).collect()
+    suggestions.iter().filter_map(reader).collect()
 }
 
 fn check(path: &Path, bytes: &[u8], votes: &Votes) -> Result<(), String> {

@@ -29,7 +29,7 @@ fn every_form_of_comparisons_gives_the_same_ranking() {
 fn ties_counts_codes_and_scores_are_read_as_their_plain_comparisons() {
     let workspace = Workspace::new();
     workspace.fails("rank binary-winner.csv", 1, &["\"is_A_chosen\"", "--left-wins 1"]);
-    let by_ranks = r#"--left-score "system1rank" --right-score "system2rank" --lower-wins"#;
+    let by_ranks = "--left-score system1rank --right-score system2rank --lower-wins";
     workspace.fails("rank side-numbers.csv", 1, &[by_ranks]);
     workspace.write(
         "tallies.csv",
@@ -131,7 +131,7 @@ fn clusters_are_asked_for_and_saved() {
         let ranking = workspace.table(arguments);
         numbers(&ranking, "upper")[0] - numbers(&ranking, "lower")[0]
     };
-    assert!(workspace.run("rank a.csv").stderr.contains("--cluster \"question_id\""));
+    assert!(workspace.run("rank a.csv").stderr.contains("--cluster question_id"));
     // Ten copies of each of ten verdicts are worth ten verdicts.
     let ratio = width("rank a.csv --cluster question_id --save a.fit") / width("rank a.csv");
     assert!((10.0_f64.sqrt()..4.2).contains(&ratio), "{ratio}");

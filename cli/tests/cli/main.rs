@@ -16,4 +16,5 @@ mod relabel;
 mod report;
 mod story;
 mod support;
+mod tasks;
 mod updates;

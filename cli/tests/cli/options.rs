@@ -9,7 +9,7 @@ use crate::support::*;
 const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
     cluster=judge coins=1 count=judge confidence=.6 control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
     external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 init=random \
-    item=worker items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
+    item=worker item-data=none.csv keep=colour save-probabilities=/dev/stdout items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
     right-score=judge scale=elo level=.5 limit=1 \
     max-error=.3 max-iterations=1 max-per-worker=1 merge-spellings=false min-items=70 \
     missing=cat,city model=pooled models=pooled num-classes=2 optimizer=em output=out.csv \

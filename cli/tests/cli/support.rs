@@ -52,7 +52,7 @@ impl Workspace {
         Self::new().with_files_of("examples/data")
     }
 
-    fn with_files_of(self, folder: &str) -> Self {
+    pub fn with_files_of(self, folder: &str) -> Self {
         root().join(folder).read_dir().unwrap().for_each(|entry| self.copy(&entry.unwrap().path()));
         self
     }

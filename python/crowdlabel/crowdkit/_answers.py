@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._errors import InputError, SettingError
-from .._labels import as_input
+from .._inputs import as_inputs
 
 Numbers: TypeAlias = NDArray[np.float64]
 COLUMNS = ("task", "worker", "label")
@@ -48,7 +48,10 @@ class Answers:
     def native(self, known: dict[int, int] | None = None) -> _native.Labels:
         sizes = [len(self.tasks), len(self.workers), len(self.labels)]
         labels = _native.Labels.from_indices(sizes, [self.task, self.worker, self.label])
-        return labels.with_gold(as_input(known)[0]) if known else labels
+        if not known:
+            return labels
+        gold: dict[str, list[Any]] = {"files": [labels], "gold": as_inputs(known)[0]}
+        return _native.perform("convert", gold, None, None).labels()
 
     def known(self, true_labels: "pd.Series | None") -> dict[int, int]:
         """The classes of the tasks that have one, as positions."""

@@ -10,7 +10,8 @@ import pandas as pd
 
 from .. import _native
 from .._errors import UnsupportedError, warn
-from .._options import listening
+from .._inputs import texts
+from .._progress import listening
 from ._answers import Answers, Classifier, Numbers, require_defaults
 
 
@@ -18,8 +19,11 @@ class _Native(Classifier):
     def _fit(
         self, answers: Answers, model: str, known: dict[int, int] | None = None, **given: Any
     ) -> _native.Fit:
-        with listening(given) as listener:
-            fit = _native.Fit.of(answers.native(known), model, given, listener)
+        progress = given.pop("progress", None)
+        settings = {name: texts(value) for name, value in given.items() if value is not None}
+        request: dict[str, list[Any]] = {"files": [answers.native(known)], "model": [model], **settings}
+        with listening(progress) as listener:
+            fit = _native.perform("aggregate", request, None, listener).fit()
         self.probas_, self.labels_ = answers.results(fit.probabilities())
         return fit
 

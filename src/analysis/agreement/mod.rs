@@ -168,13 +168,12 @@ impl Agreement {
     }
 
     /// Whether the pairs behind that mean were sampled, or are more than a million.
-    #[doc(hidden)]
     pub fn has_many_pairs(&self) -> bool {
         self.cohen.is_some_and(|mean| mean.n_pairs.is_none_or(|n| n > MAX_LISTED_PAIRS))
     }
 
     /// The pairs behind that mean, unless they are many, or more than `most`.
-    #[cfg(feature = "writers")]
+    #[cfg(feature = "tasks")]
     pub(crate) fn listed_pairs(&self, data: &Annotations, most: usize) -> Option<Vec<Pair>> {
         let Some(mean) = self.cohen else { return Some(Vec::new()) };
         mean.n_pairs.filter(|&n| n <= most && !self.has_many_pairs())?;

@@ -17,10 +17,7 @@ pub struct Comparison {
     /// At least one.
     pub(crate) entries: Vec<Entry>,
     /// For each pair of entries, the share of items to which they give the same class.
-    #[cfg_attr(
-        not(feature = "writers"),
-        expect(dead_code, reason = "only a presentation shows it")
-    )]
+    #[cfg_attr(not(feature = "tasks"), expect(dead_code, reason = "only a presentation shows it"))]
     pub(crate) same_class: Vec<Vec<f64>>,
     left_out: Vec<&'static str>,
     warnings: Vec<Warning>,

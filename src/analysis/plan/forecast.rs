@@ -48,7 +48,6 @@ pub struct Verdict {
 
 impl<'a> Forecast<'a> {
     /// A [target](Self::for_target) is looked for up to this many labels an item.
-    #[doc(hidden)]
     pub const MOST_SEARCHED: usize = 50;
 
     /// The seed serves any simulation.

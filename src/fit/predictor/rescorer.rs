@@ -35,7 +35,7 @@ impl Rescorer {
             votes = self.counted(votes);
         }
         let mut batch = self.terms.with_votes(votes);
-        batch.witnesses = data.witnesses.classifiers_of(items, data.n_classes());
+        batch.evidence = data.evidence.classifiers_of(items, data.n_classes());
         self.score(&batch)
     }
 

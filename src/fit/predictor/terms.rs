@@ -11,7 +11,6 @@ impl Predictor {
     ///
     /// # Errors
     /// If it has other classes than the fit, or an order that the fit was not made with.
-    #[doc(hidden)]
     pub fn under(&self, given: &Scheme) -> Result<Self> {
         let terms = &self.terms;
         let own = self.terms.scheme();

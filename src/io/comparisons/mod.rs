@@ -11,8 +11,10 @@ use super::container::{self, Suitability};
 use super::missing::Missing;
 use super::table::{InputTable, Row};
 use super::{Account, Format, Reader, Source, columns, course, own_output};
+use crate::Suggestion;
 use crate::data::batches::OpenBatch;
 use crate::intern::Interner;
+use crate::remedy::remedy;
 use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, Winner, text};
 
 impl Reader {
@@ -85,7 +87,6 @@ impl Reader {
     ///
     /// # Errors
     /// As [`read_comparisons`](Self::read_comparisons) and [`Comparisons::push_gold`].
-    #[doc(hidden)]
     pub fn read_gold_order<'a>(
         &self,
         source: impl Into<Source<'a>>,
@@ -172,7 +173,10 @@ impl Reader {
                     data.push_with(worker, things[0], things[1], winner, details)
                 })
                 .map_err(|error| match is_with_itself {
-                    true => error.with_remedy("use `skip_self` to leave such rows out"),
+                    true => error.with_remedy(remedy!(
+                        "use {skip} to leave such rows out",
+                        skip = Suggestion::flag("skip_self")
+                    )),
                     false => error,
                 })
                 .map_err(|error| error.at(row.place(plan.sides[1])))

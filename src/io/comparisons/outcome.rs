@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 
 use super::plan::{count, number};
+use crate::Suggestion;
 use crate::data::spelling;
 use crate::io::missing::Missing;
 use crate::io::table::{InputTable, Row};
 use crate::io::{Reader, columns, names, platform};
+use crate::remedy::remedy;
 use crate::{Error, Result, Warning, WarningKind, Winner, text};
 
 pub(super) const WINNERS: [Winner; 3] = [Winner::Left, Winner::Right, Winner::Tie];
@@ -111,7 +113,10 @@ impl Outcome {
                 WarningKind::SuspectInput,
                 "-1 is taken as a win for the second thing, and so 0 as a tie",
             )
-            .with_remedy("use `left_wins` 1,-1, so that a batch without a -1 is read alike")
+            .with_remedy(remedy!(
+                "use {codes}, so that a batch without a -1 is read alike",
+                codes = Suggestion::set("left_wins", "1,-1")
+            ))
         })
     }
 
@@ -264,8 +269,10 @@ fn unknown_codes(table: &InputTable<'_>, sides: [usize; 2], column: usize) -> Er
     );
     let is_signed = table.column(column).any(|cell| code(cell) == "-1");
     let [usual, other] = if is_signed { ["1,-1", "-1,1"] } else { ["1", "0"] };
-    Error::input(problem).with_remedy(format!(
-        "use `left_wins` {usual} if 1 or true means that {left} won, and otherwise `left_wins` {other}"
+    Error::input(problem).with_remedy(remedy!(
+        "use {usual} if 1 or true means that {left} won, and otherwise {other}",
+        usual = Suggestion::set("left_wins", usual),
+        other = Suggestion::set("left_wins", other),
     ))
 }
 

@@ -1,12 +1,14 @@
 //! Finds the columns of a table of comparisons.
 
 use super::outcome::{Outcome, flag};
+use crate::Suggestion;
 use crate::data::comparisons::checked_count;
 use crate::data::spelling;
 use crate::io::columns::{self, COUNT, WORKER};
 use crate::io::missing::Missing;
 use crate::io::table::{InputTable, Row};
 use crate::io::{Reader, names};
+use crate::remedy::remedy;
 use crate::{ComparisonDetails, Error, Result, Warning, WarningKind, text};
 
 /// The word that tells the columns of the two sides apart.
@@ -158,10 +160,10 @@ impl Plan {
         let column = (0..table.header.len()).filter(|_| self.cluster.is_none()).find(is_shared)?;
         let name = text::quote(&table.header[column]);
         let problem = format!("rows share their {name}, so the intervals may be too narrow");
-        Some(
-            Warning::new(WarningKind::UnusedInput, problem)
-                .with_remedy(format!("use `cluster` {name}")),
-        )
+        Some(Warning::new(WarningKind::UnusedInput, problem).with_remedy(remedy!(
+            "use {it}",
+            it = Suggestion::set("cluster", &table.header[column])
+        )))
     }
 }
 
@@ -244,12 +246,13 @@ fn no_winner(header: &[String], measure: Option<&(String, [usize; 2])>) -> Error
         text::list(header)
     ));
     let Some((stem, columns)) = measure else { return error.with_remedy("name it with `label`") };
-    let [left, right] = columns.map(|column| text::quote(&header[column]));
-    let (better, option) =
-        if names::has_word(stem, LOWER) { ("lower", " `lower_wins`") } else { ("higher", "") };
-    error.with_remedy(format!(
-        "if the {better} number wins, use `left_score` {left} `right_score` {right}{option}"
-    ))
+    let [left, right] = columns.map(|column| &header[column]);
+    let scores = Suggestion::set("left_score", left).and("right_score", right);
+    error.with_remedy(if names::has_word(stem, LOWER) {
+        remedy!("if the lower number wins, use {it}", it = scores.and_flag("lower_wins"))
+    } else {
+        remedy!("if the higher number wins, use {it}", it = scores)
+    })
 }
 
 /// A column called `n` may also number the rows, and one called `weight` may name a class of them.

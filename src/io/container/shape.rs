@@ -7,11 +7,13 @@ use foldhash::HashSet;
 use super::json::Json;
 use super::records::Record;
 use crate::intern::Interner;
-use crate::io::columns::{ITEM, LABEL, Role, WORKER, alternatives, option};
+use crate::io::columns::{ITEM, LABEL, Role, WORKER};
 use crate::io::limits::SAMPLE_ROWS;
 use crate::io::table::has_role;
 use crate::io::{Format, Reader, answer, names};
+use crate::remedy::remedy;
 use crate::{Error, Result, text};
+use crate::{Remedy, Suggestion};
 
 /// What pandas calls an index that has no name.
 pub(super) const INDEX: &str = "__index_level_0__";
@@ -138,13 +140,16 @@ fn wrapped_path(document: &Json) -> Result<Option<String>> {
         [] => Ok(keyed_answers),
         [(path, first), (_, second), ..] if is_rival(first, second) => {
             let choices = lists.iter().map(|(path, list)| {
-                format!("{} ({})", option("records", path), text::count(list.len(), "record"))
+                (
+                    Suggestion::set("records", path),
+                    format!(" ({})", text::count(list.len(), "record")),
+                )
             });
             Err(Error::input(format!(
                 "there are other lists of records beside {}",
                 text::quote(path)
             ))
-            .with_remedy(alternatives(choices)))
+            .with_remedy(Remedy::any_of(choices)))
         }
         [(path, _), ..] => Ok(Some(path.clone())),
     }
@@ -370,11 +375,13 @@ fn is_worker_first(fields: &Fields, are_records: bool) -> Result<bool> {
     {
         Ok(true)
     } else {
-        let as_items = option("format", if inner.is_empty() { "votes" } else { "peerannot" });
+        let as_items =
+            Suggestion::set("format", if inner.is_empty() { "votes" } else { "peerannot" });
         Err(Error::input(format!("the keys {} could be workers or items", text::list(outer())))
-            .with_remedy(alternatives([
-                "`transpose` for workers".to_owned(),
-                format!("{as_items} for items"),
-            ])))
+            .with_remedy(remedy!(
+                "use {workers} for workers, or {items} for items",
+                workers = Suggestion::flag("transpose"),
+                items = as_items
+            )))
     }
 }

@@ -4,11 +4,12 @@ use foldhash::HashSet;
 
 use super::Plan;
 use crate::data::spelling;
-use crate::io::columns::{self, Role, alternatives, option};
+use crate::io::columns::{self, Role};
 use crate::io::missing::Missing;
 use crate::io::table::InputTable;
 use crate::io::{Format, Reader};
 use crate::{Error, Result};
+use crate::{Remedy, Suggestion};
 
 /// A column with this few values may hold labels, however short it is.
 const FEW_VALUES: usize = 12;
@@ -125,46 +126,46 @@ impl<'a> Clues<'a> {
     ) -> Error {
         let choices: Vec<Choice> = choices.into_iter().take(MAX_CHOICES).collect();
         let error = Error::input(problem);
+        let any_of = |all: Vec<_>| Remedy::any_of(all.into_iter().map(|it| (it, String::new())));
         match self.viable(&choices) {
             _ if choices.is_empty() => error,
-            viable if viable.is_empty() => {
-                error.with_remedy(alternatives(choices.iter().map(|choice| self.apply(choice).1)))
-            }
-            viable => error.with_remedy(alternatives(viable)),
+            viable if viable.is_empty() => error
+                .with_remedy(any_of(choices.iter().map(|choice| self.apply(choice).1).collect())),
+            viable => error.with_remedy(any_of(viable)),
         }
     }
 
-    /// The choices that lead to a plan, as options.
-    pub(super) fn viable(self, choices: &[Choice]) -> Vec<String> {
+    /// The choices that lead to a plan, as suggestions.
+    pub(super) fn viable(self, choices: &[Choice]) -> Vec<Suggestion> {
         let works =
             |reader: &Reader| Plan::detect(Clues { reader, is_trial: true, ..self }).is_ok();
         let tried = choices.iter().filter(|_| !self.is_trial).map(|choice| self.apply(choice));
         tried.filter(|(reader, _)| works(reader)).map(|(_, option)| option).collect()
     }
 
-    fn apply(self, choice: &Choice) -> (Reader, String) {
+    fn apply(self, choice: &Choice) -> (Reader, Suggestion) {
         let (reader, name) =
             (self.reader.clone(), |&column: &usize| columns::reference(self.header(), column));
         match choice {
-            Choice::Format(format) => {
-                (reader.format(*format), option("format", &format.to_string()))
+            Choice::Format(format) => (reader.format(*format), Suggestion::set("format", format)),
+            Choice::Label(column) => {
+                (reader.label(name(column)), Suggestion::set("label", name(column)))
             }
-            Choice::Label(column) => (reader.label(name(column)), option("label", &name(column))),
             Choice::Counted(column) => (
                 reader.label(name(column)).format(Format::Counts),
-                format!("{} `format` counts", option("label", &name(column))),
+                Suggestion::set("label", name(column)).and("format", Format::Counts),
             ),
             Choice::Roles(columns) => {
                 let [item, worker, label] = columns.each_ref().map(name);
-                let options =
-                    [option("item", &item), option("worker", &worker), option("label", &label)];
-                (reader.item(item).worker(worker).label(label), options.join(" "))
+                let roles =
+                    Suggestion::set("item", &item).and("worker", &worker).and("label", &label);
+                (reader.item(item).worker(worker).label(label), roles)
             }
-            Choice::Transpose => (reader.transpose(true), "`transpose`".to_owned()),
+            Choice::Transpose => (reader.transpose(true), Suggestion::flag("transpose")),
             Choice::Workers(columns) => {
                 match (columns.iter().map(name).collect::<Vec<_>>().join(","), reader.transpose) {
-                    (list, true) => (reader.item(&list), option("item", &list)),
-                    (list, false) => (reader.worker(&list), option("worker", &list)),
+                    (list, true) => (reader.item(&list), Suggestion::set("item", &list)),
+                    (list, false) => (reader.worker(&list), Suggestion::set("worker", &list)),
                 }
             }
         }

@@ -7,10 +7,12 @@ use super::long::Long;
 use super::one_hot::OneHot;
 use super::questions::Questions;
 use super::{Author, Clues, Key, Layout, Plan, headerless, numbers, voters};
+use crate::Suggestion;
 use crate::data::spelling;
 use crate::io::columns::{self, COUNT, ITEM, LABEL, REMARK, TRUTH, WORKER};
 use crate::io::reader::Answers;
 use crate::io::{Format, answer, comparisons, names, own_output, platform};
+use crate::remedy::remedy;
 use crate::{Error, Result, text};
 
 /// These may name who answered, or only where an item came from.
@@ -240,9 +242,10 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
     let (reader, header) = (clues.reader, clues.header());
     let free: Vec<String> = clues.columns().map(|column| header[column].clone()).collect();
     if reader.label.is_none() && comparisons::are_in(&free) {
-        return Err(Error::input("these are comparisons of two things").with_remedy(
-            "use rank, or workers with `comparisons`; or name a `label` to aggregate",
-        ));
+        return Err(Error::input("these are comparisons of two things").with_remedy(remedy!(
+            "use rank, or workers with {flag}; or name a `label` to aggregate",
+            flag = Suggestion::flag("comparisons")
+        )));
     }
     let named = Roles::find(clues, reader.label.as_deref())?;
     if reader.format.is_none()
@@ -260,7 +263,10 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
         let error =
             if choices.is_empty() { LABEL.missing(header) } else { clues.ask(problem, choices) };
         if OneHot::may_be_sets(clues, &found) {
-            error.or_try("`multi_label` if each column is a class to tick")
+            error.or_try(remedy!(
+                "{sets} if each column is a class to tick",
+                sets = Suggestion::flag("multi_label")
+            ))
         } else {
             error
         }
@@ -269,9 +275,9 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
         (Some(item), ..) if reader.item.is_none() && item.is_reversed(clues) => {
             let list: Vec<String> =
                 item.0.iter().map(|&column| columns::reference(header, column)).collect();
-            let remedy = format!(
-                "use {} to keep the orders apart, or add a column that names the pair",
-                columns::option("item", &list.join(","))
+            let remedy = remedy!(
+                "use {item} to keep the orders apart, or add a column that names the pair",
+                item = Suggestion::set("item", list.join(",")),
             );
             Err(Error::input("the items are pairs, which occur in both orders").with_remedy(remedy))
         }
@@ -314,7 +320,9 @@ fn by_roles(clues: Clues<'_>) -> Result<Plan> {
                 && !names::is_identifier(clues.name(worker));
             let wide =
                 clues.viable(&[Choice::Format(Format::Wide)]).into_iter().filter(|_| may_be_wide);
-            Err(wide.fold(ask_for_label(Choice::Label), |error, option| error.or_try(&option)))
+            Err(wide.fold(ask_for_label(Choice::Label), |error, option| {
+                error.or_try(remedy!("{it}", it = option))
+            }))
         }
         (Some(item), None, None, None) if item.repeats_often(clues) && clues.author.is_none() => {
             Err(ask_for_label(Choice::Counted).or_try("give `item`, `worker` and `label`"))
@@ -336,8 +344,8 @@ fn ask_for_worker(clues: Clues<'_>, item: &Key) -> Error {
     let error = WORKER.missing(clues.header()).or_try("give one file for each worker");
     clues
         .viable(&[Choice::Format(layout)])
-        .iter()
-        .fold(error, |error, option| error.or_try(&format!("use {option}")))
+        .into_iter()
+        .fold(error, |error, option| error.or_try(remedy!("use {it}", it = option)))
 }
 
 /// A notice of the columns that hold something and are not read.

@@ -5,6 +5,7 @@ use super::grid::{self, Grid};
 use super::long::Long;
 use super::{Author, Clues, Key, Layout, Plan, count};
 use crate::io::Format;
+use crate::remedy::remedy;
 use crate::{Error, Result};
 
 pub(super) fn plan(clues: Clues<'_>) -> Result<Plan> {
@@ -59,6 +60,6 @@ pub(super) fn ask_for_roles(clues: Clues<'_>, problem: &str) -> Error {
         Error::input(problem).with_remedy("give `item`, `worker` and `label` by name or position");
     clues
         .viable(&choices)
-        .iter()
-        .fold(error, |error, option| error.or_try(&format!("use {option}")))
+        .into_iter()
+        .fold(error, |error, option| error.or_try(remedy!("use {it}", it = option)))
 }

@@ -73,7 +73,6 @@ impl Ranking {
     }
 
     /// The passes over the comparisons: a measure of cost that needs no clock.
-    #[doc(hidden)]
     pub fn n_passes(&self) -> usize {
         self.found.n_passes
     }

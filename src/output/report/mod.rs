@@ -189,7 +189,7 @@ impl<'a> Page<'a> {
     }
 
     fn size(&self) -> String {
-        tables::size(self.fit.data())
+        super::size::of_classes(self.fit.data())
     }
 
     fn labels_per_item(&self) -> f64 {

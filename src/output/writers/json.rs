@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 
 use super::{Cell, Records};
 
@@ -78,15 +77,17 @@ impl Serialize for Scalar<'_> {
 }
 
 /// A list with an object for each row.
-pub(super) fn objects(records: &Records<'_>) -> Value {
+#[cfg(feature = "tasks")]
+pub(super) fn objects(records: &Records<'_>) -> serde_json::Value {
     let mut objects = Vec::new();
     records.for_each_row(0..records.n_rows(), |row| {
-        objects.push(json!(Object { keys: records.columns(), row }));
+        objects.push(serde_json::json!(Object { keys: records.columns(), row }));
     });
     objects.into()
 }
 
 /// As [`objects`], as text with a line for each.
+#[cfg(feature = "tasks")]
 pub(super) fn list(records: &Records<'_>) -> String {
     let (mut writer, mut bytes) = (Writer::list(), Vec::new());
     let written = writer.write(records, &mut bytes).and_then(|()| writer.finish(&mut bytes));

@@ -1,20 +1,27 @@
 //! Tables as bytes and as text.
 
+#[cfg(feature = "tasks")]
 mod audit;
 mod delimited;
 mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "tasks")]
 mod presentation;
+#[cfg(feature = "tasks")]
 mod summary;
+#[cfg(feature = "tasks")]
 mod text;
 
 use std::fmt;
 use std::io::Write;
 use std::ops::Range;
 
-pub use presentation::Presentation;
-pub use summary::{read_summary, write_summary};
+#[cfg(feature = "tasks")]
+pub use {
+    presentation::Presentation,
+    summary::{read_summary, write_summary},
+};
 
 use super::{Cell, Records};
 use crate::Result;

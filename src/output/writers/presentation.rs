@@ -1,7 +1,5 @@
 //! Results that people read, and that have more to say than one table.
 
-use std::fmt;
-
 use serde_json::{Value, json};
 
 use super::audit;
@@ -21,7 +19,7 @@ const MAX_TEXT_CLASSES: usize = 20;
 const MAX_JSON_CLASSES: usize = 1000;
 
 /// A result as a table for programs, as aligned text, or as JSON.
-#[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "only a sealed trait names it")]
 pub struct Presentation<'a> {
     table: Records<'a>,
     extra: Extra<'a>,
@@ -75,8 +73,8 @@ impl<'a> Presentation<'a> {
     }
 
     /// The main table.
-    pub fn table(&self) -> &Records<'a> {
-        &self.table
+    pub fn into_table(self) -> Records<'a> {
+        self.table
     }
 
     /// Text for a terminal, in which no name can move the cursor.
@@ -152,12 +150,6 @@ impl<'a> Presentation<'a> {
             }
         };
         format!("{json:#}\n")
-    }
-}
-
-impl fmt::Debug for Presentation<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Presentation").field("table", &self.table).finish_non_exhaustive()
     }
 }
 

@@ -16,7 +16,6 @@ use crate::{Dependence, Error, Fit, Matrix, Parameters, Result, Scope, WorkerId}
 ///
 /// # Errors
 /// If writing fails.
-#[doc(hidden)]
 pub fn write_summary(
     fit: &Fit,
     [reading, fitting]: [Duration; 2],
@@ -108,7 +107,6 @@ struct Summary {
 ///
 /// # Errors
 /// If the text is no such JSON, or has no matrices.
-#[doc(hidden)]
 pub fn read_summary(json: &str) -> Result<Parameters> {
     let at = |path: String, problem: String| {
         Error::input(problem).at(Place { json_path: Some(path), ..Place::default() })

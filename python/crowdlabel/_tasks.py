@@ -1,0 +1,193 @@
+"""Turns keyword arguments into one of the library's tasks, and runs it."""
+
+import logging
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from . import _native
+from ._errors import CrowdlabelError, InputError, warn
+from ._frames import Dialect, as_frame, head, name_of, with_items
+from ._inputs import (
+    ROLES,
+    SCHEME,
+    as_inputs,
+    classifier_table,
+    from_matrix,
+    is_matrix,
+    is_path,
+    texts,
+)
+from ._progress import listening
+
+OPTIONS = _native.options()
+
+_LOG = logging.getLogger("crowdlabel")
+# The placeholders of the options that take a file, and so also a table or a fit.
+_FILES = ("FILE", "FIT", "RESULT", "DIR")
+# The reader recognises a layout from no more rows than this.
+_N_TELLING_ROWS = 1000
+
+
+class Handle:
+    """Labels or a fit in the library, with the types of the caller's values."""
+
+    def __init__(self, native: Any, dialect: Dialect) -> None:
+        self._native = native
+        self._dialect = dialect
+
+
+def check(options: Mapping[str, object], known: Collection[str], function: str) -> None:
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"{function}() got an unexpected keyword argument {unknown[0]!r}")
+
+
+def perform(
+    verb: str, labels: Any, options: Mapping[str, Any], **more: Any
+) -> tuple[_native.Outcome, Dialect]:
+    """Runs a task on labels or a fit, if it takes those. The dialect is the one for its tables."""
+    given = {name: value for name, value in {**options, **more}.items() if value is not None}
+    check(given, {*OPTIONS[verb], "progress", "threads"}, verb)
+    progress = given.pop("progress", None)
+    threads = given.pop("threads", None)
+
+    dialect = Dialect() if labels is None else _take_labels(verb, labels, given)
+    request = {}
+    for name, value in given.items():
+        request[name], own = _arguments(verb, name, value)
+        if name in ("fit", "update", "item_data"):
+            dialect = replace(own if labels is None else dialect, columns=_both(dialect, own))
+    with listening(progress) as listener:
+        outcome = _native.perform(verb, request, threads, listener)
+    for note in outcome.notes():
+        _LOG.info("%s", note)
+    warn(outcome.warnings())
+    return outcome, dialect
+
+
+def _both(first: Dialect, second: Dialect) -> list[Any]:
+    return [*first.columns, *second.columns]
+
+
+def _take_labels(verb: str, labels: Any, given: dict[str, Any]) -> Dialect:
+    """Puts the labels among the options, which loses those that are honoured here."""
+    if isinstance(labels, Handle):
+        dialect = labels._dialect
+        is_fit = isinstance(labels._native, _native.Fit)
+        if is_fit and "fit" in OPTIONS[verb] and "fit" not in given:
+            given["fit"] = [labels._native]
+        else:
+            given["files"] = [labels._native.labels() if is_fit else labels._native]
+    elif is_matrix(labels):
+        dialect = _take_matrix(labels, given)
+    else:
+        dialect = _take_table(labels, given)
+
+    if "probabilities" in given:
+        tables = given["probabilities"]
+        tables = tables if isinstance(tables, list | tuple) else [tables]
+        classes = _classes(given) if any(map(is_matrix, tables)) else []
+        tables = [classifier_table(it, classes) if is_matrix(it) else it for it in tables]
+        given["probabilities"] = [as_inputs(table)[0][0] for table in tables]
+    return dialect
+
+
+def _take_matrix(matrix: Any, given: dict[str, Any]) -> Dialect:
+    if "update" in given:
+        raise InputError("a matrix does not say which rows are new; update with a table")
+    if "fit" in given:
+        with suppress(InputError):  # It may be a table of matrices.
+            given.setdefault("classes", _as_fit(given["fit"]).labels().classes())
+    native, dialect = from_matrix(matrix, given)
+    for name in (*SCHEME, "missing"):
+        given.pop(name, None)
+    given["files"] = [native]
+    return dialect
+
+
+def _take_table(table: Any, given: dict[str, Any]) -> Dialect:
+    inputs, dialect = as_inputs(table, given)
+    if given.get("ordinal") and "classes" not in given and (order := dialect.order()):
+        external = texts(given.get("external", []))
+        given["classes"] = [name for name in texts(order) if name not in external]
+    names = [values.column for values in dialect.columns]
+    if names and "item" not in given and not any(dialect.has_role(it, "item") for it in names):
+        if _is_named_by_index(table, given):
+            return _take_table(with_items(table), given)
+    # The reader takes a number as a position, where a frame may have a column of that name.
+    for role in given.keys() & ROLES:
+        given[role] = ",".join(
+            str(names.index(name) + 1) if name in names and name.isdigit() else name
+            for name in texts(given[role])
+        )
+    given["files"] = inputs
+    return dialect
+
+
+def _is_named_by_index(table: Any, given: Mapping[str, Any]) -> bool:
+    """Whether each row is an item. The reader would number those from 1, and ignore an index."""
+    layout = {name: given[name] for name in given.keys() & {"worker", "label", "format", "keep"}}
+    try:
+        first = as_inputs(head(table, _N_TELLING_ROWS), layout)[0]
+        rows = _read({**given, "files": first, "update": None, "fit": None})
+    except CrowdlabelError:
+        return False
+    if not (rows.items_are_rows() and all(map(str.isdigit, rows.items()))):
+        return False
+    if "update" not in given:
+        return True
+    # An index that starts afresh does not name the earlier rows again.
+    index = as_inputs(with_items(table))[1].columns[0].names
+    return set(_as_fit(given["update"]).labels().items()).isdisjoint(index)
+
+
+def _as_fit(fit: Any) -> _native.Fit:
+    native: _native.Fit = fit._native if isinstance(fit, Handle) else _native.Fit.load(fit)
+    return native
+
+
+def _classes(given: Mapping[str, Any]) -> list[str]:
+    fit = given.get("fit", given.get("update"))
+    if fit is None:
+        return _read(given).classes()
+    return (fit[0] if isinstance(fit, list) else _as_fit(fit)).labels().classes()
+
+
+def _read(given: Mapping[str, Any]) -> _native.Labels:
+    """The labels alone, for a look before the task."""
+    later = {"fit", "output", "raw", "gold", "checked", "probabilities", "item_data"}
+    names = (given.keys() & OPTIONS["convert"]) - later
+    request = {name: _arguments("convert", name, given[name])[0] for name in names}
+    return _native.perform("convert", request, None, None).labels()
+
+
+def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect]:
+    native = (_native.Input, _native.Labels, _native.Fit)
+    if isinstance(value, list) and value and isinstance(value[0], native):
+        return value, Dialect()
+    if isinstance(value, Handle):
+        return [value._native], value._dialect
+    if verb == "next" and name in ("items", "skip"):
+        if not isinstance(value, os.PathLike) and not _is_frame(value):
+            ids = texts(value)
+            return as_inputs(dict.fromkeys(ids, ""))[0] if ids else [], Dialect()
+    if OPTIONS[verb][name][0] in _FILES or (name == "init" and not isinstance(value, str)):
+        return as_inputs(value)
+    if name == "prior_accuracy":
+        beliefs = value.items() if isinstance(value, Mapping) else [(None, value)]
+        return [_belief(*belief) for belief in beliefs], Dialect()
+    if name == "left_wins":
+        return [",".join(texts(value))], Dialect()
+    # An empty list of markers differs from none, which leaves the usual ones.
+    return texts(value) or ([""] if name == "missing" else []), Dialect()
+
+
+def _is_frame(value: Any) -> bool:
+    return not is_path(value) and hasattr(value, "columns") and as_frame(value) is not None
+
+
+def _belief(worker: Any, belief: Any) -> str:
+    prefix = "" if worker is None else f"{name_of(worker)}="
+    return prefix + ":".join(texts(belief))

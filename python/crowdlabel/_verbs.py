@@ -1,0 +1,192 @@
+"""A function for each command. One that describes a project takes its labels, or its fit."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+
+from . import _options
+from ._notebook import Report
+from ._options import Table
+from ._results import Fit, Labels, Ranking, SetFit, result_of
+from ._tasks import OPTIONS, perform
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def models() -> list[str]:
+    """The name of every model."""
+    return [*OPTIONS["aggregate"]["model"][1]]
+
+
+def read(labels: Any, **options: Unpack[_options.Convert]) -> Labels:
+    """Reads labels in any layout of the command line.
+
+    `labels` is a pandas, polars or Arrow table, a path or a list of paths, or a NumPy matrix of
+    items × workers in which NaN, None or `missing` is no label.
+
+    `item`, `worker` and `label` name columns that are not recognised. `classes` declares the
+    classes and their order, `ordinal` says that the order matters, and `external` lists labels
+    that are never the truth. `gold` has known classes, and `checked` those of a random sample:
+    a table of item and truth, a path, or a mapping. `probabilities` is a classifier's output, or
+    a list of several. `progress` is True, or is called with a stage, its steps done and its total.
+    `keep` copies columns about the items into results, from the labels' table or from `item_data`.
+    """
+    outcome, dialect = perform("convert", labels, options)
+    return Labels(outcome.labels(), dialect)
+
+
+def convert(labels: Any, **options: Unpack[_options.Convert]) -> Table:
+    """The votes as they were read: item, worker and label."""
+    return _table("convert", labels, options)
+
+
+@overload
+def aggregate(
+    labels: Any = None,
+    *,
+    multi_label: Literal[False] = False,
+    all_questions: Literal[False] = False,
+    **options: Unpack[_options.Aggregate],
+) -> Fit: ...
+@overload
+def aggregate(
+    labels: Any = None, *, multi_label: Literal[True], **options: Unpack[_options.Aggregate]
+) -> SetFit: ...
+@overload
+def aggregate(
+    labels: Any, *, all_questions: Literal[True], **options: Unpack[_options.Aggregate]
+) -> dict[str, Fit]: ...
+def aggregate(labels: Any = None, **options: Any) -> Any:
+    """Finds each item's class and its probabilities.
+
+    `labels` and the arguments that describe them are those of `read`. `model` is one of
+    `models()`, and "auto" by default. Its settings are the command line's, such as `prior`,
+    `restarts` and `max_iterations`. `prior_accuracy` is an accuracy or (accuracy, strength), or a
+    mapping from workers to those. With `multi_label`, an answer may tick several classes. With
+    `all_questions`, the result has a fit for each question.
+    """
+    outcome, dialect = perform("aggregate", labels, options)
+    if options.get("all_questions"):
+        return {name: Fit(fit, dialect) for name, fit in outcome.questions()}
+    return result_of(outcome.fit(), dialect)
+
+
+def rank(comparisons: Any = None, **options: Unpack[_options.Rank]) -> Ranking:
+    """Ranks things from a table or a file of a worker, two things and the winner.
+
+    `left`, `right` and `label` name those columns if they are not recognised. `left_wins` is the
+    winner's code for the first thing, where the codes are such as 0 and 1. With `left_score` and
+    `right_score`, the side with the higher number wins, or the lower with `lower_wins`.
+
+    `count` is the column of how many comparisons a row stands for, and `cluster` that of what rows
+    share, such as a prompt. `control` is a column of numbers that favour the left, whose effect is
+    taken out. `skip_self` leaves out comparisons of a thing with itself, which are otherwise an
+    error.
+    """
+    outcome, dialect = perform("rank", comparisons, options)
+    return Ranking(outcome.fit(), dialect)
+
+
+def predict(fit: Any, labels: Any, **options: Unpack[_options.Predict]) -> Fit | SetFit:
+    """Scores new labels with a fit, a saved one, or a table of worker, truth, label and prob."""
+    outcome, dialect = perform("predict", labels, options, fit=fit)
+    prediction: Fit | SetFit = result_of(outcome.fit(), dialect)
+    return prediction
+
+
+def workers(labels: Any, **options: Unpack[_options.Workers]) -> Table:
+    """Each worker's accuracy, flags and the harm that they do, from labels or any kind of fit.
+
+    With `multi_label` an answer may tick several classes, and with `comparisons` the table is one
+    for `rank`.
+    """
+    return _table("workers", labels, options)
+
+
+def review(
+    labels: Any, confidence: float | None = None, **options: Unpack[_options.Review]
+) -> Table:
+    """The items below this confidence, most doubtful first, with their votes."""
+    return _table("review", labels, options, confidence=confidence)
+
+
+def agreement(labels: Any, **options: Unpack[_options.Agreement]) -> Any:
+    """A dict of Krippendorff's alpha, the kappas and Gwet's AC1, with intervals.
+
+    With `pairs` it is a table of Cohen's kappa for the pairs of workers who share `min_items`.
+    With `multi_label`, or for such a fit, alpha has the MASI distance.
+    """
+    outcome, dialect = perform("agreement", labels, options)
+    return dialect.table(outcome.table()) if options.get("pairs") else json.loads(outcome.json())
+
+
+def audit(labels: Any, **options: Unpack[_options.Audit]) -> Table:
+    """Draws `draw` random items to check, or says what those in `checked` prove.
+
+    The claims hold with the probability `level`, however wrong the model is. They include the
+    confidence above which at most `max_error` is wrong, and with `subset` the fewest workers who
+    do as well as all.
+    """
+    return _table("audit", labels, options)
+
+
+def next(labels: Any, budget: int, **options: Unpack[_options.Next]) -> Table:
+    """Says which `budget` labels to buy next, best first.
+
+    `items` adds those without a label yet, and `skip` lists those not to buy for. `assign` names
+    a worker for each label, none of `exclude`, and none more than `max_per_worker` times.
+    """
+    return _table("next", labels, options, budget=budget)
+
+
+def plan(labels: Any, **options: Unpack[_options.Plan]) -> Table:
+    """Forecasts the accuracy, with a range, at some numbers of `labels_per_item`.
+
+    Or it finds the fewest labels that reach `target`, or says what `budget` more would give.
+    `total_items` is the size of the whole project, if the labels are from a pilot.
+    """
+    return _table("plan", labels, options)
+
+
+def evaluate(result: Any, truth: Any, **options: Unpack[_options.Evaluate]) -> dict[str, Any]:
+    """Scores any kind of fit, or a table of item and label, against the truth.
+
+    `truth` is a table of item and truth, a path or a mapping; for a ranking, item and score.
+    `ordinal` and `classes` give the order of a table's classes, which adds L1 and L2.
+    """
+    outcome, _ = perform("evaluate", None, options, result=result, truth=truth)
+    return dict(json.loads(outcome.json()))
+
+
+def compare(labels: Any, **options: Unpack[_options.Compare]) -> Table:
+    """Fits several `models`, or all that apply, and scores them against any `truth`."""
+    return _table("compare", labels, options)
+
+
+def report(labels: Any, **options: Unpack[_options.Report]) -> Report:
+    """One HTML page on the items, the workers and their agreement.
+
+    An item with at least `confidence` is settled. `pseudonyms` hides the workers' names. `level`
+    and `max_error` are those of `audit`.
+    """
+    return Report(perform("report", labels, options)[0].page())
+
+
+class Crowd(NamedTuple):
+    """Simulated labels, and each item's true class."""
+
+    labels: Table
+    truth: Table
+
+
+def simulate(**options: Unpack[_options.Simulate]) -> Crowd:
+    """Draws a synthetic crowd of `workers`, who give `items` their `labels_per_item`."""
+    outcome, dialect = perform("simulate", None, options)
+    return Crowd(dialect.table(outcome.table()), dialect.table(outcome.truth()))
+
+
+def _table(verb: str, labels: Any, options: Any, **more: Any) -> Table:
+    outcome, dialect = perform(verb, labels, options, **more)
+    return dialect.table(outcome.table())

@@ -1,0 +1,45 @@
+//! The items' own columns, which follow those of a result.
+
+use super::{Cell, ColumnType, Records};
+use crate::ItemData;
+
+impl<'a> Records<'a> {
+    /// Adds the parts of an item's name, and the columns that are kept, to a table that has a column `item`.
+    pub(super) fn with_item_columns(self, data: &'a ItemData) -> Self {
+        self.with_item_columns_from(vec![data])
+    }
+
+    /// The same, where each source has the same columns for some of the items.
+    pub(super) fn with_item_columns_from(self, sources: Vec<&'a ItemData>) -> Self {
+        let Some(&data) = sources.first() else { return self };
+        let mut added = Vec::from_iter(data.key_columns());
+        added.extend(data.kept_columns().filter(|kept| data.key_columns().all(|key| key != *kept)));
+        if added.is_empty() {
+            return self;
+        }
+        let item = self.columns().iter().position(|column| column == "item");
+        let item = item.expect("the table has a column of items");
+
+        let mut columns = self.columns().to_vec();
+        for name in &added {
+            let mut name = (*name).to_owned();
+            // A reader would take `p_` for the probability of a class.
+            while columns.contains(&name) || name.starts_with("p_") {
+                name.insert_str(0, "item_");
+            }
+            columns.push(name);
+        }
+        let types = self.types().into_iter().chain([ColumnType::Text]);
+        Self::new(columns, self.n_rows(), move |index, row| {
+            self.fill_row(index, row);
+            for column in &added {
+                let value = match &row[item] {
+                    Cell::Text(name) => sources.iter().find_map(|data| data.get(name, column)),
+                    _ => None,
+                };
+                row.push(value.into());
+            }
+        })
+        .with_types(types)
+    }
+}

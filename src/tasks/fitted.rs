@@ -1,0 +1,201 @@
+//! The result for any kind of answer.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Answers;
+use super::answers::Kind;
+use super::job::Job;
+use crate::multilabel::SetFit;
+use crate::output::{self, Records, size};
+use crate::ranking::Ranking;
+use crate::text::{self, grouped_count};
+use crate::{Fit, ItemData, Result, Warning, saved};
+
+/// A fit of any kind. Clones share their memory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Fitted {
+    /// One class for each item.
+    Classes(Arc<Fit>),
+    /// A set of classes for each item.
+    Sets(Arc<SetFit>),
+    /// A score for each thing.
+    Ranking(Arc<Ranking>),
+}
+
+impl Fitted {
+    /// Opens a saved fit, as the kind that it names.
+    ///
+    /// # Errors
+    /// As [`Fit::load`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        saved::with_file(path.as_ref(), Self::read_from)
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn read_from(reader: impl Read) -> Result<Self> {
+        let (kind, reader) = saved::identify(reader)?;
+        Ok(match kind {
+            saved::Kind::SETS => SetFit::read_from(reader)?.into(),
+            saved::Kind::RANKING => Ranking::read_from(reader)?.into(),
+            _ => Fit::read_from(reader)?.into(),
+        })
+    }
+
+    /// Saves it, as [`Fit::save`] does.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        saved::replace(path.as_ref(), |writer| self.write_to(writer))
+    }
+
+    /// Writes what [`save`](Self::save) does.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn write_to(&self, writer: impl Write) -> Result<()> {
+        match self {
+            Self::Classes(fit) => fit.write_to(writer),
+            Self::Sets(fit) => fit.write_to(writer),
+            Self::Ranking(ranking) => ranking.write_to(writer),
+        }
+    }
+
+    /// A row for each item.
+    pub fn table(&self) -> Records<'_> {
+        match self {
+            Self::Classes(fit) => output::items(fit),
+            Self::Sets(fit) => output::sets(fit),
+            Self::Ranking(ranking) => output::ranking(ranking),
+        }
+    }
+
+    /// The answers that were fitted.
+    pub fn answers(&self) -> Answers {
+        match self {
+            Self::Classes(fit) => fit.data().clone().into(),
+            Self::Sets(fit) => fit.data().clone().into(),
+            Self::Ranking(ranking) => ranking.data().clone().into(),
+        }
+    }
+
+    /// What to know before trusting the result.
+    pub fn warnings(&self) -> &[Warning] {
+        match self {
+            Self::Classes(fit) => fit.warnings(),
+            Self::Sets(fit) => fit.warnings(),
+            Self::Ranking(ranking) => ranking.warnings(),
+        }
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        match self {
+            Self::Classes(_) => Kind::Classes,
+            Self::Sets(_) => Kind::Sets,
+            Self::Ranking(_) => Kind::Comparisons,
+        }
+    }
+
+    pub(super) fn classes(&self) -> Result<&Fit> {
+        match self {
+            Self::Classes(fit) => Ok(fit),
+            other => Err(other.kind().cannot_be_served()),
+        }
+    }
+
+    pub(super) fn into_classes(self) -> Result<Arc<Fit>> {
+        match self {
+            Self::Classes(fit) => Ok(fit),
+            other => Err(other.kind().cannot_be_served()),
+        }
+    }
+
+    /// No model reads the items' own data, so it can change without a new fit.
+    pub(super) fn add_item_data(&mut self, more: &ItemData) -> Result<()> {
+        match self {
+            Self::Classes(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
+            Self::Sets(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
+            Self::Ranking(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
+        }
+        Ok(())
+    }
+
+    /// Says what was fitted, and what to beware of.
+    pub(super) fn announce(&self, job: &mut Job<'_>) {
+        match self {
+            Self::Classes(fit) => announce_classes(fit, job),
+            Self::Sets(fit) => announce_sets(fit, job),
+            Self::Ranking(ranking) => announce_ranking(ranking, job),
+        }
+        job.warn_of(self.warnings());
+    }
+}
+
+fn announce_classes(fit: &Fit, job: &mut Job<'_>) {
+    let mut line = format!("{}: {}", fit.model(), size::of_classes(fit.data()));
+    if fit.n_iterations() > 0 && fit.is_converged() {
+        line += &format!("; converged in {}", grouped_count(fit.n_iterations(), "iteration"));
+    }
+    if fit.n_starts() > 1 {
+        line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
+    }
+    if let Some(objective) = fit.objective() {
+        line += &format!("; objective {objective:.2}");
+    }
+    job.note(line);
+    job.note_all(fit.notes());
+}
+
+fn announce_sets(fit: &SetFit, job: &mut Job<'_>) {
+    job.note(format!("several labels: {}", size::of_sets(fit.data())));
+    if fit.is_hedged() {
+        job.note("the items seem to have one class each, and workers tick several to hedge");
+    }
+}
+
+fn announce_ranking(ranking: &Ranking, job: &mut Job<'_>) {
+    job.note(size::of_comparisons(ranking.data()));
+    if ranking.n_whole_rankings() > 0 {
+        let rankings = grouped_count(ranking.n_whole_rankings(), "whole ranking");
+        job.note(format!(
+            "the pairs seem to come from {rankings}, and the intervals allow for that"
+        ));
+    }
+    if let Some(effect) = ranking.control_effect() {
+        let digits = (2.0 - effect.abs().log10().floor()).clamp(0.0, 12.0) as usize;
+        job.note(format!(
+            "one unit of the control is worth {effect:.digits$} in score, which is taken out"
+        ));
+    }
+    let flagged = Vec::from_iter(ranking.judges().filter_map(|(name, judge)| {
+        Some(format!("{} ({})", text::quote(name), judge.flags().first()?.kind()))
+    }));
+    if !flagged.is_empty() {
+        let workers = grouped_count(ranking.data().workers().len(), "worker");
+        job.note(format!("flagged {} of {workers}: {}", flagged.len(), text::abridge(flagged)));
+    }
+}
+
+impl From<Fit> for Fitted {
+    fn from(fit: Fit) -> Self {
+        Self::Classes(fit.into())
+    }
+}
+
+impl From<SetFit> for Fitted {
+    fn from(fit: SetFit) -> Self {
+        Self::Sets(fit.into())
+    }
+}
+
+impl From<Ranking> for Fitted {
+    fn from(ranking: Ranking) -> Self {
+        Self::Ranking(ranking.into())
+    }
+}

@@ -1,0 +1,245 @@
+//! Gathers a task's data, in the same steps for every kind of answer: read, drop workers, add what else is known.
+
+use super::{Reading, trimmed};
+use crate::io::Reader;
+use crate::tasks::answers::Kind;
+use crate::tasks::input::Content;
+use crate::tasks::job::Job;
+use crate::tasks::{Answers, Fitted, Input};
+use crate::{Error, ItemData, Result, text};
+
+/// The options that apply to answers that have already been read.
+const AFTER_READING: [&str; 9] = [
+    "files",
+    "fit",
+    "multi_label",
+    "gold",
+    "checked",
+    "probabilities",
+    "item_data",
+    "keep",
+    "drop_workers",
+];
+
+impl Reading {
+    pub(in crate::tasks) fn saved_fit(&self, job: &mut Job<'_>) -> Result<Option<Fitted>> {
+        let Some(fit) = &self.fit else { return Ok(None) };
+        if !self.files.is_empty() {
+            return Err(Error::setting("give either labels or `fit`")
+                .with_remedy("to add labels to a fit, use aggregate with `update`"));
+        }
+        let settled = [job.given_in("Reading", &AFTER_READING), job.given_in("Fitting", &["seed"])];
+        job.refuse(&settled.concat(), "a finished fit, which has its own")?;
+        fit.fit().map(Some)
+    }
+
+    /// Whether a fit of earlier answers would no longer be theirs.
+    pub(in crate::tasks) fn changes_answers(&self) -> bool {
+        self.gold.is_some()
+            || self.checked.is_some()
+            || !self.probabilities.is_empty()
+            || !self.drop_workers.is_empty()
+    }
+
+    /// The kind of answer: that of a fit or of answers in memory, or else the one that is `asked` for.
+    pub(in crate::tasks) fn kind(
+        &self,
+        asked: Option<Kind>,
+        fitted: Option<&Fitted>,
+        served: &[Kind],
+        job: &Job<'_>,
+    ) -> Result<Kind> {
+        if self.all_questions {
+            return Err(Error::setting("this command cannot serve `all_questions`")
+                .with_remedy("choose one with `label`"));
+        }
+        if self.multi_label && !served.contains(&Kind::Sets) {
+            return Err(Error::setting("this command cannot serve `multi_label`")
+                .with_remedy(Kind::Sets.served_by()));
+        }
+        job.exclude("multi_label", &["comparisons"])?;
+        let asked = if self.multi_label { Some(Kind::Sets) } else { asked };
+        let held = fitted.map(Fitted::kind).or(self.answers_in_memory().map(Answers::kind));
+        match (held, asked) {
+            (Some(held), _) if !served.contains(&held) => Err(held.cannot_be_served()),
+            (Some(held), Some(asked)) if held != asked => {
+                Err(Error::input(format!("these are {}, not {}", held.noun(), asked.noun())))
+            }
+            _ => Ok(held.or(asked).unwrap_or(Kind::Classes)),
+        }
+    }
+
+    /// For a task that needs no fit. Patterns may stay counts if its result has no row for an item.
+    pub(in crate::tasks) fn read_project(
+        &self,
+        served: &[Kind],
+        may_fold: bool,
+        job: &mut Job<'_>,
+    ) -> Result<Answers> {
+        let saved = self.saved_fit(job)?;
+        let kind = self.kind(None, saved.as_ref(), served, job)?;
+        let names_items = self.gold.is_some() || self.checked.is_some();
+        let reader = self.reader().fold_patterns(may_fold && !names_items);
+        self.read(kind, reader, saved.as_ref().map(Fitted::answers), job)
+    }
+
+    /// What is read follows any `earlier` answers. With those, there need be no files.
+    pub(in crate::tasks) fn read(
+        &self,
+        kind: Kind,
+        reader: Reader,
+        earlier: Option<Answers>,
+        job: &mut Job<'_>,
+    ) -> Result<Answers> {
+        self.check(kind, job)?;
+        let of_reading = job.given_in("Reading", &AFTER_READING);
+        let answers = match (self.answers_in_memory(), earlier) {
+            (Some(answers), earlier) => {
+                job.refuse(&of_reading, "labels that have been read")?;
+                match earlier {
+                    Some(earlier) => earlier.classes()?.extended(answers.classes()?)?.into(),
+                    None => answers.clone(),
+                }
+            }
+            (None, Some(earlier)) if self.files.is_empty() && of_reading.is_empty() => earlier,
+            (None, None) if self.files.is_empty() => return Err(no_labels()),
+            (None, earlier) => {
+                let sources = self.files.iter().map(|file| file.source(job));
+                let sources = sources.collect::<Result<_>>()?;
+                let reader = reader.keep(self.kept_from_labels(job)?);
+                let (answers, account) =
+                    Answers::read(kind, reader, sources, earlier.as_ref(), job.monitor)?;
+                if !self.files.is_empty() {
+                    job.note(account);
+                }
+                answers
+            }
+        };
+        let answers = self.complete(answers, job)?;
+        // Before any long work on what may be a misreading.
+        job.warn_of(answers.warnings());
+        Ok(answers)
+    }
+
+    pub(super) fn read_questions(&self, job: &mut Job<'_>) -> Result<Vec<(String, Answers)>> {
+        let of_one =
+            ["label", "gold", "checked", "probabilities", "multi_label", "transpose", "fit"];
+        job.refuse(&of_one, "`all_questions`")?;
+        self.check(Kind::Classes, job)?;
+        if self.files.is_empty() {
+            return Err(no_labels());
+        }
+        let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<Vec<_>>>()?;
+        let reader = self.reader().keep(self.kept_from_labels(job)?);
+        let (questions, warnings) = reader.read_questions(sources, job.monitor)?;
+        job.warn_of(&warnings);
+        let complete = |(name, data)| Ok((name, self.complete(Answers::from(data), job)?));
+        questions.into_iter().map(complete).collect()
+    }
+
+    /// Adds `item_data` and `keep` to a finished fit.
+    pub(super) fn describe_items(&self, mut fitted: Fitted, job: &mut Job<'_>) -> Result<Fitted> {
+        if self.item_data.is_some() || !self.keep.is_empty() {
+            fitted.add_item_data(self.complete(fitted.answers(), job)?.item_data())?;
+        }
+        // One that is in memory was announced when it was made.
+        if self.fit.as_ref().is_some_and(|fit| fit.path().is_some()) {
+            fitted.announce(job);
+        }
+        Ok(fitted)
+    }
+
+    /// Whether the answers are new, and so come with nothing that the options do not say.
+    pub(in crate::tasks) fn is_from_files(&self) -> bool {
+        self.fit.is_none() && self.answers_in_memory().is_none()
+    }
+
+    fn answers_in_memory(&self) -> Option<&Answers> {
+        match &self.files[..] {
+            [Input(Content::Answers(answers))] => Some(answers),
+            _ => None,
+        }
+    }
+
+    fn check(&self, kind: Kind, job: &mut Job<'_>) -> Result<()> {
+        job.exclude("worker_from", &["worker"])?;
+        if self.files.iter().any(Input::is_table) {
+            let of_files = ["separator", "encoding", "header_row", "sheet", "records"];
+            job.refuse(&of_files, "a table in memory")?;
+        }
+        if kind != Kind::Classes {
+            job.refuse(&["checked", "probabilities"], kind.noun())?;
+            job.unused(&["skip_several"], &format!("on {}", kind.noun()));
+        }
+        if kind == Kind::Comparisons {
+            let of_classes =
+                ["classes", "external", "ordinal", "repeats", "item", "format", "transpose"];
+            job.refuse(&of_classes, "comparisons, which have no classes, items or layout to set")?;
+            job.unused(&["merge_spellings"], "on comparisons");
+        } else {
+            job.unused(&["skip_self"], "except on comparisons");
+        }
+        Ok(())
+    }
+
+    fn complete(&self, mut answers: Answers, job: &Job<'_>) -> Result<Answers> {
+        if !self.drop_workers.is_empty() {
+            answers = answers.without_workers(&trimmed(&self.drop_workers));
+        }
+        if let Some(gold) = &self.gold {
+            let reader = self.reader_of(gold, &answers);
+            answers = answers.with_gold(&reader, gold.source(job)?)?;
+        }
+        // Classifiers come before the checked items, since they may bring some of those.
+        if !self.probabilities.is_empty() {
+            let data = answers.classes()?;
+            let read = |input: &Input| {
+                self.reader_of(input, &answers).read_probabilities(input.source(job)?, data)
+            };
+            let classifiers = self.probabilities.iter().map(read).collect::<Result<Vec<_>>>()?;
+            answers = data.with_probabilities(&classifiers)?.into();
+        }
+        if let Some(checked) = &self.checked {
+            let truth = self.reader_of(checked, &answers).read_truth(checked.source(job)?)?;
+            answers = answers.classes()?.with_checked(&truth)?.into();
+        }
+        if let Some(table) = &self.item_data {
+            let more = self.reader_of(table, &answers).read_item_data(table.source(job)?)?;
+            answers = answers.with_item_data(&more).map_err(|error| error.in_file(table.name()))?;
+        }
+        if !self.keep.is_empty() {
+            answers = answers.with_item_data(&self.kept(answers.item_data())?)?;
+        }
+        Ok(answers)
+    }
+
+    /// The columns to keep that `item_data` lacks. It may well have a `label`, which is not that of the votes.
+    fn kept_from_labels(&self, job: &Job<'_>) -> Result<Vec<&str>> {
+        let mut keep = trimmed(&self.keep);
+        if let Some(table) = &self.item_data
+            && table.can_be_reread()
+            && !keep.is_empty()
+        {
+            let columns =
+                self.for_text(Some(table), Reader::new()).read_header(table.source(job)?)?;
+            keep.retain(|name| columns.iter().all(|column| column != name));
+        }
+        Ok(keep)
+    }
+
+    fn kept(&self, item_data: &ItemData) -> Result<ItemData> {
+        let keep = trimmed(&self.keep);
+        match keep.iter().find(|&&name| item_data.columns().all(|column| column != name)) {
+            None => Ok(ItemData::new().keep(keep)),
+            Some(unknown) => Err(Error::setting(format!(
+                "`keep` names {}, which is no column about the items",
+                text::quote(unknown)
+            ))
+            .with_remedy("name a column of the labels' table, or of a table in `item_data`")),
+        }
+    }
+}
+
+fn no_labels() -> Error {
+    Error::setting("there are no labels to read").with_remedy("give a file of labels")
+}

@@ -1,0 +1,45 @@
+//! Where a result is written.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::tasks::files::{Sheet, View};
+use crate::tasks::job::Job;
+use crate::tasks::request::request;
+
+request! {
+    /// Where a task's table is written. It is in the [`Outcome`](crate::tasks::Outcome) in any case.
+    pub struct Output {
+        /// Write to this file: .csv, .tsv, .jsonl, .json or .parquet, the text ones also with .gz. It is
+        /// replaced only once the new one is complete
+        output: Option<PathBuf> as "FILE",
+        /// Do not put an apostrophe before text that a spreadsheet would run as a formula
+        raw: bool,
+        /// Write JSON, not text
+        json: bool,
+    }
+}
+
+impl Output {
+    /// For a result that programs read, which is never aligned text.
+    pub(in crate::tasks) fn open_table(&self, job: &mut Job<'_>) -> Result<View> {
+        if self.json {
+            return self.open_text(job);
+        }
+        View::table(job.outputs.open_main(self.output.as_deref())?, self.raw, job)
+    }
+
+    pub(in crate::tasks) fn open_text(&self, job: &mut Job<'_>) -> Result<View> {
+        View::text(job.outputs.open_main(self.output.as_deref())?, self.raw, self.json, job)
+    }
+
+    /// A further table, if it was asked for.
+    pub(in crate::tasks) fn open_other(
+        &self,
+        path: &Option<PathBuf>,
+        job: &mut Job<'_>,
+    ) -> Result<Option<Sheet>> {
+        let file = job.outputs.open(path.as_deref())?;
+        file.map(|file| Sheet::new(file, self.raw, job)).transpose()
+    }
+}

@@ -1,0 +1,169 @@
+//! The values of options, from text and back.
+
+use std::path::PathBuf;
+
+use super::{Argument, Arity};
+use crate::Repeats;
+use crate::agreement::Level;
+use crate::io::{Format, WorkerFrom};
+use crate::models::{Optimizer, Penalty};
+use crate::ranking::Scale;
+use crate::relabel::Method;
+use crate::settings::Gamma;
+use crate::tasks::Input;
+
+pub trait Value: Sized {
+    const ARITY_OF_SEVERAL: Arity = Arity::List;
+
+    /// The error says what to give instead.
+    fn parse(text: &str) -> Result<Self, String>;
+
+    fn to_argument(&self) -> Argument;
+
+    fn from_input(_: &Input) -> Option<Self> {
+        None
+    }
+
+    fn choices() -> Vec<&'static str> {
+        Vec::new()
+    }
+}
+
+pub(super) fn choose_from(choices: &[&str]) -> String {
+    format!("choose from {}", choices.join(", "))
+}
+
+macro_rules! parsed {
+    ($($type:ty: $advice:literal,)*) => {$(
+        impl Value for $type {
+            fn parse(text: &str) -> Result<Self, String> {
+                text.trim().to_lowercase().parse().map_err(|_| $advice.to_owned())
+            }
+
+            fn to_argument(&self) -> Argument {
+                Argument::Text(self.to_string())
+            }
+        }
+    )*};
+}
+
+parsed! {
+    bool: "give true or false",
+    f64: "give a number",
+    u64: "give a whole number, zero or more",
+    usize: "give a whole number, zero or more",
+}
+
+macro_rules! named {
+    ($($type:ty { $($variant:ident: $name:literal),* })*) => {$(
+        impl Value for $type {
+            fn parse(text: &str) -> Result<Self, String> {
+                match text {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err(choose_from(&Self::choices())),
+                }
+            }
+
+            fn to_argument(&self) -> Argument {
+                Argument::Text(match self { $(Self::$variant => $name,)* }.to_owned())
+            }
+
+            fn choices() -> Vec<&'static str> {
+                vec![$($name),*]
+            }
+        }
+    )*};
+}
+
+named! {
+    Level { Nominal: "nominal", Ordinal: "ordinal", Interval: "interval" }
+    Method { Assignment: "assignment", Algorithm2: "algorithm2" }
+    Optimizer { Lbfgs: "lbfgs", Em: "em" }
+    Repeats { All: "all", First: "first", Last: "last" }
+    Scale { LogOdds: "log-odds", Elo: "elo" }
+    WorkerFrom { File: "file", Folder: "folder", Sheet: "sheet" }
+}
+
+impl Value for String {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.to_owned())
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Text(self.clone())
+    }
+}
+
+impl Value for char {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "tab" | "\\t" => Ok('\t'),
+            _ => text.parse().map_err(|_| "give one character, or tab".to_owned()),
+        }
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Text(self.to_string())
+    }
+}
+
+impl Value for Format {
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| choose_from(&Self::choices()))
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Text(self.to_string())
+    }
+
+    fn choices() -> Vec<&'static str> {
+        Self::names().collect()
+    }
+}
+
+impl Value for Penalty {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "cv" => Ok(Self::cross_validated()),
+            _ => text.parse().map(Self::fixed).map_err(|_| "give cv or a number".to_owned()),
+        }
+    }
+
+    fn to_argument(&self) -> Argument {
+        match self.0 {
+            Gamma::CrossValidated => Argument::Text("cv".to_owned()),
+            Gamma::Fixed(gamma) => gamma.to_argument(),
+        }
+    }
+}
+
+/// Where to write.
+impl Value for PathBuf {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.into())
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Text(self.display().to_string())
+    }
+
+    fn from_input(input: &Input) -> Option<Self> {
+        input.path().map(Self::from)
+    }
+}
+
+impl Value for Input {
+    const ARITY_OF_SEVERAL: Arity = Arity::Repeated;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.into())
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Input(self.clone())
+    }
+
+    fn from_input(input: &Input) -> Option<Self> {
+        Some(input.clone())
+    }
+}

@@ -1,0 +1,83 @@
+use super::prelude::*;
+use crate::agreement::{self, Level};
+use crate::multilabel;
+use crate::output::{Presentation, Records};
+use crate::{Annotations, Ticks};
+
+request! {
+    /// Measure how far the workers agree
+    ///
+    /// alpha is Krippendorff's, and pairwise is raw agreement. In it, fleiss_kappa and gwet_ac1 each item
+    /// counts equally. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
+    /// labels also get weighted_kappa. Each has a 95% interval. Only different workers are compared, and
+    /// missing and external labels are left out. With `multi_label`, alpha has the MASI distance.
+    pub struct Agreement {
+        /// How far apart different labels are [default: ordinal with `ordinal`, else nominal]
+        level: Option<Level> as "LEVEL",
+        /// Show Cohen's kappa for each pair of workers instead
+        pairs: bool,
+        /// Compare only workers who share this many items [default: 2]
+        min_items: Option<usize> as "N",
+        /// Seeds the bootstrap [default: 0]
+        seed: Option<u64> as "N",
+    }
+    with {
+        reading: Reading without [checked, probabilities, item_data, keep],
+        output: Output,
+    }
+}
+
+impl Perform for Agreement {
+    fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
+        job.exclude("pairs", &["level"])?;
+        let view = self.output.open_text(job)?;
+        job.unused(&["gold"], "on agreement, which compares workers with each other");
+        let finding = match self.reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
+            Answers::Sets(data) => of_sets(&data, job)?,
+            answers if self.pairs => self.of_pairs(answers.classes()?, job)?,
+            answers => self.of_classes(answers.classes()?, view.is_json(), job)?,
+        };
+        view.show(finding, job)
+    }
+}
+
+impl Agreement {
+    fn fewest_shared(&self) -> usize {
+        self.min_items.unwrap_or(2)
+    }
+
+    fn of_pairs(&self, data: &Annotations, job: &mut Job<'_>) -> Result<Finding> {
+        job.unused(&["seed", "ordinal"], "with `pairs`");
+        let pairs = agreement::pairs(data, self.fewest_shared())?;
+        Ok(Finding::shown((data.clone(), pairs), |(data, pairs)| output::pairs(data, pairs).into()))
+    }
+
+    fn of_classes(&self, data: &Annotations, is_json: bool, job: &mut Job<'_>) -> Result<Finding> {
+        if data.is_anonymous() {
+            job.unused(&["min_items"], "on labels that name no worker");
+        }
+        let usual = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
+        let seed = self.seed.unwrap_or(0);
+        let found = agreement::measure(data, self.level.unwrap_or(usual), seed)?;
+        let found = found.with_cohen(data, self.fewest_shared(), seed);
+        if found.has_many_pairs() && is_json {
+            let problem = "the pairs of workers are too many to list here; `pairs` writes them all";
+            job.warn(WarningKind::Other, problem);
+        }
+        job.note_all(found.caveat());
+        Ok(Finding::shown((data.clone(), found), |(data, found)| {
+            Presentation::agreement(data, found)
+        }))
+    }
+}
+
+fn of_sets(data: &Ticks, job: &Job<'_>) -> Result<Finding> {
+    job.refuse(&["level", "pairs", "min_items", "seed"], Kind::Sets.noun())?;
+    Ok(Finding::shown(multilabel::alpha(data), |&(alpha, n_items)| {
+        Presentation::measures(Records::one_row(vec![
+            ("n_items", n_items.into()),
+            ("level", "masi".into()),
+            ("alpha", alpha.into()),
+        ]))
+    }))
+}

@@ -1,0 +1,110 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::prelude::*;
+use crate::Fit;
+use crate::audit::{Auditor, Subset};
+use crate::error::open_share;
+use crate::io::Reader;
+use crate::output::Presentation;
+
+request! {
+    /// Draw items to check, and then say what they prove, however wrong the model is
+    ///
+    /// Shares concern all the items. Accuracy and the threshold concern those that are not checked, as
+    /// aggregate gives them with `checked`.
+    pub struct Audit {
+        /// Write this many random items, with an empty column truth to fill in; with `checked`, further ones
+        draw: Option<usize> as "N",
+        /// The probability that each claim holds [default: 0.95]
+        level: Option<f64> as "P",
+        /// Find the confidence above which at most this share of the items is wrong [default: 0.05]
+        max_error: Option<f64> as "P",
+        /// Also find the fewest workers who do as well as all
+        subset: bool,
+    }
+    with {
+        reading: Reading,
+        fitting: Fitting,
+        output: Output,
+    }
+}
+
+impl Perform for Audit {
+    fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
+        job.exclude("draw", &["max_error", "subset"])?;
+        let auditor = auditor(self.level, self.max_error)?;
+        match self.draw {
+            Some(n_items) => self.draw_sample(&auditor, n_items, job),
+            None => self.judge_sample(&auditor, job),
+        }
+    }
+}
+
+impl Audit {
+    fn fit(&self, job: &mut Job<'_>) -> Result<Arc<Fit>> {
+        self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?.into_classes()
+    }
+
+    fn draw_sample(&self, auditor: &Auditor, n_items: usize, job: &mut Job<'_>) -> Result<Finding> {
+        if let Some(path) = self.output.output.as_deref().filter(|path| has_answers(path)) {
+            let problem = "its column truth has classes, which a new draw would erase";
+            return Err(Error::input(problem).with_remedy("write to another file").in_file(path));
+        }
+        let view = self.output.open_table(job)?;
+        let fit = self.fit(job)?;
+        let draw = auditor.draw(&fit, n_items, self.fitting.chosen_seed())?;
+        job.note(format!(
+            "drew {}; checking them should give an interval of about ±{:.1}% for the accuracy, \
+             and ±{:.1}% for each share, or wider if the model is too sure",
+            count(n_items, "item"),
+            100.0 * draw.accuracy_margin(),
+            100.0 * draw.share_margin()
+        ));
+        job.note("fill in truth on every row, and give the file as `checked`");
+        view.show(
+            Finding::shown((fit, draw), |(fit, draw)| output::draw(fit.data(), draw).into()),
+            job,
+        )
+    }
+
+    fn judge_sample(&self, auditor: &Auditor, job: &mut Job<'_>) -> Result<Finding> {
+        let nothing_to_do = || {
+            Error::setting("there are no checked items")
+                .with_remedy("ask for some with `draw`, and then give them as `checked`")
+        };
+        if self.reading.checked.is_none() && self.reading.is_from_files() {
+            return Err(nothing_to_do());
+        }
+        job.unused(&["item_data", "keep"], "without `draw`");
+        let view = self.output.open_text(job)?;
+        let fit = self.fit(job)?;
+        if fit.data().n_checked() == 0 {
+            return Err(nothing_to_do());
+        }
+        self.fitting.check_seed(Some(&fit), job);
+        let audit = auditor.audit(&fit)?;
+        // Text and JSON have this sentence in them.
+        if let Some(note) = audit.note().filter(|_| view.is_table()) {
+            job.warn(WarningKind::Other, note);
+        }
+        let subset = self.subset.then(|| Subset::choose(fit.data())).transpose()?;
+        let finding = Finding::shown((audit, subset), |(audit, subset)| {
+            Presentation::audit(audit, subset.as_ref())
+        });
+        view.show(finding, job)
+    }
+}
+
+/// The settings are checked here, so that a mistake shows before the fit.
+pub(super) fn auditor(level: Option<f64>, max_error: Option<f64>) -> Result<Auditor> {
+    let level = level.map(|level| open_share("level", level)).transpose()?;
+    let max_error = max_error.map(|share| open_share("max_error", share)).transpose()?;
+    Ok(Auditor::new().with(level, Auditor::level).with(max_error, Auditor::max_error))
+}
+
+/// Whether this is a sample that someone has begun to check.
+fn has_answers(path: &Path) -> bool {
+    let reader = Reader::new().item("item").label("truth");
+    path.is_file() && reader.read_truth(path).is_ok_and(|truth| truth.iter().len() > 0)
+}

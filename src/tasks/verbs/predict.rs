@@ -1,0 +1,80 @@
+use super::prelude::*;
+use crate::io::Reader;
+use crate::multilabel::SetFit;
+use crate::{ErrorKind, Predictor, saved};
+
+request! {
+    /// Score new labels with a saved fit, or with confusion matrices that you know
+    ///
+    /// In place of a fit it takes a table with the columns worker, truth, label and prob.
+    pub struct Predict {
+        /// With a table of matrices, the share of each class in sorted order [default: equal]
+        prevalence: Vec<f64> as "P,Q",
+    }
+    with {
+        reading: Reading,
+        output: Output without [json],
+    }
+}
+
+impl Perform for Predict {
+    fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
+        let fit = super::required("fit", &self.reading.fit)?;
+        let view = self.output.open_table(job)?;
+        let prediction = if fit.holds_fit()? {
+            job.refuse(&["prevalence"], "a saved fit, which has its own")?;
+            self.with_fit(fit, job)?
+        } else {
+            self.of_classes(&self.known_workers(fit, job)?, job)?
+        };
+        prediction.announce(job);
+        view.show(Finding::Fit(prediction), job)
+    }
+}
+
+impl Predict {
+    fn with_fit(&self, fit: &Input, job: &mut Job<'_>) -> Result<Fitted> {
+        // The predictor of a large fit opens far sooner than its labels.
+        if let Some(path) = fit.path()
+            && saved::with_file(path, saved::identify)?.0 == saved::Kind::CLASSES
+        {
+            return self.of_classes(&Predictor::load(path)?, job);
+        }
+        match fit.fit()? {
+            Fitted::Classes(fit) => self.of_classes(fit.predictor(), job),
+            Fitted::Sets(fit) => self.of_sets(&fit, job),
+            Fitted::Ranking(_) => Err(Error::input("a ranking cannot predict")
+                .with_remedy("add the new comparisons with rank and `update`")),
+        }
+    }
+
+    fn known_workers(&self, table: &Input, job: &Job<'_>) -> Result<Predictor> {
+        let known = table.prepare(Reader::new()).read_known_workers(table.source(job)?);
+        let known = known.map_err(|error| match error.kind() {
+            ErrorKind::Input => error.within("this is no saved fit, nor a table of matrices"),
+            _ => error,
+        })?;
+        let prevalence = Some(&self.prevalence[..]).filter(|shares| !shares.is_empty());
+        let fit = known.to_fit(prevalence).map_err(|error| error.in_file(table.name()))?;
+        Ok(fit.predictor)
+    }
+
+    fn of_classes(&self, predictor: &Predictor, job: &mut Job<'_>) -> Result<Fitted> {
+        if self.reading.multi_label {
+            return Err(Error::input("`multi_label` needs a fit of answers with several labels"));
+        }
+        let kind = self.reading.kind(None, None, &[Kind::Classes], job)?;
+        let predictor = predictor.under(&self.reading.scheme())?;
+        let reader = self.reading.reader().scheme(predictor.scheme());
+        let batch = self.reading.read(kind, reader, None, job)?;
+        Ok(predictor.predict(batch.classes()?)?.into())
+    }
+
+    fn of_sets(&self, fit: &SetFit, job: &mut Job<'_>) -> Result<Fitted> {
+        let kind = self.reading.kind(Some(Kind::Sets), None, &[Kind::Sets], job)?;
+        match self.reading.read(kind, self.reading.reader(), None, job)? {
+            Answers::Sets(batch) => Ok(fit.predict(&batch)?.into()),
+            other => Err(other.kind().cannot_be_served()),
+        }
+    }
+}

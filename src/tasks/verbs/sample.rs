@@ -1,0 +1,137 @@
+use super::prelude::*;
+use crate::Annotations;
+use crate::sample::{Posterior, Sampler};
+use crate::tasks::files::Destination;
+use crate::tasks::{Priors, Start};
+
+const DEFAULT_MODEL: &str = "dawid-skene";
+const DEFAULT_CHAINS: usize = 4;
+
+request! {
+    /// Give posterior means and intervals for prevalence and confusion, and check the model
+    pub struct Sample {
+        /// pooled, dawid-skene (the default), class-conditional, homogeneous or random-effects
+        model: Option<String> as "NAME",
+        /// Also give each worker's sensitivity, specificity and predictive values for this class
+        positive: Option<String> as "CLASS",
+        /// The number of chains [default: 4]
+        chains: Option<usize> as "N",
+        /// The sweeps that each chain discards first [default: 500]
+        warmup: Option<usize> as "N",
+        /// The draws that each chain keeps [default: 1000]
+        draws: Option<usize> as "N",
+        /// The probability that each interval holds [default: 0.9]
+        level: Option<f64> as "P",
+        /// Leave each draw's classes in the order that it found them
+        no_align: bool,
+        /// Do not compare the labels with those that the model would give
+        no_check: bool,
+        /// Seeds the chains [default: 0]
+        seed: Option<u64> as "N",
+        /// Also write each item's probabilities, averaged over the draws, as aggregate would
+        save_probabilities: Option<PathBuf> as "FILE",
+        /// Also write the draws, as CmdStan does. With {chain} in the name, each chain has a file
+        save_draws: Option<PathBuf> as "FILE",
+        /// Also write the observed and expected items of each pattern of labels, where all rate all
+        patterns: Option<PathBuf> as "FILE",
+    }
+    with {
+        reading: Reading without [probabilities, item_data, keep],
+        priors: Priors,
+        output: Output without [json],
+    }
+}
+
+impl Perform for Sample {
+    fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
+        job.exclude("no_check", &["patterns"])?;
+        let view = self.output.open_table(job)?;
+        let probabilities = self.output.open_other(&self.save_probabilities, job)?;
+        let patterns = self.output.open_other(&self.patterns, job)?;
+        let draws = self.open_draws(job)?;
+
+        job.unused(&["ordinal"], "on the sampler's models");
+        let names_items =
+            probabilities.is_some() || matches!(self.priors.init, Some(Start::From(_)));
+        let answers = self.reading.read_project(&[Kind::Classes], !names_items, job)?;
+        let data = answers.classes()?;
+        if data.n_checked() > 0 {
+            job.note("these intervals assume the model; those of \"audit\" do not");
+        }
+        let posterior = self.sampler(data, job)?.sample_monitored(data, job.monitor)?;
+        self.announce(&posterior, &answers, job);
+
+        if let Some(sheet) = patterns {
+            let table = output::patterns(&posterior).ok_or_else(|| {
+                Error::unsupported(
+                    "`patterns` needs all workers on at least half the items, and at most 4,096 possible \
+                     patterns, in which a worker's repeats count too unless you give `repeats`",
+                )
+            })?;
+            sheet.write(&table, job)?;
+        }
+        for (chain, file) in draws {
+            file.write(|out| posterior.write_draws(chain, out))?;
+        }
+        if let Some(sheet) = probabilities {
+            sheet.write(&output::items(&posterior.to_fit()?), job)?;
+        }
+        view.show(Finding::Posterior(posterior.into()), job)
+    }
+}
+
+impl Sample {
+    fn chosen_model(&self) -> &str {
+        self.model.as_deref().unwrap_or(DEFAULT_MODEL)
+    }
+
+    fn n_chains(&self) -> usize {
+        self.chains.unwrap_or(DEFAULT_CHAINS)
+    }
+
+    fn sampler(&self, data: &Annotations, job: &Job<'_>) -> Result<Sampler> {
+        Ok(Sampler::new()
+            .model(self.chosen_model())
+            .with(self.positive.as_ref(), Sampler::positive)
+            .with(self.priors.to_prior(), Sampler::prior)
+            .with_list(self.priors.prevalence.clone(), Sampler::prevalence)
+            .with(self.priors.to_init(data, job)?, Sampler::init)
+            .chains(self.n_chains())
+            .with(self.warmup, Sampler::warmup)
+            .with(self.draws, Sampler::draws)
+            .with(self.level, Sampler::level)
+            .with(self.seed, Sampler::seed)
+            .align(!self.no_align)
+            .check(!self.no_check))
+    }
+
+    /// One file for all the chains, or one for each.
+    fn open_draws(&self, job: &mut Job<'_>) -> Result<Vec<(Option<usize>, Destination)>> {
+        let Some(path) = &self.save_draws else { return Ok(Vec::new()) };
+        let mut open = |chain, path: PathBuf| {
+            let file = job.outputs.open(Some(&path)).transpose()?;
+            Some(file.and_then(|file| Ok((chain, file.holding("draws", &["csv"])?))))
+        };
+        match path.to_str().filter(|name| name.contains("{chain}")) {
+            Some(template) => {
+                let path = |chain: usize| template.replace("{chain}", &(chain + 1).to_string());
+                (0..self.n_chains()).filter_map(|it| open(Some(it), path(it).into())).collect()
+            }
+            None => open(None, path.clone()).into_iter().collect(),
+        }
+    }
+
+    fn announce(&self, posterior: &Posterior, answers: &Answers, job: &mut Job<'_>) {
+        let estimates = || posterior.prevalence().iter().chain(posterior.confusion().flatten());
+        job.note(format!(
+            "{}: {}; {}, R-hat at most {:.3}, effective size at least {:.0}",
+            self.chosen_model(),
+            answers.size(),
+            count(posterior.draws().len(), "draw"),
+            estimates().map(|estimate| estimate.r_hat()).fold(0.0, f64::max),
+            estimates().map(|estimate| estimate.effective_size()).fold(f64::INFINITY, f64::min),
+        ));
+        job.note_all(posterior.notes());
+        job.warn_of(posterior.warnings());
+    }
+}
