@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use crowdlabel::Result;
 use crowdlabel::tasks::{self, Argument, Arity, Task, TaskOption};
@@ -121,7 +121,10 @@ fn subcommand(task: &dyn Task) -> Command {
 
 fn arg(verb: &str, option: &TaskOption) -> Arg {
     let name = option.name();
-    let mut arg = Arg::new(name).help(with_flags(&option.help()));
+    let mut arg = Arg::new(name).help(with_flags(&option.help())).required(option.is_required());
+    if option.is_path() {
+        arg = arg.value_hint(ValueHint::AnyPath);
+    }
     arg = match option.choices() {
         [] => arg.value_parser(value_parser!(OsString)),
         choices => arg.value_parser(PossibleValuesParser::new(choices).map(OsString::from)),

@@ -7,6 +7,7 @@
 `crowdlabel.crowdkit` has the classes of crowd-kit.
 """
 
+from ._answers import Ranking, SetFit
 from ._draws import read_draws
 from ._errors import (
     CrowdlabelError,
@@ -17,10 +18,11 @@ from ._errors import (
     TooLargeError,
     UnsupportedError,
 )
+from ._fit import Fit, load, locked
+from ._labels import Labels
 from ._live import Live, LiveItem
 from ._notebook import Report
 from ._raters import Posterior, Repair, relabel, sample
-from ._results import Fit, Labels, Ranking, SetFit, load, locked
 from ._verbs import (
     Crowd,
     aggregate,

@@ -129,15 +129,6 @@ def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
-def head(table: Any, n_rows: int) -> Any:
-    """The first rows of a frame or an array."""
-    if nw.dependencies.is_pandas_dataframe(table) or nw.dependencies.is_pandas_series(table):
-        return table.head(n_rows)
-    if (frame := as_frame(table)) is not None:
-        return frame.head(n_rows).to_native()
-    return table[:n_rows] if isinstance(table, np.ndarray) else table
-
-
 def with_items(table: Any) -> Any:
     """The table with a column `item`: its index, or the numbers of its rows."""
     if nw.dependencies.is_pandas_dataframe(table):
@@ -230,8 +221,9 @@ class Dialect:
         if not values.names:
             return nw.new_series(name, [None] * len(codes), nw.String, backend=backend)
         distinct, positions = values.values, np.append(positions, 0)
-        if isinstance(distinct, np.ndarray):
-            distinct = nw.new_series(name, distinct.tolist(), backend=backend)
+        # A table about the items may come from another library than the labels.
+        if isinstance(distinct, np.ndarray) or distinct.implementation != backend:
+            distinct = nw.new_series(name, values.originals(), backend=backend)
         frame: nw.DataFrame[Any] = (
             nw.maybe_reset_index(distinct[positions[codes]]).alias(name).to_frame()
         )

@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import InputError, warn
-from ._frames import Codes, Dialect, Values, as_frame, factorized, listed, name_of, structured
+from ._frames import (
+    Codes,
+    Dialect,
+    Values,
+    as_frame,
+    factorized,
+    listed,
+    name_of,
+    structured,
+    with_items,
+)
 
 ROLES = ("item", "worker", "label")
 SCHEME = ("classes", "external", "ordinal", "repeats", "merge_spellings")
@@ -34,8 +44,9 @@ def is_matrix(source: Any) -> bool:
 
 
 def as_inputs(
-    source: Any, options: Mapping[str, Any] | None = None
+    source: Any, options: Mapping[str, Any] | None = None, *, is_labels: bool = False
 ) -> tuple[list[_native.Input], Dialect]:
+    """The index of a table of labels names its items, if the reader finds no column that does."""
     paths = source if isinstance(source, list | tuple) else [source]
     if paths and all(map(is_path, paths)):
         return [_native.Input.file(os.fspath(path)) for path in paths], Dialect()
@@ -58,7 +69,24 @@ def as_inputs(
     if getattr(getattr(source, "columns", None), "inferred_type", None) == "integer":
         dialect.columns = [*dialect.columns, _coded(np.asarray(source.columns), "worker")[0]]
     coded = [(values.column, values.names, codes) for values, codes in columns]
-    return [_native.Input.frame(coded)], dialect
+
+    def with_index() -> _native.Input:
+        index, codes = _columns(with_items(source), ["item"])[1][0]
+        dialect.columns = [*dialect.columns, index]
+        return _native.Input.frame([*coded, ("item", index.names, codes)], None)
+
+    has_items = any(dialect.has_role(values.column, "item") for values in dialect.columns)
+    return [
+        _native.Input.frame(coded, with_index if is_labels and not has_items else None)
+    ], dialect
+
+
+def list_of_items(items: Any) -> list[_native.Input]:
+    names = texts(items)
+    codes = np.arange(len(names), dtype=np.int64)
+    # With one column, an item that is called "item" would pass for a repeated header.
+    columns = [("item", names, codes), ("copy", names, codes)]
+    return [_native.Input.frame(columns, None)] if names else []
 
 
 def from_matrix(matrix: NDArray[Any], options: Mapping[str, Any]) -> tuple[_native.Labels, Dialect]:
@@ -97,7 +125,8 @@ def _columns(source: Any, only: list[str]) -> tuple[str, list[tuple[Values, Code
     elif isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
         source = structured({"item": np.arange(len(source)), "truth": source})
     if isinstance(source, np.ndarray) and source.dtype.names:
-        return "numpy", [_coded(source[name], name) for name in source.dtype.names]
+        names = only if only and set(only) <= set(source.dtype.names) else source.dtype.names
+        return "numpy", [_coded(source[name], name) for name in names]
     raise InputError(
         f"a {type(source).__name__} is not a table; give a data frame, an array or a path"
     )

@@ -12,10 +12,10 @@ import numpy as np
 
 from . import _inputs, _native
 from ._errors import warn
+from ._fit import Fit
 from ._frames import Dialect, Values, listed, name_of
 from ._options import Path, Scheme, Table
 from ._progress import Listener, listening
-from ._results import Fit
 from ._tasks import check
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from . import _native, _options
 from ._draws import arrays
+from ._fit import Fit
 from ._frames import Dialect
 from ._options import Path, Table
-from ._results import Fit
 from ._tasks import perform
 
 if TYPE_CHECKING:

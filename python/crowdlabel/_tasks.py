@@ -1,15 +1,15 @@
 """Turns keyword arguments into one of the library's tasks, and runs it."""
 
-import logging
 import os
+import threading
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from . import _native
-from ._errors import CrowdlabelError, InputError, warn
-from ._frames import Dialect, as_frame, head, name_of, with_items
+from ._errors import InputError, SettingError, warn
+from ._frames import Dialect, as_frame, name_of
 from ._inputs import (
     ROLES,
     SCHEME,
@@ -18,17 +18,15 @@ from ._inputs import (
     from_matrix,
     is_matrix,
     is_path,
+    list_of_items,
     texts,
 )
 from ._progress import listening
 
 OPTIONS = _native.options()
 
-_LOG = logging.getLogger("crowdlabel")
-# The placeholders of the options that take a file, and so also a table or a fit.
-_FILES = ("FILE", "FIT", "RESULT", "DIR")
-# The reader recognises a layout from no more rows than this.
-_N_TELLING_ROWS = 1000
+# The files whose turn each thread holds.
+turns: set[tuple[int, str]] = set()
 
 
 class Handle:
@@ -52,23 +50,25 @@ def perform(
     check(given, {*OPTIONS[verb], "progress", "threads"}, verb)
     progress = given.pop("progress", None)
     threads = given.pop("threads", None)
+    if is_path(given.get("save")) and turn_of(given["save"]) in turns:
+        raise SettingError("`save` would wait for this very `locked` block; call the fit's save")
 
     dialect = Dialect() if labels is None else _take_labels(verb, labels, given)
     request = {}
+    others = {}
     for name, value in given.items():
-        request[name], own = _arguments(verb, name, value)
-        if name in ("fit", "update", "item_data"):
-            dialect = replace(own if labels is None else dialect, columns=_both(dialect, own))
+        request[name], others[name] = _arguments(verb, name, value)
     with listening(progress) as listener:
         outcome = _native.perform(verb, request, threads, listener)
-    for note in outcome.notes():
-        _LOG.info("%s", note)
     warn(outcome.warnings())
-    return outcome, dialect
+    related = [others[name] for name in ("fit", "update", "item_data") if name in others]
+    columns = [values for it in (dialect, *related) for values in it.columns]
+    main = related[0] if labels is None and related else dialect
+    return outcome, replace(main, columns=columns)
 
 
-def _both(first: Dialect, second: Dialect) -> list[Any]:
-    return [*first.columns, *second.columns]
+def turn_of(path: str | os.PathLike[str]) -> tuple[int, str]:
+    return threading.get_ident(), os.path.realpath(path)
 
 
 def _take_labels(verb: str, labels: Any, given: dict[str, Any]) -> Dialect:
@@ -108,14 +108,11 @@ def _take_matrix(matrix: Any, given: dict[str, Any]) -> Dialect:
 
 
 def _take_table(table: Any, given: dict[str, Any]) -> Dialect:
-    inputs, dialect = as_inputs(table, given)
+    inputs, dialect = as_inputs(table, given, is_labels=True)
     if given.get("ordinal") and "classes" not in given and (order := dialect.order()):
         external = texts(given.get("external", []))
         given["classes"] = [name for name in texts(order) if name not in external]
     names = [values.column for values in dialect.columns]
-    if names and "item" not in given and not any(dialect.has_role(it, "item") for it in names):
-        if _is_named_by_index(table, given):
-            return _take_table(with_items(table), given)
     # The reader takes a number as a position, where a frame may have a column of that name.
     for role in given.keys() & ROLES:
         given[role] = ",".join(
@@ -126,41 +123,19 @@ def _take_table(table: Any, given: dict[str, Any]) -> Dialect:
     return dialect
 
 
-def _is_named_by_index(table: Any, given: Mapping[str, Any]) -> bool:
-    """Whether each row is an item. The reader would number those from 1, and ignore an index."""
-    layout = {name: given[name] for name in given.keys() & {"worker", "label", "format", "keep"}}
-    try:
-        first = as_inputs(head(table, _N_TELLING_ROWS), layout)[0]
-        rows = _read({**given, "files": first, "update": None, "fit": None})
-    except CrowdlabelError:
-        return False
-    if not (rows.items_are_rows() and all(map(str.isdigit, rows.items()))):
-        return False
-    if "update" not in given:
-        return True
-    # An index that starts afresh does not name the earlier rows again.
-    index = as_inputs(with_items(table))[1].columns[0].names
-    return set(_as_fit(given["update"]).labels().items()).isdisjoint(index)
-
-
 def _as_fit(fit: Any) -> _native.Fit:
     native: _native.Fit = fit._native if isinstance(fit, Handle) else _native.Fit.load(fit)
     return native
 
 
 def _classes(given: Mapping[str, Any]) -> list[str]:
+    """The columns of a classifier's matrix are in this order, which takes a look at the labels."""
     fit = given.get("fit", given.get("update"))
-    if fit is None:
-        return _read(given).classes()
-    return (fit[0] if isinstance(fit, list) else _as_fit(fit)).labels().classes()
-
-
-def _read(given: Mapping[str, Any]) -> _native.Labels:
-    """The labels alone, for a look before the task."""
-    later = {"fit", "output", "raw", "gold", "checked", "probabilities", "item_data"}
-    names = (given.keys() & OPTIONS["convert"]) - later
+    if fit is not None:
+        return (fit[0] if isinstance(fit, list) else _as_fit(fit)).labels().classes()
+    names = (given.keys() & OPTIONS["convert"]) - {"output", "probabilities", "checked"}
     request = {name: _arguments("convert", name, given[name])[0] for name in names}
-    return _native.perform("convert", request, None, None).labels()
+    return _native.perform("convert", request, None, None).labels().classes()
 
 
 def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect]:
@@ -171,9 +146,8 @@ def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect]:
         return [value._native], value._dialect
     if verb == "next" and name in ("items", "skip"):
         if not isinstance(value, os.PathLike) and not _is_frame(value):
-            ids = texts(value)
-            return as_inputs(dict.fromkeys(ids, ""))[0] if ids else [], Dialect()
-    if OPTIONS[verb][name][0] in _FILES or (name == "init" and not isinstance(value, str)):
+            return list_of_items(value), Dialect()
+    if OPTIONS[verb][name][0] and not (name == "init" and isinstance(value, str)):
         return as_inputs(value)
     if name == "prior_accuracy":
         beliefs = value.items() if isinstance(value, Mapping) else [(None, value)]

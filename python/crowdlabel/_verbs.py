@@ -6,9 +6,11 @@ import json
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _options
+from ._answers import Ranking, SetFit
+from ._fit import Fit, result_of
+from ._labels import Labels
 from ._notebook import Report
 from ._options import Table
-from ._results import Fit, Labels, Ranking, SetFit, result_of
 from ._tasks import OPTIONS, perform
 
 if TYPE_CHECKING:
@@ -135,8 +137,9 @@ def audit(labels: Any, **options: Unpack[_options.Audit]) -> Table:
 def next(labels: Any, budget: int, **options: Unpack[_options.Next]) -> Table:
     """Says which `budget` labels to buy next, best first.
 
-    `items` adds those without a label yet, and `skip` lists those not to buy for. `assign` names
-    a worker for each label, none of `exclude`, and none more than `max_per_worker` times.
+    `items` adds those without a label yet, and `skip` lists those not to buy for: each is
+    some ids, a table, or a `pathlib.Path`. `assign` names a worker for each label, none of
+    `exclude`, and none more than `max_per_worker` times.
     """
     return _table("next", labels, options, budget=budget)
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crowdlabel::tasks;
+use crowdlabel::{Error, ErrorKind, tasks};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -18,11 +18,13 @@ impl Input {
         Self(path.into())
     }
 
-    /// A column is its name, its distinct values, and each row's position among those, or −1.
+    /// A column is its name, its distinct values, and each row's position among those, or −1. `named` makes the
+    /// same frame with its index as a column.
     #[staticmethod]
     fn frame(
         py: Python<'_>,
         columns: Vec<(String, Vec<String>, PyReadonlyArray1<'_, i64>)>,
+        named: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let columns =
             columns.iter().map(|(name, values, codes)| Ok((name, values, codes.as_slice()?)));
@@ -42,9 +44,17 @@ impl Input {
                 }
             }
             text.push(b'\n');
-            Self(tasks::Input::table(text))
+            Self(match named {
+                Some(named) => tasks::Input::table_with_row_names(text, move || call(&named)),
+                None => tasks::Input::table(text),
+            })
         }))
     }
+}
+
+fn call(make: &Py<PyAny>) -> crowdlabel::Result<tasks::Input> {
+    let made = Python::attach(|py| Ok(make.bind(py).call0()?.cast::<Input>()?.get().0.clone()));
+    made.map_err(|error: PyErr| Error::new(ErrorKind::Input, error.to_string()))
 }
 
 fn cell(text: &str) -> Cow<'_, str> {

@@ -66,14 +66,6 @@ impl Labels {
         self.of_classes().is_ok()
     }
 
-    fn items(&self) -> Vec<&str> {
-        self.of_classes().map(|data| data.items().iter().collect()).unwrap_or_default()
-    }
-
-    fn items_are_rows(&self) -> bool {
-        self.of_classes().is_ok_and(Annotations::items_are_rows)
-    }
-
     fn classes(&self) -> Vec<&str> {
         match &self.0 {
             Answers::Classes(data) => data.classes().iter().collect(),

@@ -20,4 +20,13 @@ mod _native {
         live::Live,
         task::{Outcome, options, perform},
     };
+
+    /// The pickles of release 0.2.0 name a class for each kind of fit.
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        use pyo3::prelude::*;
+        ["Ranking", "SetFit"]
+            .into_iter()
+            .try_for_each(|name| module.add(name, module.getattr("Fit")?))
+    }
 }

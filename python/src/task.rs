@@ -37,13 +37,13 @@ pub fn fill(request: &mut (impl Request + ?Sized), given: Given<'_>) -> PyResult
     Ok(())
 }
 
-/// What stands for an option's argument, and the names that it chooses among.
-type Description = (&'static str, Vec<&'static str>);
+/// Whether an option takes a file, and the names that it chooses among.
+type Description = (bool, Vec<&'static str>);
 
 /// The options of each task.
 #[pyfunction]
 pub fn options() -> HashMap<&'static str, HashMap<&'static str, Description>> {
-    let described = |it: tasks::TaskOption| (it.name(), (it.placeholder(), it.choices().to_vec()));
+    let described = |it: tasks::TaskOption| (it.name(), (it.is_path(), it.choices().to_vec()));
     let of = |task: &dyn tasks::Task| task.options().into_iter().map(described).collect();
     tasks::all().iter().map(|task| (task.verb(), of(task.as_ref()))).collect()
 }
@@ -53,13 +53,13 @@ pub fn perform(
     py: Python<'_>,
     verb: &str,
     given: Given<'_>,
-    threads: Option<usize>,
+    threads: Option<isize>,
     callback: Callback,
 ) -> PyResult<Outcome> {
     let mut task = tasks::by_verb(verb).map_err(exception)?;
     fill(task.as_mut(), given)?;
     // A pool of its own also serves after a fork, which keeps no threads.
-    let threads = threads.map_or_else(n_threads, Ok)?;
+    let threads = threads.map_or_else(n_threads, |n| Ok(n.max(0) as usize))?;
     watch(py, &callback, |listener| {
         task.run_with(Runner::new().listener(listener).threads(threads)).map(Outcome)
     })
@@ -77,10 +77,6 @@ impl Outcome {
 
     fn json(&self, py: Python<'_>) -> PyResult<String> {
         run(py, || self.0.to_json())
-    }
-
-    fn notes(&self) -> Vec<String> {
-        texts(self.0.notes())
     }
 
     fn warnings(&self) -> Vec<String> {

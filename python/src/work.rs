@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crowdlabel::tasks::Listener;
+use crowdlabel::tasks::{Listener, Note};
 use crowdlabel::{Error, ErrorKind, Monitor, Progress, Result};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -47,14 +47,30 @@ pub fn written(
     run(py, || write(&mut bytes)).map(|()| bytes)
 }
 
-/// Passes progress to the calling thread, and its cancellation back.
+/// Passes notes and progress to the calling thread, and its cancellation back.
 #[derive(Default)]
 struct Relay {
     latest: Mutex<Option<(String, u64, Option<u64>)>>,
+    notes: Mutex<Vec<String>>,
     is_cancelled: AtomicBool,
 }
 
+impl Relay {
+    fn log_notes(&self, py: Python<'_>) -> PyResult<()> {
+        let notes = std::mem::take(&mut *self.notes.lock().unwrap_or_else(PoisonError::into_inner));
+        for note in notes {
+            let logger = py.import("logging")?.call_method1("getLogger", ("crowdlabel",))?;
+            logger.call_method1("info", (note,))?;
+        }
+        Ok(())
+    }
+}
+
 impl Listener for Relay {
+    fn note(&self, note: &Note) {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(note.to_string());
+    }
+
     fn progress(&self, progress: Progress<'_>) -> ControlFlow<()> {
         // One report between two polls is enough.
         if let Ok(mut latest) = self.latest.try_lock() {
@@ -78,13 +94,14 @@ pub fn watch<T: Send>(
     let relay = Relay::default();
     let tell = |py: Python<'_>| {
         py.check_signals()?;
+        relay.log_notes(py)?;
         let latest = relay.latest.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some((callback, progress)) = callback.as_ref().zip(latest) {
             callback.call1(py, progress)?;
         }
         PyResult::Ok(())
     };
-    py.detach(|| {
+    let outcome = py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             let relay = &relay;
@@ -101,7 +118,8 @@ pub fn watch<T: Send>(
                 }
             }
         })
-    })
+    });
+    relay.log_notes(py).and(outcome)
 }
 
 pub fn watch_in_pool<T: Send>(

@@ -35,3 +35,8 @@ def command():
 
 def parsed(text):
     return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+
+
+def assert_same(table, text):
+    ours, theirs = parsed(table.to_csv(index=False)), parsed(text)
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True, check_dtype=False)

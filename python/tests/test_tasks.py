@@ -3,15 +3,18 @@
 import inspect
 import json
 import logging
+import pickle
 import re
 import shutil
 import subprocess
 import warnings
 
 import crowdlabel
+import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from conftest import BINARY, EXAMPLES, ROOT
+from conftest import BINARY, EXAMPLES, PETS, ROOT, assert_same
 from crowdlabel import _options, _tasks
 
 CASES = ROOT / "tests" / "data" / "tasks"
@@ -23,13 +26,12 @@ ERRORS = {
 
 
 def call(verb, options):
-    """The labels, or else the fit, come first."""
+    """The labels come first, after any fit that is to predict."""
     options = dict(options)
     if verb in ("predict", "evaluate", "simulate"):
         labels = [options.pop(name) for name in ("fit", "files", "result") if name in options]
     else:
-        labels = [crowdlabel.load(options.pop("fit")) if "fit" in options else None]
-        labels = [options.pop("files", labels[0])]
+        labels = [options.pop("files", None)]
     return getattr(crowdlabel, verb)(*labels, **options)
 
 
@@ -69,11 +71,35 @@ def test_every_case_has_the_command_lines_outcome(caplog, monkeypatch, tmp_path)
             call(verb, {**options, "output": ours})
         assert (tmp_path / ours).read_text() == (tmp_path / theirs).read_text(), case
         heard = [f"warning: {with_flags(it.message)}" for it in caught]
-        heard += map(with_flags, caplog.messages)
-        # A fit in memory is not announced again, as one from a file is.
-        assert set(heard) <= set(said), case
-        assert "fit" in options or len(heard) == len(said), case
+        assert heard == [line for line in said if line.startswith("warning: ")], case
+        notes = [line for line in said if not line.startswith("warning: ")]
+        assert [*map(with_flags, caplog.messages)] == notes, case
         assert case.get("warning", "") in " ".join(str(it.message) for it in caught), case
+
+
+@pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+def test_every_case_gives_the_same_table_from_frames_and_fits_in_memory(monkeypatch, tmp_path):
+    for folder in (EXAMPLES, CASES):
+        shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    for case in map(json.loads, (CASES / "cases.jsonl").read_text().splitlines()):
+        verb, options = case["verb"], {**case["options"], "output": "file.csv", "raw": True}
+        if "error" in case or verb in ("relabel", "report", "simulate", "evaluate"):
+            continue
+        call(verb, options)
+        held = {**options, "output": None, "save": None}
+        for name in options.keys() & {"files", "gold", "checked", "item_data"}:
+            path = options[name][0] if name == "files" else options[name]
+            held[name] = pd.read_csv(path, keep_default_na=False)
+        for name in options.keys() & {"fit", "update"}:
+            held["files" if name == "fit" and verb != "predict" else name] = crowdlabel.load(
+                held.pop(name)
+            )
+        found = call(verb, held)
+        if not isinstance(found, dict):
+            table = getattr(found, "estimates", found)
+            table = table if isinstance(table, pd.DataFrame) else table.items
+            assert_same(table, (tmp_path / "file.csv").read_text())
 
 
 @pytest.mark.parametrize("verb", sorted(_tasks.OPTIONS))
@@ -114,3 +140,47 @@ def test_a_simulation_comes_with_its_truth():
     labels, truth = crowdlabel.simulate(items=30, labels_per_item=2, accuracy=1)
     both = labels.merge(truth)
     assert len(both) == 60 and (both.label == both.truth).all()
+
+
+@pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+@pytest.mark.parametrize("index", [[0, 1, 2], [2, 1, 3], [100, 300, 200]])
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_item_data_and_gold_go_by_a_wide_frames_index(index, kind):
+    wide = pd.DataFrame({"ann": [*"xyx"], "bo": [*"xyx"]}, index)
+    about = kind({"item": index[::-1], "size": [30, 20, 10]})
+    fit = crowdlabel.aggregate(wide, item_data=about, keep="size", gold={index[2]: "y"})
+    rows = [[index[0], "x", 10], [index[1], "y", 20], [index[2], "y", 30]]
+    assert fit.items[["item", "label", "size"]].to_numpy().tolist() == rows
+
+
+@pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
+def test_a_matrix_takes_item_data_beside_a_classifier_but_guesses_no_column_of_items():
+    options = {"keep": "stars", "probabilities": np.array([[0.9, 0.1], [0.1, 0.9]])}
+    matrix, about = np.array([[0, 0], [1, 1]]), pd.DataFrame({"stars": [1, 0]})
+    fit = crowdlabel.aggregate(matrix, item_data=about.rename_axis("item"), **options)
+    assert fit.items["stars"].tolist() == [1, 0]
+    with pytest.raises(crowdlabel.InputError, match="call that column item"):
+        crowdlabel.aggregate(matrix, item_data=about, **options)
+
+
+def test_new_items_may_have_any_name_that_fits_the_others():
+    assert set(crowdlabel.next(PETS, 2, items=["worker", "item"]).item) == {"worker", "item"}
+    parts = {"labels": CASES / "parts.csv", "budget": 1, "item": "system,prompt"}
+    bought = crowdlabel.next(items=pd.DataFrame({"system": ["c"], "prompt": [1]}), **parts)
+    assert bought[["item", "system", "prompt"]].to_numpy().tolist() == [["c | 1", "c", "1"]]
+    with pytest.raises(crowdlabel.InputError, match="name an item together"):
+        crowdlabel.next(items=[("c", 1)], **parts)
+
+
+def test_saving_inside_the_turn_is_an_error_and_no_wait(tmp_path):
+    with crowdlabel.locked(tmp_path / "a.fit"), pytest.raises(crowdlabel.SettingError):
+        crowdlabel.aggregate(PETS, save=tmp_path / "a.fit")
+    crowdlabel.aggregate(PETS, save=tmp_path / "a.fit")
+
+
+def test_the_pickles_of_the_second_release_open():
+    with (ROOT / "tests/data/format-2-kinds/objects.pickle").open("rb") as file:
+        labels, fit, sets, ranking = pickle.load(file)
+    assert labels.classes == fit.items["label"].tolist() == [0, 1]
+    assert sets.items["labels"].tolist() == ["x|y"]
+    assert ranking.items["item"].tolist() == ["tea", "coffee"]

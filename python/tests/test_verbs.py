@@ -8,14 +8,9 @@ import crowdlabel
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import EXAMPLES, PETS, ROOT, parsed
+from conftest import EXAMPLES, PETS, ROOT, assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
-
-
-def assert_same(table, text):
-    ours, theirs = parsed(table.to_csv(index=False)), parsed(text)
-    pd.testing.assert_frame_equal(ours, theirs, check_exact=True, check_dtype=False)
 
 
 @pytest.mark.parametrize("model", crowdlabel.models())

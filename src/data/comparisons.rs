@@ -197,14 +197,15 @@ impl Comparisons {
         Ok(Self { item_data: self.item_data.joined(more, self.things())?, ..self.clone() })
     }
 
-    /// The same data without these workers and their comparisons. Every thing stays. A name that is no
-    /// worker's draws a warning.
+    /// The same data without these workers and their comparisons. A thing that nobody else compared goes too,
+    /// with its gold. A name that is no worker's draws a warning.
     #[must_use]
     pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let find = |name: &str| Some(self.workers.find(name)? as usize);
         let remaining = Remaining::without(workers, self.workers().len(), find);
         let mut data = Self {
             workers: remaining.names(self.workers()).collect(),
+            things: Interner::default(),
             rows: Vec::new(),
             controls: Vec::new(),
             counts: Vec::new(),
@@ -212,11 +213,18 @@ impl Comparisons {
             clusters: Vec::new(),
             ..self.clone()
         };
+        let name_of = |thing: u32| self.things.strings().get(thing as usize);
         for (index, row) in self.rows.iter().enumerate() {
             if let Some(worker) = remaining.position(row.worker) {
-                data.push_row(Comparison { worker, ..*row }, self.details(index));
+                let things = row.things.map(|thing| data.things.intern(name_of(thing)));
+                data.push_row(Comparison { worker, things, ..*row }, self.details(index));
             }
         }
+        let renumbered = |pair: &[u32; 2]| {
+            let [better, worse] = pair.map(|thing| data.things.find(name_of(thing)));
+            Some([better?, worse?])
+        };
+        data.gold = self.gold.iter().filter_map(renumbered).collect();
         data.warnings.extend(remaining.warning);
         data
     }

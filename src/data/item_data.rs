@@ -36,6 +36,8 @@ struct Table {
     key: Vec<u32>,
     /// The columns that results copy.
     kept: Vec<u32>,
+    /// What the labels' table called its one column of items, so that other files can be joined on that.
+    item_column: Option<String>,
 }
 
 /// Each different value is held once, since most columns have few.
@@ -170,17 +172,43 @@ impl ItemData {
         }
     }
 
+    #[cfg(any(feature = "csv", feature = "serde"))]
+    pub(crate) fn item_column(&self) -> Option<&str> {
+        self.table().item_column.as_deref()
+    }
+
+    /// The first name stays.
+    pub(crate) fn name_item_column(&mut self, name: Option<&str>) {
+        if self.table().item_column.is_none() && name.is_some() {
+            self.table_mut().item_column = name.map(String::from);
+        }
+    }
+
+    /// The key and the kept columns, without any item.
+    pub(crate) fn outline(&self) -> Self {
+        let mut outline = Self::new();
+        outline.set_key(self.key_columns());
+        outline.keep(self.kept_columns())
+    }
+
     pub(crate) fn has_key(&self) -> bool {
         !self.table().key.is_empty()
     }
 
     /// Ours and `later`, whose cells win. The parts of an item's name cannot change.
     pub(crate) fn merged(&self, later: &Self) -> Result<Self> {
-        if later.is_empty() {
-            return Ok(self.clone());
-        } else if self.is_empty() {
-            return Ok(later.clone());
+        let mut merged = match (self.is_empty(), later.is_empty()) {
+            (_, true) => self.clone(),
+            (true, false) => later.clone(),
+            (false, false) => self.merged_cells(later)?,
+        };
+        for data in [self, later] {
+            merged.name_item_column(data.table().item_column.as_deref());
         }
+        Ok(merged)
+    }
+
+    fn merged_cells(&self, later: &Self) -> Result<Self> {
         self.require_order_of(later)?;
         let mut merged = self.clone();
         let table = merged.table_mut();

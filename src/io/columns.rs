@@ -104,6 +104,11 @@ impl Role {
         if self.is_identifier && found.iter().filter(|column| is_id(column)).count() == 1 {
             found.retain(is_id);
         }
+        // A sample to check has our own column `truth`, whatever else was kept beside it.
+        let is_truth = |column: &usize| header[*column] == TRUTH.setting;
+        if found.iter().filter(|column| is_truth(column)).count() == 1 {
+            found.retain(is_truth);
+        }
         match found[..] {
             [only] => Ok(Some(only)),
             _ if self.setting == TRUTH.setting => {

@@ -35,7 +35,7 @@ impl ItemColumns {
         let mut known = reader.known_items.clone();
         let key = match &reader.item {
             Some(list) => Some(Key(columns::listed(&table.header, list, ITEM.setting)?)),
-            None => Key::like(&known, table),
+            None => Self::as_in_the_labels(&known, table),
         };
         let Some(mut key) = key else { return Ok(None) };
         key.arrange(&table.header, &known);
@@ -44,6 +44,15 @@ impl ItemColumns {
             known.set_key(key.names(&table.header));
         }
         Ok(Some(Self { key, known }))
+    }
+
+    /// The columns that named the items in the labels' table, unless this one has a column `item` for one of them.
+    pub fn as_in_the_labels(known: &ItemData, table: &InputTable<'_>) -> Option<Key> {
+        if known.has_key() || table.is_unnamed {
+            return Key::like(known, table);
+        }
+        let same = columns::named(&table.header, known.item_column()?)?;
+        Some(columns::named(&table.header, ITEM.setting).unwrap_or(same).into())
     }
 
     pub fn columns(&self) -> &[usize] {

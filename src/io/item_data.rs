@@ -5,13 +5,13 @@ use super::item_columns::ItemColumns;
 use super::side_files::rows;
 use super::table::InputTable;
 use super::{Reader, Source, names};
-use crate::{Error, ItemData, Result};
+use crate::{Error, ItemData, Result, text};
 
 impl Reader {
     /// Reads the items' own data: a table with a column of items, and any others.
     ///
-    /// Unless a column is called `item`, the first that is named like an identifier names them, or else
-    /// the very first. For items of several columns, use [`keyed_as`](Self::keyed_as).
+    /// The items are in a column `item`, or in the columns that the labels [had for them](Self::keyed_as), or
+    /// else in the first that is named like an identifier.
     ///
     /// # Errors
     /// As [`read_all`](Self::read_all), or if there is no item, or one is given twice with different cells.
@@ -27,7 +27,13 @@ impl Reader {
             return Err(table.blame_header(error));
         }
         let told = ItemColumns::told(self, table).map_err(|error| table.blame_header(error))?;
-        let mut item = told.unwrap_or_else(|| item_column(&table.header).into());
+        let guessed = || item_column(&table.header).or(table.index()).map(ItemColumns::from);
+        let Some(mut item) = told.or_else(guessed) else {
+            let columns = text::list(&table.header);
+            let error =
+                Error::input(format!("none of the columns ({columns}) is recognised as the item"));
+            return Err(table.blame_header(error.with_remedy("call that column item")));
+        };
         let is_keyed = item.columns().len() > 1;
         if is_keyed {
             data.set_key(item.key_names());
@@ -60,14 +66,11 @@ impl Reader {
 }
 
 /// Many columns about items are named like one, such as `question` and `text`, so their order decides.
-fn item_column(header: &[String]) -> usize {
+fn item_column(header: &[String]) -> Option<usize> {
     let is_identifier = |name: &String| {
         names::is_identifier(name)
             || (ITEM.tier(name).is_some() && !names::has_word(name, "text prompt sentence input"))
     };
-    let is_named = |name: &String| !names::is_index(name);
     (header.iter().position(|name| ITEM.tier(name) == Some(0)))
         .or_else(|| header.iter().position(is_identifier))
-        .or_else(|| header.iter().position(is_named))
-        .unwrap_or(0)
 }

@@ -1,7 +1,7 @@
 //! The cells of a table of labels that become the items' own data.
 
 use super::Reader;
-use super::columns::{self, LABEL, WORKER};
+use super::columns::{self, ITEM, LABEL, WORKER};
 #[cfg(feature = "json")]
 use super::container::json::Json;
 use super::layout::Key;
@@ -16,7 +16,7 @@ pub(super) fn columns_in(header: &[String], reader: &Reader) -> Vec<KeptColumn> 
     let find = |name: &str| Some((position(header, name)?, name.to_owned()));
     let mut kept: Vec<KeptColumn> = reader.keep.iter().filter_map(|name| find(name)).collect();
     let inherited: Vec<KeptColumn> = reader.known_items.columns().filter_map(find).collect();
-    if reader.earlier.is_some() && !inherited.is_empty() {
+    if !inherited.is_empty() {
         let answers = answer_columns(header, reader, &inherited);
         kept.extend(inherited.into_iter().filter(|(column, _)| !answers.contains(column)));
     }
@@ -79,6 +79,13 @@ impl Keeper {
 
     /// Begins a table whose rows each belong to an item, and puts its `key` in the order of the earlier ones.
     pub fn begin_table(&mut self, table: &InputTable<'_>, key: Option<&mut Key>) {
+        if let Some(&mut Key(ref columns)) = key
+            && let [column] = columns[..]
+            && !table.is_unnamed
+            && !["", ITEM.setting].contains(&table.header[column].as_str())
+        {
+            self.data.name_item_column(Some(&table.header[column]));
+        }
         if let Some(key) = key.filter(|key| key.0.len() > 1) {
             if !self.data.has_key() {
                 self.data.set_key(key.names(&table.header));

@@ -39,6 +39,8 @@ mod source;
 mod stan;
 mod table;
 mod tasks;
+#[cfg(all(test, feature = "tasks"))]
+mod tests;
 
 pub use account::Account;
 pub use answers::Questions;

@@ -89,7 +89,7 @@ impl Reader {
     }
 
     /// Lets a table name its items by the [key columns](ItemData::key_columns) of `data`, in any order.
-    /// One that lacks them gives the joined names.
+    /// One that lacks them gives the joined names. A table of labels also [keeps](Self::keep) its other columns.
     pub fn keyed_as(self, data: &ItemData) -> Self {
         Self { known_items: data.clone(), ..self }
     }

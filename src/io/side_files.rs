@@ -9,7 +9,6 @@ use std::path::Path;
 use super::columns::{self, ITEM, LABEL, Role, TRUTH, WORKER};
 use super::container::Suitability;
 use super::item_columns::ItemColumns;
-use super::layout::Key;
 use super::missing::Missing;
 use super::table::{InputTable, Row, has_role};
 use super::{Reader, Source, container, stan};
@@ -237,7 +236,7 @@ impl Reader {
         if self.header_row.is_none()
             && !table.header.iter().any(|name| has_role(name))
             && self.item.is_none()
-            && Key::like(&self.known_items, table).is_none()
+            && ItemColumns::as_in_the_labels(&self.known_items, table).is_none()
         {
             table.demote_header();
         }

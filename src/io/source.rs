@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::{Error, Monitor, Result};
 
@@ -13,6 +14,8 @@ const MAX_DEPTH: usize = 8;
 pub struct Source<'a> {
     pub(super) name: PathBuf,
     stream: Option<Box<dyn Read + 'a>>,
+    /// What the stream holds, if that is in memory and so can be read again.
+    bytes: Option<Arc<[u8]>>,
     /// Whether it was found in a folder of a directory.
     pub(super) is_nested: bool,
 }
@@ -20,12 +23,18 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// A file, or every file in a directory. If that has only folders, the files in those.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self { name: path.into(), stream: None, is_nested: false }
+        Self { name: path.into(), stream: None, bytes: None, is_nested: false }
     }
 
     /// A stream, which messages call `name`.
     pub fn stream(name: impl Into<PathBuf>, stream: impl Read + 'a) -> Self {
-        Self { name: name.into(), stream: Some(Box::new(stream)), is_nested: false }
+        Self { name: name.into(), stream: Some(Box::new(stream)), bytes: None, is_nested: false }
+    }
+
+    /// Bytes in memory, which messages call `name`. Unlike a stream, they serve a reader that needs two passes.
+    pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        Self { bytes: Some(Arc::clone(&bytes)), ..Self::stream(name, io::Cursor::new(bytes)) }
     }
 
     /// The sources that this stands for: itself, or a directory's files in order.
@@ -48,6 +57,9 @@ impl<'a> Source<'a> {
 
     /// The same source once more, unless it is a stream or a pipe.
     pub(super) fn again(&self) -> Option<Self> {
+        if let Some(bytes) = &self.bytes {
+            return Some(Self::bytes(&self.name, Arc::clone(bytes)));
+        }
         (self.stream.is_none() && self.name.is_file())
             .then(|| Self { is_nested: self.is_nested, ..Self::path(&self.name) })
     }

@@ -2,6 +2,7 @@
 
 use super::{Cell, ColumnType, Records};
 use crate::ItemData;
+use crate::data::item_data::JOINT;
 
 impl<'a> Records<'a> {
     /// Adds the parts of an item's name, and the columns that are kept, to a table that has a column `item`.
@@ -13,6 +14,7 @@ impl<'a> Records<'a> {
     pub(super) fn with_item_columns_from(self, sources: Vec<&'a ItemData>) -> Self {
         let Some(&data) = sources.first() else { return self };
         let mut added = Vec::from_iter(data.key_columns());
+        let n_parts = added.len();
         added.extend(data.kept_columns().filter(|kept| data.key_columns().all(|key| key != *kept)));
         if added.is_empty() {
             return self;
@@ -32,12 +34,15 @@ impl<'a> Records<'a> {
         let types = self.types().into_iter().chain([ColumnType::Text]);
         Self::new(columns, self.n_rows(), move |index, row| {
             self.fill_row(index, row);
-            for column in &added {
-                let value = match &row[item] {
-                    Cell::Text(name) => sources.iter().find_map(|data| data.get(name, column)),
-                    _ => None,
-                };
-                row.push(value.into());
+            let Cell::Text(name) = row[item].clone() else { return };
+            for (position, column) in added.iter().enumerate() {
+                row.push(match sources.iter().find_map(|data| data.get(&name, column)) {
+                    // An item that has no label yet is known only by its joined name.
+                    None if position < n_parts => {
+                        name.split(JOINT).nth(position).map(String::from).into()
+                    }
+                    value => value.into(),
+                });
             }
         })
         .with_types(types)

@@ -13,7 +13,7 @@ use super::format2;
 use super::sections::{LabelsSection, PredictorSection};
 use crate::data::batches::Batches;
 use crate::data::comparisons::{Comparison, checked_count};
-use crate::data::ticks::{Answers, Set};
+use crate::data::ticks::{Set, SetAnswers};
 use crate::data::votes::{MAX_VOTES, Votes};
 use crate::intern::Interner;
 use crate::multilabel::{self, SetFit};
@@ -135,7 +135,7 @@ struct AnswersSection<'a> {
 }
 
 impl<'a> AnswersSection<'a> {
-    fn new(Answers { votes, sets }: &'a Answers) -> Self {
+    fn new(SetAnswers { votes, sets }: &'a SetAnswers) -> Self {
         Self {
             answers_per_item: (0..votes.n_items())
                 .map(|item| votes.span(item).len() as u32)
@@ -168,7 +168,7 @@ impl<'a> AnswersSection<'a> {
             self.answer_workers.into(),
             self.answer_sets.into(),
         );
-        Ok(Ticks::new(names, Answers { votes, sets: self.sets.into() }))
+        Ok(Ticks::new(names, SetAnswers { votes, sets: self.sets.into() }))
     }
 }
 

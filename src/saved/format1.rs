@@ -82,6 +82,7 @@ impl Fit {
         };
         Sections {
             predictor: PredictorSection {
+                item_columns: Default::default(),
                 missing: Default::default(),
                 model: self.model.into(),
                 workers: data.workers.iter().collect(),

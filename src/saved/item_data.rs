@@ -13,6 +13,7 @@ struct SavedItemData {
     columns: Strings,
     key_columns: Vec<String>,
     kept_columns: Vec<String>,
+    item_column: Option<String>,
     /// For each column, a cell for each item.
     cells: Vec<Strings>,
 }
@@ -24,6 +25,7 @@ impl SavedItemData {
         self.columns.iter().for_each(|column| data.add_column(column));
         data.set_key(&self.key_columns);
         let mut data = data.keep(&self.kept_columns);
+        data.name_item_column(self.item_column.as_deref());
         let is_sound = data.items().count() == self.items.len()
             && data.columns().eq(self.columns.iter())
             && self.cells.len() == self.columns.len()
@@ -50,6 +52,7 @@ impl Serialize for ItemData {
             columns: self.columns().collect(),
             key_columns: self.key_columns().map(String::from).collect(),
             kept_columns: self.kept_columns().map(String::from).collect(),
+            item_column: self.item_column().map(String::from),
             cells: self.columns().map(|column| self.cells(column).collect()).collect(),
         };
         saved.serialize(serializer)

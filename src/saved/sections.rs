@@ -40,6 +40,8 @@ pub(crate) struct PredictorSection<'a> {
     pub repeats: Repeats,
     /// What the user said stands for no label.
     pub missing: Cow<'a, [String]>,
+    /// The key and the kept columns of the item data, without its items.
+    pub item_columns: ItemData,
     pub originals: Option<Cow<'a, [usize]>>,
     pub form: Option<SavedForm>,
 }
@@ -137,6 +139,7 @@ impl<'a> PredictorSection<'a> {
             merge_spellings: terms.catalog.merge_spellings,
             repeats: terms.catalog.repeats,
             missing: Cow::from(&terms.catalog.origin.missing),
+            item_columns: terms.item_data.clone(),
             originals: originals.as_ref().map(Cow::from),
             form: form.clone().map(SavedForm::from),
         }
@@ -155,6 +158,7 @@ impl<'a> PredictorSection<'a> {
 
     fn restore_for(self, data: &Annotations) -> Result<Predictor> {
         let mut predictor = Predictor::new(self.model.into_owned(), data);
+        predictor.terms.item_data = self.item_columns;
         predictor.form = self.form.map(Form::from);
         predictor.originals = self.originals.map(Cow::into_owned);
         predictor.validate().map(|()| predictor)

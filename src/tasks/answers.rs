@@ -109,6 +109,41 @@ impl Answers {
         }
     }
 
+    pub(super) fn n_items(&self) -> usize {
+        match self {
+            Self::Classes(data) => data.items().len(),
+            Self::Sets(data) => data.items().len(),
+            Self::Comparisons(data) => data.things().len(),
+        }
+    }
+
+    pub(super) fn n_workers(&self) -> usize {
+        match self {
+            Self::Classes(data) => data.workers().len(),
+            Self::Sets(data) => data.workers().len(),
+            Self::Comparisons(data) => data.workers().len(),
+        }
+    }
+
+    pub(super) fn items_are_rows(&self) -> bool {
+        match self {
+            Self::Classes(data) => data.items_are_rows(),
+            Self::Sets(data) => data.names.items_are_rows(),
+            Self::Comparisons(_) => false,
+        }
+    }
+
+    pub(super) fn extended(&self, batch: &Self) -> Result<Self> {
+        match (self, batch) {
+            (Self::Classes(earlier), Self::Classes(batch)) => Ok(earlier.extended(batch)?.into()),
+            _ => Err(Error::unsupported(format!(
+                "{} that have already been read cannot be added to a fit",
+                batch.kind().noun()
+            ))
+            .with_remedy("give their table or their file")),
+        }
+    }
+
     /// What is read follows any `earlier` answers, which are of this kind.
     pub(super) fn read<'a>(
         kind: Kind,

@@ -1,6 +1,7 @@
 //! What a task reads.
 
-use std::io::{self, Cursor};
+use std::fmt;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,17 +22,33 @@ pub struct Input(pub(super) Content);
 #[derive(Clone, Debug)]
 pub(super) enum Content {
     Path(PathBuf),
-    /// What came through a pipe, to be read more than once.
-    Piped(PathBuf, Arc<[u8]>),
-    Table(Arc<[u8]>),
+    Table(Arc<[u8]>, Option<RowNames>),
     Answers(Answers),
     Fit(Fitted),
+}
+
+#[derive(Clone)]
+pub(super) struct RowNames(pub Arc<dyn Fn() -> Result<Input> + Send + Sync>);
+
+impl fmt::Debug for RowNames {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RowNames").finish_non_exhaustive()
+    }
 }
 
 impl Input {
     /// A table as CSV in UTF-8, with a line of names first. Only an empty cell is missing.
     pub fn table(csv: impl Into<Arc<[u8]>>) -> Self {
-        Self(Content::Table(csv.into()))
+        Self(Content::Table(csv.into(), None))
+    }
+
+    /// As [`table`](Self::table), for a data frame whose rows have names, such as its index. If each row turns out
+    /// to be an item that no column names, `named` is asked for the same table with a last column `item`.
+    pub fn table_with_row_names(
+        csv: impl Into<Arc<[u8]>>,
+        named: impl Fn() -> Result<Self> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Content::Table(csv.into(), Some(RowNames(Arc::new(named)))))
     }
 
     /// Its path, if it is a file or a directory.
@@ -43,13 +60,13 @@ impl Input {
     }
 
     pub(super) fn is_table(&self) -> bool {
-        matches!(self.0, Content::Table(_))
+        matches!(self.0, Content::Table(..))
     }
 
     /// What messages call it.
     pub(super) fn name(&self) -> &Path {
         match &self.0 {
-            Content::Path(path) | Content::Piped(path, _) => path,
+            Content::Path(path) => path,
             _ => Path::new("the table"),
         }
     }
@@ -63,29 +80,33 @@ impl Input {
     }
 
     pub(super) fn source<'a>(&self, job: &Job<'_>) -> Result<Source<'a>> {
+        if let Some(bytes) = self.path().and_then(|path| job.piped.get(path)) {
+            let is_standard = job.is_standard(self.name());
+            let name = if is_standard { Path::new(STANDARD_INPUT) } else { self.name() };
+            return Ok(Source::bytes(name, Arc::clone(bytes)));
+        }
         match &self.0 {
             Content::Path(path) if job.is_standard(path) => {
                 Ok(Source::stream(STANDARD_INPUT, io::stdin()))
             }
             Content::Path(path) => Ok(Source::path(path)),
-            Content::Piped(_, bytes) | Content::Table(bytes) => {
-                Ok(Source::stream(self.name(), Cursor::new(Arc::clone(bytes))))
-            }
+            Content::Table(bytes, _) => Ok(Source::bytes(self.name(), Arc::clone(bytes))),
             Content::Answers(_) | Content::Fit(_) => {
                 Err(Error::setting("a file or a table is needed here, and not labels or a fit"))
             }
         }
     }
 
-    /// The same input, in a form that can be read twice.
-    pub(super) fn held(&self, job: &Job<'_>) -> Result<Self> {
-        let (name, bytes) = match self.path() {
-            Some(path) if job.is_standard(path) => (Path::new(STANDARD_INPUT), all_of(io::stdin())),
+    /// Keeps what comes through a pipe, so that it can be read twice.
+    pub(super) fn hold(&self, job: &mut Job<'_>) -> Result<()> {
+        let (path, bytes) = match self.path() {
+            Some(path) if job.is_standard(path) => (path, all_of(io::stdin())),
             Some(path) if !self.can_be_reread() => (path, std::fs::read(path)),
-            _ => return Ok(self.clone()),
+            _ => return Ok(()),
         };
-        let bytes = bytes.map_err(|error| Error::from(error).in_file(name))?;
-        Ok(Self(Content::Piped(name.to_owned(), bytes.into())))
+        let bytes = bytes.map_err(|error| Error::from(error).in_file(path))?;
+        job.piped.insert(path.to_owned(), bytes.into());
+        Ok(())
     }
 
     pub(super) fn can_be_reread(&self) -> bool {
@@ -96,7 +117,7 @@ impl Input {
         let text = match &self.0 {
             Content::Path(path) if job.is_standard(path) => io::read_to_string(io::stdin()),
             Content::Path(path) => std::fs::read_to_string(path),
-            Content::Piped(_, bytes) | Content::Table(bytes) => io::read_to_string(&**bytes),
+            Content::Table(bytes, _) => io::read_to_string(&**bytes),
             _ => return Err(Error::setting("a file is needed here, and not labels or a fit")),
         };
         text.map_err(|error| Error::from(error).in_file(self.name()))

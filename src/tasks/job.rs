@@ -1,6 +1,8 @@
 //! A task while it runs: the options that it was given, what it has said, and the files that it writes.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use super::files::Outputs;
 use super::outcome::Finding;
@@ -13,6 +15,8 @@ pub struct Job<'a> {
     pub(super) monitor: Monitor<'a>,
     pub(super) outputs: Outputs,
     pub(super) listener: &'a dyn Listener,
+    /// What came through the pipes that are read twice.
+    pub(super) piped: HashMap<PathBuf, Arc<[u8]>>,
     given: Vec<TaskOption>,
     notes: Vec<Note>,
     warnings: Vec<Warning>,
@@ -35,6 +39,7 @@ impl<'a> Job<'a> {
             monitor,
             outputs: Outputs::new(&options, runner),
             listener: runner.listener,
+            piped: HashMap::new(),
             given: options,
             notes: Vec::new(),
             warnings: Vec::new(),
@@ -81,11 +86,13 @@ impl<'a> Job<'a> {
 
     /// Those of these options that were given.
     pub(super) fn given(&self, names: &[&str]) -> Vec<&'static str> {
+        debug_assert!(are_options(names), "a check would never apply: {names:?}");
         self.given.iter().map(TaskOption::name).filter(|name| names.contains(name)).collect()
     }
 
     /// The options of a group that were given, but for some.
     pub(super) fn given_in(&self, group: &str, except: &[&str]) -> Vec<&'static str> {
+        debug_assert!(are_options(except), "an exception would never apply: {except:?}");
         let members = self.given.iter().filter(|option| option.group == Some(group));
         members.map(TaskOption::name).filter(|name| !except.contains(name)).collect()
     }
@@ -122,6 +129,12 @@ impl<'a> Job<'a> {
             _ => Ok(()),
         }
     }
+}
+
+fn are_options(names: &[&str]) -> bool {
+    static ALL: LazyLock<Vec<TaskOption>> =
+        LazyLock::new(|| super::all().iter().flat_map(|task| task.options()).collect());
+    names.iter().all(|name| ALL.iter().any(|option| option.name == *name))
 }
 
 impl Drop for Job<'_> {

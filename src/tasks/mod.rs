@@ -22,8 +22,6 @@ mod options;
 mod outcome;
 mod request;
 mod runner;
-#[cfg(test)]
-mod tests;
 mod verbs;
 
 pub use answers::Answers;

@@ -73,14 +73,6 @@ impl Outcome {
         Ok(self.finding.presentation()?.into_table())
     }
 
-    /// The result as aligned text, with what a table cannot hold.
-    ///
-    /// # Errors
-    /// As [`table`](Self::table).
-    pub fn to_text(&self) -> Result<String> {
-        Ok(self.finding.presentation()?.to_text())
-    }
-
     /// The result as JSON, with what a table cannot hold.
     ///
     /// # Errors

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::job::Job;
 use super::outcome::Finding;
+use super::request::Seal;
 use super::{Note, Outcome, Request, Saving};
 use crate::saved::Replacement;
 use crate::{Error, FitLock, Monitor, Progress, Result, Warning};
@@ -31,9 +32,9 @@ pub trait Task: Request + Perform + fmt::Debug + Send + Sync {
     /// Also if the listener cancels.
     fn run_with(&self, runner: Runner<'_>) -> Result<Outcome> {
         let progress = |progress: Progress<'_>| runner.listener.progress(progress);
-        let mut job = Job::new(self.declared(), &runner, Monitor::new(&progress))?;
+        let mut job = Job::new(self.declared(Seal), &runner, Monitor::new(&progress))?;
         // A thread of the pool must not wait for the turn: the holder may need it, or be lower on its stack.
-        if let Some(saving) = self.saving() {
+        if let Some(saving) = self.saving(Seal) {
             saving.take_turn(&mut job)?;
         }
         let finding = runner.install(|| self.perform(&mut job))?;
@@ -45,7 +46,7 @@ pub trait Task: Request + Perform + fmt::Debug + Send + Sync {
 pub trait Perform {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding>;
 
-    fn saving(&self) -> Option<&Saving> {
+    fn saving(&self, _: Seal) -> Option<&Saving> {
         None
     }
 }

@@ -51,7 +51,7 @@ fn sets_lose_a_workers_answers_and_keep_their_items() {
 #[test]
 fn comparisons_lose_a_workers_rows_with_their_counts_and_clusters() {
     let data = pairs(PAIRS, None).without_workers(["bo", "nobody"]);
-    assert!(data.workers().eq(["ann", "cy"]) && data.things().eq(["a", "b", "c", "d"]));
+    assert!(data.workers().eq(["ann", "cy"]) && data.things().eq(["a", "b", "c"]));
     assert_eq!(data.len(), 2 + 1 + 4);
     assert_eq!(problems(data.warnings()).last(), Some(&UNKNOWN));
 
@@ -66,18 +66,15 @@ fn comparisons_lose_a_workers_rows_with_their_counts_and_clusters() {
 }
 
 #[test]
-fn a_thing_that_loses_all_its_comparisons_has_a_finite_score() {
+fn a_thing_that_loses_all_its_comparisons_is_not_ranked() {
     let mut data = Comparisons::new();
+    data.push("bo", "c", "a", Winner::Left).unwrap();
     data.push("ann", "a", "b", Winner::Left).unwrap();
     data.push("ann", "a", "b", Winner::Right).unwrap();
-    data.push("bo", "a", "c", Winner::Left).unwrap();
-    for has_prior in [true, false] {
-        let ranking = Ranker::new().prior(has_prior).rank(&data.without_workers(["bo"])).unwrap();
-        for place in ranking.places() {
-            assert!(place.score().abs() < 1e-6 && !place.interval().0.is_nan(), "{place:?}");
-            assert_eq!(place.n_comparisons(), if place.name() == "c" { 0 } else { 2 });
-        }
-    }
+    data.push_gold("c", "b").unwrap();
+    data.push_gold("b", "a").unwrap();
+    let ranking = Ranker::new().rank(&data.without_workers(["bo"])).unwrap();
+    assert_eq!(Vec::from_iter(ranking.places().iter().map(|place| place.name())), ["b", "a"]);
 }
 
 #[test]

@@ -220,7 +220,7 @@ fn a_file_of_item_data_names_each_item_once() {
     let read = |text| Reader::new().read_item_data(stream(text));
     assert_eq!(read("system,item\ns1,a\ns2,b\ns1,a\n").unwrap(), systems());
     assert_eq!(read("id,question\na,why\n").unwrap(), cells(&[["a", "question", "why"]]));
-    assert_eq!(read("sku,text\na,hi\n").unwrap(), cells(&[["a", "text", "hi"]]));
+    assert_refused(read("stars,text\n2,hi\n"), &["\"stars\"", "call that column item"]);
     let error = assert_refused(read("item,system\na,s1\na,s2\n"), &["\"a\"", "\"s1\"", "\"s2\""]);
     assert_eq!((error.line(), error.column()), (Some(3), Some(2)));
     assert_refused(read("item,system\n"), &["no rows"]);
@@ -230,7 +230,7 @@ fn a_file_of_item_data_names_each_item_once() {
 fn a_damaged_table_is_refused() {
     let parse = |cells: &str| {
         let text = format!(
-            r#"{{"items":["a","b"],"columns":["system"],"key_columns":[],"cells":{cells}}}"#
+            r#"{{"items":["a","b"],"columns":["system"],"key_columns":[],"kept_columns":[],"cells":{cells}}}"#
         );
         serde_json::from_str::<ItemData>(&text)
     };

@@ -138,3 +138,59 @@ fn truth_may_name_an_item_by_the_columns_that_a_result_has() {
     let scores = workspace.json("evaluate <(cat result.csv) --truth <(cat parts-truth.csv) --json");
     assert_eq!([&scores["n_items"], &scores["accuracy"]], [&json!(3), &json!(2.0 / 3.0)]);
 }
+
+#[test]
+fn a_prediction_names_and_keeps_as_its_fit_did() {
+    let workspace = Workspace::new().with_files_of("tests/data/tasks");
+    workspace.run("aggregate parts.csv --item system,prompt --keep text --save parts.fit");
+    workspace.write("new.csv", "prompt,system,worker,label,text\n7,a,ann,pass,x\n7,b,ann,fail,y\n");
+    let rows = workspace.table("predict parts.fit new.csv");
+    assert_eq!([column(&rows, "item"), column(&rows, "text")], [["a | 7", "b | 7"], ["x", "y"]]);
+}
+
+#[test]
+fn other_files_are_joined_on_the_column_that_named_the_items() {
+    let workspace = Workspace::new();
+    workspace.write("labels.csv", "qid,worker,label\n1,a,cat\n1,b,cat\n2,a,dog\n2,b,dog\n");
+    workspace.write("about.csv", "id,qid,label,truth\n2,1,one,dog\n1,2,two,dog\n");
+    workspace.run("aggregate labels.csv --item qid --save a.fit");
+    for labels in ["labels.csv --item qid", "--update a.fit"] {
+        let line = format!("aggregate {labels} --item-data - --keep label < about.csv");
+        assert_eq!(column(&workspace.table(&line), "item_label"), ["one", "two"]);
+    }
+    workspace.write("gold.csv", "id,qid,truth\n2,1,dog\n");
+    let rows = workspace.table("aggregate labels.csv --item qid --gold gold.csv");
+    assert_eq!(column(&rows, "label"), ["dog", "dog"]);
+}
+
+#[test]
+fn kept_columns_do_not_mislead_the_commands_that_read_a_result() {
+    let workspace = Workspace::with_examples();
+    workspace.write("about.csv", "item,labels,score,rank,gold\ni1,x,1,1,cat\n");
+    let keep = "--item-data about.csv --keep labels,score,rank,gold";
+    let accuracy = |options: &str| {
+        workspace.run(&format!("aggregate pets.csv {options} -o result.csv"));
+        workspace.json("evaluate result.csv --truth pets-truth.csv --json")["accuracy"].clone()
+    };
+    assert_eq!(accuracy(keep), accuracy(""));
+    workspace.run(&format!("audit pets.csv --draw 30 {keep} | sed '2,$s/,/,cat/' > sample.csv"));
+    assert_eq!(workspace.json("audit pets.csv --checked sample.csv --json")["n_checked"], 30);
+}
+
+#[test]
+fn gold_that_a_ranking_has_counts_once() {
+    let workspace = Workspace::with_examples();
+    workspace.write("gold.csv", "item,score\nash,1\nbirch,2\ncedar,3\n");
+    let once = workspace.run("rank battles.csv --gold gold.csv --save a.fit").stdout;
+    assert_eq!(workspace.run("rank --update a.fit --gold gold.csv").stdout, once);
+}
+
+#[test]
+fn the_sampler_does_not_write_over_a_classifiers_file() {
+    let workspace = Workspace::with_examples();
+    workspace.write("classifier.csv", "item,bird,cat,dog\ni1,0.05,0.05,0.9\n");
+    workspace.fails("sample pets.csv --probabilities classifier.csv", 2, &["no earlier result"]);
+    for _ in 0..2 {
+        workspace.run("sample pets.csv --draws 10 --probabilities result.csv");
+    }
+}

@@ -21,9 +21,13 @@ class _Native(Classifier):
     ) -> _native.Fit:
         progress = given.pop("progress", None)
         settings = {name: texts(value) for name, value in given.items() if value is not None}
-        request: dict[str, list[Any]] = {"files": [answers.native(known)], "model": [model], **settings}
+        request: dict[str, list[Any]] = {
+            "files": [answers.native(known)],
+            "model": [model],
+            **settings,
+        }
         with listening(progress) as listener:
-            fit = _native.perform("aggregate", request, None, listener).fit()
+            fit = _native.perform("aggregate", request | settings, None, listener).fit()
         self.probas_, self.labels_ = answers.results(fit.probabilities())
         return fit
 

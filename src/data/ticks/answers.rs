@@ -15,7 +15,7 @@ pub(crate) struct Set {
 }
 
 /// Each different set is held once, since most answers repeat a few.
-pub(crate) struct Answers {
+pub(crate) struct SetAnswers {
     /// A vote for each answer, whose label is a position in `sets`. An item's workers ascend.
     pub votes: Votes,
     pub sets: Vec<Set>,
@@ -29,7 +29,7 @@ impl Set {
     }
 }
 
-impl Answers {
+impl SetAnswers {
     /// From `(item, worker, set)` in order of item and then of worker. A set's labels may be in any order.
     pub fn collect(n_items: usize, answers: impl IntoIterator<Item = (usize, usize, Set)>) -> Self {
         let mut lengths = vec![0; n_items];

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use answers::{Answers, Set};
+pub(crate) use answers::{Set, SetAnswers};
 use turns::Piece;
 
 use super::truth::find_item;
@@ -24,7 +24,7 @@ use crate::{Error, Result, Warning, WarningKind, text};
 pub struct Ticks {
     /// All that sets share with single labels: the names, the scheme, the item data and the warnings. It has no label.
     pub(crate) names: Annotations,
-    pub(crate) answers: Arc<Answers>,
+    pub(crate) answers: Arc<SetAnswers>,
     /// By item, each in order.
     pub(crate) gold: BTreeMap<usize, Vec<usize>>,
 }
@@ -154,7 +154,7 @@ impl Ticks {
             let worker = names.workers().id(self.workers().at(worker))?;
             Some((item, worker.index(), set.clone()))
         });
-        let answers = Answers::collect(self.items().len(), kept).into();
+        let answers = SetAnswers::collect(self.items().len(), kept).into();
         Self { names, answers, gold: self.gold.clone() }
     }
 
@@ -163,7 +163,7 @@ impl Ticks {
         self.names.warnings()
     }
 
-    pub(crate) fn new(names: Annotations, answers: Answers) -> Self {
+    pub(crate) fn new(names: Annotations, answers: SetAnswers) -> Self {
         Self { names, answers: answers.into(), gold: BTreeMap::new() }
     }
 
@@ -201,7 +201,7 @@ impl Ticks {
             let labels = in_order(translate_all(&set.labels, known.names.n_answers())?);
             sets.push(Set { labels, has_blank: set.has_blank });
         }
-        let answers = Answers { votes: self.answers.votes.clone(), sets };
+        let answers = SetAnswers { votes: self.answers.votes.clone(), sets };
         let mut data = Self::new(self.names.conformed(&known.names)?, answers);
         for (&item, classes) in &self.gold {
             data.gold.insert(item, in_order(translate_all(classes, known.classes().len())?));
@@ -211,7 +211,7 @@ impl Ticks {
 
     /// Warns if no fit to these answers can compare the workers.
     pub(crate) fn overlap_warning(&self) -> Option<Warning> {
-        let Answers { votes, sets } = &*self.answers;
+        let SetAnswers { votes, sets } = &*self.answers;
         let names_a_class = sets.iter().any(|set| !self.classes_in(set).is_empty());
         votes.overlap_warning(&self.names.catalog, names_a_class)
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Answers, Set};
+use super::{Set, SetAnswers};
 use crate::data::Repeats;
 use crate::data::votes::Votes;
 use crate::{Warning, WarningKind, text};
@@ -96,13 +96,13 @@ impl Turns {
             let workers = by_worker.chunk_by(|a, b| a.0 == b.0);
             workers.map(|own| (item, own[0].0, answer(own))).collect::<Vec<_>>()
         });
-        let answers = Answers::collect(rows.n_items(), answers);
+        let answers = SetAnswers::collect(rows.n_items(), answers);
         Settled { answers, n_repeats, notice: notice(n_later_answers, policy) }
     }
 }
 
 pub(super) struct Settled {
-    pub answers: Answers,
+    pub answers: SetAnswers,
     /// The ticks of all answers but one for each worker and item.
     pub n_repeats: usize,
     pub notice: Option<Warning>,

@@ -56,12 +56,20 @@ pub struct Predictor {
 
 impl Predictor {
     pub(crate) fn new(model: String, data: &Annotations) -> Self {
-        Self { model, terms: data.without_items(), form: None, originals: None, restated: None }
+        let mut terms = data.without_items();
+        terms.item_data = data.item_data.outline();
+        Self { model, terms, form: None, originals: None, restated: None }
     }
 
     /// The name of the model.
     pub fn model(&self) -> &str {
         &self.model
+    }
+
+    /// The columns that named the fit's items, and those that it kept. Give them to
+    /// [`Reader::keyed_as`](crate::io::Reader::keyed_as), so that a batch is read alike.
+    pub fn item_columns(&self) -> &crate::ItemData {
+        self.terms.item_data()
     }
 
     /// Whether it only counts the labels.

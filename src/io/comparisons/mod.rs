@@ -92,6 +92,7 @@ impl Reader {
         source: impl Into<Source<'a>>,
         data: &mut Comparisons,
     ) -> Result<()> {
+        let n_earlier = data.gold.len();
         self.with_table(source.into(), |table, file| {
             let mut known = Comparisons::new();
             match Plan::new(self, table) {
@@ -111,7 +112,12 @@ impl Reader {
                     (_, Winner::Tie) => Ok(()),
                 }
             })
-        })
+        })?;
+        // Gold that an update gives again is no more certain than it was.
+        let added = data.gold.split_off(n_earlier);
+        let earlier = foldhash::HashSet::from_iter(data.gold.clone());
+        data.gold.extend(added.into_iter().filter(|pair| !earlier.contains(pair)));
+        Ok(())
     }
 
     /// Each thing with a score beats one of the next level, and loses to one of the last.

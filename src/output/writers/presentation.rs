@@ -125,7 +125,7 @@ impl<'a> Presentation<'a> {
             Extra::Pairs(data, found) => {
                 let pairs = found.listed_pairs(data, usize::MAX);
                 let pairs = pairs.map(|pairs| json::list(&output::pairs(data, &pairs)));
-                // A tree of values for a million pairs would take most of the time.
+                // The list is written on all threads, which `Serialize` cannot do. docs/speed.md has the gain.
                 let measures = format!("{:#}", rows[0]);
                 let (open, pairs) = (measures.trim_end_matches(['\n', '}']), pairs.as_deref());
                 return format!("{open},\n  \"pairs\": {}}}\n", pairs.unwrap_or("null\n"));

@@ -36,6 +36,7 @@ pub(in crate::saved) struct Predictor {
 impl From<Predictor> for PredictorSection<'static> {
     fn from(saved: Predictor) -> Self {
         Self {
+            item_columns: Default::default(),
             model: saved.model.into(),
             workers: saved.workers,
             labels: each(saved.labels),

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Warning, each};
 use crate::data::Catalog;
-use crate::data::ticks::{Answers, Set};
+use crate::data::ticks::{Set, SetAnswers};
 use crate::data::votes::Votes;
 use crate::{Annotations, Names, Repeats, Ticks, multilabel};
 
@@ -43,7 +43,7 @@ pub(in crate::saved) fn ticks(labels: &Annotations) -> Ticks {
     let no_votes = Votes::empty().with_more_items(labels.n_items());
     let warnings = labels.warnings().to_vec();
     let names = Annotations::from_parts(labels.items().copy(), catalog, no_votes, warnings);
-    Ticks::new(names, Answers::collect(labels.n_items(), answers))
+    Ticks::new(names, SetAnswers::collect(labels.n_items(), answers))
 }
 
 /// The section `result`.

@@ -32,7 +32,7 @@ impl Outputs {
     pub fn new(options: &[TaskOption], runner: &Runner<'_>) -> Self {
         let mut inputs = Vec::new();
         for option in options {
-            for argument in option.arguments() {
+            for argument in &option.arguments {
                 if let Argument::Input(input) = argument
                     && let Some(Ok(path)) = Input::path(input).map(Path::canonicalize)
                 {

@@ -1,7 +1,7 @@
 //! Gathers a task's data, in the same steps for every kind of answer: read, drop workers, add what else is known.
 
 use super::{Reading, trimmed};
-use crate::io::Reader;
+use crate::io::{Format, Reader};
 use crate::tasks::answers::Kind;
 use crate::tasks::input::Content;
 use crate::tasks::job::Job;
@@ -21,6 +21,10 @@ const AFTER_READING: [&str; 9] = [
     "drop_workers",
 ];
 
+/// The options that an update applies to the earlier labels too.
+const OF_MEANING: [&str; 6] =
+    ["classes", "external", "ordinal", "repeats", "merge_spellings", "missing"];
+
 impl Reading {
     pub(in crate::tasks) fn saved_fit(&self, job: &mut Job<'_>) -> Result<Option<Fitted>> {
         let Some(fit) = &self.fit else { return Ok(None) };
@@ -28,7 +32,7 @@ impl Reading {
             return Err(Error::setting("give either labels or `fit`")
                 .with_remedy("to add labels to a fit, use aggregate with `update`"));
         }
-        let settled = [job.given_in("Reading", &AFTER_READING), job.given_in("Fitting", &["seed"])];
+        let settled = [self.given_for_labels(job), job.given_in("Fitting", &["seed"])];
         job.refuse(&settled.concat(), "a finished fit, which has its own")?;
         fit.fit().map(Some)
     }
@@ -92,33 +96,65 @@ impl Reading {
         job: &mut Job<'_>,
     ) -> Result<Answers> {
         self.check(kind, job)?;
-        let of_reading = job.given_in("Reading", &AFTER_READING);
+        let of_reading = self.given_for_labels(job);
         let answers = match (self.answers_in_memory(), earlier) {
             (Some(answers), earlier) => {
                 job.refuse(&of_reading, "labels that have been read")?;
                 match earlier {
-                    Some(earlier) => earlier.classes()?.extended(answers.classes()?)?.into(),
+                    Some(earlier) => earlier.extended(answers)?,
                     None => answers.clone(),
                 }
             }
             (None, Some(earlier)) if self.files.is_empty() && of_reading.is_empty() => earlier,
             (None, None) if self.files.is_empty() => return Err(no_labels()),
-            (None, earlier) => {
-                let sources = self.files.iter().map(|file| file.source(job));
-                let sources = sources.collect::<Result<_>>()?;
-                let reader = reader.keep(self.kept_from_labels(job)?);
-                let (answers, account) =
-                    Answers::read(kind, reader, sources, earlier.as_ref(), job.monitor)?;
-                if !self.files.is_empty() {
-                    job.note(account);
-                }
-                answers
+            (None, earlier) if self.files.is_empty() => {
+                let of_layout =
+                    job.given_in("Reading", &[&AFTER_READING[..], &OF_MEANING].concat());
+                job.unused(&of_layout, "without new labels");
+                Answers::read(kind, reader, Vec::new(), earlier.as_ref(), job.monitor)?.0
             }
+            (None, earlier) => self.read_files(kind, reader, earlier.as_ref(), job)?,
         };
         let answers = self.complete(answers, job)?;
         // Before any long work on what may be a misreading.
         job.warn_of(answers.warnings());
         Ok(answers)
+    }
+
+    fn read_files(
+        &self,
+        kind: Kind,
+        reader: Reader,
+        earlier: Option<&Answers>,
+        job: &mut Job<'_>,
+    ) -> Result<Answers> {
+        let reader = reader.keep(self.kept_from_labels(job)?);
+        let read = |files: &[Input]| {
+            let sources = files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
+            Answers::read(kind, reader.clone(), sources, earlier, job.monitor)
+        };
+        let (mut answers, account) = read(&self.files)?;
+        if let [Input(Content::Table(_, Some(row_names)))] = &self.files[..]
+            && answers.items_are_rows()
+            && account.formats() != [Format::Patterns]
+        {
+            let (named, _) = read(&[row_names.0()?])?;
+            // An index that starts afresh does not name the earlier rows again.
+            if earlier.is_none() || named.n_items() == answers.n_items() {
+                answers = named;
+            }
+        }
+        job.note(account);
+        Ok(answers)
+    }
+
+    /// The options that were given, and that only a file of labels can honour.
+    fn given_for_labels(&self, job: &Job<'_>) -> Vec<&'static str> {
+        let mut given = job.given_in("Reading", &AFTER_READING);
+        if !job.given(&["gold", "checked", "probabilities", "item_data"]).is_empty() {
+            given.retain(|name| !["encoding", "missing"].contains(name));
+        }
+        given
     }
 
     pub(super) fn read_questions(&self, job: &mut Job<'_>) -> Result<Vec<(String, Answers)>> {
@@ -182,9 +218,13 @@ impl Reading {
         Ok(())
     }
 
-    fn complete(&self, mut answers: Answers, job: &Job<'_>) -> Result<Answers> {
+    fn complete(&self, mut answers: Answers, job: &mut Job<'_>) -> Result<Answers> {
         if !self.drop_workers.is_empty() {
+            let n_workers = answers.n_workers();
             answers = answers.without_workers(&trimmed(&self.drop_workers));
+            if answers.n_workers() == 0 && n_workers > 0 {
+                return Err(Error::input("`drop_workers` leaves no worker"));
+            }
         }
         if let Some(gold) = &self.gold {
             let reader = self.reader_of(gold, &answers);
@@ -206,6 +246,12 @@ impl Reading {
         if let Some(table) = &self.item_data {
             let more = self.reader_of(table, &answers).read_item_data(table.source(job)?)?;
             answers = answers.with_item_data(&more).map_err(|error| error.in_file(table.name()))?;
+            if self.keep.is_empty() && answers.item_data().kept_columns().next().is_none() {
+                let columns = text::list(more.columns());
+                job.note(format!(
+                    "the items have the columns {columns}; `keep` copies some into the result"
+                ));
+            }
         }
         if !self.keep.is_empty() {
             answers = answers.with_item_data(&self.kept(answers.item_data())?)?;
@@ -214,12 +260,14 @@ impl Reading {
     }
 
     /// The columns to keep that `item_data` lacks. It may well have a `label`, which is not that of the votes.
-    fn kept_from_labels(&self, job: &Job<'_>) -> Result<Vec<&str>> {
+    fn kept_from_labels(&self, job: &mut Job<'_>) -> Result<Vec<&str>> {
         let mut keep = trimmed(&self.keep);
+        // That is never about an item, and would only hide the workers from the reader.
+        keep.retain(|&name| name != "worker");
         if let Some(table) = &self.item_data
-            && table.can_be_reread()
             && !keep.is_empty()
         {
+            table.hold(job)?;
             let columns =
                 self.for_text(Some(table), Reader::new()).read_header(table.source(job)?)?;
             keep.retain(|name| columns.iter().all(|column| column != name));
@@ -229,14 +277,18 @@ impl Reading {
 
     fn kept(&self, item_data: &ItemData) -> Result<ItemData> {
         let keep = trimmed(&self.keep);
-        match keep.iter().find(|&&name| item_data.columns().all(|column| column != name)) {
-            None => Ok(ItemData::new().keep(keep)),
-            Some(unknown) => Err(Error::setting(format!(
-                "`keep` names {}, which is no column about the items",
-                text::quote(unknown)
-            ))
-            .with_remedy("name a column of the labels' table, or of a table in `item_data`")),
+        let is_unknown = |name: &&&str| item_data.columns().all(|column| column != **name);
+        let Some(unknown) = keep.iter().find(is_unknown) else {
+            return Ok(ItemData::new().keep(keep));
+        };
+        let mut problem =
+            format!("`keep` names {}, which is no column about the items", text::quote(unknown));
+        if item_data.columns().next().is_some() {
+            problem += &format!(" (there are {})", text::list(item_data.columns()));
         }
+        Err(Error::setting(problem).with_remedy(
+            "name a column of the labels' table or of `item_data`, other than that of the items",
+        ))
     }
 }
 

@@ -82,6 +82,8 @@ pub enum Start {
 }
 
 impl Value for Start {
+    const IS_PATH: bool = true;
+
     fn parse(text: &str) -> Result<Self, String> {
         match text {
             "vote" => Ok(Self::Vote),

@@ -2,6 +2,7 @@
 
 /// An option is a `bool`, an `Option` or a `Vec`. `as` gives its placeholder, and `in` the names that it may be.
 /// The groups that the request shares follow `with`, each with any options that it goes `without`.
+/// `requires` marks the options that must be given.
 macro_rules! request {
     (
         $(#[doc = $about:literal])*
@@ -12,6 +13,7 @@ macro_rules! request {
             )*
         }
         $(with { $($member:ident: $group:ident $(without [$($omitted:ident),*])?,)* })?
+        $(requires [$($required:ident),*])?
     ) => {
         $(#[doc = $about])*
         #[derive(Clone, Debug, Default)]
@@ -48,7 +50,7 @@ macro_rules! request {
             }
 
             impl Fields for $request {
-                fn declared(&self) -> Vec<TaskOption> {
+                fn declared(&self, _: request::Seal) -> Vec<TaskOption> {
                     let own = [$(TaskOption {
                         name: stringify!($name),
                         doc: concat!($($doc, "\n"),*),
@@ -60,22 +62,26 @@ macro_rules! request {
                             $(.chain($choices))?
                             .collect(),
                         arguments: request::Field::to_arguments(&self.$name),
+                        is_path: <$outer $(<$inner>)? as request::Field>::IS_PATH,
+                        is_required: false,
                         is_offered: true,
                     }),*];
                     own.into_iter()
                         $($(.chain(request::grouped(
-                            self.$member.declared(),
+                            self.$member.declared(request::Seal),
                             stringify!($group),
                             &[$($(stringify!($omitted)),*)?],
                         )))*)?
+                        $(.map(|option| option.required_if_among(&[$(stringify!($required)),*])))?
                         .collect()
                 }
 
-                fn set_declared(&mut self, name: &str, arguments: &[Argument]) -> $crate::Result<()> {
+                fn set_declared(&mut self, name: &str, arguments: &[Argument], _: request::Seal) -> $crate::Result<()> {
                     $(if name == stringify!($name) {
                         self.$name = request::Field::from_arguments(name, arguments)?;
+                        return Ok(());
                     })*
-                    $($(self.$member.set_declared(name, arguments)?;)*)?
+                    $($(self.$member.set_declared(name, arguments, request::Seal)?;)*)?
                     Ok(())
                 }
             }

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Deserializer, Serializer, de, ser};
 use serde_json::{Map, Number, Value};
 
-use super::{Argument, Arity, Request, TaskOption};
+use super::{Argument, Arity, Request, Seal, TaskOption};
 
 pub fn serialize<S: Serializer>(request: &impl Request, serializer: S) -> Result<S::Ok, S::Error> {
     let mut map = Map::new();
-    for option in request.declared().into_iter().filter(TaskOption::is_given) {
+    for option in request.declared(Seal).into_iter().filter(TaskOption::is_given) {
         let values: Option<Vec<Value>> = option.arguments.iter().map(to_json).collect();
         let mut values = values.ok_or_else(|| {
             ser::Error::custom(format_args!("`{}` is no path that text can hold", option.name))

@@ -18,7 +18,7 @@ pub trait Request: Fields {
 
     /// Its options and their values, with those of its groups.
     fn options(&self) -> Vec<TaskOption> {
-        let mut options = self.declared();
+        let mut options = self.declared(Seal);
         options.retain(|option| option.is_offered);
         options
     }
@@ -31,7 +31,7 @@ pub trait Request: Fields {
         if self.options().iter().all(|option| option.name != name) {
             return Err(Error::setting(format!("there is no option {}", text::quote(name))));
         }
-        self.set_declared(name, arguments)
+        self.set_declared(name, arguments, Seal)
     }
 }
 
@@ -70,6 +70,8 @@ pub struct TaskOption {
     pub(super) arity: Arity,
     pub(super) choices: Vec<&'static str>,
     pub(super) arguments: Vec<Argument>,
+    pub(super) is_path: bool,
+    pub(super) is_required: bool,
     /// A task may leave out some options of a group.
     pub(super) is_offered: bool,
 }
@@ -105,9 +107,18 @@ impl TaskOption {
         &self.choices
     }
 
-    /// What it has been given. That is nothing if it has its default.
-    pub fn arguments(&self) -> &[Argument] {
-        &self.arguments
+    /// Whether it takes a file, to read or to write.
+    pub fn is_path(&self) -> bool {
+        self.is_path
+    }
+
+    /// Whether the task cannot run without it.
+    pub fn is_required(&self) -> bool {
+        self.is_required
+    }
+
+    pub(super) fn required_if_among(self, required: &[&str]) -> Self {
+        Self { is_required: required.contains(&self.name), ..self }
     }
 
     pub(super) fn is_given(&self) -> bool {
@@ -127,17 +138,22 @@ impl TaskOption {
     }
 }
 
+/// Other crates cannot name it, and so cannot call the methods that take it.
+#[derive(Clone, Copy, Debug)]
+pub struct Seal;
+
 /// What [`request!`] writes for a struct.
 pub trait Fields {
-    fn declared(&self) -> Vec<TaskOption>;
+    fn declared(&self, _: Seal) -> Vec<TaskOption>;
 
     /// Does nothing if it has no such option.
-    fn set_declared(&mut self, name: &str, arguments: &[Argument]) -> Result<()>;
+    fn set_declared(&mut self, name: &str, arguments: &[Argument], _: Seal) -> Result<()>;
 }
 
 /// The type of an option.
 pub(super) trait Field: Sized {
     const ARITY: Arity;
+    const IS_PATH: bool = false;
 
     fn choices() -> Vec<&'static str>;
 
@@ -164,6 +180,7 @@ impl Field for bool {
 
 impl<T: Value> Field for Option<T> {
     const ARITY: Arity = Arity::One;
+    const IS_PATH: bool = T::IS_PATH;
 
     fn choices() -> Vec<&'static str> {
         T::choices()
@@ -183,6 +200,7 @@ impl<T: Value> Field for Option<T> {
 
 impl<T: Value> Field for Vec<T> {
     const ARITY: Arity = T::ARITY_OF_SEVERAL;
+    const IS_PATH: bool = T::IS_PATH;
 
     fn choices() -> Vec<&'static str> {
         T::choices()

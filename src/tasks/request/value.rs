@@ -14,6 +14,7 @@ use crate::tasks::Input;
 
 pub trait Value: Sized {
     const ARITY_OF_SEVERAL: Arity = Arity::List;
+    const IS_PATH: bool = false;
 
     /// The error says what to give instead.
     fn parse(text: &str) -> Result<Self, String>;
@@ -37,7 +38,7 @@ macro_rules! parsed {
     ($($type:ty: $advice:literal,)*) => {$(
         impl Value for $type {
             fn parse(text: &str) -> Result<Self, String> {
-                text.trim().to_lowercase().parse().map_err(|_| $advice.to_owned())
+                text.trim().parse().map_err(|_| $advice.to_owned())
             }
 
             fn to_argument(&self) -> Argument {
@@ -48,7 +49,6 @@ macro_rules! parsed {
 }
 
 parsed! {
-    bool: "give true or false",
     f64: "give a number",
     u64: "give a whole number, zero or more",
     usize: "give a whole number, zero or more",
@@ -82,6 +82,20 @@ named! {
     Repeats { All: "all", First: "first", Last: "last" }
     Scale { LogOdds: "log-odds", Elo: "elo" }
     WorkerFrom { File: "file", Folder: "folder", Sheet: "sheet" }
+}
+
+impl Value for bool {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "true" | "1" => Ok(true),
+            "false" | "0" => Ok(false),
+            _ => Err("give true or false".to_owned()),
+        }
+    }
+
+    fn to_argument(&self) -> Argument {
+        Argument::Text(self.to_string())
+    }
 }
 
 impl Value for String {
@@ -139,6 +153,8 @@ impl Value for Penalty {
 
 /// Where to write.
 impl Value for PathBuf {
+    const IS_PATH: bool = true;
+
     fn parse(text: &str) -> Result<Self, String> {
         Ok(text.into())
     }
@@ -154,6 +170,7 @@ impl Value for PathBuf {
 
 impl Value for Input {
     const ARITY_OF_SEVERAL: Arity = Arity::Repeated;
+    const IS_PATH: bool = true;
 
     fn parse(text: &str) -> Result<Self, String> {
         Ok(text.into())

@@ -17,7 +17,7 @@ request! {
 }
 
 impl Perform for Aggregate {
-    fn saving(&self) -> Option<&Saving> {
+    fn saving(&self, _: Seal) -> Option<&Saving> {
         Some(&self.saving)
     }
 

@@ -29,7 +29,6 @@ request! {
 
 impl Perform for Agreement {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
-        job.exclude("pairs", &["level"])?;
         let view = self.output.open_text(job)?;
         job.unused(&["gold"], "on agreement, which compares workers with each other");
         let finding = match self.reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
@@ -47,7 +46,7 @@ impl Agreement {
     }
 
     fn of_pairs(&self, data: &Annotations, job: &mut Job<'_>) -> Result<Finding> {
-        job.unused(&["seed", "ordinal"], "with `pairs`");
+        job.unused(&["level", "seed", "ordinal"], "with `pairs`");
         let pairs = agreement::pairs(data, self.fewest_shared())?;
         Ok(Finding::shown((data.clone(), pairs), |(data, pairs)| output::pairs(data, pairs).into()))
     }
@@ -71,8 +70,9 @@ impl Agreement {
     }
 }
 
-fn of_sets(data: &Ticks, job: &Job<'_>) -> Result<Finding> {
-    job.refuse(&["level", "pairs", "min_items", "seed"], Kind::Sets.noun())?;
+fn of_sets(data: &Ticks, job: &mut Job<'_>) -> Result<Finding> {
+    job.refuse(&["level", "pairs"], Kind::Sets.noun())?;
+    job.unused(&["min_items", "seed"], "on sets of classes");
     Ok(Finding::shown(multilabel::alpha(data), |&(alpha, n_items)| {
         Presentation::measures(Records::one_row(vec![
             ("n_items", n_items.into()),

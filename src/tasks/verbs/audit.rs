@@ -32,7 +32,6 @@ request! {
 
 impl Perform for Audit {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
-        job.exclude("draw", &["max_error", "subset"])?;
         let auditor = auditor(self.level, self.max_error)?;
         match self.draw {
             Some(n_items) => self.draw_sample(&auditor, n_items, job),
@@ -51,6 +50,7 @@ impl Audit {
             let problem = "its column truth has classes, which a new draw would erase";
             return Err(Error::input(problem).with_remedy("write to another file").in_file(path));
         }
+        job.unused(&["max_error", "subset"], "with `draw`");
         let view = self.output.open_table(job)?;
         let fit = self.fit(job)?;
         let draw = auditor.draw(&fit, n_items, self.fitting.chosen_seed())?;

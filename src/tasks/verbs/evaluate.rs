@@ -31,19 +31,23 @@ request! {
     with {
         output: Output,
     }
+    requires [result, truth]
 }
 
 impl Perform for Evaluate {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         job.exclude("multi_label", &["ordinal", "classes", "comparisons"])?;
         job.exclude("comparisons", &["ordinal", "classes"])?;
+        let result = super::required("result", &self.result)?;
+        let truth = super::required("truth", &self.truth)?;
         // Their columns say how to read them, so each is read twice.
-        let result = super::required("result", &self.result)?.held(job)?;
-        let truth = super::required("truth", &self.truth)?.held(job)?;
+        result.hold(job)?;
+        truth.hold(job)?;
         let view = self.output.open_text(job)?;
-        let finding = match result.holds_fit()? {
-            true => self.of_fit(result.fit()?, &truth, job)?,
-            false => self.of_table(&result, &truth, job)?,
+        let finding = if result.holds_fit()? {
+            self.of_fit(result.fit()?, truth, job)?
+        } else {
+            self.of_table(result, truth, job)?
         };
         view.show(finding, job)
     }
@@ -52,6 +56,11 @@ impl Perform for Evaluate {
 impl Evaluate {
     fn of_fit(&self, fitted: Fitted, truth: &Input, job: &mut Job<'_>) -> Result<Finding> {
         job.refuse(&["ordinal", "classes"], "a finished fit, which has its own")?;
+        for (kind, option) in [(Kind::Sets, "multi_label"), (Kind::Comparisons, "comparisons")] {
+            if fitted.kind() != kind {
+                job.refuse(&[option], &format!("a fit of {}", fitted.kind().noun()))?;
+            }
+        }
         let reader = self.reader_of(truth, fitted.answers().side_reader());
         let truth = truth.source(job)?;
         match fitted {
@@ -68,14 +77,17 @@ impl Evaluate {
         let reader = result.prepare(Reader::new());
         let columns = reader.read_header(result.source(job)?)?;
         let has = |name: &str| columns.iter().any(|column| column == name);
+        // A result's own columns come before those that were kept, which may have any name.
+        let answer = columns.iter().find(|it| ["label", "labels", "score"].contains(&it.as_str()));
+        let is_first = |name: &str| answer.is_some_and(|answer| answer == name);
         let key = self.shared_key(result, truth, &columns, job)?;
         let beside = |reader: Reader| self.reader_of(truth, reader.keyed_as(&key));
 
-        if self.multi_label || (!self.comparisons && has("labels") && has("n_labels")) {
+        if self.multi_label || (!self.comparisons && is_first("labels") && has("n_labels")) {
             job.unused(&["ordinal", "classes", "missing"], "on sets of classes");
             let known = beside(Reader::new()).read_sets(truth.source(job)?)?;
             Ok(show_sets(reader.evaluate_sets(result.source(job)?, &known)?))
-        } else if self.comparisons || (has("score") && has("rank")) {
+        } else if self.comparisons || (is_first("score") && has("rank")) {
             job.unused(&["ordinal", "classes", "missing"], "on a ranking");
             let known = beside(Reader::new()).read_scores(truth.source(job)?)?;
             score_ranking(&reader.read_scores(result.source(job)?)?, &known)
@@ -106,13 +118,13 @@ impl Evaluate {
             return Ok(ItemData::new());
         }
         let found = result.prepare(Reader::new()).read_item_data(result.source(job)?)?;
+        let Some(item) = found.items().next() else { return Ok(ItemData::new()) };
         let mut key = ItemData::new();
-        if let Some(item) = found.items().next() {
-            let parts = Vec::from_iter(item.split(JOINT).map(Some));
-            let is_key = |columns: &&[&String]| {
-                columns.iter().map(|it| found.get(item, it)).eq(parts.clone())
-            };
-            key.set_key(shared.windows(parts.len()).find(is_key).unwrap_or_default());
+        for columns in shared.windows(item.split(JOINT).count()) {
+            let parts = columns.iter().map(|column| found.get(item, column).unwrap_or_default());
+            if Vec::from_iter(parts).join(JOINT) == item {
+                key.set_key(columns);
+            }
         }
         Ok(key)
     }

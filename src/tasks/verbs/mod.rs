@@ -90,7 +90,7 @@ mod prelude {
     pub(super) use crate::tasks::job::Job;
     pub(super) use crate::tasks::options::trimmed;
     pub(super) use crate::tasks::outcome::Finding;
-    pub(super) use crate::tasks::request::{Given, request};
+    pub(super) use crate::tasks::request::{Given, Seal, request};
     pub(super) use crate::tasks::runner::Perform;
     pub(super) use crate::tasks::{Answers, Fitted, Fitting, Input, Output, Reading, Saving};
     pub(super) use crate::text::grouped_count as count;

@@ -2,6 +2,7 @@ use foldhash::HashSet;
 
 use super::prelude::*;
 use crate::allocate::{Buyer, Policy};
+use crate::data::item_data::JOINT;
 use crate::error::at_least_one;
 use crate::{Annotations, text};
 
@@ -43,6 +44,7 @@ request! {
         reading: Reading,
         output: Output without [json],
     }
+    requires [budget]
 }
 
 impl Perform for Next {
@@ -140,6 +142,15 @@ impl Next {
         let mut seen = HashSet::default();
         let mut items = self.list(&self.items, answers, job)?;
         items.retain(|item| labelled.id(item).is_none() && seen.insert(item.clone()));
+        let key = Vec::from_iter(answers.item_data().key_columns());
+        if let Some(item) = items.iter().find(|item| item.split(JOINT).count() < key.len()) {
+            let item = text::quote(item);
+            let key = text::list(key);
+            return Err(Error::input(format!(
+                "`items` lists {item}, but {key} name an item together"
+            ))
+            .with_remedy("give a table with those columns"));
+        }
         Ok(items)
     }
 

@@ -1,25 +1,26 @@
 use super::prelude::*;
 use crate::io::Reader;
 use crate::multilabel::SetFit;
-use crate::{ErrorKind, Predictor, saved};
+use crate::{ErrorKind, ItemData, Predictor, saved};
 
 request! {
     /// Score new labels with a saved fit, or with confusion matrices that you know
-    ///
-    /// In place of a fit it takes a table with the columns worker, truth, label and prob.
     pub struct Predict {
+        /// A saved fit, or a table with the columns worker, truth, label and prob
+        fit: Option<Input> as "FIT",
         /// With a table of matrices, the share of each class in sorted order [default: equal]
         prevalence: Vec<f64> as "P,Q",
     }
     with {
-        reading: Reading,
+        reading: Reading without [fit],
         output: Output without [json],
     }
+    requires [fit, files]
 }
 
 impl Perform for Predict {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
-        let fit = super::required("fit", &self.reading.fit)?;
+        let fit = super::required("fit", &self.fit)?;
         let view = self.output.open_table(job)?;
         let prediction = if fit.holds_fit()? {
             job.refuse(&["prevalence"], "a saved fit, which has its own")?;
@@ -66,13 +67,34 @@ impl Predict {
         let kind = self.reading.kind(None, None, &[Kind::Classes], job)?;
         let predictor = predictor.under(&self.reading.scheme())?;
         let reader = self.reading.reader().scheme(predictor.scheme());
-        let batch = self.reading.read(kind, reader, None, job)?;
+        let batch = self.read_batch(kind, reader, predictor.item_columns(), job)?;
         Ok(predictor.predict(batch.classes()?)?.into())
+    }
+
+    /// Its items are named as the fit's were, and it keeps those of the fit's columns that it has.
+    fn read_batch(
+        &self,
+        kind: Kind,
+        reader: Reader,
+        columns: &ItemData,
+        job: &mut Job<'_>,
+    ) -> Result<Answers> {
+        let batch = self.reading.read(kind, reader.keyed_as(columns), None, job)?;
+        if !self.reading.keep.is_empty() {
+            return Ok(batch);
+        }
+        let is_there = |name: &&str| batch.item_data().columns().any(|own| own == *name);
+        batch.with_item_data(&ItemData::new().keep(columns.kept_columns().filter(is_there)))
     }
 
     fn of_sets(&self, fit: &SetFit, job: &mut Job<'_>) -> Result<Fitted> {
         let kind = self.reading.kind(Some(Kind::Sets), None, &[Kind::Sets], job)?;
-        match self.reading.read(kind, self.reading.reader(), None, job)? {
+        match self.read_batch(
+            kind,
+            self.reading.reader(),
+            &fit.data().item_data().outline(),
+            job,
+        )? {
             Answers::Sets(batch) => Ok(fit.predict(&batch)?.into()),
             other => Err(other.kind().cannot_be_served()),
         }

@@ -47,7 +47,7 @@ request! {
 }
 
 impl Perform for Rank {
-    fn saving(&self) -> Option<&Saving> {
+    fn saving(&self, _: Seal) -> Option<&Saving> {
         Some(&self.saving)
     }
 

@@ -38,6 +38,7 @@ request! {
         /// Other variables to reorder, whose last index is the class
         also: Vec<String> as "A,B",
     }
+    requires [files]
 }
 
 impl Perform for Relabel {

@@ -45,6 +45,14 @@ request! {
 impl Perform for Sample {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         job.exclude("no_check", &["patterns"])?;
+        // On the command line it is also called --probabilities, which is an input of the other commands.
+        if let Some(path) = &self.save_probabilities
+            && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+            && !crate::io::is_own_output(path)
+        {
+            let problem = "sample writes its probabilities, and this file is no earlier result";
+            return Err(Error::setting(problem).with_remedy("name another file").in_file(path));
+        }
         let view = self.output.open_table(job)?;
         let probabilities = self.output.open_other(&self.save_probabilities, job)?;
         let patterns = self.output.open_other(&self.patterns, job)?;
@@ -108,17 +116,20 @@ impl Sample {
     /// One file for all the chains, or one for each.
     fn open_draws(&self, job: &mut Job<'_>) -> Result<Vec<(Option<usize>, Destination)>> {
         let Some(path) = &self.save_draws else { return Ok(Vec::new()) };
-        let mut open = |chain, path: PathBuf| {
-            let file = job.outputs.open(Some(&path)).transpose()?;
-            Some(file.and_then(|file| Ok((chain, file.holding("draws", &["csv"])?))))
-        };
-        match path.to_str().filter(|name| name.contains("{chain}")) {
-            Some(template) => {
+        let paths = match path.to_str() {
+            Some(template) if template.contains("{chain}") => {
                 let path = |chain: usize| template.replace("{chain}", &(chain + 1).to_string());
-                (0..self.n_chains()).filter_map(|it| open(Some(it), path(it).into())).collect()
+                Vec::from_iter((0..self.n_chains()).map(|chain| (Some(chain), path(chain).into())))
             }
-            None => open(None, path.clone()).into_iter().collect(),
+            _ => vec![(None, path.clone())],
+        };
+        let mut files = Vec::new();
+        for (chain, path) in paths {
+            if let Some(file) = job.outputs.open(Some(&path))? {
+                files.push((chain, file.holding("draws", &["csv"])?));
+            }
         }
+        Ok(files)
     }
 
     fn announce(&self, posterior: &Posterior, answers: &Answers, job: &mut Job<'_>) {

@@ -27,7 +27,12 @@ impl Perform for Workers {
         let view = self.output.open_text(job)?;
         let mut fit_as = |kind| self.fitting.fit_project(&self.reading, kind, &SERVED, job);
         let fitted = match fit_as(self.comparisons.then_some(Kind::Comparisons)) {
-            Err(error) if suggests_comparisons(&error) => fit_as(Some(Kind::Comparisons))?,
+            Err(error)
+                if suggests_comparisons(&error)
+                    && self.reading.files.iter().all(Input::can_be_reread) =>
+            {
+                fit_as(Some(Kind::Comparisons))?
+            }
             fitted => fitted?,
         };
         self.fitting.check_seed(fitted.classes().ok(), job);
