@@ -2,9 +2,10 @@
 """Holds one build against another, after a change that should alter neither results nor speed.
 
     benches/commands/builds.py results OLD NEW DATA
-    benches/commands/builds.py times OLD NEW
+    benches/commands/builds.py times OLD NEW [SHAPE:COMMAND ...]
 
 OLD and NEW are release builds of the command line, and DATA is the directory of public data.
+A few turns leave much noise in a time, so name the rows that stand out to give them many more.
 """
 
 import csv
@@ -15,6 +16,7 @@ from pathlib import Path
 from timings import SHAPES, measure
 
 N_TURNS = 5
+N_CLOSE_TURNS = 25
 N_LABELS = 10**6
 OF_CLASSES = [
     "aggregate",
@@ -49,25 +51,30 @@ def results(builds: list[Path], data: Path) -> None:
     print(f"{n_same} results are the same, byte for byte")
 
 
-def times(builds: list[Path]) -> None:
+def times(builds: list[Path], rows: list[str]) -> None:
     print("| Shape | Command | Old | New | New ÷ old |\n|---|---|--:|--:|--:|")
     for shape, commands in SHAPES.items():
-        quickest: dict[tuple[str, Path], float] = {}
-        # A build runs all its commands in turn, since some read the fit that it saved.
-        for build in builds * N_TURNS:
-            for name, line in commands.items():
-                seconds = measure(build, line, shape, N_LABELS).seconds
-                quickest[name, build] = min(seconds, quickest.get((name, build), seconds))
-        for name in commands:
-            old, new = (quickest[name, build] for build in builds)
-            print(f"| {shape} | {name} | {old:.3f} | {new:.3f} | {new / old:.2f} |", flush=True)
+        for name, line in commands.items():
+            is_asked = f"{shape}:{name}" in rows or not rows
+            # Other commands read what these write, and each build saves a fit of its own.
+            if not is_asked and name not in ("aggregate", "save"):
+                continue
+            n_turns = 1 if not is_asked else N_CLOSE_TURNS if rows else N_TURNS
+            lines = [line.replace("saved.fit", f"{it}.fit") for it in ("old", "new")]
+            turns = [
+                [measure(*job, shape, N_LABELS).seconds for job in zip(builds, lines, strict=True)]
+                for _ in range(n_turns)
+            ]
+            old, new = map(min, zip(*turns, strict=True))
+            if is_asked:
+                print(f"| {shape} | {name} | {old:.3f} | {new:.3f} | {new / old:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
-    match [*sys.argv[1:2], *(Path(it).resolve() for it in sys.argv[2:])]:
-        case ["results", Path() as old, Path() as new, Path() as data]:
-            results([old, new], data)
-        case ["times", Path() as old, Path() as new]:
-            times([old, new])
+    match sys.argv[1:]:
+        case ["results", old, new, data]:
+            results([Path(old).resolve(), Path(new).resolve()], Path(data))
+        case ["times", old, new, *rows]:
+            times([Path(old).resolve(), Path(new).resolve()], rows)
         case _:
             sys.exit(__doc__)

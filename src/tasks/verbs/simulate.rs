@@ -1,4 +1,4 @@
-use std::borrow::Borrow;
+use std::borrow::Cow;
 
 use super::prelude::*;
 use crate::error::at_least_one;
@@ -91,21 +91,21 @@ fn write(
         job.monitor.report("simulating", first as u64, Some(n_items as u64))?;
         let batch = named(first, items.by_ref().take(batch_len));
         if let Some(sheet) = &mut labels {
-            sheet.append(&label_rows(crowd, &batch[..]))?;
+            sheet.append(&label_rows(crowd, Cow::Borrowed(&batch)))?;
         }
         if let Some(sheet) = &mut truth {
-            sheet.append(&truth_rows(crowd, &batch[..]))?;
+            sheet.append(&truth_rows(crowd, Cow::Borrowed(&batch)))?;
         }
     }
     labels.into_iter().chain(truth).try_for_each(|sheet| sheet.finish(job))
 }
 
 pub(in crate::tasks) fn simulated_labels(crowd: &Crowd) -> Result<Records<'_>> {
-    Ok(label_rows(crowd, all_items(crowd)?))
+    Ok(label_rows(crowd, all_items(crowd)?.into()))
 }
 
 pub(in crate::tasks) fn simulated_truth(crowd: &Crowd) -> Result<Records<'_>> {
-    Ok(truth_rows(crowd, all_items(crowd)?))
+    Ok(truth_rows(crowd, all_items(crowd)?.into()))
 }
 
 type NamedItem = (String, DrawnItem);
@@ -130,21 +130,31 @@ fn labels_per_item(crowd: &Crowd) -> usize {
     crowd.items().next().map_or(1, |item| item.labels().len())
 }
 
-fn label_rows<'a>(crowd: &'a Crowd, items: impl Borrow<[NamedItem]> + Sync + 'a) -> Records<'a> {
+fn label_rows<'a>(crowd: &'a Crowd, items: Cow<'a, [NamedItem]>) -> Records<'a> {
     let workers = Vec::from_iter(crowd.parameters().worker_names().into_iter().flatten());
     let labels = Vec::from_iter(crowd.parameters().label_names().into_iter().flatten());
     let per_item = labels_per_item(crowd);
-    Records::new(["item", "worker", "label"], items.borrow().len() * per_item, move |index, row| {
-        let (name, item) = &items.borrow()[index / per_item];
-        let (worker, label) = item.labels()[index % per_item];
-        row.extend([name.clone().into(), Cell::from(workers[worker]), labels[label].into()]);
+    Records::new(["item", "worker", "label"], items.len() * per_item, move |index, row| {
+        let (worker, label) = items[index / per_item].1.labels()[index % per_item];
+        row.extend([
+            name_of(&items, index / per_item),
+            workers[worker].into(),
+            labels[label].into(),
+        ]);
     })
 }
 
-fn truth_rows<'a>(crowd: &'a Crowd, items: impl Borrow<[NamedItem]> + Sync + 'a) -> Records<'a> {
+fn truth_rows<'a>(crowd: &'a Crowd, items: Cow<'a, [NamedItem]>) -> Records<'a> {
     let classes = Vec::from_iter(crowd.parameters().label_names().into_iter().flatten());
-    Records::new(["item", "truth"], items.borrow().len(), move |index, row| {
-        let (name, item) = &items.borrow()[index];
-        row.extend([name.clone().into(), Cell::from(classes[item.class()])]);
+    Records::new(["item", "truth"], items.len(), move |index, row| {
+        row.extend([name_of(&items, index), classes[items[index].1.class()].into()]);
     })
+}
+
+/// A batch that is being written lends its names, which spares a copy for each row.
+fn name_of<'a>(items: &Cow<'a, [NamedItem]>, position: usize) -> Cell<'a> {
+    match items {
+        Cow::Borrowed(items) => items[position].0.as_str().into(),
+        Cow::Owned(items) => items[position].0.clone().into(),
+    }
 }
