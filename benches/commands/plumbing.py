@@ -63,7 +63,6 @@ def main() -> None:
         ("Cholesky", "rank", comparisons(1000, 30_000)),
         ("splitting rows", "rank", comparisons(100, 1_000_000)),
         ("sorting votes", "aggregate --model majority", shuffled_labels(2_000_000)),
-        ("listing pairs", "agreement --json", shuffled_labels(200_000)),
     ]
     with tempfile.TemporaryDirectory() as directory:
         scratch = Path(directory)

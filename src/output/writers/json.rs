@@ -86,11 +86,22 @@ pub(super) fn objects(records: &Records<'_>) -> serde_json::Value {
     objects.into()
 }
 
-/// As [`objects`], as text with a line for each.
+/// As [`objects`], made one at a time.
 #[cfg(feature = "tasks")]
-pub(super) fn list(records: &Records<'_>) -> String {
-    let (mut writer, mut bytes) = (Writer::list(), Vec::new());
-    let written = writer.write(records, &mut bytes).and_then(|()| writer.finish(&mut bytes));
-    written.expect("writing to memory cannot fail");
-    String::from_utf8(bytes).expect("JSON is text")
+pub(super) struct Rows<'a>(pub Records<'a>);
+
+#[cfg(feature = "tasks")]
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeSeq;
+
+        let mut list = serializer.serialize_seq(Some(self.0.n_rows()))?;
+        let mut row = Vec::new();
+        for index in 0..self.0.n_rows() {
+            row.clear();
+            self.0.fill_row(index, &mut row);
+            list.serialize_element(&Object { keys: self.0.columns(), row: &row })?;
+        }
+        list.end()
+    }
 }

@@ -1,5 +1,6 @@
 //! Results that people read, and that have more to say than one table.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::audit;
@@ -17,6 +18,8 @@ const FEW_PAIRS: usize = 15;
 /// A larger confusion table fits no terminal.
 const MAX_TEXT_CLASSES: usize = 20;
 const MAX_JSON_CLASSES: usize = 1000;
+/// Only a program reads more pairs, and indenting them takes time.
+const MAX_INDENTED_PAIRS: usize = 1000;
 
 /// A result as a table for programs, as aligned text, or as JSON.
 #[expect(missing_debug_implementations, reason = "only a sealed trait names it")]
@@ -124,11 +127,8 @@ impl<'a> Presentation<'a> {
             Extra::Measures => rows[0].take(),
             Extra::Pairs(data, found) => {
                 let pairs = found.listed_pairs(data, usize::MAX);
-                let pairs = pairs.map(|pairs| json::list(&output::pairs(data, &pairs)));
-                // The list is written on all threads, which `Serialize` cannot do. docs/speed.md has the gain.
-                let measures = format!("{:#}", rows[0]);
-                let (open, pairs) = (measures.trim_end_matches(['\n', '}']), pairs.as_deref());
-                return format!("{open},\n  \"pairs\": {}}}\n", pairs.unwrap_or("null\n"));
+                let pairs = pairs.as_ref().map(|pairs| json::Rows(output::pairs(data, pairs)));
+                return WithPairs { measures: &rows[0], pairs }.to_json();
             }
             Extra::Audit(found, subset) => audit::json(found, *subset),
             Extra::Scores { scores, has_probabilities, audit } => {
@@ -150,6 +150,26 @@ impl<'a> Presentation<'a> {
             }
         };
         format!("{json:#}\n")
+    }
+}
+
+/// A tree of values for a million pairs would take most of the time, so they are serialised row by row.
+#[derive(Serialize)]
+struct WithPairs<'a> {
+    #[serde(flatten)]
+    measures: &'a Value,
+    pairs: Option<json::Rows<'a>>,
+}
+
+impl WithPairs<'_> {
+    fn to_json(&self) -> String {
+        let n_pairs = self.pairs.as_ref().map_or(0, |pairs| pairs.0.n_rows());
+        let json = if n_pairs <= MAX_INDENTED_PAIRS {
+            serde_json::to_string_pretty(self)
+        } else {
+            serde_json::to_string(self)
+        };
+        json.expect("the keys are text") + "\n"
     }
 }
 
