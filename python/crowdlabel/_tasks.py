@@ -61,7 +61,7 @@ def perform(
     with listening(progress) as listener:
         outcome = _native.perform(verb, request, threads, listener)
     warn(outcome.warnings())
-    related = [others[name] for name in ("fit", "update", "item_data") if name in others]
+    related = [it for name in ("fit", "update", "item_data") if (it := others.get(name))]
     columns = [values for it in (dialect, *related) for values in it.columns]
     main = related[0] if labels is None and related else dialect
     return outcome, replace(main, columns=columns)
@@ -138,24 +138,25 @@ def _classes(given: Mapping[str, Any]) -> list[str]:
     return _native.perform("convert", request, None, None).labels().classes()
 
 
-def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect]:
+def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect | None]:
+    """What the library is given for an option, and its dialect if it is a table or a fit."""
     native = (_native.Input, _native.Labels, _native.Fit)
     if isinstance(value, list) and value and isinstance(value[0], native):
-        return value, Dialect()
+        return value, None
     if isinstance(value, Handle):
         return [value._native], value._dialect
     if verb == "next" and name in ("items", "skip"):
         if not isinstance(value, os.PathLike) and not _is_frame(value):
-            return list_of_items(value), Dialect()
+            return list_of_items(value), None
     if OPTIONS[verb][name][0] and not (name == "init" and isinstance(value, str)):
         return as_inputs(value)
     if name == "prior_accuracy":
         beliefs = value.items() if isinstance(value, Mapping) else [(None, value)]
-        return [_belief(*belief) for belief in beliefs], Dialect()
+        return [_belief(*belief) for belief in beliefs], None
     if name == "left_wins":
-        return [",".join(texts(value))], Dialect()
+        return [",".join(texts(value))], None
     # An empty list of markers differs from none, which leaves the usual ones.
-    return texts(value) or ([""] if name == "missing" else []), Dialect()
+    return texts(value) or ([""] if name == "missing" else []), None
 
 
 def _is_frame(value: Any) -> bool:

@@ -9,7 +9,7 @@ use super::answers::Kind;
 use super::job::Job;
 use crate::multilabel::SetFit;
 use crate::output::{self, Records, size};
-use crate::ranking::Ranking;
+use crate::ranking::{Ranker, Ranking};
 use crate::text::{self, grouped_count};
 use crate::{Fit, ItemData, Result, Warning, saved};
 
@@ -113,6 +113,14 @@ impl Fitted {
         match self {
             Self::Classes(fit) => Ok(fit),
             other => Err(other.kind().cannot_be_served()),
+        }
+    }
+
+    /// The settings of an earlier ranking, or else the defaults.
+    pub(super) fn ranker_after(earlier: Option<&Self>) -> Ranker {
+        match earlier {
+            Some(Self::Ranking(earlier)) => earlier.ranker().clone(),
+            _ => Ranker::new(),
         }
     }
 

@@ -81,12 +81,12 @@ impl Input {
 
     pub(super) fn source<'a>(&self, job: &Job<'_>) -> Result<Source<'a>> {
         if let Some(bytes) = self.path().and_then(|path| job.piped.get(path)) {
-            let is_standard = job.is_standard(self.name());
+            let is_standard = job.outputs.is_standard(self.name());
             let name = if is_standard { Path::new(STANDARD_INPUT) } else { self.name() };
             return Ok(Source::bytes(name, Arc::clone(bytes)));
         }
         match &self.0 {
-            Content::Path(path) if job.is_standard(path) => {
+            Content::Path(path) if job.outputs.is_standard(path) => {
                 Ok(Source::stream(STANDARD_INPUT, io::stdin()))
             }
             Content::Path(path) => Ok(Source::path(path)),
@@ -100,7 +100,7 @@ impl Input {
     /// Keeps what comes through a pipe, so that it can be read twice.
     pub(super) fn hold(&self, job: &mut Job<'_>) -> Result<()> {
         let (path, bytes) = match self.path() {
-            Some(path) if job.is_standard(path) => (path, all_of(io::stdin())),
+            Some(path) if job.outputs.is_standard(path) => (path, all_of(io::stdin())),
             Some(path) if !self.can_be_reread() => (path, std::fs::read(path)),
             _ => return Ok(()),
         };
@@ -115,7 +115,7 @@ impl Input {
 
     pub(super) fn text(&self, job: &Job<'_>) -> Result<String> {
         let text = match &self.0 {
-            Content::Path(path) if job.is_standard(path) => io::read_to_string(io::stdin()),
+            Content::Path(path) if job.outputs.is_standard(path) => io::read_to_string(io::stdin()),
             Content::Path(path) => std::fs::read_to_string(path),
             Content::Table(bytes, _) => io::read_to_string(&**bytes),
             _ => return Err(Error::setting("a file is needed here, and not labels or a fit")),

@@ -1,7 +1,7 @@
 //! A task while it runs: the options that it was given, what it has said, and the files that it writes.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use super::files::Outputs;
@@ -51,11 +51,6 @@ impl<'a> Job<'a> {
         let notes = std::mem::take(&mut self.notes);
         let warnings = std::mem::take(&mut self.warnings);
         Ok(Outcome { finding, notes, warnings })
-    }
-
-    /// Whether a path stands for standard input or output.
-    pub(super) fn is_standard(&self, path: &Path) -> bool {
-        self.outputs.has_standard_streams && path == Path::new("-")
     }
 
     pub(super) fn note(&mut self, text: impl ToString) {

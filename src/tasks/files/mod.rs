@@ -48,6 +48,11 @@ impl Outputs {
         }
     }
 
+    /// Whether a path stands for standard input or output.
+    pub fn is_standard(&self, path: &Path) -> bool {
+        self.has_standard_streams && path == Path::new("-")
+    }
+
     /// Where the main result goes: to its path, or else to standard output if the task has that.
     pub fn open_main(&mut self, path: Option<&Path>) -> Result<Option<Destination>> {
         match path {
@@ -67,7 +72,7 @@ impl Outputs {
         option: Option<&str>,
     ) -> Result<Option<Destination>> {
         let Some(path) = path else { return Ok(None) };
-        let is_dash = self.has_standard_streams && path == Path::new("-");
+        let is_dash = self.is_standard(path);
         if is_dash && std::mem::replace(&mut self.is_standard_output_taken, true) {
             return Err(Error::setting("two outputs would both go to standard output"));
         }

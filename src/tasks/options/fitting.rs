@@ -3,7 +3,6 @@
 use super::{Priors, Reading};
 use crate::models::{self, Init, Optimizer, Options, Penalty};
 use crate::multilabel::SetFit;
-use crate::ranking::Ranker;
 use crate::relabel::Method;
 use crate::tasks::answers::Kind;
 use crate::tasks::job::Job;
@@ -105,11 +104,8 @@ impl Fitting {
             }
             (Answers::Classes(data), _) => self.fit_classes(data, job)?.into(),
             (Answers::Sets(data), _) => SetFit::monitored(data, job.monitor)?.into(),
-            (Answers::Comparisons(data), Some(Fitted::Ranking(earlier))) => {
-                earlier.ranker().rank_monitored(data, job.monitor)?.into()
-            }
             (Answers::Comparisons(data), _) => {
-                Ranker::new().rank_monitored(data, job.monitor)?.into()
+                Fitted::ranker_after(earlier).rank_monitored(data, job.monitor)?.into()
             }
         };
         if let Fitted::Classes(fit) = &fitted

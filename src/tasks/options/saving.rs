@@ -22,7 +22,7 @@ request! {
 impl Saving {
     /// Waits until no other task is saving to the same file. The job keeps the turn until it ends.
     pub(in crate::tasks) fn take_turn(&self, job: &mut Job<'_>) -> Result<()> {
-        let Some(path) = self.save.as_deref().filter(|path| !job.is_standard(path)) else {
+        let Some(path) = self.save.as_deref().filter(|path| !job.outputs.is_standard(path)) else {
             return Ok(());
         };
         let mut turn = FitLock::acquire(path, Monitor::new(&|_| ControlFlow::Break(())));

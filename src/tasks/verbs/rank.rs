@@ -72,11 +72,7 @@ impl Perform for Rank {
         let Answers::Comparisons(data) = answers else {
             return Err(answers.kind().cannot_be_served());
         };
-        let ranker = match &earlier {
-            Some(Fitted::Ranking(earlier)) => earlier.ranker().clone(),
-            _ => Ranker::new(),
-        };
-        let ranking = ranker
+        let ranking = Fitted::ranker_after(earlier.as_ref())
             .with(learns_workers, Ranker::workers)
             .with(self.prior.as_deref().map(|prior| prior != "flat"), Ranker::prior)
             .with(self.scale, Ranker::scale)
