@@ -50,9 +50,9 @@ impl Remedy {
 /// What only the readers of files need.
 #[cfg(feature = "csv")]
 impl Remedy {
-    /// `use A, or B`. Each suggestion comes with what to say after it.
+    /// `use A, or B`, with three at most. Each suggestion comes with what to say after it.
     pub(crate) fn any_of(choices: impl IntoIterator<Item = (Suggestion, String)>) -> Self {
-        const SHOWN: usize = 12;
+        const SHOWN: usize = 3;
         let mut phrases = Vec::new();
         let mut suggestions = Vec::new();
         for (suggestion, remark) in choices.into_iter().take(SHOWN) {
@@ -60,6 +60,14 @@ impl Remedy {
             suggestions.push(suggestion);
         }
         Self { advice: format!("use {}", phrases.join(", or ")), suggestions }
+    }
+
+    /// The alternatives in its advice that are no suggestion.
+    pub(crate) fn without_suggestions(&self) -> Option<Self> {
+        let is_plain =
+            |part: &&str| self.suggestions.iter().all(|it| !part.contains(&it.to_string()));
+        let advice = Vec::from_iter(self.advice.split(", or ").filter(is_plain)).join(", or ");
+        (!["", "use "].contains(&&*advice)).then(|| advice.into())
     }
 
     pub(crate) fn or(mut self, other: Self) -> Self {
@@ -99,6 +107,12 @@ impl Suggestion {
     #[cfg(feature = "csv")]
     pub(crate) fn flag(setting: &str) -> Self {
         Self::default().and_flag(setting)
+    }
+
+    #[cfg(feature = "csv")]
+    pub(crate) fn with(mut self, other: &Self) -> Self {
+        self.0.extend_from_slice(&other.0);
+        self
     }
 
     #[cfg(feature = "csv")]

@@ -32,7 +32,7 @@ const ALIASES: [(&str, &str); 4] = [
 ];
 
 /// What few users need, so only the long help lists it.
-const RARE: [&str; 12] = [
+const RARE: [&str; 13] = [
     "coins",
     "encoding",
     "header_row",
@@ -42,6 +42,7 @@ const RARE: [&str; 12] = [
     "records",
     "separator",
     "sheet",
+    "skip_unnamed",
     "skip_self",
     "skip_several",
     "subtypes",

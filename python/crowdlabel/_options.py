@@ -55,6 +55,7 @@ class Reading(Scheme, total=False):
     sheet: str
     records: str
     skip_several: bool
+    skip_unnamed: bool
     skip_self: bool
 
 

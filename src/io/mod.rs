@@ -12,41 +12,22 @@
 //! CSV and TSV need the feature `csv`. The others are `json` (with JSON Lines), `parquet`, `xlsx`,
 //! `compression` (gzip and zip) and `encodings` (text that is not UTF-8).
 
-mod account;
-mod answer;
 mod answers;
-mod authors;
-mod collector;
-mod columns;
+mod bytes;
 mod comparisons;
-mod container;
-mod course;
-mod format;
-mod hints;
-mod item_columns;
-mod item_data;
-mod kept;
-mod layout;
-mod limits;
-mod missing;
-mod names;
-mod own_output;
-mod platform;
-mod questions;
-mod reader;
-mod side_files;
-mod source;
+mod plan;
+mod platforms;
+mod read;
+mod settings;
+mod side;
 mod stan;
 mod table;
-mod tasks;
+mod terms;
 #[cfg(all(test, feature = "tasks"))]
 mod tests;
 
-pub use account::Account;
-pub use answers::Questions;
-pub use authors::WorkerFrom;
-pub use format::Format;
-pub use own_output::is_own_output;
-pub use reader::Reader;
-pub use source::Source;
+pub use answers::Account;
+pub use read::{Questions, is_own_output};
+pub use settings::{Format, Reader, WorkerFrom};
 pub use stan::{Stan, StanRepair};
+pub use table::Source;

@@ -259,7 +259,10 @@ fn labels_merge_but_identifiers_do_not() {
 fn a_table_without_known_names_needs_its_columns_given() {
     let bare = clean().split_once('\n').unwrap().1.to_owned();
     for text in [bare.clone(), format!("pic,who,what\n{bare}")] {
-        assert_refused(read(&text), &["line 1", "`item`, `worker` and `label`"]);
+        assert_refused(
+            read(&text),
+            &["line 1", "(6 items, 3 workers, the labels cat, dog and bird)"],
+        );
         assert_eq!(
             votes(
                 &Reader::new()

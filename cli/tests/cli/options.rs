@@ -21,7 +21,7 @@ const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv clas
     unsure=.1 update=pets.fit warmup=5 worker=item worker-from=file workers=/dev/stdout";
 
 /// Each way to run a command, and the options that act only on what its file lacks: an answer with
-/// several labels, a thing compared with itself, a winner who is missing, a formula, or a kind
+/// several labels, a row without an item, a thing compared with itself, a winner who is missing, a formula, or a kind
 /// that is not recognised.
 const RUNS: [(&str, &str); 24] = [
     ("aggregate pets.csv", "skip-several"),
@@ -77,8 +77,9 @@ fn every_option_has_an_effect_or_draws_a_warning() {
     for (run, idle) in RUNS {
         let (plain, prefix) = (outcome(run), format!("{} --", run.split(' ').next().unwrap()));
         assert_eq!((plain.0, &outcome(run)), (Some(0), &plain), "{run}");
-        let is_idle =
-            |option: &str| idle.split(' ').chain(["threads", "quiet"]).any(|it| it == option);
+        let is_idle = |option: &str| {
+            idle.split(' ').chain(["threads", "quiet", "skip-unnamed"]).any(|it| it == option)
+        };
         let options = interface.lines().filter_map(|line| line.strip_prefix(&prefix));
         for option in options.filter(|option| !option.contains(' ') && !is_idle(option)) {
             let line = format!("{run} --{option} {}", values.get(option).unwrap_or(&""));

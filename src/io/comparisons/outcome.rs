@@ -2,19 +2,20 @@
 
 use std::cmp::Ordering;
 
-use super::plan::{count, number};
 use crate::Suggestion;
+use crate::data::comparisons::checked_count;
 use crate::data::spelling;
-use crate::io::missing::Missing;
+use crate::io::platforms;
+use crate::io::settings::{Missing, Reader};
 use crate::io::table::{InputTable, Row};
-use crate::io::{Reader, columns, names, platform};
+use crate::io::terms::words;
 use crate::remedy::remedy;
 use crate::{Error, Result, Warning, WarningKind, Winner, text};
 
-pub(super) const WINNERS: [Winner; 3] = [Winner::Left, Winner::Right, Winner::Tie];
+pub const WINNERS: [Winner; 3] = [Winner::Left, Winner::Right, Winner::Tie];
 const TIES: &str = "tie tied draw equal same both neither bothbad";
 
-pub(super) struct Outcome {
+pub struct Outcome {
     way: Way,
     /// A column that marks ties, or counts them beside tallies.
     tie: Option<usize>,
@@ -57,7 +58,7 @@ impl Outcome {
     }
 
     pub fn tallied(table: &InputTable<'_>, wins: [usize; 2], tie: Option<usize>) -> Self {
-        let are_flags = wins.iter().any(|&column| names::has_word(&table.header[column], "winner"))
+        let are_flags = wins.iter().any(|&column| words::has_word(&table.header[column], "winner"))
             || wins
                 .iter()
                 .flat_map(|&it| table.column(it))
@@ -276,7 +277,7 @@ fn unknown_codes(table: &InputTable<'_>, sides: [usize; 2], column: usize) -> Er
     ))
 }
 
-pub(super) fn flag(row: &Row, column: usize) -> Result<bool> {
+pub fn flag(row: &Row, column: usize) -> Result<bool> {
     match code(row.cell(column)).as_str() {
         "1" | "t" | "y" | "x" => Ok(true),
         "0" | "f" | "n" => Ok(false),
@@ -293,7 +294,7 @@ fn side(cell: &str, columns: &[String; 2]) -> Option<usize> {
     let is = |names: &[&str]| names.iter().any(|name| cell.eq_ignore_ascii_case(name));
     let quick = [is(&["left", "a", "1", &columns[0]]), is(&["right", "b", "2", &columns[1]])];
     let by_key = || {
-        let key = columns::key(&platform::cell_label(cell)?.replace(".0", ""));
+        let key = words::key(&platforms::cell_label(cell)?.replace(".0", ""));
         let bare = ["model", "response", "answer", "option", "output"]
             .iter()
             .find_map(|word| key.strip_prefix(word))
@@ -307,5 +308,16 @@ fn side(cell: &str, columns: &[String; 2]) -> Option<usize> {
 
 /// Such as `tie (bothbad)` and `both_bad`.
 fn is_tie(cell: &str) -> bool {
-    names::words(cell).first().is_some_and(|first| names::has_word(first, TIES))
+    words::split(cell).first().is_some_and(|first| words::has_word(first, TIES))
+}
+
+pub fn number(row: &Row, column: usize, what: &str) -> Result<f64> {
+    spelling::number(row.cell(column)).ok_or_else(|| {
+        let cell = text::quote(row.cell(column));
+        Error::input(format!("the {what} {cell} is not a number")).at(row.place(column))
+    })
+}
+
+pub fn count(row: &Row, column: usize) -> Result<f64> {
+    checked_count(number(row, column, "count")?).map_err(|error| error.at(row.place(column)))
 }

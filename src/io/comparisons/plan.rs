@@ -1,13 +1,12 @@
 //! Finds the columns of a table of comparisons.
 
-use super::outcome::{Outcome, flag};
+use super::outcome::{Outcome, count, flag, number};
 use crate::Suggestion;
-use crate::data::comparisons::checked_count;
 use crate::data::spelling;
-use crate::io::columns::{self, COUNT, WORKER};
-use crate::io::missing::Missing;
+use crate::io::settings::{Missing, Reader};
 use crate::io::table::{InputTable, Row};
-use crate::io::{Reader, names};
+use crate::io::terms::columns::{self, COUNT, WORKER};
+use crate::io::terms::words;
 use crate::remedy::remedy;
 use crate::{ComparisonDetails, Error, Result, Warning, WarningKind, text};
 
@@ -34,7 +33,7 @@ const ORDERED: [[&str; 2]; 3] = [["winner", "loser"], ["chosen", "rejected"], ["
 const TIES: &str = "tie tied ties draw drawn draws";
 const PROMPTS: &str = "prompt question instruction query";
 
-pub(super) struct Plan {
+pub struct Plan {
     pub worker: Option<usize>,
     pub sides: [usize; 2],
     pub outcome: Outcome,
@@ -44,7 +43,7 @@ pub(super) struct Plan {
 }
 
 /// Whether a header is plainly that of comparisons.
-pub(in crate::io) fn are_in(header: &[String]) -> bool {
+pub fn are_in(header: &[String]) -> bool {
     let has = |name| columns::named(header, name).is_some();
     (has("winner") || has("winner_tie")) && (has("loser") || things(header).is_some())
         || (has("left") && has("right") && has("label"))
@@ -53,7 +52,7 @@ pub(in crate::io) fn are_in(header: &[String]) -> bool {
 /// Columns whose names differ only by a side, each pair with the rest of its name.
 fn pairs(header: &[String]) -> Vec<(String, [usize; 2])> {
     let words: Vec<Vec<String>> =
-        header.iter().map(|name| names::words(name.trim_start_matches("data."))).collect();
+        header.iter().map(|name| words::split(name.trim_start_matches("data."))).collect();
     let without = |column: usize, mark: &str| {
         let at = words[column].iter().position(|word| word == mark)?;
         Some([&words[column][..at], &words[column][at + 1..]].concat().join(" "))
@@ -70,15 +69,15 @@ fn pairs(header: &[String]) -> Vec<(String, [usize; 2])> {
 }
 
 fn is_measure(stem: &str) -> bool {
-    names::has_word(stem, HIGHER) || names::has_word(stem, LOWER)
+    words::has_word(stem, HIGHER) || words::has_word(stem, LOWER)
 }
 
 fn things(header: &[String]) -> Option<[usize; 2]> {
     let order = |(stem, _): &(String, _)| {
-        let place = THINGS.split(' ').position(|it| stem.is_empty() || names::has_word(stem, it));
+        let place = THINGS.split(' ').position(|it| stem.is_empty() || words::has_word(stem, it));
         (is_measure(stem), place.unwrap_or(usize::MAX))
     };
-    let pairs = pairs(header).into_iter().filter(|(stem, _)| !names::has_word(stem, WINNING));
+    let pairs = pairs(header).into_iter().filter(|(stem, _)| !words::has_word(stem, WINNING));
     pairs.min_by_key(order).map(|(_, sides)| sides)
 }
 
@@ -154,7 +153,7 @@ impl Plan {
     pub fn shared_prompts(&self, table: &InputTable<'_>) -> Option<Warning> {
         let is_shared = |&column: &usize| {
             let prompts: foldhash::HashSet<&str> = table.column(column).collect();
-            names::has_word(&table.header[column], PROMPTS)
+            words::has_word(&table.header[column], PROMPTS)
                 && (2..=table.sample.len() * 3 / 4).contains(&prompts.len())
         };
         let column = (0..table.header.len()).filter(|_| self.cluster.is_none()).find(is_shared)?;
@@ -188,7 +187,7 @@ fn outcome(
     }
 
     let others = || (0..header.len()).filter(|column| !sides.contains(column));
-    let last_word = |column: usize| header[column].rsplit('.').next().map(columns::key);
+    let last_word = |column: usize| header[column].rsplit('.').next().map(words::key);
     let by_name = |word: &str| others().find(|&column| last_word(column).as_deref() == Some(word));
     let is_selection =
         |&column: &usize| table.column(column).any(|cell| cell.contains("\"selected\""));
@@ -198,7 +197,7 @@ fn outcome(
         .or_else(|| WINNERS.split(' ').find_map(by_name))
         .or_else(|| others().find(is_selection));
     let pairs = pairs(header);
-    let wins = pairs.iter().find(|(stem, _)| names::has_word(stem, WINNING));
+    let wins = pairs.iter().find(|(stem, _)| words::has_word(stem, WINNING));
     // Beside numbers of wins, ties are counted. Elsewhere a `draw` that is no flag is something else.
     let (is_tallied, missing) =
         (column.is_none() && wins.is_some(), Missing::new(reader, &reader.scheme));
@@ -214,7 +213,7 @@ fn outcome(
         Some(it) != column && is_tie_column(&header[it]) && (is_tallied || holds_flags(it))
     });
     let mentions_winning =
-        |&column: &usize| Some(column) != tie && names::has_word(&header[column], WINNING);
+        |&column: &usize| Some(column) != tie && words::has_word(&header[column], WINNING);
     match (column, wins) {
         _ if is_ordered && reader.left_wins.is_some() => {
             Err(Error::setting("`left_wins` has no use where the winner is listed first"))
@@ -237,7 +236,7 @@ fn outcome(
 
 /// Such as `tie`, `is_draw` and `n_ties`, but not `draw_size`.
 fn is_tie_column(name: &str) -> bool {
-    names::words(name).last().is_some_and(|last| names::has_word(last, TIES))
+    words::split(name).last().is_some_and(|last| words::has_word(last, TIES))
 }
 
 fn no_winner(header: &[String], measure: Option<&(String, [usize; 2])>) -> Error {
@@ -248,7 +247,7 @@ fn no_winner(header: &[String], measure: Option<&(String, [usize; 2])>) -> Error
     let Some((stem, columns)) = measure else { return error.with_remedy("name it with `label`") };
     let [left, right] = columns.map(|column| &header[column]);
     let scores = Suggestion::set("left_score", left).and("right_score", right);
-    error.with_remedy(if names::has_word(stem, LOWER) {
+    error.with_remedy(if words::has_word(stem, LOWER) {
         remedy!("if the lower number wins, use {it}", it = scores.and_flag("lower_wins"))
     } else {
         remedy!("if the higher number wins, use {it}", it = scores)
@@ -262,15 +261,4 @@ fn holds_counts(table: &InputTable<'_>, column: usize) -> bool {
     let n_steps = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
     let is_serial = numbers.len() > 3 && 2 * n_steps > numbers.len();
     2 * numbers.len() > cells.count() && !is_serial
-}
-
-pub(super) fn number(row: &Row, column: usize, what: &str) -> Result<f64> {
-    spelling::number(row.cell(column)).ok_or_else(|| {
-        let cell = text::quote(row.cell(column));
-        Error::input(format!("the {what} {cell} is not a number")).at(row.place(column))
-    })
-}
-
-pub(super) fn count(row: &Row, column: usize) -> Result<f64> {
-    checked_count(number(row, column, "count")?).map_err(|error| error.at(row.place(column)))
 }

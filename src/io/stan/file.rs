@@ -1,9 +1,9 @@
 //! The lines of a file, and everything in them that depends on the order of the classes.
 
-use super::Stan;
 use super::header::{Array, Variables};
 use super::program::Program;
 use super::row::Row;
+use super::settings::Stan;
 use crate::relabel::Permutation;
 use crate::{Error, Parameters, Result};
 
@@ -135,4 +135,8 @@ impl<'a> StanFile<'a> {
 fn is_data(line: &str) -> bool {
     let line = line.trim_start_matches('\u{feff}').trim();
     !line.is_empty() && !line.starts_with('#')
+}
+
+pub(super) fn no_draw() -> Error {
+    Error::input("there is no row below the header")
 }

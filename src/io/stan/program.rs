@@ -1,8 +1,8 @@
 //! How a Stan program writes the prevalence and the workers, and how those move with the classes.
 
-use super::Stan;
 use super::header::{Array, Variables};
 use super::row::Row;
+use super::settings::Stan;
 use crate::numeric::simplex;
 use crate::relabel::Permutation;
 use crate::{Error, Matrix, Parameters, Result, text};

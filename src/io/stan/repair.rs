@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::file::{Line, StanFile};
-use super::{Stan, no_draw};
+use super::file::{Line, StanFile, no_draw};
+use super::settings::Stan;
 use crate::numeric::{convergence, parallel};
 use crate::relabel::Permutation;
 use crate::{Result, Warning, WarningKind, text};

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::stan_order;
 use crate::kernel::{Kernel, Layout};
 use crate::sample::Posterior;
-use crate::{Error, Result};
+use crate::{Annotations, Error, Result};
 
 impl Posterior {
     /// Writes the draws of one chain, counted from 0, or of all, in CmdStan's CSV format.
@@ -76,4 +75,15 @@ impl Posterior {
         }
         Ok(cells)
     }
+}
+
+/// Stan numbers the workers, which we take to be in the sorted order of their names.
+pub(super) fn stan_order(data: &Annotations) -> Vec<usize> {
+    let is_numeric = data.workers().iter().all(|name| name.parse::<i64>().is_ok());
+    let mut workers = Vec::from_iter(0..data.workers().len());
+    workers.sort_by_key(|&worker| {
+        let name = data.workers().at(worker);
+        (name.parse::<i64>().ok().filter(|_| is_numeric), name)
+    });
+    workers
 }

@@ -1,12 +1,12 @@
 //! One row of text, and where rows come from.
 
+use super::block::{Block, Extent};
 use crate::error::Place;
-use crate::io::columns;
-use crate::io::container::block::{Block, Extent};
+use crate::io::terms::cells;
 use crate::{Error, Result};
 
 #[derive(Clone, Default)]
-pub(in crate::io) struct Row {
+pub struct Row {
     pub text: String,
     /// Where each cell ends in `text`. One byte lies between cells.
     pub ends: Vec<usize>,
@@ -14,6 +14,8 @@ pub(in crate::io) struct Row {
     pub json_path: Option<String>,
     /// Whether a file that is no JSON tells a null from empty text.
     pub is_typed: bool,
+    /// Whether it comes from the same record as the row before, and so repeats all but the [listed](Rows::is_listed) cells.
+    pub is_continued: bool,
 }
 
 impl Row {
@@ -37,7 +39,7 @@ impl Row {
 
     #[inline(always)]
     pub fn cell(&self, column: usize) -> &str {
-        columns::trim(self.raw(column))
+        cells::trim(self.raw(column))
     }
 
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
@@ -77,7 +79,7 @@ impl Row {
     }
 }
 
-pub(in crate::io) trait Rows {
+pub trait Rows {
     /// Fills `row`, or returns `false` at the end.
     fn next(&mut self, row: &mut Row) -> Result<bool>;
 
@@ -97,6 +99,11 @@ pub(in crate::io) trait Rows {
     /// The column that the file calls its index.
     fn index(&self) -> Option<usize> {
         None
+    }
+
+    /// Whether a column comes from a list in each record, which has a row for each element.
+    fn is_listed(&self, _column: usize) -> bool {
+        false
     }
 
     /// Whether every row has to have all its cells.

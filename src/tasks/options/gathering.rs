@@ -211,7 +211,7 @@ impl Reading {
             let of_classes =
                 ["classes", "external", "ordinal", "repeats", "item", "format", "transpose"];
             job.refuse(&of_classes, "comparisons, which have no classes, items or layout to set")?;
-            job.unused(&["merge_spellings"], "on comparisons");
+            job.unused(&["merge_spellings", "skip_unnamed"], "on comparisons");
         } else {
             job.unused(&["skip_self"], "except on comparisons");
         }

@@ -66,6 +66,8 @@ request! {
         records: Option<String> as "PATH",
         /// Skip and count the answers that have several labels
         skip_several: bool,
+        /// Skip and count the rows that name no item
+        skip_unnamed: bool,
         /// Skip and count the comparisons of a thing with itself
         skip_self: bool,
     }
@@ -95,6 +97,7 @@ impl Reading {
             .with(self.records.as_ref(), Reader::records)
             .transpose(self.transpose)
             .skip_several(self.skip_several)
+            .skip_unnamed(self.skip_unnamed)
             .skip_self(self.skip_self)
     }
 

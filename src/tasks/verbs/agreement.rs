@@ -31,7 +31,14 @@ impl Perform for Agreement {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let view = self.output.open_text(job)?;
         job.unused(&["gold"], "on agreement, which compares workers with each other");
-        let finding = match self.reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
+        // A level that measures distances takes any number as a label.
+        let is_measured = matches!(self.level, Some(Level::Interval | Level::Ordinal));
+        let reading = if is_measured && self.reading.is_from_files() {
+            &self.reading.clone().ordinal(true)
+        } else {
+            &self.reading
+        };
+        let finding = match reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
             Answers::Sets(data) => of_sets(&data, job)?,
             answers if self.pairs => self.of_pairs(answers.classes()?, job)?,
             answers => self.of_classes(answers.classes()?, view.is_json(), job)?,

@@ -1,0 +1,13 @@
+//! From plans and exports to answers, with an account of every row.
+
+mod account;
+mod bulk;
+mod collector;
+mod keeper;
+mod questions;
+mod rows;
+mod tasks;
+
+pub use account::Account;
+pub(super) use collector::{Collector, NOT_A_CLASS, Revision, UNANSWERED};
+pub(super) use rows::read as read_rows;

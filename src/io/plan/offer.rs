@@ -1,0 +1,256 @@
+//! Tries other settings on a table that has no plan, and offers the likeliest readings.
+
+use std::cmp::Reverse;
+
+use super::clues::Clues;
+use super::judge::Trial;
+use super::layout::{Author, Plan};
+use super::propose::propose;
+use super::regions::Regions;
+use super::roles::Roles;
+use super::tally::Tally;
+use super::{blocks, lists, one_hot, voters};
+use crate::io::settings::Format;
+use crate::io::terms::columns::{ITEM, LABEL, Role, TRUTH, WORKER};
+use crate::io::terms::names;
+use crate::{Error, ErrorKind, Remedy, Result, Suggestion};
+
+/// How many columns are tried in each role.
+const MAX_LABELS: usize = 8;
+const MAX_NAMES: usize = 3;
+/// A setting may raise a doubt that takes another, this many times.
+const MAX_STEPS: usize = 2;
+/// How many cells all the trials together may look at.
+const MAX_CELLS: usize = 4_000_000;
+/// Agreement up to this is that of chance, and from that on it is plain.
+const CHANCE_KAPPA: f64 = 0.05;
+const PLAIN_KAPPA: f64 = 0.25;
+
+const FEWEST_ITEMS: usize = 8;
+
+struct Reading {
+    settings: Suggestion,
+    /// The columns of its votes.
+    columns: Vec<usize>,
+    tally: Tally,
+    kappa: Option<f64>,
+    /// Whether it picks workers or items from among more columns, with no name to go by.
+    is_far_fetched: bool,
+}
+
+/// Gives an error about a table's columns the readings that make sense, in place of its hints.
+pub fn offer(clues: Clues<'_>, error: Error) -> Error {
+    if error.kind() != ErrorKind::Input {
+        return error;
+    }
+    let n_cells = clues.header().len() * clues.table.sample.len();
+    let mut n_trials = (MAX_CELLS / n_cells.max(1)).clamp(4, 200);
+    let (mut readings, mut scores) = (Vec::<Reading>::new(), None);
+    for settings in hints(&error).iter().cloned().chain(candidates(clues)) {
+        match try_out(clues, settings, MAX_STEPS, &mut n_trials) {
+            Ok(new)
+                if readings.iter().all(|old| {
+                    old.columns != new.columns || old.tally.votes != new.tally.votes
+                }) =>
+            {
+                readings.push(new)
+            }
+            Err(fault) if fault.problem().contains("decimal scores") => {
+                scores = scores.or(Some(fault))
+            }
+            _ => {}
+        }
+    }
+    let readings = ranked(readings);
+    let advice = error.remedy().and_then(Remedy::without_suggestions);
+    if readings.is_empty() {
+        let advice = advice
+            .unwrap_or_else(|| "give `item`, `worker` and `label` by name or position".into());
+        let regions = Regions::find(clues).map(|regions| regions.error(clues));
+        return regions.or(scores).unwrap_or_else(|| error.with_remedy(advice));
+    }
+    let described = readings.into_iter().map(|it| (it.settings, format!(" ({})", it.tally)));
+    advice.into_iter().fold(error.with_remedy(Remedy::any_of(described)), Error::or_try)
+}
+
+fn hints(error: &Error) -> &[Suggestion] {
+    error.remedy().map_or(&[], Remedy::suggestions)
+}
+
+fn try_out(
+    clues: Clues<'_>,
+    settings: Suggestion,
+    n_steps: usize,
+    n_trials: &mut usize,
+) -> Result<Reading> {
+    let reader = clues.reader.with_suggestion(&settings).filter(|_| *n_trials > 0);
+    let reader = reader.ok_or_else(|| Error::input("it was not tried"))?;
+    *n_trials -= 1;
+    let tried = Clues { reader: &reader, ..clues };
+    let outcome = propose(tried).and_then(|plan| {
+        let mut trial = Trial::run(tried, &plan);
+        trial.check_as_suggestion(clues.reader)?;
+        Ok(Reading {
+            settings: settings.clone(),
+            columns: plan.layout.votes(),
+            kappa: trial.tally.kappa(),
+            tally: trial.tally,
+            is_far_fetched: plan.layout.author().is_some() && is_far_fetched(clues, &plan),
+        })
+    });
+    outcome.or_else(|error| {
+        let mut longer =
+            hints(&error).iter().filter(|_| n_steps > 0).map(|hint| settings.clone().with(hint));
+        longer.find_map(|longer| try_out(clues, longer, n_steps - 1, n_trials).ok()).ok_or(error)
+    })
+}
+
+fn is_far_fetched(clues: Clues<'_>, plan: &Plan) -> bool {
+    let is_unnamed = |role: Role, column: usize| {
+        !clues.reader.is_given(role.setting)
+            && role.mention(clues.name(column)).is_none()
+            && !names::is_identifier(clues.name(column))
+    };
+    let worker = plan.layout.author().and_then(Author::column);
+    clues.columns().count() > 3
+        && (worker.is_some_and(|column| is_unnamed(WORKER, column))
+            || plan.key.as_ref().is_some_and(|key| {
+                key.0.iter().all(|&it| is_unnamed(ITEM, it) && !clues.is_unique(it))
+            }))
+}
+
+/// Readings of the same columns are rivals, and the one with the most agreement is likeliest. Otherwise they
+/// keep their order, but for those in which workers agree only by chance, or always.
+fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
+    let standing = |reading: &Reading| match reading.kappa {
+        Some(kappa) if kappa > 0.999 => 2,
+        Some(kappa) if kappa < CHANCE_KAPPA => 1,
+        _ => 0,
+    };
+    let is_plain =
+        |it: &Reading| standing(it) == 0 && it.kappa.is_some_and(|kappa| kappa >= PLAIN_KAPPA);
+    if readings.iter().any(is_plain) {
+        readings.retain(|reading| reading.kappa.is_none_or(|kappa| kappa >= CHANCE_KAPPA));
+    }
+    // Among many columns, some three always agree a little.
+    let is_sound = |it: &Reading| standing(it) == 0 && it.tally.agreements().len() >= FEWEST_ITEMS;
+    let has_likelier = readings
+        .iter()
+        .any(|it| !it.is_far_fetched && standing(it) == 0 && it.tally.n_workers() > 0);
+    let has_other = readings.iter().any(|it| !it.is_far_fetched && standing(it) == 0);
+    readings.retain(|it| !it.is_far_fetched || !(has_likelier || has_other && !is_sound(it)));
+    let order = Vec::from_iter(readings.iter().map(|reading| reading.columns.clone()));
+    readings.sort_by_cached_key(|reading| {
+        let first = order.iter().position(|columns| *columns == reading.columns);
+        (standing(reading), first, Reverse(reading.kappa.map(|kappa| (10.0 * kappa) as i64)))
+    });
+    readings
+}
+
+/// Every setting that might help, the more usual first.
+fn candidates(clues: Clues<'_>) -> Vec<Suggestion> {
+    let format = |format: Format| Suggestion::set("format", format);
+    let counts = |settings: Suggestion| match clues.reader.format {
+        None => settings.and("format", Format::Counts),
+        Some(_) => settings,
+    };
+    let roles = Roles::find(clues, clues.reader.label.as_deref());
+    let roles = roles.unwrap_or(Roles { item: None, worker: None, label: None });
+    let labels = label_columns(clues, &roles);
+    // A label that is given needs no second mention.
+    let with_label = |settings: Suggestion, column: usize| match clues.reader.label {
+        None => settings.with(&clues.set("label", &[column])),
+        Some(_) => settings,
+    };
+
+    let blocks = blocks::of_table(clues);
+    let mut all = Vec::from_iter(blocks.iter().map(|block| block.suggestion(clues)));
+    for column in lists::maps(clues) {
+        all.extend([Format::Votes, Format::Counts].map(|it| with_label(format(it), column)));
+    }
+    for (_, group) in clues.nested_groups() {
+        all.extend([counts(clues.set("worker", &group)), clues.set("worker", &group)]);
+    }
+    all.push(format(Format::Wide));
+    all.extend(roles.worker.is_none().then(|| format(Format::Counts)));
+    all.extend(
+        (clues.header().len() > clues.table.sample.len()).then(|| Suggestion::flag("transpose")),
+    );
+    let ticks = one_hot::ticked(clues, &roles);
+    if ticks.len() > 1 && (roles.worker.is_some() || clues.author.is_some()) {
+        let is_main = labels.first().is_some_and(|first| ticks.contains(first));
+        all.extend(is_main.then(|| Suggestion::flag("multi_label")));
+    }
+    all.extend(labels.iter().map(|&column| clues.set("label", &[column])));
+    for names in name_columns(clues, &roles) {
+        all.extend(labels.iter().take(MAX_NAMES).map(|&label| with_label(names.clone(), label)));
+    }
+    if roles.worker.is_none() && clues.author.is_none() {
+        all.extend(labels.iter().map(|&label| counts(with_label(Suggestion::default(), label))));
+    }
+    let mut columns = Vec::from_iter(labels.iter().copied().chain(roles.worker));
+    columns.sort_unstable();
+    let sharing = voters::sharing(clues, &columns);
+    all.extend((sharing.len() > 1 && blocks.is_empty()).then(|| clues.set("worker", &sharing)));
+    all
+}
+
+/// The columns that may hold labels: first those named so, and last those named as something else.
+fn label_columns(clues: Clues<'_>, roles: &Roles) -> Vec<usize> {
+    if let Some(given) = roles.label.filter(|_| clues.reader.label.is_some()) {
+        return vec![given];
+    }
+    let is_free = |&column: &usize| {
+        let name = clues.name(column);
+        (roles.label == Some(column) || !roles.has(column))
+            && (LABEL.tier(name).is_some() || !names::is_beside_votes(name))
+            && TRUTH.tier(name) != Some(0)
+            && !names::is_aside(name)
+            && (clues.cells(column).count() < 5
+                || !clues.is_unique(column)
+                || LABEL.mention(name).is_some())
+            && (clues.may_hold_labels(column)
+                || clues.are_mostly_numbers(&[column]) && !names::is_identifier(name))
+    };
+    let mut columns = Vec::from_iter(clues.columns().filter(is_free));
+    columns.sort_by_cached_key(|&column| {
+        let name = clues.name(column);
+        let is_other = names::hints_at_no_vote(name)
+            || names::is_identifier(name)
+            || WORKER.mention(name).is_some();
+        // Where no name tells, it is the column with the fewest values.
+        let n_values = if clues.table.is_unnamed { clues.n_values(column) } else { 0 };
+        (!clues.may_hold_labels(column), is_other, LABEL.mention(name).is_none(), n_values)
+    });
+    columns.truncate(MAX_LABELS);
+    columns
+}
+
+/// Settings for the item and the worker, as far as no name shows them. Items mostly outnumber workers.
+fn name_columns(clues: Clues<'_>, roles: &Roles) -> Vec<Suggestion> {
+    let is_free =
+        |&column: &usize| !roles.has(column) && !names::is_of_occasion(clues.name(column));
+    let recurs = |&column: &usize| {
+        clues.n_values(column) > 1 && (!clues.is_unique(column) || clues.author.is_some())
+    };
+    let mut columns =
+        Vec::from_iter(clues.columns().filter(is_free).filter(recurs).take(4 * MAX_LABELS));
+    columns.sort_by_cached_key(|&column| Reverse(clues.n_values(column)));
+    let items = Vec::from_iter(columns.iter().copied().take(MAX_NAMES));
+    columns.retain(|&column| clues.cells(column).all(|cell| cell.split(' ').nth(3).is_none()));
+    columns.sort_by_key(|&column| WORKER.mention(clues.name(column)).is_none());
+    let workers =
+        || columns.iter().take(MAX_LABELS).map(|&column| (column, clues.set("worker", &[column])));
+    match (&roles.item, roles.worker) {
+        (Some(_), None) => workers().map(|(_, worker)| worker).collect(),
+        (None, None) => {
+            let pairs = items.iter().flat_map(|&item| {
+                let workers = workers().filter(move |(column, _)| *column != item).take(MAX_NAMES);
+                workers.map(move |(_, worker)| clues.set("item", &[item]).with(&worker))
+            });
+            pairs.chain(items.iter().map(|&item| clues.set("item", &[item]))).collect()
+        }
+        (None, Some(_)) => items.iter().map(|&item| clues.set("item", &[item])).collect(),
+        (Some(_), Some(_)) => Vec::new(),
+    }
+}

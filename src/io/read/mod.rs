@@ -1,0 +1,9 @@
+//! Reads labels from start to end: every file, and what only shows across all of them.
+
+mod course;
+mod hints;
+mod labels;
+mod table;
+
+pub use labels::Questions;
+pub use table::is_own_output;

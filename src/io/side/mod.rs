@@ -1,0 +1,6 @@
+//! The files that go with the labels.
+
+mod files;
+mod item_columns;
+mod item_data;
+mod sets;

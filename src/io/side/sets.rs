@@ -1,0 +1,109 @@
+//! Files that go with sets and with comparisons: known sets, results and scores.
+
+use super::files::{number, rows, share_columns};
+use super::item_columns::ItemColumns;
+use crate::io::settings::{Answers, Missing, Reader};
+use crate::io::table::{InputTable, Source};
+use crate::io::terms::cells::{self, Joiners};
+use crate::io::terms::columns::{self, TRUTH};
+use crate::multilabel::SetScores;
+use crate::{Result, Sets, Truth};
+
+impl Reader {
+    /// Reads known sets of classes, from columns such as `item` and `truth`.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all).
+    pub fn read_sets<'a>(&self, source: impl Into<Source<'a>>) -> Result<Sets> {
+        let (mut pairs, missing) = (
+            Vec::new(),
+            Missing::new(&Self { answers: Answers::Sets, ..self.clone() }, &self.scheme),
+        );
+        self.with_table(source.into(), |table, _| {
+            let (mut item, set) = self.item_and(TRUTH, table)?;
+            let mut joiners = Joiners::in_cells(
+                table.column(set).filter(|cell| self.scheme.declared().all(|class| class != *cell)),
+            );
+            rows(table, |row| {
+                let cell = row.cell(set);
+                if !row.is_null(set) && (cell.is_empty() || !missing.has(cell)) {
+                    pairs.push((item.name(row)?.into_owned(), joiners.elements(cell)));
+                }
+                Ok(())
+            })
+        })?;
+        Ok(Sets::from_pairs(pairs))
+    }
+
+    /// Scores a result for sets: `item`, `labels`, and perhaps a column `p_<class>` for each class.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all), or if no item has a truth.
+    pub fn evaluate_sets<'a>(
+        &self,
+        result: impl Into<Source<'a>>,
+        truth: &Sets,
+    ) -> Result<SetScores> {
+        let mut found = Vec::new();
+        self.with_table(result.into(), |table, _| {
+            let named =
+                ItemColumns::find(self, table)?.zip(columns::named(&table.header, "labels"));
+            let (mut item, set) = named.map_or_else(|| self.item_and(columns::LABEL, table), Ok)?;
+            let shares = share_columns(table);
+            rows(table, |row| {
+                let shares =
+                    shares.iter().map(|(column, class)| Ok((class.clone(), number(row, *column)?)));
+                found.push((
+                    item.name(row)?.into_owned(),
+                    cells::elements(row.cell(set), &['|']),
+                    shares.collect::<Result<_>>()?,
+                ));
+                Ok(())
+            })
+        })?;
+        SetScores::of_rows(found, truth)
+    }
+
+    /// Reads the names of a table's columns.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all).
+    pub fn read_header<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<String>> {
+        let mut header = Vec::new();
+        self.with_table(source.into(), |table, _| {
+            header.clone_from(&table.header);
+            Ok(())
+        })?;
+        Ok(header)
+    }
+
+    /// Reads each thing's `score`, as text.
+    ///
+    /// # Errors
+    /// As [`read_truth`](Self::read_truth).
+    pub fn read_scores<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
+        let mut scores = Vec::new();
+        self.with_table(source.into(), |table, _| {
+            self.scores_in(table).map(|found| scores.extend(found))
+        })?;
+        Ok(Truth::from_pairs(scores.into_iter().map(|(score, thing)| (thing, score.to_string()))))
+    }
+
+    /// From the column `score`, or else from one that could hold a truth.
+    pub(in crate::io) fn scores_in(
+        &self,
+        table: &mut InputTable<'_>,
+    ) -> Result<Vec<(f64, String)>> {
+        let label =
+            columns::named(&table.header, "score").map(|column| table.header[column].clone());
+        let (mut item, score) = Self { label, ..self.clone() }.item_and(TRUTH, table)?;
+        let (mut scores, missing) = (Vec::new(), Missing::new(self, &self.scheme));
+        rows(table, |row| {
+            if !missing.has(row.cell(score)) {
+                scores.push((number(row, score)?, item.name(row)?.into_owned()));
+            }
+            Ok(())
+        })?;
+        Ok(scores)
+    }
+}

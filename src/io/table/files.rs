@@ -1,0 +1,100 @@
+//! Opens the sources of a read, one table after another.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::content::Content;
+use super::input::{InputTable, Suitability};
+use super::source::Source;
+use crate::io::bytes::authors;
+use crate::io::bytes::unpack::{Bytes, File, Unpacker};
+use crate::io::settings::{Reader, WorkerFrom};
+use crate::{Error, Monitor, Result, Warning};
+
+pub struct Files<'a> {
+    /// `None` once a stream is spent.
+    sources: Option<Vec<Source<'a>>>,
+    monitor: Monitor<'a>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(given: impl IntoIterator<Item = Source<'a>>, monitor: Monitor<'a>) -> Result<Self> {
+        let (mut sources, mut seen) = (Vec::new(), foldhash::HashSet::default());
+        for source in given {
+            sources.extend(source.expand()?);
+        }
+        match sources.iter().find(|source| !seen.insert(source.name.clone())) {
+            Some(twice) => Err(Error::input("the file is named twice").in_file(&twice.name)),
+            None => Ok(Self { sources: Some(sources), monitor }),
+        }
+    }
+
+    /// The name of the source, if there is just one.
+    pub fn only_name(&self) -> Option<&Path> {
+        let [only] = self.sources.as_deref()? else { return None };
+        Some(&only.name)
+    }
+
+    /// Hands `take` each file or sheet that is to be read. `suits` judges a sheet by its first rows and its name.
+    #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
+    pub fn for_each(
+        &mut self,
+        reader: &Reader,
+        suits: &dyn Fn(&InputTable<'_>, &str) -> Suitability,
+        take: &mut dyn FnMut(Content<'_>, File<'_>) -> Result<()>,
+    ) -> Result<Vec<Warning>> {
+        let sources = self.sources.take().ok_or_else(|| {
+            Error::input("this input takes a second read, which a stream does not allow")
+                .with_remedy("save it to a file")
+        })?;
+        self.sources = sources.iter().map(Source::again).collect();
+        let has_authors =
+            sources.len() > 1 || reader.earlier.is_some() || reader.worker_from.is_some();
+        let unpacker = Unpacker { reader, warnings: RefCell::default() };
+        let ignore = |file: File<'_>, settings: &[&str], what: &str| {
+            if let Some(problem) = reader.ignored(settings, what) {
+                unpacker.mention(file, problem, "leave that out");
+            }
+        };
+        let mut open = |bytes: Bytes<'_>, file: File<'_>| match bytes {
+            Bytes::Text(head, stream) => {
+                let content = Content::of_text(head, stream, file.name, reader)?;
+                if !matches!(content, Content::Rows(_)) {
+                    ignore(file, &["separator"], "JSON");
+                }
+                take(content, file)
+            }
+            #[cfg(feature = "parquet")]
+            Bytes::Parquet(bytes) => {
+                ignore(file, &["separator", "header_row", "records"], "Parquet");
+                take(super::parquet::open(bytes, file.name)?, file)
+            }
+            #[cfg(feature = "xlsx")]
+            Bytes::Workbook(bytes) => {
+                ignore(file, &["separator", "records"], "a workbook");
+                super::sheets::open(bytes, file, &unpacker, suits, take)
+            }
+            Bytes::Document => take(Content::Document, file),
+        };
+        for (author, source) in authors_of(&sources, reader.worker_from).into_iter().zip(sources) {
+            let name = source.name.clone();
+            let file = File { name: &name, author: has_authors.then_some(&author) };
+            let mut stream = source.open(self.monitor).map_err(|error| error.in_file(&name))?;
+            unpacker.unpack(&mut stream, file, 0, &mut open)?;
+        }
+        Ok(unpacker.warnings.take())
+    }
+}
+
+fn authors_of(sources: &[Source<'_>], from: Option<WorkerFrom>) -> Vec<String> {
+    let paths = |is_nested: bool| -> Vec<PathBuf> {
+        sources
+            .iter()
+            .filter(|source| source.is_nested == is_nested)
+            .map(|source| source.name.clone())
+            .collect()
+    };
+    let mut named = [authors::of_named(&paths(false), from), authors::of_found(&paths(true), from)]
+        .map(Vec::into_iter);
+    sources.iter().filter_map(|source| named[usize::from(source.is_nested)].next()).collect()
+}

@@ -1,0 +1,7 @@
+//! What the names of columns and the text of cells mean.
+
+pub mod cells;
+pub mod columns;
+pub mod names;
+pub mod own_output;
+pub mod words;
