@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use crowdlabel::io::{Format, Reader, Source};
+use crowdlabel::io::{Format, Reader, Source, WorkerFrom};
 use crowdlabel::{Fit, Monitor};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -56,6 +56,8 @@ fn fuzz(part: &str, goes_on: impl Fn(u64, Duration) -> bool) -> Result<u64, Box<
     for directory in [
         "files",
         "files/ls-storage",
+        "files/rows-aligned",
+        "files/ticks-per-file",
         "files/potato/ida",
         "exports",
         "exports/doccano",
@@ -128,8 +130,8 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut ChaCha8Rng) {
 /// Errors are expected; only returning matters.
 fn read_every_way(bytes: &[u8], format: Option<Format>, turn: u64) {
     let reader = format.into_iter().fold(Reader::new(), Reader::format);
-    let source = |name| Source::stream(name, bytes);
-    match turn % 10 {
+    let source = |name| Source::bytes(name, bytes);
+    match turn % 13 {
         0 => drop(reader.read_truth(source("a"))),
         1 => drop((reader.read_result(source("a")), reader.read_items(source("a")))),
         2 => drop((
@@ -141,6 +143,9 @@ fn read_every_way(bytes: &[u8], format: Option<Format>, turn: u64) {
         }
         5 => drop(reader.transpose(true).read_from("a", bytes)),
         6 => drop(reader.read_all([source("a"), source("b")], Monitor::default())),
+        7 => drop(reader.read_ticks([source("a")], None, Monitor::default())),
+        8 => drop(reader.read_questions([source("a")], Monitor::default())),
+        9 => drop(reader.worker_from(WorkerFrom::File).skip_unnamed(true).read_from("a", bytes)),
         _ => drop(reader.read_from("a", bytes)),
     }
 }

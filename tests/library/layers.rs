@@ -78,3 +78,81 @@ fn a_layer_imports_only_from_those_before_it() {
     }
     assert!(n_files > 100);
 }
+
+/// Lowest first.
+const IO_LAYERS: [&str; 11] = [
+    "terms",
+    "settings",
+    "bytes",
+    "table",
+    "plan",
+    "answers",
+    "platforms",
+    "stan",
+    "side",
+    "comparisons",
+    "read",
+];
+
+/// A file that imports itself by way of others, if any does.
+fn in_a_circle(mut imports: HashMap<String, Vec<String>>) -> Option<String> {
+    while let Some(lowest) = imports
+        .keys()
+        .find(|file| imports[*file].iter().all(|it| !imports.contains_key(it)))
+        .cloned()
+    {
+        imports.remove(&lowest);
+    }
+    imports.into_keys().min()
+}
+
+#[test]
+fn reading_is_a_pipeline_without_a_circle() {
+    let planted =
+        [("a", "b"), ("b", "a"), ("c", "d")].map(|(from, to)| (from.into(), vec![to.into()]));
+    assert_eq!(in_a_circle(planted.into()).as_deref(), Some("a"));
+
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/io");
+    let n_folders =
+        root.read_dir().unwrap().filter(|it| it.as_ref().unwrap().path().is_dir()).count();
+    assert_eq!(n_folders, IO_LAYERS.len());
+    for (index, folder) in IO_LAYERS.iter().enumerate() {
+        let mut imports = HashMap::new();
+        for path in sources(&root.join(folder)) {
+            let code = code(&path).replace("in crate::io)", ")");
+            let is_other = |name: &&str| IO_LAYERS[index..].contains(name) || *name == "super";
+            let direct = code
+                .split("crate::io::")
+                .skip(1)
+                .filter(|rest| rest.starts_with(char::is_uppercase));
+            assert_eq!(direct.count(), 0, "{path:?} takes a name from io itself");
+            let later =
+                Vec::from_iter(names_after(&code, "crate::io::").into_iter().filter(is_other));
+            assert!(later.is_empty(), "{path:?} imports {later:?}");
+            // A name that came through `mod.rs` would hide which file it is from.
+            let is_file = |name: &&str| path.with_file_name(format!("{name}.rs")).exists();
+            let siblings =
+                code.split("super::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+                    Some(list) => {
+                        let names = list
+                            .split(';')
+                            .next()
+                            .unwrap()
+                            .split(|c: char| !c.is_alphanumeric() && c != '_');
+                        names.filter(is_file).map(String::from).collect()
+                    }
+                    None => {
+                        let name =
+                            rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+                        assert!(is_file(&name), "{path:?} takes {name} from its mod.rs");
+                        vec![name.to_owned()]
+                    }
+                });
+            imports.insert(
+                path.file_stem().unwrap().to_string_lossy().into_owned(),
+                siblings.collect(),
+            );
+        }
+        assert_eq!(in_a_circle(imports), None, "in {folder}");
+    }
+}

@@ -32,6 +32,7 @@ mod multilabel;
 mod panel;
 mod pass;
 mod plan;
+mod plans;
 mod published;
 mod quality;
 mod ranking;

@@ -22,7 +22,14 @@ fn fixture(name: &str) -> String {
 #[track_caller]
 fn assert_votes(arguments: &str, expected: &str) {
     let Outcome { stdout, stderr, .. } = convert(arguments);
-    assert_eq!(sorted(&stdout), sorted(expected), "{arguments}: {stderr}");
+    // The parts of an item's name follow the votes.
+    let n_parts = stdout.lines().next().map_or(0, |header| header.matches(',').count() - 2);
+    let votes = stdout.lines().filter_map(|line| line.rsplitn(n_parts + 1, ',').last());
+    assert_eq!(
+        sorted(&Vec::from_iter(votes).join("\n")),
+        sorted(expected),
+        "{arguments}: {stderr}"
+    );
 }
 
 fn expected_of(input: &str) -> String {
@@ -34,7 +41,8 @@ fn these_are_read_with_no_options() {
     let inputs = "counts-with-total.csv crowdflower.csv dissenter-dropped.csv file-is-worker gold-as-worker.csv \
         keyed-records.json ls-own-install ls-project-each ls-storage one-hot.csv placeholder.csv potato qualtrics.csv \
         same-header.csv sheet-each.xlsx vote-list.jsonl worker-first-b.csv worker-first.json worker-list.csv \
-        wrapped-records.json zoo-survey.csv";
+        long-as-wide.csv wrapped-records.json zoo-survey.csv class-lists.jsonl counts-times-list.jsonl human-and-judge.csv \
+        nested-counts.json worker-map.jsonl";
     inputs.split(' ').for_each(|input| assert_votes(input, &expected_of(input)));
 }
 
@@ -59,20 +67,48 @@ fn options_say_the_same() {
     );
 }
 
+/// The options that an error offers first.
+fn first_suggestion(error: &str) -> Option<&str> {
+    let options = &error[error.find("; use --")? + "; use ".len()..];
+    [" (", ", or ", " to leave"]
+        .iter()
+        .filter_map(|end| options.split(end).next())
+        .min_by_key(|it| it.len())
+}
+
 #[test]
-fn a_doubt_is_asked_and_its_option_works() {
-    for (input, option, expected) in [
-        ("long-as-wide.csv", "--label rudeness", "long-as-wide.expected.csv"),
-        ("ratings-as-counts.csv", "--format wide", "ratings-as-counts.expected.csv"),
-        ("zoo-versions.csv", "--label 7/T0/what-covers-the-pond", "zoo-versions.expected.csv"),
-        ("mturk-shared-input.csv", "--label Answer.thing", "mturk-shared-input.expected.csv"),
-        ("pd_wide_default.json", "--transpose", "plain.csv"),
-    ] {
-        let asked = convert(input);
-        assert!(asked.code == Some(1) && asked.stderr.contains(option), "{}", asked.stderr);
-        assert_votes(&format!("{input} {option}"), &fixture(expected));
+fn the_first_suggestion_for_every_refused_sample_gives_its_votes() {
+    // These have no file of expected votes.
+    let others = [
+        ("doccano_multi_csv.zip", "\n1,ann,cat|dog\n"),
+        ("label_intlist.parquet", ",1|2\n"),
+        ("pd_wide_default.json", "\na,ann,cat\n"),
+        ("raters-in-rows.csv", "\nunit1,ann,3\nunit1,bo,4\nunit1,cy,4\nunit1,di,5\n"),
+    ];
+    let mut n_refused = 0;
+    for entry in root().join("tests/data/files").read_dir().unwrap() {
+        let input = entry.unwrap().file_name().into_string().unwrap();
+        let Outcome { code, stderr, .. } = convert(&input);
+        let is_sample = !input.contains(".expected.") && !input.starts_with("stan_");
+        let Some(options) = first_suggestion(&stderr).filter(|_| code == Some(1) && is_sample)
+        else {
+            continue;
+        };
+        assert!(stderr.matches(", or --").count() < 3, "{stderr}");
+        let arguments = format!("{input} {options}");
+        match others.iter().find(|(other, _)| *other == input) {
+            Some((_, votes)) => assert!(convert(&arguments).stdout.contains(votes), "{arguments}"),
+            None => assert_votes(&arguments, &expected_of(&input).replace(",[]", ",")),
+        }
+        n_refused += 1;
     }
+    assert_eq!(n_refused, 14);
     assert_eq!(convert("zoo-versions.csv --label '7/T0/*'").stdout.lines().count(), 21);
+    assert_votes("pd_wide_default.json --transpose", &fixture("plain.csv"));
+    let raters = root().join("tests/data/files/raters-in-rows.csv");
+    let agreement = Workspace::new()
+        .json(&format!("agreement '{}' --transpose --ordinal --json", raters.display()));
+    assert!((agreement["alpha"].as_f64().unwrap() - 0.755).abs() < 5e-4);
 }
 
 #[test]
@@ -114,6 +150,12 @@ fn containers_and_platforms_hold_the_plain_votes() {
 #[test]
 fn the_rest_have_their_outcomes() {
     for (arguments, code, phrase) in [
+        (
+            "patterns-total.csv",
+            0,
+            "skipped 1 giving totals\n225 labels on 75 items from 3 workers, 2 classes",
+        ),
+        ("two-column-key.csv", 1, "(18 items, 3 workers, the labels yes and no)"),
         ("argilla_hub.parquet", 0, "18 labels on 6 items from 3 workers"),
         ("later-sheet.xlsx", 0, "18 labels on 6 items from 3 workers"),
         ("pd_filtered_index.parquet --format wide", 0, "13 items from 3 workers"),

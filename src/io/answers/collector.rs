@@ -44,6 +44,8 @@ pub struct Collector<'a> {
     pub reader: &'a Reader,
     pub revision: &'a Revision,
     pub peers: &'a [Peer],
+    /// Whether a file has been opened, and is not yet read to its end.
+    pub is_in_file: bool,
     builder: AnnotationsBuilder,
     pub account: Account,
     missing: Missing,
@@ -101,6 +103,7 @@ impl<'a> Collector<'a> {
             reader,
             revision,
             peers: &[],
+            is_in_file: false,
             counted_items: Default::default(),
             aligned: None,
             missing: Missing::new(reader, builder.scheme()),

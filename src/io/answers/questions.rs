@@ -64,9 +64,12 @@ impl Questions {
         if self.seen.is_empty() || n_suiting == 1 || (n_suiting > 1 && joins(reader)) {
             return self.fault.map_or(Ok(()), Err);
         }
+        let in_order = self.names.iter().filter_map(|(name, _)| self.seen.get_key_value(name));
         let mut listed: Vec<_> =
-            self.seen.iter().filter(|(_, (_, suits, _))| *suits || n_suiting == 0).collect();
-        listed.sort_by_key(|&(name, &(n_answers, ..))| (std::cmp::Reverse(n_answers), name));
+            in_order.filter(|(_, (_, suits, _))| *suits || n_suiting == 0).collect();
+        listed.sort_by_key(|&(_, (n_answers, _, tally))| {
+            (tally.labels.len() < 2, std::cmp::Reverse(*n_answers))
+        });
         let names = text::list(listed.iter().map(|(name, _)| name));
         listed.retain(|(_, (.., tally))| tally.are_labels_shared() && !tally.are_scores());
         let choices = listed

@@ -105,8 +105,14 @@ impl Run<'_> {
             let (by, label, count) = match vote {
                 Vote::Given { by, label, count } => (by, Some(label), count),
                 Vote::Blank(worker) => (Some(worker), None, 0),
-                Vote::Missing(marker) => return Ok(collector.miss(marker)),
-                Vote::Skipped(reason) => return Ok(collector.skip(reason)),
+                Vote::Missing(marker) => {
+                    collector.miss(marker);
+                    return Ok(());
+                }
+                Vote::Skipped(reason) => {
+                    collector.skip(reason);
+                    return Ok(());
+                }
             };
             let name = match &mut name {
                 Some(name) => name,

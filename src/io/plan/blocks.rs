@@ -50,11 +50,11 @@ pub fn of_table(clues: Clues<'_>) -> Vec<Block> {
 /// The questions, if the names have two parts of which one is a question and the other a worker.
 pub fn find(clues: Clues<'_>, columns: &[usize]) -> Vec<Block> {
     const JOINTS: [char; 6] = ['_', '.', '-', ' ', ':', '/'];
-    let owned = |(first, second): (&str, &str)| (first.to_owned(), second.to_owned());
-    let splits: [&dyn Fn(&str) -> Option<(String, String)>; 3] = [
-        &|name| name.rsplit_once(JOINTS).map(owned),
-        &|name| name.split_once(JOINTS).map(owned),
-        &|name| Some(names::stem_and_mark(name)),
+    type Split = fn(&str) -> Option<(String, String)>;
+    let splits: [Split; 3] = [
+        |name| name.rsplit_once(JOINTS).map(|(first, second)| (first.into(), second.into())),
+        |name| name.split_once(JOINTS).map(|(first, second)| (first.into(), second.into())),
+        |name| Some(names::stem_and_mark(name)),
     ];
     let found = splits.into_iter().find_map(|split| {
         let parts = columns.iter().filter_map(|&column| Some((split(clues.name(column))?, column)));
@@ -116,8 +116,8 @@ fn crossed(parts: impl Iterator<Item = ((String, String), usize)>) -> Option<[Ve
 fn are_workers(blocks: &[Block]) -> bool {
     blocks.iter().map(|block| &*block.name).any(|name| {
         name.len() < 2
+            || names::is_of_worker(name)
             || WORKER.tier(name).is_some()
-            || WORKER.tier(&names::stem_and_mark(name).0).is_some()
             || ["human", "gpt", "lf"].contains(&&*words::key(&names::stem_and_mark(name).0))
     })
 }

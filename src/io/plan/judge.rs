@@ -120,24 +120,22 @@ impl<'a> Trial<'a> {
     /// Fails if the plan is not worth suggesting. That takes more than to be carried out.
     pub fn check_as_suggestion(&mut self, told: &Reader) -> Result<()> {
         self.check(told)?;
-        if self.tally.are_scores() && !told.scheme.ordinal {
+        if self.tally.are_decimals() && !told.scheme.ordinal {
             return Err(scores_error(&self.tally));
         }
         self.fault.take().map_or(Ok(()), Err)?;
         let (tally, layout) = (&self.tally, &self.plan.layout);
-        let is_author_sure = layout.author().is_some_and(|author| match author {
-            Author::Column(at) => {
-                told.worker.is_some() || WORKER.mention(self.clues.name(*at)).is_some()
-            }
-            Author::Named(_) | Author::Unknown => self.clues.reader.item == told.item,
-        });
+        // Where the item and the worker are known, their repeats are real.
+        let reader = self.clues.reader;
+        let are_names_sure = layout.author().is_some()
+            && (&reader.item, &reader.worker) == (&told.item, &told.worker);
         let (n_overlapping, votes) = (tally.agreements().len(), layout.votes());
         let makes_sense = (tally.labels.len() > 1 || tally.is_partial)
-            && (tally.are_labels_shared() || tally.are_scores())
+            && (tally.are_labels_shared() || told.scheme.ordinal)
             && (tally.is_by_file && tally.n_workers() == 1
                 || tally.is_partial
                 || 5 * n_overlapping >= tally.n_items())
-            && (is_author_sure || 4 * self.n_repeats(&[]) <= tally.votes.len())
+            && (are_names_sure || 4 * self.n_repeats(&[]) <= tally.votes.len())
             && !self.do_repeats_differ()
             && (n_overlapping < ENOUGH_ITEMS || tally.kappa().is_none_or(|kappa| kappa > -0.15))
             && self.do_counts_add_up()
@@ -249,12 +247,11 @@ impl<'a> Trial<'a> {
             let numbers_rows = || {
                 (names::is_index(name) || names::is_identifier(name)) && clues.is_unique(*column)
             };
-            !used.contains(column)
-                && !names::is_of_occasion(name)
-                && !(names::is_aside(name) && self.tally.n_workers() == 1)
-                && WORKER.mention(name).is_none_or(|tier| tier == 2)
-                && TRUTH.tier(name) != Some(0)
-                && !(self.plan.layout.author().is_some() && numbers_rows())
+            let is_of_label = names::is_of_occasion(name)
+                || (names::is_aside(name) && self.tally.n_workers() == 1)
+                || WORKER.mention(name).is_some_and(|tier| tier < 2)
+                || (self.plan.layout.author().is_some() && numbers_rows());
+            !is_of_label && !used.contains(column) && TRUTH.tier(name) != Some(0)
         };
         let mut spare = Vec::from_iter(clues.all_columns().filter(is_spare).take(MAX_SPARE));
         spare.sort_by_cached_key(|&column| clues.cells(column).any(|cell| cell.len() > 40));

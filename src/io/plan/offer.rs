@@ -133,12 +133,17 @@ fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
         readings.retain(|reading| reading.kappa.is_none_or(|kappa| kappa >= CHANCE_KAPPA));
     }
     // Among many columns, some three always agree a little.
-    let is_sound = |it: &Reading| standing(it) == 0 && it.tally.agreements().len() >= FEWEST_ITEMS;
-    let has_likelier = readings
-        .iter()
-        .any(|it| !it.is_far_fetched && standing(it) == 0 && it.tally.n_workers() > 0);
-    let has_other = readings.iter().any(|it| !it.is_far_fetched && standing(it) == 0);
-    readings.retain(|it| !it.is_far_fetched || !(has_likelier || has_other && !is_sound(it)));
+    let is_sound = |it: &Reading| {
+        let n_overlapping = it.tally.agreements().len();
+        standing(it) == 0
+            && n_overlapping >= FEWEST_ITEMS
+            && 5 * n_overlapping >= it.tally.n_items()
+    };
+    let likely = || readings.iter().filter(|it| !it.is_far_fetched && standing(it) == 0);
+    let (has_likely, has_workers) =
+        (likely().count() > 0, likely().any(|it| it.tally.n_workers() > 0));
+    let has_sound = has_likely || readings.iter().any(is_sound);
+    readings.retain(|it| !it.is_far_fetched || !has_workers && (is_sound(it) || !has_sound));
     let order = Vec::from_iter(readings.iter().map(|reading| reading.columns.clone()));
     readings.sort_by_cached_key(|reading| {
         let first = order.iter().position(|columns| *columns == reading.columns);
@@ -167,6 +172,9 @@ fn candidates(clues: Clues<'_>) -> Vec<Suggestion> {
     let mut all = Vec::from_iter(blocks.iter().map(|block| block.suggestion(clues)));
     for column in lists::maps(clues) {
         all.extend([Format::Votes, Format::Counts].map(|it| with_label(format(it), column)));
+    }
+    for column in lists::columns(clues).unwrap_or_default() {
+        all.push(with_label(format(Format::Votes), column));
     }
     for (_, group) in clues.nested_groups() {
         all.extend([counts(clues.set("worker", &group)), clues.set("worker", &group)]);
@@ -206,6 +214,7 @@ fn label_columns(clues: Clues<'_>, roles: &Roles) -> Vec<usize> {
             && (LABEL.tier(name).is_some() || !names::is_beside_votes(name))
             && TRUTH.tier(name) != Some(0)
             && !names::is_aside(name)
+            && roles.worker.is_none_or(|worker| !clues.describes(column, worker))
             && (clues.cells(column).count() < 5
                 || !clues.is_unique(column)
                 || LABEL.mention(name).is_some())
@@ -238,6 +247,9 @@ fn name_columns(clues: Clues<'_>, roles: &Roles) -> Vec<Suggestion> {
     columns.sort_by_cached_key(|&column| Reverse(clues.n_values(column)));
     let items = Vec::from_iter(columns.iter().copied().take(MAX_NAMES));
     columns.retain(|&column| clues.cells(column).all(|cell| cell.split(' ').nth(3).is_none()));
+    columns.retain(|&column| {
+        clues.repeats_often(column) || WORKER.mention(clues.name(column)).is_some()
+    });
     columns.sort_by_key(|&column| WORKER.mention(clues.name(column)).is_none());
     let workers =
         || columns.iter().take(MAX_LABELS).map(|&column| (column, clues.set("worker", &[column])));

@@ -136,6 +136,7 @@ pub fn label_candidates(clues: Clues<'_>, found: &Roles) -> Vec<usize> {
             && !names::is_beside_votes(name)
             && !names::hints_at_no_vote(name)
             && !names::is_identifier(name)
+            && found.worker.is_none_or(|worker| !clues.describes(column, worker))
     };
     clues.columns().filter(is_free).filter(|&column| clues.may_hold_labels(column)).collect()
 }

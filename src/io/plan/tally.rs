@@ -116,9 +116,14 @@ impl Tally {
             && (self.n_workers() < 2 || uses.len() > self.labels.len())
     }
 
-    /// Whether the labels are measured on a scale too fine for workers to choose the same one. Codes such as
-    /// 2.1 are chosen alike, and half steps are few.
+    /// Whether the labels are measured on a scale too fine for workers to choose the same one, as they do codes
+    /// such as 2.1.
     pub fn are_scores(&self) -> bool {
+        self.are_decimals() && self.kappa().is_none_or(|kappa| kappa < 0.4)
+    }
+
+    /// Whether many labels are fractions, and not only a few half steps.
+    pub fn are_decimals(&self) -> bool {
         const MANY: usize = 20;
         const SEVERAL: usize = 6;
         let numbers = Vec::from_iter(self.labels.iter().filter_map(|it| spelling::number(it)));
@@ -126,7 +131,6 @@ impl Tally {
         let are_own = 2.0 * self.labels.len() as f64 > self.n_votes();
         (n_decimals > MANY || (n_decimals >= SEVERAL && are_own))
             && 2 * numbers.len() > self.labels.len()
-            && self.kappa().is_none_or(|kappa| kappa < 0.4)
     }
 }
 
@@ -141,12 +145,20 @@ pub fn scores_error(tally: &Tally) -> Error {
     )
 }
 
+/// What a whole read gave.
+pub fn describe(data: &Annotations) -> String {
+    in_words(data.n_items(), &workers(data.n_workers(), data.n_labels()), data.classes().iter())
+}
+
+fn workers(n_workers: usize, n_votes: usize) -> String {
+    match n_workers {
+        0 => format!("{} without workers", text::grouped_count(n_votes, "vote")),
+        n => text::grouped_count(n, "worker"),
+    }
+}
+
 /// As in `18 items, 3 workers, the labels yes and no`.
-pub fn describe<'a>(
-    n_items: usize,
-    workers: &str,
-    labels: impl Iterator<Item = &'a str>,
-) -> String {
+fn in_words<'a>(n_items: usize, workers: &str, labels: impl Iterator<Item = &'a str>) -> String {
     const SHOWN: usize = 6;
     let mut labels = Vec::from_iter(labels);
     if labels.iter().all(|label| spelling::number(label).is_some()) {
@@ -171,12 +183,9 @@ pub fn describe<'a>(
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let workers = match self.n_workers() {
-            0 => {
-                format!("{} without workers", text::grouped_count(self.n_votes() as usize, "vote"))
-            }
-            _ if self.is_by_file => "a worker for each file".to_owned(),
-            n => text::grouped_count(n, "worker"),
+        let workers = match self.is_by_file {
+            true => "a worker for each file".to_owned(),
+            false => workers(self.n_workers(), self.n_votes() as usize),
         };
         let mut labels = Interner::default();
         let joiners: &[char] = if self.is_of_sets { &['|', ';', ','] } else { &[] };
@@ -184,7 +193,7 @@ impl fmt::Display for Tally {
             .iter()
             .flat_map(|label| cells::elements(label, joiners))
             .for_each(|label| _ = labels.intern(&label));
-        f.write_str(&describe(self.n_items(), &workers, labels.strings().iter()))?;
+        f.write_str(&in_words(self.n_items(), &workers, labels.strings().iter()))?;
         f.write_str(if self.is_of_sets { ", any number of which may be ticked" } else { "" })?;
         f.write_str(if self.is_partial { ", in the first rows" } else { "" })
     }

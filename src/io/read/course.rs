@@ -8,11 +8,11 @@ use std::path::Path;
 use super::{hints, table};
 use crate::data::Catalog;
 use crate::io::answers::{Account, Collector, Revision};
-use crate::io::plan::{Peer, describe};
+use crate::io::plan::{Peer, Tally, describe};
 use crate::io::settings::{Answers, Reader, WorkerFrom};
 use crate::io::table::{Files, InputTable};
 use crate::{
-    Annotations, Error, ErrorKind, Remedy, Repeats, Result, Ticks, Warning, WarningKind, text,
+    Annotations, Error, ErrorKind, Remedy, Repeats, Result, Suggestion, Ticks, Warning, WarningKind,
 };
 
 type Found = (Annotations, Account);
@@ -165,8 +165,7 @@ fn refuse_merged_items(
             && 10 * n_merged(&revised, &its_account) <= n_merged(data, account)
             && revised.has_overlap()
         {
-            let workers = text::grouped_count(revised.n_workers(), "worker");
-            let reading = describe(revised.n_items(), &workers, revised.classes().iter());
+            let reading = describe(&revised);
             return Err(Error::input(
                 "many rows name an item again, and another column tells them apart",
             )
@@ -217,6 +216,9 @@ pub fn collect<'r>(
 ) -> Result<Collector<'r>> {
     let mut collector = Collector::new(reader, revision)?;
     let Err(error) = fill(&mut collector, files) else { return Ok(collector) };
+    if !collector.is_in_file {
+        return Err(with_readings(reader, files, error));
+    }
     // Which reading is right may only show beside the other files.
     let has_readings = error.remedy().is_some_and(|remedy| !remedy.suggestions().is_empty());
     let peers = if has_readings && collector.author().is_some() {
@@ -234,10 +236,46 @@ fn fill(collector: &mut Collector<'_>, files: &mut Files<'_>) -> Result<()> {
     let suits = |table: &InputTable<'_>, sheet: &str| table::suitability(reader, table, sheet);
     let warnings = files.for_each(reader, &suits, &mut |content, file| {
         collector.begin_file(file.name, file.author);
-        table::take(reader, content, collector)
+        collector.is_in_file = true;
+        table::take(reader, content, collector).map(|()| collector.is_in_file = false)
     })?;
     warnings.into_iter().for_each(|warning| collector.warn(warning));
     Ok(())
+}
+
+/// Tries the suggestions of an error that came before there was a table to plan, such as where JSON's records are.
+fn with_readings(reader: &Reader, files: &mut Files<'_>, error: Error) -> Error {
+    let suggestions =
+        |error: &Error| error.remedy().map_or(Vec::new(), |it| it.suggestions().to_vec());
+    let mut try_out = |settings: &Suggestion| {
+        let reader = reader.with_suggestion(settings).filter(|it| it.answers == Answers::Single)?;
+        Some(read::<Annotations>(&reader, &Revision::default(), files))
+    };
+    let mut readings = Vec::new();
+    for mut settings in suggestions(&error) {
+        let mut outcome = try_out(&settings);
+        if let Some(Err(doubt)) = &outcome
+            && let Some(more) = suggestions(doubt).first()
+        {
+            settings = settings.with(more);
+            outcome = try_out(&settings);
+        }
+        let Some(Ok((data, _))) = outcome else { continue };
+        let tally = Tally::of(&data);
+        if tally.are_labels_shared() && data.has_overlap() {
+            readings.push((
+                tally.kappa().unwrap_or(0.0),
+                settings,
+                format!(" ({})", describe(&data)),
+            ));
+        }
+    }
+    readings.sort_by_key(|&(kappa, ..)| std::cmp::Reverse((5.0 * kappa) as i64));
+    match readings.is_empty() {
+        true => error,
+        false => error
+            .with_remedy(Remedy::any_of(readings.into_iter().map(|(_, it, words)| (it, words)))),
+    }
 }
 
 /// The first rows of the first few files, as far as they can be read.

@@ -91,9 +91,13 @@ fn refuse_comparisons(clues: Clues<'_>) -> Result<()> {
         || reader.format.is_some()
         || reader.transpose
         || clues.is_list(reader.worker.as_ref());
+    let has_named_votes = |plan: plan::Plan| {
+        plan.layout.author().is_none()
+            && plan.layout.votes().iter().all(|&at| names::is_of_votes(clues.name(at)))
+    };
     if is_told
         || !comparisons::are_in(&Vec::from_iter(free))
-        || plan::propose(clues).is_ok_and(|it| it.layout.author().is_none())
+        || plan::propose(clues).is_ok_and(has_named_votes)
     {
         return Ok(());
     }

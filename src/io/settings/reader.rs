@@ -263,6 +263,7 @@ impl Reader {
                 "item" => reader.item(value),
                 "worker" if reader.worker_from.is_none() => reader.worker(value),
                 "label" => reader.label(value),
+                "records" => reader.records(value),
                 "format" => reader.format(value.parse().ok()?),
                 "worker_from" if reader.worker.is_none() => reader.worker_from(WorkerFrom::File),
                 "transpose" => reader.transpose(true),

@@ -39,7 +39,8 @@ pub fn open<R: Read>(head: &[u8], stream: R, reader: &Reader) -> Result<Delimite
     Ok(rows)
 }
 
-/// The separator that splits the most rows into the same number of fields.
+/// The separator that splits the most rows into the same number of fields. A tab wins a tie, since cells hardly
+/// ever hold one.
 fn sniff(head: &[u8], reader: &Reader) -> u8 {
     let has_joined_names = has_joined_names(head, reader.known_items.key_columns().count());
     let score = |separator: u8| {
@@ -61,7 +62,7 @@ fn sniff(head: &[u8], reader: &Reader) -> u8 {
         .into_iter()
         .rev()
         .filter_map(|separator| Some((score(separator)?, separator)))
-        .max_by_key(|&((alike, _), _)| alike);
+        .max_by_key(|&(((n_alike, width), _), separator)| (n_alike, separator == b'\t', width));
     match (best, score(b' ')) {
         (Some((_, separator)), _) => separator,
         (None, Some(((_, 3..), true))) => b' ',

@@ -8,7 +8,7 @@ use super::words::{has_word, split};
 /// Words that mark what was worked out from the votes, or is known without them.
 const DERIVED: &str = "gold golden truth gt groundtruth true correct expected reference majority maj mv mode plurality consensus final \
     adjudicated aggregate aggregated agg resolved merged total sum mean avg average median std agree agreement \
-    disagreement entropy hard soft count num number";
+    disagreement entropy hard soft count num number mace dawid glad";
 /// Words that mark what goes with a vote.
 const ASIDE: &str = "comment comments feedback note notes remark remarks reason reasoning rationale explanation justification \
     confidence conf sure certainty time timestamp date duration seconds";
