@@ -188,7 +188,7 @@ pub fn row_names(clues: Clues<'_>) -> Option<usize> {
     if table.is_kept(0) && !clues.is_unique(0) {
         return table.index();
     }
-    let values: HashSet<&str> = table.column(0).collect();
+    let values: HashSet<&str> = table.column(0).filter(|cell| !names::is_total(cell)).collect();
     let elsewhere: HashSet<&str> = clues
         .columns()
         .filter(|&column| column > 0 && clues.may_hold_labels(column))
@@ -197,7 +197,7 @@ pub fn row_names(clues: Clues<'_>) -> Option<usize> {
     let has_own_values =
         !clues.table.sample.is_empty() && 2 * values.difference(&elsewhere).count() > values.len();
     let counts_rows = values.iter().all(|cell| spelling::number(cell).is_some())
-        && values.len() == table.column(0).count()
+        && values.len() == table.column(0).filter(|cell| !names::is_total(cell)).count()
         && values.len() > elsewhere.len();
     let is_voter = || {
         names::series(clues.header(), &Vec::from_iter(clues.columns()))

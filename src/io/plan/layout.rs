@@ -8,6 +8,7 @@ use crate::data::spelling;
 use crate::io::settings::{Answers, Format, Missing};
 use crate::io::table::Row;
 use crate::io::terms::cells::{self, Joiners};
+use crate::io::terms::names;
 use crate::{Error, Remedy, Result, Suggestion, text};
 
 pub struct Plan {
@@ -155,7 +156,7 @@ impl Plan {
             layout,
             Layout::Long { .. } | Layout::Wide { .. } | Layout::Transposed(_) | Layout::Counts(_)
         );
-        let rows = clues.table.sample.iter().filter(|row| !is_total(row.cell(0)));
+        let rows = clues.table.sample.iter().filter(|row| !names::is_total(row.cell(0)));
         let values = rows.flat_map(|row| votes.iter().map(|&column| row.cell(column)));
         let mut plan = Self {
             missing: clues.missing.clone(),
@@ -220,14 +221,18 @@ impl Plan {
     }
 
     fn gives_totals(&self, row: &Row) -> bool {
-        let name = match (&self.key, self.layout.weight()) {
-            (Some(key), _) => row.cell(key.0[0]),
-            (None, Some(_)) => row.cell(0),
-            (None, None) => return false,
+        let Some(key) = &self.key else {
+            // Among patterns, the word stands where a label would. `average` may well be one.
+            let votes = self.layout.weight().map_or(Vec::new(), |_| self.layout.votes());
+            let filled = Vec::from_iter(
+                votes.iter().map(|&at| row.cell(at)).filter(|cell| !cell.is_empty()),
+            );
+            return matches!(filled[..], [only] if names::is_total(only) && !only.eq_ignore_ascii_case("average"));
         };
+        let name = row.cell(key.0[0]);
         let is_new = |cell: &str| !cell.is_empty() && !self.values.contains(cell);
         match self.layout {
-            _ if !is_total(name) => false,
+            _ if !names::is_total(name) => false,
             Layout::Counts(_) if name.eq_ignore_ascii_case("total") => true,
             Layout::Lists { .. } | Layout::Map { .. } | Layout::Choosers(_) => false,
             _ => self.layout.votes().into_iter().any(|column| is_new(row.cell(column))),
@@ -357,9 +362,4 @@ impl Plan {
             false => cells::joined(&labels),
         })
     }
-}
-
-fn is_total(name: &str) -> bool {
-    const TOTALS: [&str; 7] = ["total", "totals", "grand total", "all", "sum", "mean", "average"];
-    TOTALS.iter().any(|total| name.eq_ignore_ascii_case(total))
 }

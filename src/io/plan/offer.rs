@@ -143,7 +143,9 @@ fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
     let (has_likely, has_workers) =
         (likely().count() > 0, likely().any(|it| it.tally.n_workers() > 0));
     let has_sound = has_likely || readings.iter().any(is_sound);
-    readings.retain(|it| !it.is_far_fetched || !has_workers && (is_sound(it) || !has_sound));
+    readings.retain(|it| {
+        !it.is_far_fetched || !has_workers && (is_sound(it) || !has_sound && standing(it) == 0)
+    });
     let order = Vec::from_iter(readings.iter().map(|reading| reading.columns.clone()));
     readings.sort_by_cached_key(|reading| {
         let first = order.iter().position(|columns| *columns == reading.columns);

@@ -99,3 +99,9 @@ pub fn stem_and_mark(name: &str) -> (String, String) {
     let mark = of_worker.or(marks.max()).map(|at| words.remove(at));
     (words.join(" "), mark.unwrap_or_default())
 }
+
+/// Whether a row with this name may sum up the others.
+pub fn is_total(name: &str) -> bool {
+    const TOTALS: [&str; 7] = ["total", "totals", "grand total", "all", "sum", "mean", "average"];
+    TOTALS.iter().any(|total| name.eq_ignore_ascii_case(total))
+}
