@@ -111,6 +111,7 @@ impl Suggestion {
 
     #[cfg(feature = "csv")]
     pub(crate) fn with(mut self, other: &Self) -> Self {
+        self.0.retain(|(setting, _)| other.0.iter().all(|(later, _)| later != setting));
         self.0.extend_from_slice(&other.0);
         self
     }

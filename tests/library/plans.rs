@@ -253,3 +253,52 @@ fn a_table_without_a_header_may_list_its_votes() {
     });
     assert_eq!(suggestions(read(&text)), ["`format` votes"]);
 }
+
+#[test]
+fn a_blank_line_keeps_its_place_among_aligned_rows() {
+    let files = ["label\ncat\n\ndog\nfox\n", "label\ncat\ncat\n\nfox\n"];
+    let (data, _) = read_with(Reader::new().worker_from(WorkerFrom::File), &files).unwrap();
+    let labels = Vec::from_iter(triples(&data).into_iter().map(|(item, _, label)| item + &label));
+    assert_eq!(labels, ["1cat", "1cat", "3dog", "4fox", "4fox", "2cat"]);
+    let sure = [0, 1]
+        .map(|it| lines("label,confidence", 9, |item| format!("{},{}", pet(item, it), item + it)));
+    let sure = read_with(Reader::new().worker_from(WorkerFrom::File), &[&sure[0], &sure[1]]);
+    assert_eq!(size(&sure.unwrap().0), [9, 2, 18]);
+}
+
+#[test]
+fn columns_about_the_item_are_neither_workers_nor_classes() {
+    let votes = |item: usize| [0, 1, 2].map(|worker| label(item, worker, 3).to_string()).join(",");
+    let wide = lines("id,difficulty,rater1,rater2,rater3", 30, |item| {
+        format!("{item},{},{}", item / 5 % 3, votes(item))
+    });
+    assert_eq!(suggestions(read(&wide))[0], "`worker` rater1,rater2,rater3");
+    let people =
+        lines("participant,coder1,coder2,coder3", 12, |item| format!("P{item},{}", votes(item)));
+    assert_eq!(size(&read(&people).unwrap()), [12, 3, 36]);
+    let counts = lines("cat,image,length,dog", 12, |item| {
+        format!("{},p{item},{},{}", item % 6, 7 * item * item, 5 - item % 6)
+    });
+    assert_eq!(size(&read(&counts).unwrap()), [12, 0, 60]);
+    let tally = lines("item,source,label,votes", 8, |row| {
+        format!("{},{},{},{}", row / 2, row / 4, ["cat", "dog"][row % 2], 1 + row % 2)
+    });
+    assert_eq!(size(&read(&tally).unwrap()), [4, 0, 12]);
+}
+
+#[test]
+fn parts_of_an_item_that_different_workers_saw_are_told_by_their_agreement() {
+    let row = |item: usize, it: usize| {
+        format!(
+            "{},{},w{},{}",
+            item / 2,
+            ["old", "new"][item % 2],
+            (3 * item + it) % 11,
+            pet(5 * item, it)
+        )
+    };
+    assert_eq!(
+        suggestions(read(&long("prompt,system,worker,label", 30, row))),
+        ["`item` prompt,system"]
+    );
+}

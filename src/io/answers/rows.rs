@@ -26,6 +26,7 @@ pub fn read(
     let mut run = Run {
         plan: &plan,
         n_before: collector.account.n_rows,
+        line_before: table.line_before_rows(),
         n_rows: 0,
         last_row: 0,
         n_copies: 0,
@@ -53,6 +54,7 @@ struct Run<'a> {
     plan: &'a Plan,
     /// The rows of earlier files.
     n_before: usize,
+    line_before: Option<u64>,
     /// The rows so far that hold data, and the position of the last among all.
     n_rows: usize,
     last_row: usize,
@@ -65,7 +67,10 @@ impl Run<'_> {
     fn take(&mut self, row: &Row, collector: &mut Collector<'_>) -> Result<()> {
         let plan = self.plan;
         self.n_rows += usize::from(!(row.is_continued && plan.reason_to_skip(row).is_some()));
-        self.last_row = collector.account.n_rows - self.n_before;
+        self.last_row = match row.line.zip(self.line_before) {
+            Some((line, before)) => (line - before) as usize,
+            None => collector.account.n_rows - self.n_before,
+        };
         let is_unnamed = || {
             collector.reader.skip_unnamed
                 && plan.key.as_ref().is_some_and(|key| key.is_missing_in(row))

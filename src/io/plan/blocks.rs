@@ -51,7 +51,11 @@ pub fn of_table(clues: Clues<'_>) -> Vec<Block> {
 pub fn find(clues: Clues<'_>, columns: &[usize]) -> Vec<Block> {
     const JOINTS: [char; 6] = ['_', '.', '-', ' ', ':', '/'];
     type Split = fn(&str) -> Option<(String, String)>;
-    let splits: [Split; 3] = [
+    let splits: [Split; 4] = [
+        |name| {
+            let (first, second) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+            Some((first.trim().into(), second.into()))
+        },
         |name| name.rsplit_once(JOINTS).map(|(first, second)| (first.into(), second.into())),
         |name| name.split_once(JOINTS).map(|(first, second)| (first.into(), second.into())),
         |name| Some(names::stem_and_mark(name)),
@@ -62,7 +66,7 @@ pub fn find(clues: Clues<'_>, columns: &[usize]) -> Vec<Block> {
         let [of_first, of_second] = [&first, &second].map(|blocks| agreement(clues, blocks));
         // Answers to different questions hardly agree, where one model's different runs do.
         let is_clear = |within: Option<f64>, across: Option<f64>| {
-            within.zip(across).is_some_and(|(within, across)| across < 0.1 && within > across + 0.2)
+            within.zip(across).is_some_and(|(within, across)| across < 0.2 && within > across + 0.2)
         };
         match (are_workers(&first), are_workers(&second)) {
             (_, false) if is_clear(of_second, of_first) => Some(second),
@@ -118,7 +122,8 @@ fn are_workers(blocks: &[Block]) -> bool {
         name.len() < 2
             || names::is_of_worker(name)
             || WORKER.tier(name).is_some()
-            || ["human", "gpt", "lf"].contains(&&*words::key(&names::stem_and_mark(name).0))
+            || words::has_word(name, "human gpt lf")
+            || names::is_of_occasion(name)
     })
 }
 

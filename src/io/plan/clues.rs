@@ -76,11 +76,14 @@ impl<'a> Clues<'a> {
     /// Whether a column only describes what `by` names, as an age does a worker: it is the same in all their rows.
     pub fn describes(self, column: usize, by: usize) -> bool {
         const FEWEST_REPEATS: usize = 12;
-        let pairs =
-            HashSet::from_iter(self.table.data_rows().map(|row| (row.cell(by), row.cell(column))));
         self.cells(by).count() >= self.n_values(by) + FEWEST_REPEATS
             && self.n_values(by) > 1
-            && pairs.len() <= self.n_values(by)
+            && self.is_fixed_by(column, by)
+    }
+
+    pub fn is_fixed_by(self, column: usize, by: usize) -> bool {
+        let pairs = self.table.data_rows().map(|row| (row.cell(by), row.cell(column)));
+        HashSet::from_iter(pairs).len() <= self.n_values(by)
     }
 
     /// Whether it has few enough values, and short enough ones.

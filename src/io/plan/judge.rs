@@ -7,7 +7,7 @@ use super::layout::{Author, Layout, Plan, Vote};
 use super::regions::Regions;
 use super::tally::{Counted, Tally, scores_error};
 use crate::data::spelling;
-use crate::io::settings::{Answers, Reader};
+use crate::io::settings::{Answers, Format, Reader};
 use crate::io::table::Row;
 use crate::io::terms::cells::{self, Answer};
 use crate::io::terms::columns::{ITEM, LABEL, TRUTH, WORKER};
@@ -109,9 +109,25 @@ impl<'a> Trial<'a> {
             )))
         } else if is_guess && (!self.are_labels_few() || self.do_repeats_differ()) {
             Err(LABEL.missing(clues.header()))
+        } else if told.format.is_none()
+            && !told.transpose
+            && told.worker.is_none()
+            && self.is_turned_round()
+        {
+            let hints = [Suggestion::flag("transpose"), Suggestion::set("format", Format::Wide)];
+            Err(ask("the workers may be the rows, or the columns", hints))
+        } else if let Some(panel) = self.panel_within().filter(|_| clues.reader.worker.is_none()) {
+            let others = Vec::from_iter(votes.iter().copied().filter(|it| !panel.contains(it)));
+            let problem = format!(
+                "the columns {} agree with no worker, so they may say something else",
+                clues.names(&others)
+            );
+            Err(ask(problem, [&panel, &votes].map(|columns| clues.set("worker", columns))))
         } else if let Some(found) = self.distinction().filter(|it| it.is_common && !is_key_told) {
-            Err(ask(found.problem, [found.item])
-                .or_try("give `item` as it is, if they are the same item"))
+            let as_it_is = self.plan.key.iter().map(|key| clues.set("item", &key.0));
+            Err(as_it_is.fold(ask(found.problem, [found.item]), |error, item| {
+                error.or_try(format!("if they are the same item, say so with {item}"))
+            }))
         } else {
             Ok(())
         }
@@ -130,7 +146,7 @@ impl<'a> Trial<'a> {
         let are_names_sure = layout.author().is_some()
             && (&reader.item, &reader.worker) == (&told.item, &told.worker);
         let (n_overlapping, votes) = (tally.agreements().len(), layout.votes());
-        let makes_sense = (tally.labels.len() > 1 || tally.is_partial)
+        let makes_sense = tally.labels.len() > 1
             && (tally.are_labels_shared() || told.scheme.ordinal)
             && (tally.is_by_file && tally.n_workers() == 1
                 || tally.is_partial
@@ -175,6 +191,45 @@ impl<'a> Trial<'a> {
             && WORKER.tier(self.clues.name(*worker)) != Some(0)
             && share(&|vote| as_label(vote).is_some()) > 0.5
             && !(are_numbers && is_chance())
+    }
+
+    /// Whether the labels agree along the other direction of a grid, and not along this one.
+    fn is_turned_round(&self) -> bool {
+        let tally = &self.tally;
+        let is_worker =
+            |name: &str| WORKER.mention(name).is_some_and(|tier| tier < 2) && name.len() < 20;
+        let may_be = match self.plan.layout {
+            Layout::Wide { weight: None, .. } => tally.n_workers() > tally.n_items(),
+            Layout::Transposed(_) => !self.clues.reader.transpose,
+            _ => false,
+        };
+        let kappas =
+            may_be.then(|| tally.kappa().zip(tally.kappa_with(|vote| vote.worker))).flatten();
+        (matches!(self.plan.layout, Layout::Wide { .. })
+            && tally.n_items() > 1
+            && tally.items.strings().iter().all(is_worker))
+            || kappas.is_some_and(|(own, other)| own < 0.1 && other > own + 0.2)
+    }
+
+    /// The columns that are named as workers, if they agree well and the other columns hardly agree with them.
+    fn panel_within(&self) -> Option<Vec<usize>> {
+        let (Layout::Wide { workers, .. }, tally) = (&self.plan.layout, &self.tally) else {
+            return None;
+        };
+        let named =
+            workers.iter().filter(|(column, _)| names::is_of_worker(self.clues.name(*column)));
+        let id = |author: &Author| {
+            if let Author::Named(name) = author { tally.workers.find(name) } else { None }
+        };
+        let (panel, ids): (Vec<usize>, HashSet<_>) =
+            named.map(|(column, author)| (*column, id(author))).unzip();
+        if panel.len() < 2 || panel.len() == workers.len() || tally.n_items() < ENOUGH_ITEMS {
+            return None;
+        }
+        let within = tally.kappa_with(|vote| ids.contains(&vote.worker).then_some(vote.item))?;
+        let [n_within, n_all] = [panel.len(), workers.len()].map(|n| (n * (n - 1)) as f64);
+        let beyond = (tally.kappa()? * n_all - within * n_within) / (n_all - n_within);
+        (within > 0.25 && beyond < within / 5.0).then_some(panel)
     }
 
     /// Whether the label is the item's own, such as its truth or its topic, while another column has the votes.
@@ -270,14 +325,17 @@ impl<'a> Trial<'a> {
         let pairs = (0..first.len()).flat_map(|b| (0..b).map(move |a| vec![first[a], first[b]]));
         let n_shared =
             |more: &[usize]| self.groups(more).into_iter().filter(|&n| n > 1).sum::<u64>();
-        let settles = |more: &Vec<usize>| match n_repeats {
-            0 => self.is_split_by(more[0]),
-            _ => {
-                10 * self.n_repeats(more) <= n_repeats
-                    && (self.tally.n_workers() == 1 || n_shared(more) >= n_shared(&[]) / 2)
-            }
+        let ends_repeats = |more: &Vec<usize>| {
+            n_repeats > 0
+                && 10 * self.n_repeats(more) <= n_repeats
+                && (self.tally.n_workers() == 1 || n_shared(more) >= n_shared(&[]) / 2)
         };
-        let more = spare.iter().map(|&column| vec![column]).chain(pairs).find(settles)?;
+        let has_many_repeats = 10 * n_repeats >= self.tally.votes.len();
+        let split = spare.iter().find(|&&column| !has_many_repeats && self.is_split_by(column));
+        let singles = spare.iter().map(|&column| vec![column]);
+        let more = split
+            .map(|&column| vec![column])
+            .or_else(|| singles.chain(pairs).find(ends_repeats))?;
         let names_rows = more.len() == 1
             && clues.is_unique(more[0])
             && clues.cells(more[0]).count() >= self.rows.len();
@@ -294,17 +352,25 @@ impl<'a> Trial<'a> {
                 clues.names(&key.0)
             ),
             item: clues.set("item", &longer),
-            is_common: n_repeats == 0 || 10 * n_repeats >= self.tally.votes.len(),
+            is_common: split.is_some() || has_many_repeats,
         })
     }
 
     /// Without repeats to go by, a column must split items into parts that each look like an item: all with
     /// several votes, and either all with as many, or each with a value of its own.
     fn is_split_by(&self, column: usize) -> bool {
-        let (clues, is_anonymous) = (self.clues, self.tally.n_workers() == 0);
-        if !is_anonymous && ITEM.tier(clues.name(column)).is_none() {
-            return false;
-        }
+        let (clues, tally) = (self.clues, &self.tally);
+        let worker = self.plan.layout.author().and_then(Author::column);
+        // Each part may also be a group of the workers, who agree no better among themselves.
+        let is_telling = || {
+            let mut parts = HashMap::default();
+            let within = tally.kappa_with(|vote| {
+                let next = parts.len() as u32;
+                Some(*parts.entry(self.item(vote, &[column])).or_insert(next))
+            });
+            within.zip(tally.kappa()).is_some_and(|(within, whole)| within > whole + 0.15)
+                && worker.is_none_or(|worker| !clues.describes(column, worker))
+        };
         let mut sizes = self.groups(&[column]);
         sizes.sort_unstable();
         let n_alike = sizes.chunk_by(PartialEq::eq).map(<[u64]>::len).max().unwrap_or(0);
@@ -313,6 +379,7 @@ impl<'a> Trial<'a> {
         10 * sizes.len() > 11 * self.tally.n_items()
             && 10 * n_single <= sizes.len()
             && (10 * n_alike >= 9 * sizes.len() || has_own_values)
+            && (tally.n_workers() == 0 || ITEM.tier(clues.name(column)).is_some() || is_telling())
     }
 
     /// A vote's item, if these columns were part of its name.

@@ -230,7 +230,7 @@ impl Plan {
             return matches!(filled[..], [only] if names::is_total(only) && !only.eq_ignore_ascii_case("average"));
         };
         let name = row.cell(key.0[0]);
-        let is_new = |cell: &str| !cell.is_empty() && !self.values.contains(cell);
+        let is_new = |cell: &str| spelling::number(cell).is_some() && !self.values.contains(cell);
         match self.layout {
             _ if !names::is_total(name) => false,
             Layout::Counts(_) if name.eq_ignore_ascii_case("total") => true,

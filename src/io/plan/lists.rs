@@ -78,6 +78,8 @@ pub fn recognise(clues: Clues<'_>, has_worker: bool) -> Result<Option<Plan>> {
     if sure.iter().any(is_main) {
         sure.retain(is_main);
     }
+    let choosers = choosers(clues).filter(|_| !has_worker && reader.worker.is_none());
+    sure.retain(|list| choosers.iter().flatten().all(|&class| class != list.at));
     match &sure[..] {
         &[only] => return of_lists(clues, only).map(Some),
         [_, _, ..] => return Err(ask_which(clues, sure.iter().map(|list| list.at))),
@@ -87,7 +89,7 @@ pub fn recognise(clues: Clues<'_>, has_worker: bool) -> Result<Option<Plan>> {
     let has_voters = voters::named(clues).len() > 1;
     let maps = maps(clues).into_iter().filter(|_| !has_voters || reader.label.is_some());
     let maps = Vec::from_iter(maps.filter_map(|column| Some((column, are_counts(clues, column)?))));
-    match (&maps[..], choosers(clues), candidates.first()) {
+    match (&maps[..], choosers, candidates.first()) {
         (&[(column, are_counts)], ..) => plan(clues, Layout::Map { column, are_counts }).map(Some),
         ([_, _, ..], ..) => Err(ask_which(clues, maps.iter().map(|&(column, _)| column))),
         (_, Some(classes), _) => of_choosers(clues, &classes).map(Some),
@@ -175,7 +177,7 @@ fn are_counts(clues: Clues<'_>, column: usize) -> Option<bool> {
 /// The columns that each list the workers who chose one class: a name is under several, but never twice in a row.
 fn choosers(clues: Clues<'_>) -> Option<Vec<usize>> {
     let is_free = |&column: &usize| {
-        let name = clues.name(column);
+        let name = clues.table.nested(column).map_or(clues.name(column), |(_, key)| key);
         !names::is_beside_votes(name) && !names::is_of_votes(name) && !names::is_identifier(name)
     };
     let lists = clues.columns().filter(is_free).map(|at| (at, sampled(clues, list_in(clues, at))));
@@ -191,7 +193,7 @@ fn choosers(clues: Clues<'_>) -> Option<Vec<usize>> {
         let is_shared = |name: &&String| n_holders[*name] > 1;
         let names = cells.iter().flatten();
         let is_listed = clues.table.column(*at).any(|cell| cell == cells::NO_LABELS);
-        is_listed && names.clone().next().is_none()
+        is_listed && HashSet::from_iter(names.clone()).len() <= n_holders.len() / 2
             || 2 * names.clone().filter(is_shared).count() > names.count()
     });
     let rows = || {

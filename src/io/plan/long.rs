@@ -3,11 +3,11 @@
 use super::clues::{Clues, ask};
 use super::layout::{Author, Layout, Plan};
 use super::roles::{self, LOOSE_WORKERS, Roles, is_surely_worker};
-use super::{grid, one_hot};
+use super::{grid, one_hot, voters};
 use crate::Result;
 use crate::io::settings::Format;
 use crate::io::terms::columns::{COUNT, LABEL, WORKER};
-use crate::io::terms::words;
+use crate::io::terms::{cells, words};
 
 pub fn plan(clues: Clues<'_>) -> Result<Plan> {
     let (reader, header) = (clues.reader, clues.header());
@@ -28,7 +28,18 @@ pub fn plan(clues: Clues<'_>) -> Result<Plan> {
         .or_try("add a column that names the pair")),
         (_, worker, Some(label), format) => {
             let key = found.key(clues)?;
-            let count = clues.find(COUNT, &[label]).ok().flatten().filter(|&it| !found.has(it));
+            let may_count =
+                format == Some(Format::Counts) || key.iter().any(|it| !clues.is_unique(it.0[0]));
+            let counts_votes = |&column: &usize| {
+                words::has_word(clues.name(column), "count votes tally")
+                    && clues.cells(column).all(|it| cells::count(it).is_ok())
+            };
+            let count = clues
+                .find(COUNT, &[label])
+                .ok()
+                .flatten()
+                .or_else(|| clues.columns().find(counts_votes).filter(|_| may_count));
+            let count = count.filter(|&it| !found.has(it));
             let is_counted = format == Some(Format::Counts)
                 || (count.is_some() && worker.is_none())
                 || (clues.columns().count() == 2 && items_recur);
@@ -39,6 +50,11 @@ pub fn plan(clues: Clues<'_>) -> Result<Plan> {
             };
             let count = count.filter(|_| matches!(author, Author::Unknown));
             Ok(Plan::new(clues, key, Layout::Long { author, label, count }))
+        }
+        (None, Some(worker), None, None)
+            if clues.is_unique(worker) && voters::named(clues).len() > 1 =>
+        {
+            grid::plan(clues, None)
         }
         (None, Some(worker), None, None)
             if clues.is_unique(worker)

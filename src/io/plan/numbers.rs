@@ -10,6 +10,7 @@ use crate::io::table::Row;
 use crate::io::terms::cells::count;
 use crate::io::terms::columns::{COUNT, LABEL};
 use crate::io::terms::{names, words};
+use crate::numeric::statistics;
 use crate::{Error, Result, text};
 
 const TOTALS: &str = "count n total sum num votes all";
@@ -18,7 +19,7 @@ const HIGHEST_RATING: u64 = 10;
 
 /// Columns whose sum is known in every row.
 pub struct Summed {
-    /// The column that gives it. Without one, they are an object of JSON that counts.
+    /// The column that gives it. Without one, it is the same in every row, or a name says that they count.
     total: Option<usize>,
     parts: Vec<usize>,
 }
@@ -37,7 +38,8 @@ pub fn summed(clues: Clues<'_>) -> Option<Summed> {
     if let [(_, parts)] = &Vec::from_iter(clues.nested_groups().into_iter().filter(is_tally))[..] {
         return Some(Summed { total: None, parts: parts.clone() });
     }
-    totals.take(MAX_TRIED).filter(|_| sample.len() > 2).find_map(|total| {
+    let totals = Vec::from_iter(totals.take(MAX_TRIED).filter(|_| sample.len() > 2));
+    let beside = totals.iter().find_map(|&total| {
         let run = |side: &mut dyn Iterator<Item = usize>| {
             let (mut parts, mut sums) = (Vec::new(), vec![0_u64; sample.len()]);
             for column in side.skip_while(|column| !is_counted(column)).take_while(is_counted) {
@@ -56,7 +58,53 @@ pub fn summed(clues: Clues<'_>) -> Option<Summed> {
         };
         run(&mut clues.columns().filter(|&column| column > total))
             .or_else(|| run(&mut clues.columns().filter(|&column| column < total).rev()))
-    })
+    });
+    let is_part = |column: &usize| {
+        let name = clues.name(*column);
+        is_counted(column)
+            && !totals.contains(column)
+            && !names::is_beside_votes(name)
+            && !names::is_of_worker(name)
+            && clues.table.column(*column).next().is_some()
+    };
+    let anywhere = || {
+        totals
+            .iter()
+            .copied()
+            .map(Some)
+            .chain([None])
+            .find_map(|total| among(clues, clues.columns().filter(is_part).collect(), total))
+    };
+    beside.or_else(anywhere)
+}
+
+/// Drops the few columns that keep the others from adding up to the `total`, or to one number.
+fn among(clues: Clues<'_>, mut parts: Vec<usize>, total: Option<usize>) -> Option<Summed> {
+    const MAX_DROPPED: usize = 6;
+    const FEWEST_ROWS: usize = 6;
+    let rows = Vec::from_iter(clues.table.data_rows());
+    let values = |column: usize| rows.iter().map(move |row| value(row, column) as f64);
+    parts.retain(|&it| {
+        rows.len() >= FEWEST_ROWS && (clues.n_values(it) > 1 || values(it).all(|n| n == 0.0))
+    });
+    let mut excess =
+        total.map_or(vec![0.0; rows.len()], |total| values(total).map(|n| -n).collect());
+    parts
+        .iter()
+        .for_each(|&part| excess.iter_mut().zip(values(part)).for_each(|(sum, n)| *sum += n));
+    let without = |excess: &[f64], part: usize| {
+        Vec::from_iter(excess.iter().zip(values(part)).map(|(sum, n)| sum - n))
+    };
+    for _ in 0..=MAX_DROPPED.min(parts.len().checked_sub(2)?) {
+        if excess.iter().all(|&sum| sum == if total.is_some() { 0.0 } else { excess[0] }) {
+            let is_sure = total.is_some() || Tallies::of(clues, &parts).are_constant;
+            return is_sure.then_some(Summed { total, parts });
+        }
+        let spreads = parts.iter().map(|&part| statistics::variance(&without(&excess, part)));
+        let (worst, _) = spreads.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        excess = without(&excess, parts.remove(worst));
+    }
+    None
 }
 
 fn value(row: &Row, column: usize) -> u64 {

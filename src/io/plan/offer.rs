@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use super::clues::Clues;
 use super::judge::Trial;
-use super::layout::{Author, Plan};
+use super::layout::{Author, Layout, Plan};
 use super::propose::propose;
 use super::regions::Regions;
-use super::roles::Roles;
+use super::roles::{LOOSE_WORKERS, Roles};
 use super::tally::Tally;
 use super::{blocks, lists, one_hot, voters};
 use crate::io::settings::Format;
 use crate::io::terms::columns::{ITEM, LABEL, Role, TRUTH, WORKER};
-use crate::io::terms::names;
+use crate::io::terms::{names, words};
 use crate::{Error, ErrorKind, Remedy, Result, Suggestion};
 
 /// How many columns are tried in each role.
@@ -34,8 +34,9 @@ struct Reading {
     columns: Vec<usize>,
     tally: Tally,
     kappa: Option<f64>,
-    /// Whether it picks workers or items from among more columns, with no name to go by.
+    /// Whether it picks workers or items from among more columns, or takes many rows for workers, with no name to go by.
     is_far_fetched: bool,
+    is_wide: bool,
 }
 
 /// Gives an error about a table's columns the readings that make sense, in place of its hints.
@@ -95,7 +96,8 @@ fn try_out(
             columns: plan.layout.votes(),
             kappa: trial.tally.kappa(),
             tally: trial.tally,
-            is_far_fetched: plan.layout.author().is_some() && is_far_fetched(clues, &plan),
+            is_wide: matches!(plan.layout, Layout::Wide { .. }),
+            is_far_fetched: is_far_fetched(clues, &plan),
         })
     });
     outcome.or_else(|error| {
@@ -111,7 +113,10 @@ fn is_far_fetched(clues: Clues<'_>, plan: &Plan) -> bool {
             && role.mention(clues.name(column)).is_none()
             && !names::is_identifier(clues.name(column))
     };
-    let worker = plan.layout.author().and_then(Author::column);
+    let Some(worker) = plan.layout.author().map(Author::column) else {
+        return matches!(plan.layout, Layout::Transposed(_))
+            && clues.header().len() <= clues.table.sample.len();
+    };
     clues.columns().count() > 3
         && (worker.is_some_and(|column| is_unnamed(WORKER, column))
             || plan.key.as_ref().is_some_and(|key| {
@@ -132,12 +137,25 @@ fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
     if readings.iter().any(is_plain) {
         readings.retain(|reading| reading.kappa.is_none_or(|kappa| kappa >= CHANCE_KAPPA));
     }
+    // More columns are the same workers' only if they agree as well.
+    let parts = Vec::from_iter(
+        readings.iter().filter(|it| it.is_wide).map(|it| (it.columns.clone(), it.kappa)),
+    );
+    readings.retain(|whole| {
+        let is_better_part = |(part, kappa): &(Vec<usize>, Option<f64>)| {
+            part.iter().all(|it| whole.columns.contains(it))
+                && whole.kappa < kappa.map(|it| it - 0.1)
+        };
+        !whole.is_wide || !parts.iter().any(is_better_part)
+    });
     // Among many columns, some three always agree a little.
     let is_sound = |it: &Reading| {
         let n_overlapping = it.tally.agreements().len();
+        // A table that is sorted by worker may show only the first.
+        let is_sorted = it.tally.is_partial && it.tally.n_workers() == 1;
         standing(it) == 0
-            && n_overlapping >= FEWEST_ITEMS
-            && 5 * n_overlapping >= it.tally.n_items()
+            && (is_sorted
+                || n_overlapping >= FEWEST_ITEMS && 5 * n_overlapping >= it.tally.n_items())
     };
     let likely = || readings.iter().filter(|it| !it.is_far_fetched && standing(it) == 0);
     let (has_likely, has_workers) =
@@ -181,11 +199,13 @@ fn candidates(clues: Clues<'_>) -> Vec<Suggestion> {
     for (_, group) in clues.nested_groups() {
         all.extend([counts(clues.set("worker", &group)), clues.set("worker", &group)]);
     }
+    let has_worker = roles.worker.is_some_and(|it| !words::has_word(clues.name(it), LOOSE_WORKERS));
     all.push(format(Format::Wide));
-    all.extend(roles.worker.is_none().then(|| format(Format::Counts)));
+    all.extend((!has_worker).then(|| format(Format::Counts)));
     all.extend(
-        (clues.header().len() > clues.table.sample.len()).then(|| Suggestion::flag("transpose")),
+        Some(voters::named(clues)).filter(|it| it.len() > 1).map(|it| clues.set("worker", &it)),
     );
+    all.push(Suggestion::flag("transpose"));
     let ticks = one_hot::ticked(clues, &roles);
     if ticks.len() > 1 && (roles.worker.is_some() || clues.author.is_some()) {
         let is_main = labels.first().is_some_and(|first| ticks.contains(first));
@@ -201,7 +221,9 @@ fn candidates(clues: Clues<'_>) -> Vec<Suggestion> {
     let mut columns = Vec::from_iter(labels.iter().copied().chain(roles.worker));
     columns.sort_unstable();
     let sharing = voters::sharing(clues, &columns);
-    all.extend((sharing.len() > 1 && blocks.is_empty()).then(|| clues.set("worker", &sharing)));
+    all.extend(
+        (sharing.len() > 1 && labels.len() < MAX_LABELS).then(|| clues.set("worker", &sharing)),
+    );
     all
 }
 
@@ -239,10 +261,14 @@ fn label_columns(clues: Clues<'_>, roles: &Roles) -> Vec<usize> {
 
 /// Settings for the item and the worker, as far as no name shows them. Items mostly outnumber workers.
 fn name_columns(clues: Clues<'_>, roles: &Roles) -> Vec<Suggestion> {
-    let is_free =
-        |&column: &usize| !roles.has(column) && !names::is_of_occasion(clues.name(column));
+    let is_free = |&column: &usize| {
+        !roles.has(column)
+            && !names::is_of_occasion(clues.name(column))
+            && !names::is_aside(clues.name(column))
+    };
     let recurs = |&column: &usize| {
-        clues.n_values(column) > 1 && (!clues.is_unique(column) || clues.author.is_some())
+        !clues.table.is_sample_whole
+            || clues.n_values(column) > 1 && (!clues.is_unique(column) || clues.author.is_some())
     };
     let mut columns =
         Vec::from_iter(clues.columns().filter(is_free).filter(recurs).take(4 * MAX_LABELS));
@@ -252,7 +278,7 @@ fn name_columns(clues: Clues<'_>, roles: &Roles) -> Vec<Suggestion> {
     columns.retain(|&column| {
         clues.repeats_often(column) || WORKER.mention(clues.name(column)).is_some()
     });
-    columns.sort_by_key(|&column| WORKER.mention(clues.name(column)).is_none());
+    columns.sort_by_key(|&it| (WORKER.mention(clues.name(it)).is_none(), clues.n_values(it) > 1));
     let workers =
         || columns.iter().take(MAX_LABELS).map(|&column| (column, clues.set("worker", &[column])));
     match (&roles.item, roles.worker) {

@@ -72,5 +72,16 @@ fn exclusive(clues: Clues<'_>, taken: &Roles) -> Option<Vec<usize>> {
     let groups: Vec<&[usize]> =
         all.chunk_by(|a, b| first_word(a) == first_word(b)).filter(is_exclusive).collect();
     let only_group = if let [only] = groups[..] { Some(only) } else { None };
-    Some(&all[..]).filter(is_exclusive).or(only_group).map(<[usize]>::to_vec)
+    // One more column may be a flag.
+    let has_one_tick = |columns: &Vec<usize>| {
+        let n_ticked =
+            |row: &Row| columns.iter().filter(|&&it| tick(row.cell(it)) == Some(true)).count();
+        columns.len() > 1
+            && clues.table.sample.len() >= 12
+            && clues.table.data_rows().all(|row| n_ticked(row) == 1)
+    };
+    let mut all_but_one =
+        (0..all.len().min(50)).map(|flag| [&all[..flag], &all[flag + 1..]].concat());
+    let plain = Some(&all[..]).filter(is_exclusive).or(only_group);
+    plain.map(<[usize]>::to_vec).or_else(|| all_but_one.find(has_one_tick))
 }

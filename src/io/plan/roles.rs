@@ -53,8 +53,17 @@ impl Roles {
         if taken.iter().collect::<foldhash::HashSet<_>>().len() < taken.len() {
             return Err(Error::setting("`item`, `worker` and `label` must be different columns"));
         }
+        // A `source` that is the same in all of an item's rows says where the item is from.
+        let item =
+            ITEM.find(header, None, &taken).ok().flatten().filter(|&it| clues.repeats_often(it));
+        let is_of_item = |&column: &usize| {
+            WORKER.tier(clues.name(column)) == Some(2)
+                && item.is_some_and(|item| clues.is_fixed_by(column, item))
+                && clues.n_values(column) > 1
+        };
+        let no_workers = Vec::from_iter(clues.columns().filter(is_of_item).chain(taken.clone()));
         let worker = match worker {
-            None if reader.worker_from.is_none() => clues.find(WORKER, &taken)?,
+            None if reader.worker_from.is_none() => clues.find(WORKER, &no_workers)?,
             given => given,
         };
         taken.extend(worker);
@@ -88,6 +97,10 @@ impl Roles {
             .filter(|&column| !self.has(column) && !names::is_index(clues.name(column)))
             .collect();
         let is_pair = clues.author.is_some() && others.len() == 1;
+        let names_rows = |column: usize| {
+            let name = clues.name(column);
+            !clues.repeats_often(column) && !names::is_of_occasion(name) && !names::is_aside(name)
+        };
         match (&self.item, self.worker, self.label, &others[..]) {
             (None, None, None, &[item, worker, label])
                 if clues.reader.format == Some(Format::Long) =>
@@ -101,7 +114,9 @@ impl Roles {
                 let only = others.first().copied().or(clues.table.index());
                 self.item = Key::of_the_rest(clues, worker, label).or(only.map(Key::from));
             }
-            (None, worker, Some(_), &[item]) if worker.is_some() || is_pair => {
+            (None, worker, Some(_), &[item])
+                if worker.is_some() || (is_pair && names_rows(item)) =>
+            {
                 self.item = Some(item.into())
             }
             (None, _, Some(_), []) => self.item = clues.table.index().map(Key::from),
@@ -110,8 +125,9 @@ impl Roles {
             }
             (Some(_), None, None, &[label]) if is_pair => self.label = Some(label),
             (None, None, ..) if clues.author.is_some() && !clues.table.is_unnamed => {
-                let names_items = |&column: &usize| clues.is_unique(column) && !self.has(column);
-                self.item = key::row_names(clues).filter(names_items).map(Key::from);
+                self.item = key::row_names(clues)
+                    .filter(|&it| names_rows(it) && !self.has(it))
+                    .map(Key::from);
                 if self.item.is_some() {
                     return self.completed(clues);
                 }

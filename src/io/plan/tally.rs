@@ -106,6 +106,17 @@ impl Tally {
             .then(|| (observed - chance) / (1.0 - chance))
     }
 
+    /// The same, for some of the votes and with other items for them.
+    pub fn kappa_with(&self, item: impl FnMut(&Counted) -> Option<u32>) -> Option<f64> {
+        let items = self.votes.iter().map(item);
+        let votes = self
+            .votes
+            .iter()
+            .zip(items)
+            .filter_map(|(vote, item)| Some(Counted { item: item?, ..*vote }));
+        Self { votes: votes.collect(), labels: self.labels.clone(), ..Self::default() }.kappa()
+    }
+
     /// Whether the labels are few enough for classes, and workers have some in common.
     pub fn are_labels_shared(&self) -> bool {
         const FEW_LABELS: usize = 7;
@@ -147,7 +158,7 @@ pub fn scores_error(tally: &Tally) -> Error {
 
 /// What a whole read gave.
 pub fn describe(data: &Annotations) -> String {
-    in_words(data.n_items(), &workers(data.n_workers(), data.n_labels()), data.classes().iter())
+    in_words(data.n_items(), &workers(data.workers().len(), data.n_labels()), data.classes().iter())
 }
 
 fn workers(n_workers: usize, n_votes: usize) -> String {

@@ -170,7 +170,7 @@ fn refuse_merged_items(
                 "many rows name an item again, and another column tells them apart",
             )
             .with_remedy(Remedy::any_of([(item.clone(), format!(" ({reading})"))]))
-            .or_try("give `item` as it is, if they are the same item"));
+            .or_try("if they are the same item, say so with `repeats`"));
         }
     }
     Ok(())

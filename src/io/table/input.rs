@@ -100,6 +100,12 @@ impl<'a> InputTable<'a> {
         self.sample.iter().filter(|row| matches!(self.reason_to_skip(row), Ok(None)))
     }
 
+    /// The line before the first row, where every later line is a row, even a blank one.
+    pub fn line_before_rows(&self) -> Option<u64> {
+        let has_row_per_line = self.header.len() == 1 || !self.rest.is_rectangular();
+        has_row_per_line.then(|| self.header_row.as_ref().and_then(|row| row.line).unwrap_or(0))
+    }
+
     pub fn is_listed(&self, column: usize) -> bool {
         self.rest.is_listed(column)
     }

@@ -15,14 +15,14 @@ const ASIDE: &str = "comment comments feedback note notes remark remarks reason 
 /// Words that say when or how a label was given, and not to what.
 const OCCASION: &str = "round trial run rep repeat repetition replicate seed session pass attempt day week wave \
     phase visit order iteration batch occasion reading retest temperature assignment hit created updated \
-    time timestamp date duration seconds";
+    time timestamp date duration seconds rt latency sample";
 /// Short for a worker, before a number.
 const INITIALS: &str = "w r j a ann anno annot lf judge expert";
 
 pub fn is_identifier(name: &str) -> bool {
     split(name)
         .last()
-        .is_some_and(|word| ["id", "ids", "uid", "uuid", "identifier"].contains(&&**word))
+        .is_some_and(|word| ["id", "ids", "uid", "uuid", "identifier", "idx"].contains(&&**word))
 }
 
 pub fn is_index(name: &str) -> bool {
