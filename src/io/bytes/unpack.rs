@@ -164,6 +164,7 @@ impl Unpacker<'_> {
         }
         names.retain(|name| !name.ends_with('/') && directory::may_hold_labels(Path::new(name)));
         names.sort();
+        directory::without_sidecars(&mut names, |name| directory::start_of(zip.member(name)));
         if names.is_empty() {
             return Err(Error::input("the archive has no file of labels"));
         }

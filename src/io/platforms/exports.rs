@@ -81,16 +81,17 @@ pub fn read_json(
     records: &mut Records<'_>,
     collector: &mut Collector<'_>,
 ) -> Result<bool> {
-    type ReadRecord = fn(&Reader, &Record, &mut Collector<'_>) -> Result<()>;
-    let exports: [Export<Json, ReadRecord>; 6] = [
-        (Format::Peerannot, peerannot::matches, peerannot::read),
-        (Format::LabelStudio, label_studio::matches_task, label_studio::read_task),
-        (Format::Argilla, argilla::matches, argilla::read),
-        (Format::Prodigy, prodigy::matches, prodigy::read),
-        (Format::Potato, potato::matches, potato::read),
-        (Format::Doccano, doccano::matches, doccano::read),
+    type ReadRecord<'a> = &'a dyn Fn(&Reader, &Record, &mut Collector<'_>) -> Result<()>;
+    let read_potato = potato::reader_of(records.sample.iter());
+    let exports: [Export<Json, ReadRecord<'_>>; 6] = [
+        (Format::Peerannot, peerannot::matches, &peerannot::read),
+        (Format::LabelStudio, label_studio::matches_task, &label_studio::read_task),
+        (Format::Argilla, argilla::matches, &argilla::read),
+        (Format::Prodigy, prodigy::matches, &prodigy::read),
+        (Format::Potato, potato::matches, &read_potato),
+        (Format::Doccano, doccano::matches, &doccano::read),
     ];
-    let suits = |&(format, matches, _): &Export<Json, ReadRecord>| {
+    let suits = |&(format, matches, _): &Export<Json, ReadRecord<'_>>| {
         let is_recognised = || records.sample.iter().any(|record| matches(&record.value));
         // Label Studio also exports tables, as flat records.
         let is_given =

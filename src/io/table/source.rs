@@ -43,9 +43,8 @@ impl<'a> Source<'a> {
         if self.stream.is_some() || !self.name.is_dir() {
             return Ok(vec![self]);
         }
-        let mut paths = files_in(&self.name, MAX_DEPTH)
+        let paths = files_in(&self.name, MAX_DEPTH)
             .map_err(|error| Error::from(error).in_file(&self.name))?;
-        paths.sort();
         let found = |path: PathBuf| Self {
             is_nested: path.parent() != Some(&self.name),
             ..Self::path(path)
