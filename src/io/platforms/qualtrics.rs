@@ -15,8 +15,11 @@ const OWN_COLUMNS: &str = "startdate enddate status ipaddress progress durationi
 /// Typed text, the order of display, and timings.
 const SIDE_ENDINGS: [&str; 6] =
     ["_TEXT", "_DO", "First Click", "Last Click", "Page Submit", "Click Count"];
-/// By name and by code.
-const TRIALS: [&str; 6] = ["survey preview", "survey test", "spam", "1", "2", "8"];
+/// The bits of a status for a preview, a test and spam. Others mark imported, offline and employees' responses.
+const TRIAL_BITS: u32 = 1 | 2 | 8;
+/// What the name of such a status has in it, in the commoner languages.
+const TRIAL_WORDS: &str = "preview test spam vorschau aperçu visualis visualiz previa prévia prueba anteprima \
+    voorbeeld プレビュー テスト スパム 预览 测试 垃圾";
 
 pub fn matches(header: &[String]) -> bool {
     has_all(header, &["ResponseId", "StartDate"])
@@ -30,10 +33,18 @@ pub fn read(
 ) -> Result<()> {
     let (header, response) = (table.header.clone(), required(table, None, "worker", "ResponseId")?);
     let worker = required(table, reader.worker.as_deref(), "worker", "ResponseId")?;
+    // The row of wordings is in the user's language, but has no id, date or progress, and so no digit.
+    let own = ["ResponseId", "StartDate", "Progress"].map(|name| columns::named(&header, name));
+    let has_digit =
+        |row: &Row| own.iter().flatten().any(|&at| row.cell(at).contains(char::is_numeric));
+    let has_digits = table.sample.iter().any(has_digit);
     let is_heading = |row: &&Row| {
-        words::key(row.cell(response)) == "responseid" || row.cell(response).contains("ImportId")
+        let id = row.cell(response);
+        words::key(id) == "responseid"
+            || id.contains("ImportId")
+            || (has_digits && !has_digit(row) && !id.starts_with("R_"))
     };
-    let n_headings = table.sample.iter().take_while(is_heading).count();
+    let n_headings = table.sample.iter().take(2).take_while(is_heading).count();
     let ids = table.sample.drain(..n_headings).find(|row| row.cell(response).contains("ImportId"));
 
     // Embedded data has no question's id.
@@ -65,11 +76,14 @@ pub fn read(
     }
 
     collector.joiners = Joiners::of(&[',']);
-    let status = columns::named(&header, "Status");
+    let [status, channel] = ["Status", "DistributionChannel"].map(|it| columns::named(&header, it));
     collector.for_each_row(table, |row, collector| {
         let mut answered =
             items.iter().copied().filter(|&column| !row.cell(column).is_empty()).peekable();
-        if status.is_some_and(|column| TRIALS.contains(&&*row.cell(column).to_lowercase())) {
+        // The channel is not translated.
+        if status.is_some_and(|column| is_trial(row.cell(column)))
+            || channel.is_some_and(|column| ["preview", "test"].contains(&row.cell(column)))
+        {
             collector.skip("previewed or spam");
         } else if answered.peek().is_none() {
             collector.skip(UNANSWERED);
@@ -86,4 +100,12 @@ pub fn read(
         }
         Ok(())
     })
+}
+
+fn is_trial(status: &str) -> bool {
+    let status = status.to_lowercase();
+    match status.trim_end_matches(".0").parse::<u32>() {
+        Ok(code) => code & TRIAL_BITS != 0,
+        Err(_) => TRIAL_WORDS.split(' ').any(|word| status.contains(word)),
+    }
 }
