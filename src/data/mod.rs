@@ -40,7 +40,7 @@ pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
 pub use comparisons::{ComparisonDetails, Comparisons, Winner};
 pub(crate) use evidence::OutsideEvidence;
-#[cfg(feature = "serde")]
+#[cfg(any(feature = "csv", feature = "serde"))]
 pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
 pub use item_data::ItemData;

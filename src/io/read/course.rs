@@ -86,8 +86,10 @@ pub fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
 
 /// A worker has one set for an item, so a copy of the files doubles nothing.
 pub fn settle_ticks(reader: &Reader, files: &mut Files<'_>) -> Result<(Ticks, Account)> {
-    let found = read(reader, &Revision::default(), files)?;
-    Ok(with_other_workers(reader, files, &found).unwrap_or(found))
+    let found = read::<Ticks>(reader, &Revision::default(), files)?;
+    let (mut data, account) = with_other_workers(reader, files, &found).unwrap_or(found);
+    hints::for_names(&data.names).for_each(|hint| data.names.warn(hint));
+    Ok((data, account))
 }
 
 /// A table that `convert` made of the other files doubles every vote.

@@ -2,14 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::data::spelling;
+use crate::data::item_data::JOINT;
+use crate::data::{Id, spelling};
 use crate::io::answers::Account;
 use crate::io::plan::{Tally, scores_error};
 use crate::io::settings::{Format, Reader};
 use crate::io::terms::cells;
 use crate::remedy::remedy;
-use crate::{Annotations, Result, Warning, WarningKind};
-use crate::{Remedy, Suggestion};
+use crate::{Annotations, Names, Remedy, Result, Suggestion, Warning, WarningKind};
 
 /// Smaller data can have any shape.
 const MIN_LABELS: usize = 10;
@@ -35,7 +35,32 @@ pub fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
     let warning = |(problem, remedy): Hint| {
         Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy)
     };
-    [of_classes, of_shape].into_iter().flatten().flatten().map(warning).collect()
+    let hints = [of_classes, of_shape].into_iter().flatten().flatten();
+    hints.map(warning).chain(for_names(data)).collect()
+}
+
+pub fn for_names(data: &Annotations) -> impl Iterator<Item = Warning> + use<> {
+    [float_twin("items", data.items()), float_twin("workers", data.workers())].into_iter().flatten()
+}
+
+/// Both `1` and `1.0`, as pandas writes a column of whole numbers that has a gap. They may also be
+/// a chapter and its section, so they are not merged.
+fn float_twin<I: Id>(what: &str, names: &Names<I>) -> Option<Warning> {
+    fn whole(part: &str) -> &str {
+        let number = part.trim_end_matches('0').strip_suffix('.');
+        number.filter(|number| number.parse::<i64>().is_ok()).unwrap_or(part)
+    }
+    let is_dotted = |name: &&str| name.as_bytes().windows(2).any(|pair| pair == b".0");
+    // Where all are written alike, no name is looked up.
+    names.iter().find(|name| !is_dotted(name))?;
+    let (float, plain) = names.iter().filter(is_dotted).find_map(|name| {
+        let plain = Vec::from_iter(name.split(JOINT).map(whole)).join(JOINT);
+        (plain != name && names.id(&plain).is_some()).then_some((name, plain))
+    })?;
+    let problem = format!("{plain:?} and {float:?} are taken as different {what}");
+    let remedy =
+        "if they are one, write the ids as whole numbers, in pandas with astype(\"Int64\")";
+    Some(Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy))
 }
 
 /// Refuses scores, and sets: a vertical bar joins the classes that we write.
