@@ -37,6 +37,8 @@ pub struct AnnotationsBuilder {
     pub(crate) items_are_rows: bool,
     /// See [`Origin::tasks`].
     pub(crate) tasks: BTreeMap<String, u64>,
+    /// See [`Origin::codes`].
+    pub(super) codes: BTreeMap<String, bool>,
     /// What the new labels came with. The earlier data has its own.
     pub(crate) item_data: ItemData,
     /// The data that this continues, whose gold it takes over.
@@ -63,6 +65,7 @@ impl AnnotationsBuilder {
             turns: Turns::default(),
             items_are_rows: false,
             tasks: BTreeMap::new(),
+            codes: BTreeMap::new(),
             item_data: ItemData::new(),
             earlier: None,
             n_repeats: 0,
@@ -241,6 +244,12 @@ impl AnnotationsBuilder {
     pub(super) fn resolve_labels(&mut self) -> Result<Resolved> {
         let repeated = self.end_batch();
         self.warnings.extend(repeated);
+        // Counts have positions in place of workers, so no two of them seem to be one worker's.
+        let votes = self.workers.iter().enumerate().flat_map(|(row, &worker)| {
+            let span = self.turns.span(row).unwrap_or(row..row + 1);
+            self.spellings[span].iter().map(move |&spelling| (worker, spelling))
+        });
+        self.warnings.extend(self.vocabulary.part_codes(votes, &mut self.codes));
         let earlier = self.earlier.as_ref().map(Annotations::classes);
         let mut labels = self.vocabulary.resolve(&self.spellings, earlier)?;
         self.spellings.iter_mut().for_each(|s| *s = labels.label_of_spelling[*s as usize]);
@@ -274,6 +283,7 @@ impl AnnotationsBuilder {
             origin: Origin {
                 missing: scheme.missing.clone(),
                 tasks: self.tasks,
+                codes: self.codes,
                 batches: self.batches,
             }
             .into(),

@@ -107,6 +107,9 @@ impl AnnotationsBuilder {
 
     fn push_all(&mut self, data: &Annotations) -> Result<()> {
         self.tasks.extend(data.catalog.origin.tasks.clone());
+        for (key, &is_apart) in &data.catalog.origin.codes {
+            *self.codes.entry(key.clone()).or_default() |= is_apart;
+        }
         self.n_repeats += data.n_dropped_repeats();
         data.workers().iter().try_for_each(|worker| self.push_worker(worker))?;
         if self.scheme().classes.is_none() {

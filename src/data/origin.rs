@@ -10,6 +10,8 @@ pub(crate) struct Origin {
     pub missing: Vec<String>,
     /// The [fingerprint](crate::text::fingerprint) of each item's data, where an export has both.
     pub tasks: BTreeMap<String, u64>,
+    /// For the key of each number that was spelt both like `2.1` and like `2.10`, whether those are different codes.
+    pub codes: BTreeMap<String, bool>,
     /// The batches of counts, or of items that are named after their rows.
     pub batches: Batches,
 }

@@ -75,6 +75,7 @@ impl Scheme {
     /// Whether labels that differ only in case, spaces, Unicode form or the spelling of a number
     /// (`1`, `1.0`, `true`) are one label. By default they are when read from a file, and not otherwise.
     ///
+    /// Codes such as `2.1` and `2.10` stay apart if one worker uses both, unless the classes are ordinal.
     /// Names of items and workers are never merged.
     pub fn merge_spellings(self, merge: bool) -> Self {
         Self { merge_spellings: Some(merge), ..self }

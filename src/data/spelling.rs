@@ -21,6 +21,22 @@ pub(crate) fn key(label: &str) -> String {
     plain_decimal(&digits).unwrap_or(spaced)
 }
 
+/// How many zeros end a label that may be a code, as `2.1` and `2.10` are a chapter's first and tenth.
+///
+/// `2.0`, `2.50`, `2.250` and `0.10` are far more often numbers.
+pub(crate) fn code_zeros(label: &str) -> Option<usize> {
+    let (chapter, section) = label.trim().split_once(['.', ','])?;
+    let digit = section.trim_end_matches('0');
+    let is_code = chapter.parse::<u32>().is_ok_and(|chapter| chapter > 0)
+        && matches!(digit.as_bytes(), [b'1'..=b'4' | b'6'..=b'9']);
+    is_code.then(|| section.len() - digit.len())
+}
+
+/// A [`key`] that also tells `2.1` from `2.10`, if the label may be a code.
+pub(crate) fn code_key(label: &str) -> Option<String> {
+    code_zeros(label).map(|zeros| format!("{}Z{zeros}", key(label)))
+}
+
 pub(crate) fn is_boolean(label: &str) -> bool {
     ["true", "false"].iter().any(|word| label.trim().eq_ignore_ascii_case(word))
 }

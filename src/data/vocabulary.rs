@@ -1,6 +1,8 @@
 //! Turns the spellings that occur into classes and external labels.
 
-use foldhash::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::{ClassId, Names, Scheme, spelling};
 use crate::Suggestion;
@@ -31,15 +33,15 @@ impl Matcher {
     fn insert(&mut self, name: &str, index: u32) {
         self.exact.insert(name.to_owned(), index);
         if self.tolerant {
-            self.by_key
-                .entry(spelling::key(name))
-                .and_modify(|only| *only = None)
-                .or_insert(Some(index));
+            for key in spelling::code_key(name).into_iter().chain([spelling::key(name)]) {
+                self.by_key.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
+            }
         }
     }
 
     pub fn find(&self, name: &str) -> Option<u32> {
-        let by_key = || *self.by_key.get(&spelling::key(name))?;
+        let only = |key: String| *self.by_key.get(&key)?;
+        let by_key = || only(spelling::key(name)).or_else(|| only(spelling::code_key(name)?));
         self.exact.get(name).copied().or_else(|| self.tolerant.then(by_key)?)
     }
 }
@@ -158,6 +160,63 @@ impl Vocabulary {
             }
         }
         Ok(())
+    }
+
+    /// Ends the input by parting `2.1` from `2.10` if one worker uses both, given each vote's worker and spelling.
+    ///
+    /// What `settled` says of a key stands: earlier votes have lost their own spellings, and so prove nothing.
+    pub(super) fn part_codes(
+        &mut self,
+        votes: impl Iterator<Item = (u32, u32)>,
+        settled: &mut BTreeMap<String, bool>,
+    ) -> Option<Warning> {
+        let (spellings, n_declared) = (self.spellings.strings(), self.scheme.declared().count());
+        let mut doubtful: BTreeMap<u32, BTreeMap<usize, &str>> = BTreeMap::new();
+        for (name, &group) in spellings.iter().zip(&self.group_of) {
+            if let Some(zeros) = spelling::code_zeros(name).filter(|_| group as usize >= n_declared)
+            {
+                doubtful.entry(group).or_default().entry(zeros).or_insert(name);
+            }
+        }
+        doubtful.retain(|_, codes| codes.len() > 1);
+        if doubtful.is_empty() {
+            return None;
+        }
+
+        let zeros = Vec::from_iter(spellings.iter().map(spelling::code_zeros));
+        let (mut first, mut mixed) = (HashMap::default(), HashSet::default());
+        for (worker, spelling) in votes {
+            let group = self.group_of[spelling as usize];
+            if let Some(zeros) = zeros[spelling as usize]
+                && *first.entry((worker, group)).or_insert(zeros) != zeros
+            {
+                mixed.insert(group);
+            }
+        }
+        let (mut new_groups, mut parted) = (HashMap::default(), BTreeSet::new());
+        for (group, codes) in doubtful {
+            let Some(key) = codes.values().next().map(|name| spelling::key(name)) else { continue };
+            let is_new = !settled.contains_key(&key);
+            let is_apart = settled.entry(key).or_insert(mixed.contains(&group));
+            *is_apart &= !self.scheme.ordinal;
+            if *is_apart {
+                parted.extend(codes.values().copied().filter(|_| is_new));
+                for &zeros in codes.keys().skip(1) {
+                    new_groups.insert((group, Some(zeros)), self.n_groups as u32);
+                    self.n_groups += 1;
+                }
+            }
+        }
+        for (group, zeros) in self.group_of.iter_mut().zip(zeros) {
+            *group = new_groups.get(&(*group, zeros)).copied().unwrap_or(*group);
+        }
+        (!parted.is_empty()).then(|| {
+            let codes = text::list(parted);
+            let problem =
+                format!("took {codes} as different codes, since one worker writes both forms");
+            Warning::new(WarningKind::SuspectInput, problem)
+                .with_remedy("if they are numbers, declare the `classes`, or use `ordinal`")
+        })
     }
 
     /// Names and orders the labels, given the spelling of every vote, and the names of any earlier classes.

@@ -98,6 +98,7 @@ impl Fit {
             },
             labels: LabelsSection {
                 batches: Cow::default(),
+                codes: Default::default(),
                 tasks: Default::default(),
                 items: data.items.iter().collect(),
                 items_are_rows: false,

@@ -52,6 +52,9 @@ pub(crate) struct LabelsSection<'a> {
     pub items_are_rows: bool,
     /// The fingerprint of each item's data, where an export has both.
     pub tasks: Cow<'a, BTreeMap<String, u64>>,
+    /// Whether spellings such as `2.1` and `2.10` are different codes, by their key.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub codes: BTreeMap<String, bool>,
     pub batches: Cow<'a, Batches>,
     pub n_repeats: usize,
     pub votes_per_item: Vec<u32>,
@@ -192,6 +195,7 @@ impl<'a> LabelsSection<'a> {
             items: data.items().iter().collect(),
             items_are_rows: data.catalog.items_are_rows,
             tasks: Cow::Borrowed(&data.catalog.origin.tasks),
+            codes: data.catalog.origin.codes.clone(),
             batches: Cow::Borrowed(&data.catalog.origin.batches),
             n_repeats: data.n_repeats(),
             votes_per_item: (0..data.n_items()).map(n_votes).collect(),
@@ -239,7 +243,8 @@ impl<'a> LabelsSection<'a> {
         }
         let (workers, labels) = (self.vote_workers.into_owned(), self.vote_labels.into_owned());
         let (tasks, batches) = (self.tasks.into_owned(), self.batches.into_owned());
-        let origin = Origin { tasks, batches, ..(*catalog.origin).clone() }.into();
+        let origin =
+            Origin { tasks, codes: self.codes, batches, ..(*catalog.origin).clone() }.into();
         let mut data = Annotations::from_parts(
             distinct(self.items)?,
             Catalog {

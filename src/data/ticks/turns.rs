@@ -1,5 +1,7 @@
 //! Tells the parts of one answer with several ticks from a worker's later answer to the same item.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use super::{Set, SetAnswers};
@@ -52,6 +54,12 @@ impl Turns {
     #[cfg(feature = "csv")]
     pub fn push_earlier(&mut self, end: usize) {
         self.rows.push(Row { end, turn: 0 });
+    }
+
+    /// Where a row's ticks lie among those of all rows, if the answers are sets.
+    pub fn span(&self, row: usize) -> Option<Range<usize>> {
+        let end = self.rows.get(row)?.end;
+        Some(self.rows[..row].last().map_or(0, |before| before.end)..end)
     }
 
     pub fn end_batch(&mut self) {

@@ -41,9 +41,21 @@ impl SetScores {
     }
 
     pub(crate) fn of_rows(rows: impl IntoIterator<Item = Row>, truth: &Sets) -> Result<Self> {
-        let keys = |names: &[String]| {
-            names.iter().map(|name| spelling::key(name)).collect::<BTreeSet<_>>()
+        let rows = Vec::from_iter(rows);
+        let classes = rows.iter().flat_map(|(_, labels, shares)| {
+            labels.iter().chain(shares.iter().map(|(class, _)| class))
+        });
+        // The result may have kept codes such as 2.1 and 2.10 apart.
+        let mut zeros: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+        for class in BTreeSet::from_iter(classes) {
+            zeros.entry(spelling::key(class)).or_default().extend(spelling::code_zeros(class));
+        }
+        let key = |name: &String| {
+            let key = spelling::key(name);
+            let is_code = zeros.get(&key).is_some_and(|zeros| zeros.len() > 1);
+            spelling::code_key(name).filter(|_| is_code).unwrap_or(key)
         };
+        let keys = |names: &[String]| names.iter().map(key).collect::<BTreeSet<_>>();
         // For each class, twice its right ticks, and all its given and true ones.
         let mut counts: BTreeMap<String, [f64; 2]> = BTreeMap::new();
         let (mut n_items, mut n_exact, mut losses) = (0, 0.0, (0.0, 0.0));
@@ -60,7 +72,7 @@ impl SetScores {
                 ];
             }
             let mut shares: BTreeMap<String, f64> =
-                shares.iter().map(|(class, share)| (spelling::key(class), *share)).collect();
+                shares.iter().map(|(class, share)| (key(class), *share)).collect();
             if !shares.is_empty() {
                 known.iter().for_each(|class| _ = shares.entry(class.clone()).or_insert(0.0));
             }

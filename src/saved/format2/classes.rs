@@ -77,6 +77,7 @@ impl From<Labels> for LabelsSection<'static> {
             items_are_rows: saved.items_are_rows,
             tasks: Cow::Owned(saved.tasks),
             batches: Cow::default(),
+            codes: Default::default(),
             n_repeats: saved.n_repeats,
             votes_per_item: saved.votes_per_item,
             vote_workers: saved.vote_workers.into(),

@@ -1,4 +1,7 @@
+use std::collections::BTreeSet;
+
 use super::prelude::*;
+use crate::data::spelling;
 use crate::io::Reader;
 use crate::multilabel::SetFit;
 use crate::{ErrorKind, ItemData, Predictor, saved};
@@ -89,12 +92,14 @@ impl Predict {
 
     fn of_sets(&self, fit: &SetFit, job: &mut Job<'_>) -> Result<Fitted> {
         let kind = self.reading.kind(Some(Kind::Sets), None, &[Kind::Sets], job)?;
-        match self.read_batch(
-            kind,
-            self.reading.reader(),
-            &fit.data().item_data().outline(),
-            job,
-        )? {
+        let mut scheme = self.reading.scheme();
+        // A small batch may not show by itself that 2.1 and 2.10 are different codes.
+        let classes = fit.data().classes();
+        if BTreeSet::from_iter(classes.iter().map(spelling::key)).len() < classes.len() {
+            scheme.classes.get_or_insert_with(|| classes.iter().map(String::from).collect());
+        }
+        let reader = self.reading.reader().scheme(scheme);
+        match self.read_batch(kind, reader, &fit.data().item_data().outline(), job)? {
             Answers::Sets(batch) => Ok(fit.predict(&batch)?.into()),
             other => Err(other.kind().cannot_be_served()),
         }
