@@ -10,6 +10,7 @@ mod commands;
 mod files;
 mod options;
 mod output;
+mod platforms;
 mod promises;
 mod raters;
 mod relabel;
