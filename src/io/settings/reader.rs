@@ -66,6 +66,7 @@ pub struct Reader {
     pub(in crate::io) skip_unnamed: bool,
     pub(in crate::io) fold_patterns: bool,
     /// Whether the tables are of workers' labels, and not ones that go with those.
+    #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub(in crate::io) holds_votes: bool,
     pub(in crate::io) answers: Answers,
     pub(in crate::io) sides: [Option<String>; 2],
