@@ -62,14 +62,6 @@ impl Remedy {
         Self { advice: format!("use {}", phrases.join(", or ")), suggestions }
     }
 
-    /// The alternatives in its advice that are no suggestion.
-    pub(crate) fn without_suggestions(&self) -> Option<Self> {
-        let is_plain =
-            |part: &&str| self.suggestions.iter().all(|it| !part.contains(&it.to_string()));
-        let advice = Vec::from_iter(self.advice.split(", or ").filter(is_plain)).join(", or ");
-        (!["", "use "].contains(&&*advice)).then(|| advice.into())
-    }
-
     pub(crate) fn or(mut self, other: Self) -> Self {
         self.advice += &format!(", or {}", other.advice);
         self.suggestions.extend(other.suggestions);

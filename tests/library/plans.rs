@@ -302,3 +302,39 @@ fn parts_of_an_item_that_different_workers_saw_are_told_by_their_agreement() {
         ["`item` prompt,system"]
     );
 }
+
+#[test]
+fn counts_in_rows_and_sets_are_not_merged_in_silence_either() {
+    let counts = lines("item,label,count", 8, |row| {
+        format!("{},{},3", row % 2, ["cat", "dog"][row / 2 % 2])
+    });
+    assert!(warnings(&read(&counts).unwrap()).contains("added the votes of 4 rows"));
+    let sets = long("item,system,worker,label", 1400, |item, it| {
+        format!("{},{},{it},{}|owl", item % 700, item / 700, pet(item, it))
+    });
+    let outcome =
+        Reader::new().read_ticks([Source::bytes("x", sets.as_bytes())], None, Monitor::default());
+    assert_eq!(suggestions(outcome), ["`item` item,system"]);
+}
+
+#[test]
+fn other_objects_and_times_are_not_taken_for_votes_or_spans() {
+    let files = [0, 1].map(|it| {
+        lines("", 1100, |item| {
+            format!(
+                r#"{{"id": {item}, "label": "{}", "flags": {{"spam": false, "f{}": false}}}}"#,
+                pet(item, it),
+                item % 2
+            )
+        })
+    });
+    assert_eq!(
+        size(&read_with(Reader::new(), &[&files[0], &files[1]]).unwrap().0),
+        [1100, 2, 2200]
+    );
+    let timed = long("item,worker,label,start,end", 12, |item, it| {
+        format!("{item},{it},{},{},{}", pet(item, it), 9 * item + it, 9 * item + 7)
+    });
+    assert_eq!(size(&read(&timed).unwrap()), [12, 3, 36]);
+    assert_refused(read_with(Reader::new().worker("wroker"), &[&timed]), &["no column \"wroker\""]);
+}

@@ -20,8 +20,8 @@ pub struct Account {
     pub(in crate::io) authors: BTreeSet<String>,
     /// The files that have just the columns that we write, with their numbers of rows.
     pub(in crate::io) plain_tables: Vec<(PathBuf, usize)>,
-    /// The columns that were not read, and that no warning names.
-    pub(in crate::io) left_out: Vec<String>,
+    /// The columns that were not read, and that no warning names, each with its turn.
+    pub(in crate::io) left_out: BTreeMap<String, usize>,
     /// The rows of votes without workers that were added to an earlier row's.
     pub(in crate::io) n_summed: usize,
     /// The first table's longer names for its items.
@@ -72,8 +72,10 @@ impl fmt::Display for Account {
         for (index, (reason, count)) in self.skipped().enumerate() {
             write!(f, "{} {count} {reason}", if index == 0 { "; skipped" } else { "," })?;
         }
-        if !self.left_out.is_empty() {
-            write!(f, "; left out the columns {}", text::list(&self.left_out))?;
+        let mut left_out = Vec::from_iter(self.left_out.keys());
+        left_out.sort_by_key(|&name| self.left_out[name]);
+        if !left_out.is_empty() {
+            write!(f, "; left out the columns {}", text::list(left_out))?;
         }
         Ok(())
     }

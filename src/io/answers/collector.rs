@@ -67,7 +67,7 @@ pub struct Collector<'a> {
     /// The patterns of which only the first copy was read, and how many they have.
     folded: Vec<(String, u32)>,
     /// The fingerprints of the items that have had a row of votes without workers.
-    counted_items: foldhash::HashSet<u64>,
+    counted_items: foldhash::HashSet<[u64; 2]>,
     /// The first file whose rows go by their numbers, and how many it has.
     aligned: Option<(PathBuf, usize)>,
     /// What has been said of one file is not said again of the next.
@@ -219,8 +219,9 @@ impl<'a> Collector<'a> {
     }
 
     /// Takes in that a row holds an item's votes without their workers, which cannot show a repeat.
-    pub fn note_row_of_votes(&mut self, item: &str) {
-        let is_new = self.counted_items.insert(text::fingerprint(item.as_bytes()));
+    pub fn note_row_of_votes(&mut self, item_and_label: [&str; 2]) {
+        let is_new =
+            self.counted_items.insert(item_and_label.map(|it| text::fingerprint(it.as_bytes())));
         self.account.n_summed += usize::from(!is_new);
     }
 

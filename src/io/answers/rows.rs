@@ -10,7 +10,7 @@ use crate::Result;
 use crate::data::folding;
 use crate::data::votes::Votes;
 use crate::io::plan::{Author, Layout, Plan, Vote};
-use crate::io::table::{InputTable, Row};
+use crate::io::table::{BlankLines, InputTable, Row};
 use crate::io::terms::cells;
 
 /// How many rows are read singly before blocks are tried again. Each try in vain doubles it.
@@ -26,7 +26,7 @@ pub fn read(
     let mut run = Run {
         plan: &plan,
         n_before: collector.account.n_rows,
-        line_before: table.line_before_rows(),
+        blank_lines: table.blank_lines(),
         n_rows: 0,
         last_row: 0,
         n_copies: 0,
@@ -54,7 +54,7 @@ struct Run<'a> {
     plan: &'a Plan,
     /// The rows of earlier files.
     n_before: usize,
-    line_before: Option<u64>,
+    blank_lines: BlankLines,
     /// The rows so far that hold data, and the position of the last among all.
     n_rows: usize,
     last_row: usize,
@@ -67,8 +67,8 @@ impl Run<'_> {
     fn take(&mut self, row: &Row, collector: &mut Collector<'_>) -> Result<()> {
         let plan = self.plan;
         self.n_rows += usize::from(!(row.is_continued && plan.reason_to_skip(row).is_some()));
-        self.last_row = match row.line.zip(self.line_before) {
-            Some((line, before)) => (line - before) as usize,
+        self.last_row = match self.blank_lines.before(row) {
+            Some(n_blank) => self.n_rows + n_blank,
             None => collector.account.n_rows - self.n_before,
         };
         let is_unnamed = || {
@@ -125,8 +125,12 @@ impl Run<'_> {
                     let name = unknown.insert(self.name(row, collector)?);
                     if self.plan.key.is_none() {
                         collector.keeper.keep(name, row)?;
+                    } else if let (Layout::Long { count: Some(_), .. }, Some(label)) =
+                        (layout, label)
+                    {
+                        collector.note_row_of_votes([name, label]);
                     } else if by.is_none() && layout.author().is_none() {
-                        collector.note_row_of_votes(name);
+                        collector.note_row_of_votes([name, ""]);
                     }
                     name
                 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::clues::Clues;
 use super::tally::Tally;
 use crate::Suggestion;
+use crate::io::settings::Format;
 use crate::io::terms::columns::{self, WORKER};
 use crate::io::terms::{names, words};
 
@@ -26,7 +27,8 @@ impl Block {
 
 /// The columns of the question that `label` names, if it names no column.
 pub fn asked_for(clues: Clues<'_>) -> Option<Vec<usize>> {
-    let label = clues.reader.label.as_ref().filter(|_| clues.reader.worker.is_none())?;
+    let is_wide = clues.reader.format.is_none_or(|format| format == Format::Wide);
+    let label = clues.reader.label.as_ref().filter(|_| is_wide && clues.reader.worker.is_none())?;
     columns::listed(clues.header(), label, "").err()?;
     let mut blocks = of_table(clues);
     let is_whole = |block: &Block| words::key(&block.name) == words::key(label);

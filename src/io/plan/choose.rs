@@ -15,21 +15,23 @@ use crate::remedy::remedy;
 const WEAK_KAPPA: f64 = 0.3;
 
 pub fn choose(clues: Clues<'_>) -> Result<Plan> {
-    judged(clues).map_err(|error| offer(clues, error))
-}
-
-fn judged(clues: Clues<'_>) -> Result<Plan> {
-    let (reader, mut plan) = (clues.reader, propose(clues)?);
-    let is_told = ["worker", "label", "format"].iter().any(|setting| reader.is_given(setting));
+    let (reader, mut plan) = (clues.reader, propose(clues).map_err(|error| offer(clues, error))?);
     let trial = Trial::run(clues, &plan);
-    if !is_told
+    if !reader.is_layout_told()
         && trial.are_workers_labels()
-        && let Ok(wide) = judged(Clues { reader: &reader.clone().format(Format::Wide), ..clues })
+        && let Ok(wide) = choose(Clues { reader: &reader.clone().format(Format::Wide), ..clues })
         && plan.columns().is_subset(&wide.columns())
     {
         return Ok(wide);
+    } else if let Err(fault) = trial.check(reader) {
+        let key = plan.key.iter().filter(|_| trial.distinction().is_some_and(|it| it.is_common));
+        return Err(key.fold(offer(clues, fault), |error, key| {
+            error.or_try(format!(
+                "if they are the same item, say so with {}",
+                clues.set("item", &key.0)
+            ))
+        }));
     }
-    trial.check(reader)?;
 
     let merged = trial
         .distinction()
@@ -44,7 +46,7 @@ fn judged(clues: Clues<'_>) -> Result<Plan> {
         Some(clues.set("item", &columns))
     });
     let longer_keys = longer_keys.collect();
-    plan.is_weak = !is_told
+    plan.is_weak = !reader.is_layout_told()
         && matches!(plan.layout, Layout::Wide { .. })
         && !plan.layout.votes().iter().any(|&column| names::is_of_votes(clues.name(column)))
         && trial.tally.kappa().is_some_and(|kappa| kappa < WEAK_KAPPA);

@@ -116,7 +116,11 @@ impl<'a> Clues<'a> {
 
     /// The setting that names these columns.
     pub fn set(self, setting: &str, columns: &[usize]) -> Suggestion {
-        let names = columns.iter().map(|&column| columns::reference(self.header(), column));
+        const MAX_NAMED: usize = 200;
+        let names = columns.iter().map(|&column| match columns.len() > MAX_NAMED {
+            true => (column + 1).to_string(),
+            false => columns::reference(self.header(), column),
+        });
         Suggestion::set(setting, Vec::from_iter(names).join(","))
     }
 

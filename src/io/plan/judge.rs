@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::clues::{Clues, Peer, ask};
 use super::layout::{Author, Layout, Plan, Vote};
+use super::numbers::HIGHEST_RATING;
 use super::regions::Regions;
-use super::tally::{Counted, Tally, scores_error};
+use super::tally::{Counted, Tally};
 use crate::data::spelling;
 use crate::io::settings::{Answers, Format, Reader};
 use crate::io::table::Row;
@@ -33,7 +34,7 @@ pub struct Distinction {
     pub problem: String,
     pub item: Suggestion,
     /// Whether more than a few rows are concerned.
-    is_common: bool,
+    pub is_common: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -117,17 +118,15 @@ impl<'a> Trial<'a> {
             let hints = [Suggestion::flag("transpose"), Suggestion::set("format", Format::Wide)];
             Err(ask("the workers may be the rows, or the columns", hints))
         } else if let Some(panel) = self.panel_within().filter(|_| clues.reader.worker.is_none()) {
-            let others = Vec::from_iter(votes.iter().copied().filter(|it| !panel.contains(it)));
+            let others =
+                Vec::from_iter(votes.iter().copied().filter(|it| panel.binary_search(it).is_err()));
             let problem = format!(
                 "the columns {} agree with no worker, so they may say something else",
                 clues.names(&others)
             );
             Err(ask(problem, [&panel, &votes].map(|columns| clues.set("worker", columns))))
         } else if let Some(found) = self.distinction().filter(|it| it.is_common && !is_key_told) {
-            let as_it_is = self.plan.key.iter().map(|key| clues.set("item", &key.0));
-            Err(as_it_is.fold(ask(found.problem, [found.item]), |error, item| {
-                error.or_try(format!("if they are the same item, say so with {item}"))
-            }))
+            Err(ask(found.problem, [found.item]))
         } else {
             Ok(())
         }
@@ -136,9 +135,6 @@ impl<'a> Trial<'a> {
     /// Fails if the plan is not worth suggesting. That takes more than to be carried out.
     pub fn check_as_suggestion(&mut self, told: &Reader) -> Result<()> {
         self.check(told)?;
-        if self.tally.are_decimals() && !told.scheme.ordinal {
-            return Err(scores_error(&self.tally));
-        }
         self.fault.take().map_or(Ok(()), Err)?;
         let (tally, layout) = (&self.tally, &self.plan.layout);
         // Where the item and the worker are known, their repeats are real.
@@ -147,6 +143,7 @@ impl<'a> Trial<'a> {
             && (&reader.item, &reader.worker) == (&told.item, &told.worker);
         let (n_overlapping, votes) = (tally.agreements().len(), layout.votes());
         let makes_sense = tally.labels.len() > 1
+            && (!tally.are_decimals() || told.scheme.ordinal)
             && (tally.are_labels_shared() || told.scheme.ordinal)
             && (tally.is_by_file && tally.n_workers() == 1
                 || tally.is_partial
@@ -261,7 +258,6 @@ impl<'a> Trial<'a> {
 
     /// Counts of an item's votes take from one another, so their sum varies little. Ratings rise and fall together.
     fn do_counts_add_up(&self) -> bool {
-        const HIGHEST_RATING: f64 = 10.0;
         let number = |row: &Row, column: usize| spelling::number(row.cell(column)).unwrap_or(0.0);
         let columns = self.plan.layout.votes();
         let variance = |value: &dyn Fn(&Row) -> f64| {
@@ -275,7 +271,7 @@ impl<'a> Trial<'a> {
             _ if self.rows.len() < 4 => true,
             Layout::Counts(_) => {
                 of_sum < 1.5 * of_parts
-                    || self.tally.votes.iter().any(|it| it.count as f64 > HIGHEST_RATING)
+                    || self.tally.votes.iter().any(|it| it.count > HIGHEST_RATING)
             }
             // A few ratings may have one sum by chance, but hardly with zeros or fractions among them.
             Layout::Wide { .. } => {
@@ -290,7 +286,10 @@ impl<'a> Trial<'a> {
     /// The columns of spans or boxes, if an item's rows differ in them.
     fn regions(&self) -> Option<Regions> {
         let regions = Regions::find(self.clues).filter(|_| self.plan.layout.author().is_some())?;
-        (10 * self.groups(&regions.columns).len() > 11 * self.tally.n_items()).then_some(regions)
+        // One start and end for each worker may be when they worked.
+        let are_times = regions.columns.len() == 2 && self.n_repeats(&[]) == 0;
+        (!are_times && 10 * self.groups(&regions.columns).len() > 11 * self.tally.n_items())
+            .then_some(regions)
     }
 
     /// The columns that are not read, and may say which item a row is about; those with short cells first.

@@ -87,7 +87,14 @@ pub fn recognise(clues: Clues<'_>, has_worker: bool) -> Result<Option<Plan>> {
         [] => {}
     }
     let has_voters = voters::named(clues).len() > 1;
-    let maps = maps(clues).into_iter().filter(|_| !has_voters || reader.label.is_some());
+    let mut maps = maps(clues);
+    if !maps.is_empty() && reader.label.is_none() {
+        let plain = Vec::from_iter(clues.columns().filter(|it| !maps.contains(it)));
+        maps.retain(|_| {
+            !has_voters && voters::sharing(clues, &voters::by_name(clues, &plain)).len() < 2
+        });
+    }
+    let maps = maps.into_iter();
     let maps = Vec::from_iter(maps.filter_map(|column| Some((column, are_counts(clues, column)?))));
     match (&maps[..], choosers, candidates.first()) {
         (&[(column, are_counts)], ..) => plan(clues, Layout::Map { column, are_counts }).map(Some),
@@ -167,9 +174,12 @@ fn are_counts(clues: Clues<'_>, column: usize) -> Option<bool> {
     match are_numbers && !are_workers {
         _ if names::is_aside(name) && clues.reader.label.is_none() => None,
         true if rows.iter().flatten().any(|it| cells::count(it).is_err()) => None,
-        true => numbers::are_counts(name, &numbers::Tallies::of_rows(&rows)).then_some(true),
+        true => numbers::are_counts(name, &numbers::Sums::of_rows(&rows)).then_some(true),
         false => {
-            (tally.are_labels_shared() && tally.kappa().is_none_or(|it| it > -0.2)).then_some(false)
+            let is_named = are_workers || names::is_of_votes(name) || clues.reader.label.is_some();
+            let are_flags = tally.labels.iter().all(|label| spelling::is_boolean(label));
+            let do_agree = !are_flags && tally.kappa().is_some_and(|kappa| kappa > 0.2);
+            (tally.are_labels_shared() && (is_named || do_agree)).then_some(false)
         }
     }
 }
@@ -180,8 +190,9 @@ fn choosers(clues: Clues<'_>) -> Option<Vec<usize>> {
         let name = clues.table.nested(column).map_or(clues.name(column), |(_, key)| key);
         !names::is_beside_votes(name) && !names::is_of_votes(name) && !names::is_identifier(name)
     };
+    clues.reader.label.is_none().then_some(())?;
     let lists = clues.columns().filter(is_free).map(|at| (at, sampled(clues, list_in(clues, at))));
-    let mut lists = Vec::from_iter(lists.filter(|_| clues.reader.label.is_none()));
+    let mut lists = Vec::from_iter(lists);
     let has_several = |cells: &[Vec<String>]| cells.iter().any(|list| list.len() > 1);
     lists.iter().find(|(_, cells)| has_several(cells))?;
     let mut n_holders: HashMap<String, usize> = HashMap::default();
@@ -224,7 +235,6 @@ fn candidates(clues: Clues<'_>) -> Result<Vec<List>> {
     let is_named = |at: usize| {
         let name = clues.name(at);
         !words::has_word(name, NOT_VOTES)
-            && !is_of_workers(name)
             && !names::hints_at_no_vote(name)
             && !name.ends_with("_list")
             || name.starts_with("annot")

@@ -31,5 +31,5 @@ pub(super) use notices::left_out;
 pub(super) use offer::offer;
 pub(super) use propose::propose;
 pub(super) use questions::Questions;
-pub(super) use tally::{Tally, describe, scores_error};
+pub(super) use tally::{Tally, are_too_many, describe, scores_error};
 pub(super) use voters::choose as voting_columns;

@@ -15,7 +15,7 @@ use crate::{Error, Result, text};
 
 const TOTALS: &str = "count n total sum num votes all";
 /// Rating scales seldom go higher.
-const HIGHEST_RATING: u64 = 10;
+pub const HIGHEST_RATING: u64 = 10;
 
 /// Columns whose sum is known in every row.
 pub struct Summed {
@@ -33,7 +33,7 @@ pub fn summed(clues: Clues<'_>) -> Option<Summed> {
         .filter(|&column| words::has_word(clues.name(column), TOTALS))
         .filter(is_counted);
     let is_tally = |(name, parts): &(&str, Vec<usize>)| {
-        parts.iter().all(is_counted) && are_counts(name, &Tallies::of(clues, parts))
+        parts.iter().all(is_counted) && are_counts(name, &Sums::of(clues, parts))
     };
     if let [(_, parts)] = &Vec::from_iter(clues.nested_groups().into_iter().filter(is_tally))[..] {
         return Some(Summed { total: None, parts: parts.clone() });
@@ -97,7 +97,7 @@ fn among(clues: Clues<'_>, mut parts: Vec<usize>, total: Option<usize>) -> Optio
     };
     for _ in 0..=MAX_DROPPED.min(parts.len().checked_sub(2)?) {
         if excess.iter().all(|&sum| sum == if total.is_some() { 0.0 } else { excess[0] }) {
-            let is_sure = total.is_some() || Tallies::of(clues, &parts).are_constant;
+            let is_sure = total.is_some() || Sums::of(clues, &parts).are_constant;
             return is_sure.then_some(Summed { total, parts });
         }
         let spreads = parts.iter().map(|&part| statistics::variance(&without(&excess, part)));
@@ -151,7 +151,8 @@ pub fn counts_or_wide(
             .filter(|&column| clues.cells(column).any(|cell| spelling::number(cell).is_some()))
             .collect(),
     };
-    let are_words = |column: &usize| !numeric.contains(column) && clues.may_hold_labels(*column);
+    let are_words =
+        |column: &usize| numeric.binary_search(column).is_err() && clues.may_hold_labels(*column);
     if numeric.len() < 2
         || !clues.are_mostly_numbers(&numeric)
         || (summed.is_none()
@@ -168,19 +169,19 @@ pub fn counts_or_wide(
         .into_iter()
         .find(|series| series.columns.len() == numeric.len());
     let stem = series.as_ref().map_or("", |series| &series.stem);
-    let tallies = Tallies::of(clues, &numeric);
+    let sums = Sums::of(clues, &numeric);
     let is_counted = summed.as_ref().is_some_and(|summed| {
         let Some(name) = summed.total.map(|total| clues.name(total)) else { return true };
         COUNT.mention(name).is_some()
             || words::has_word(name, "num votes")
-            || (name == "All" && tallies.largest > 1)
-            || (tallies.are_sparse && tallies.largest > 1)
+            || (name == "All" && sums.largest > 1)
+            || (sums.are_sparse && sums.largest > 1)
     });
     let are_ratings = LABEL.mention(stem).is_some()
         && stem != "class"
-        && !tallies.are_constant
-        && (tallies.largest <= 1 || !tallies.are_sparse)
-        && tallies.largest <= HIGHEST_RATING;
+        && !sums.are_constant
+        && (sums.largest <= 1 || !sums.are_sparse)
+        && sums.largest <= HIGHEST_RATING;
     let are_alike = names().min() == names().max();
 
     if names().all(is_declared) {
@@ -189,11 +190,11 @@ pub fn counts_or_wide(
         Ok((Format::Wide, voters::choose(clues, others)?))
     } else if names().all(names::is_of_worker)
         || are_alike
-        || tallies.has_negative
-        || (are_ratings && !tallies.are_one_hot)
+        || sums.has_negative
+        || (are_ratings && !sums.are_one_hot)
     {
         Ok((Format::Wide, voters::choose(clues, &with_their_like(clues, numeric, &candidates)?)?))
-    } else if is_counted || tallies.are_constant || stem == "class" {
+    } else if is_counted || sums.are_constant || stem == "class" {
         Ok((Format::Counts, numeric))
     } else {
         let problem = format!(
@@ -236,14 +237,14 @@ fn with_their_like(
 }
 
 /// Whether a map with this name, and these numbers in it, plainly counts labels.
-pub fn are_counts(name: &str, tallies: &Tallies) -> bool {
+pub fn are_counts(name: &str, sums: &Sums) -> bool {
     let is_named =
         words::has_word(name, "count counts counter tally tallies freq frequency histogram");
-    !tallies.has_negative && (tallies.are_constant || is_named)
+    !sums.has_negative && (sums.are_constant || is_named)
 }
 
 /// How far some columns look like counts.
-pub struct Tallies {
+pub struct Sums {
     largest: u64,
     has_negative: bool,
     /// Whether a fair share of the cells are 0.
@@ -253,7 +254,7 @@ pub struct Tallies {
     are_one_hot: bool,
 }
 
-impl Tallies {
+impl Sums {
     fn of(clues: Clues<'_>, columns: &[usize]) -> Self {
         let cells = |row| columns.iter().map(|&column| Row::cell(row, column)).collect();
         Self::of_rows(&Vec::from_iter(clues.table.sample.iter().map(cells)))

@@ -1,6 +1,7 @@
 //! Tries other settings on a table that has no plan, and offers the likeliest readings.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::clues::Clues;
 use super::judge::Trial;
@@ -8,12 +9,12 @@ use super::layout::{Author, Layout, Plan};
 use super::propose::propose;
 use super::regions::Regions;
 use super::roles::{LOOSE_WORKERS, Roles};
-use super::tally::Tally;
+use super::tally::{Tally, scores_error};
 use super::{blocks, lists, one_hot, voters};
 use crate::io::settings::Format;
 use crate::io::terms::columns::{ITEM, LABEL, Role, TRUTH, WORKER};
 use crate::io::terms::{names, words};
-use crate::{Error, ErrorKind, Remedy, Result, Suggestion};
+use crate::{Error, ErrorKind, Remedy, Suggestion};
 
 /// How many columns are tried in each role.
 const MAX_LABELS: usize = 8;
@@ -31,7 +32,7 @@ const FEWEST_ITEMS: usize = 8;
 struct Reading {
     settings: Suggestion,
     /// The columns of its votes.
-    columns: Vec<usize>,
+    columns: BTreeSet<usize>,
     tally: Tally,
     kappa: Option<f64>,
     /// Whether it picks workers or items from among more columns, or takes many rows for workers, with no name to go by.
@@ -41,34 +42,36 @@ struct Reading {
 
 /// Gives an error about a table's columns the readings that make sense, in place of its hints.
 pub fn offer(clues: Clues<'_>, error: Error) -> Error {
-    if error.kind() != ErrorKind::Input {
+    let Clues { reader, table, .. } = clues;
+    let is_misspelt = [&reader.item, &reader.worker, &reader.label]
+        .into_iter()
+        .flatten()
+        .any(|it| clues.listed(it, "").is_err());
+    if error.kind() != ErrorKind::Input || (is_misspelt && blocks::asked_for(clues).is_none()) {
         return error;
     }
-    let n_cells = clues.header().len() * clues.table.sample.len();
-    let mut n_trials = (MAX_CELLS / n_cells.max(1)).clamp(4, 200);
-    let (mut readings, mut scores) = (Vec::<Reading>::new(), None);
-    for settings in hints(&error).iter().cloned().chain(candidates(clues)) {
-        match try_out(clues, settings, MAX_STEPS, &mut n_trials) {
-            Ok(new)
-                if readings.iter().all(|old| {
-                    old.columns != new.columns || old.tally.votes != new.tally.votes
-                }) =>
-            {
-                readings.push(new)
-            }
-            Err(fault) if fault.problem().contains("decimal scores") => {
-                scores = scores.or(Some(fault))
-            }
-            _ => {}
-        }
+    // The names take as long to study as many rows do.
+    let n_cells = table.header.len() * table.sample.len().max(200);
+    let mut search =
+        Search { clues, n_trials: (MAX_CELLS / n_cells.max(1)).clamp(3, 200), scores: None };
+    let others = if n_cells < MAX_CELLS { candidates(clues) } else { usual_candidates(true) };
+    let mut readings = Vec::<Reading>::new();
+    for settings in hints(&error).iter().cloned().chain(others) {
+        let is_new = |new: &Reading| {
+            readings
+                .iter()
+                .all(|old| old.columns != new.columns || old.tally.votes != new.tally.votes)
+        };
+        let reading = search.try_out(settings, MAX_STEPS).filter(is_new);
+        readings.extend(reading);
     }
     let readings = ranked(readings);
-    let advice = error.remedy().and_then(Remedy::without_suggestions);
+    let advice = error.remedy().filter(|it| it.suggestions().is_empty()).cloned();
     if readings.is_empty() {
         let advice = advice
             .unwrap_or_else(|| "give `item`, `worker` and `label` by name or position".into());
         let regions = Regions::find(clues).map(|regions| regions.error(clues));
-        return regions.or(scores).unwrap_or_else(|| error.with_remedy(advice));
+        return regions.or(search.scores).unwrap_or_else(|| error.with_remedy(advice));
     }
     let described = readings.into_iter().map(|it| (it.settings, format!(" ({})", it.tally)));
     advice.into_iter().fold(error.with_remedy(Remedy::any_of(described)), Error::or_try)
@@ -78,33 +81,41 @@ fn hints(error: &Error) -> &[Suggestion] {
     error.remedy().map_or(&[], Remedy::suggestions)
 }
 
-fn try_out(
-    clues: Clues<'_>,
-    settings: Suggestion,
-    n_steps: usize,
-    n_trials: &mut usize,
-) -> Result<Reading> {
-    let reader = clues.reader.with_suggestion(&settings).filter(|_| *n_trials > 0);
-    let reader = reader.ok_or_else(|| Error::input("it was not tried"))?;
-    *n_trials -= 1;
-    let tried = Clues { reader: &reader, ..clues };
-    let outcome = propose(tried).and_then(|plan| {
-        let mut trial = Trial::run(tried, &plan);
-        trial.check_as_suggestion(clues.reader)?;
-        Ok(Reading {
-            settings: settings.clone(),
-            columns: plan.layout.votes(),
-            kappa: trial.tally.kappa(),
-            tally: trial.tally,
-            is_wide: matches!(plan.layout, Layout::Wide { .. }),
-            is_far_fetched: is_far_fetched(clues, &plan),
-        })
-    });
-    outcome.or_else(|error| {
-        let mut longer =
-            hints(&error).iter().filter(|_| n_steps > 0).map(|hint| settings.clone().with(hint));
-        longer.find_map(|longer| try_out(clues, longer, n_steps - 1, n_trials).ok()).ok_or(error)
-    })
+struct Search<'a> {
+    clues: Clues<'a>,
+    n_trials: usize,
+    /// What to say, if nothing but decimal scores is found.
+    scores: Option<Error>,
+}
+
+impl Search<'_> {
+    fn try_out(&mut self, settings: Suggestion, n_steps: usize) -> Option<Reading> {
+        let reader = self.clues.reader.with_suggestion(&settings)?;
+        self.n_trials = self.n_trials.checked_sub(1)?;
+        let tried = Clues { reader: &reader, ..self.clues };
+        let outcome = propose(tried).and_then(|plan| {
+            let mut trial = Trial::run(tried, &plan);
+            if self.scores.is_none() && trial.tally.are_decimals() {
+                self.scores = Some(scores_error(&trial.tally));
+            }
+            trial.check_as_suggestion(self.clues.reader)?;
+            Ok(Reading {
+                settings: settings.clone(),
+                columns: plan.layout.votes().into_iter().collect(),
+                kappa: trial.tally.kappa(),
+                tally: trial.tally,
+                is_wide: matches!(plan.layout, Layout::Wide { .. }),
+                is_far_fetched: is_far_fetched(self.clues, &plan),
+            })
+        });
+        outcome.map_or_else(
+            |error| {
+                let mut hints = hints(&error).iter().filter(|_| n_steps > 0);
+                hints.find_map(|hint| self.try_out(settings.clone().with(hint), n_steps - 1))
+            },
+            Some,
+        )
+    }
 }
 
 fn is_far_fetched(clues: Clues<'_>, plan: &Plan) -> bool {
@@ -142,9 +153,8 @@ fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
         readings.iter().filter(|it| it.is_wide).map(|it| (it.columns.clone(), it.kappa)),
     );
     readings.retain(|whole| {
-        let is_better_part = |(part, kappa): &(Vec<usize>, Option<f64>)| {
-            part.iter().all(|it| whole.columns.contains(it))
-                && whole.kappa < kappa.map(|it| it - 0.1)
+        let is_better_part = |(part, kappa): &(BTreeSet<usize>, Option<f64>)| {
+            part.is_subset(&whole.columns) && whole.kappa < kappa.map(|it| it - 0.1)
         };
         !whole.is_wide || !parts.iter().any(is_better_part)
     });
@@ -170,6 +180,15 @@ fn ranked(mut readings: Vec<Reading>) -> Vec<Reading> {
         (standing(reading), first, Reverse(reading.kappa.map(|kappa| (10.0 * kappa) as i64)))
     });
     readings
+}
+
+fn usual_candidates(may_be_counts: bool) -> Vec<Suggestion> {
+    let formats =
+        [Some(Format::Wide), may_be_counts.then_some(Format::Counts)].into_iter().flatten();
+    formats
+        .map(|format| Suggestion::set("format", format))
+        .chain([Suggestion::flag("transpose")])
+        .collect()
 }
 
 /// Every setting that might help, the more usual first.
@@ -200,12 +219,10 @@ fn candidates(clues: Clues<'_>) -> Vec<Suggestion> {
         all.extend([counts(clues.set("worker", &group)), clues.set("worker", &group)]);
     }
     let has_worker = roles.worker.is_some_and(|it| !words::has_word(clues.name(it), LOOSE_WORKERS));
-    all.push(format(Format::Wide));
-    all.extend((!has_worker).then(|| format(Format::Counts)));
+    all.extend(usual_candidates(!has_worker));
     all.extend(
         Some(voters::named(clues)).filter(|it| it.len() > 1).map(|it| clues.set("worker", &it)),
     );
-    all.push(Suggestion::flag("transpose"));
     let ticks = one_hot::ticked(clues, &roles);
     if ticks.len() > 1 && (roles.worker.is_some() || clues.author.is_some()) {
         let is_main = labels.first().is_some_and(|first| ticks.contains(first));

@@ -119,11 +119,8 @@ impl Tally {
 
     /// Whether the labels are few enough for classes, and workers have some in common.
     pub fn are_labels_shared(&self) -> bool {
-        const FEW_LABELS: usize = 7;
         let uses: HashSet<_> = self.votes.iter().map(|vote| (vote.label, vote.worker)).collect();
-        (self.labels.len() <= FEW_LABELS
-            || self.is_of_sets
-            || 2.0 * self.labels.len() as f64 <= self.n_votes())
+        (self.is_of_sets || !are_too_many(self.labels.len(), self.n_votes()))
             && (self.n_workers() < 2 || uses.len() > self.labels.len())
     }
 
@@ -143,6 +140,12 @@ impl Tally {
         (n_decimals > MANY || (n_decimals >= SEVERAL && are_own))
             && 2 * numbers.len() > self.labels.len()
     }
+}
+
+/// Whether there are so many different labels that they are more likely free text or ids.
+pub fn are_too_many(n_labels: usize, n_votes: f64) -> bool {
+    const FEW_LABELS: usize = 7;
+    n_labels > FEW_LABELS && 2.0 * n_labels as f64 > n_votes
 }
 
 pub fn scores_error(tally: &Tally) -> Error {

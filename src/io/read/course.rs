@@ -3,78 +3,23 @@
 //! What only shows across files, such as exports that each call their one worker 1, revises the settings
 //! for a second read.
 
-use std::path::Path;
-
-use super::{hints, table};
+use super::hints;
+use super::pass::{Collected, collect, read, tried};
 use crate::data::Catalog;
-use crate::io::answers::{Account, Collector, Revision};
-use crate::io::plan::{Peer, Tally, describe};
+use crate::io::answers::{Account, Revision};
+use crate::io::plan::describe;
 use crate::io::settings::{Answers, Reader, WorkerFrom};
-use crate::io::table::{Files, InputTable};
-use crate::{
-    Annotations, Error, ErrorKind, Remedy, Repeats, Result, Suggestion, Ticks, Warning, WarningKind,
-};
+use crate::io::table::Files;
+use crate::{Annotations, Error, Remedy, Repeats, Result, Ticks, Warning, WarningKind};
 
 type Found = (Annotations, Account);
 
-/// What the course needs of a kind of answer.
-trait Collected: Sized {
-    fn finish(collector: Collector<'_>) -> Result<(Self, Account)>;
-    /// The names of the workers, and the count of repeats.
-    fn catalog(&self) -> &Catalog;
-    fn n_labels(&self) -> usize;
-    fn has_overlap(&self) -> bool;
-    fn warn(&mut self, warning: Warning);
-}
-
-impl Collected for Annotations {
-    fn finish(collector: Collector<'_>) -> Result<(Self, Account)> {
-        collector.finish()
-    }
-
-    fn catalog(&self) -> &Catalog {
-        &self.catalog
-    }
-
-    fn n_labels(&self) -> usize {
-        Annotations::n_labels(self)
-    }
-
-    fn has_overlap(&self) -> bool {
-        Annotations::has_overlap(self)
-    }
-
-    fn warn(&mut self, warning: Warning) {
-        Annotations::warn(self, warning);
-    }
-}
-
-impl Collected for Ticks {
-    fn finish(collector: Collector<'_>) -> Result<(Self, Account)> {
-        collector.finish_ticks()
-    }
-
-    fn catalog(&self) -> &Catalog {
-        &self.names.catalog
-    }
-
-    fn n_labels(&self) -> usize {
-        self.answers.iter().map(|(.., set)| set.n_labels()).sum()
-    }
-
-    fn has_overlap(&self) -> bool {
-        self.answers.votes.has_overlap(self.catalog())
-    }
-
-    fn warn(&mut self, warning: Warning) {
-        self.names.warn(warning);
-    }
-}
-
 pub fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
     let found = read(reader, &Revision::default(), files)?;
-    let revised =
-        without_a_copy(reader, files, &found).or_else(|| with_other_workers(reader, files, &found));
+    let revised = match without_a_copy(reader, files, &found)? {
+        None => with_other_workers(reader, files, &found)?,
+        revised => revised,
+    };
     let found = revised.unwrap_or(found);
     refuse_weak_tables(reader, files, &found)?;
     refuse_merged_items(reader, files, &found)?;
@@ -87,7 +32,9 @@ pub fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
 /// A worker has one set for an item, so a copy of the files doubles nothing.
 pub fn settle_ticks(reader: &Reader, files: &mut Files<'_>) -> Result<(Ticks, Account)> {
     let found = read::<Ticks>(reader, &Revision::default(), files)?;
-    let (mut data, account) = with_other_workers(reader, files, &found).unwrap_or(found);
+    let found = with_other_workers(reader, files, &found)?.unwrap_or(found);
+    refuse_merged_items(reader, files, &found)?;
+    let (mut data, account) = found;
     hints::for_names(&data.names).for_each(|hint| data.names.warn(hint));
     Ok((data, account))
 }
@@ -97,20 +44,21 @@ fn without_a_copy(
     reader: &Reader,
     files: &mut Files<'_>,
     (data, account): &Found,
-) -> Option<Found> {
+) -> Result<Option<Found>> {
     let mut tables = account
         .plain_tables
         .iter()
         .filter(|_| data.catalog.repeats == Repeats::All && reader.earlier.is_none());
-    let (copy, _) = tables
-        .rfind(|&&(_, n_rows)| 2 * n_rows == data.n_labels() && n_rows <= data.n_repeats())?;
+    let is_half = |n_rows: usize| 2 * n_rows == data.n_labels() && n_rows <= data.n_repeats();
+    let Some((copy, _)) = tables.rfind(|(_, n_rows)| is_half(*n_rows)) else { return Ok(None) };
     let n_distinct = |data: &Annotations| -> usize {
         (0..data.n_items())
             .map(|item| data.votes.of(item).collect::<foldhash::HashSet<_>>().len())
             .sum()
     };
     let revision = Revision { copy: Some(copy.clone()), ..Revision::default() };
-    read(reader, &revision, files).ok().filter(|(rest, _)| n_distinct(rest) == n_distinct(data))
+    Ok(tried(read(reader, &revision, files))?
+        .filter(|(rest, _)| n_distinct(rest) == n_distinct(data)))
 }
 
 /// Several files label the same items, and yet no item has two workers; or the files' names repeat.
@@ -118,8 +66,8 @@ fn with_other_workers<T: Collected>(
     reader: &Reader,
     files: &mut Files<'_>,
     (data, account): &(T, Account),
-) -> Option<(T, Account)> {
-    let Catalog { workers, n_repeats, .. } = data.catalog();
+) -> Result<Option<(T, Account)>> {
+    let Catalog { workers, n_repeats, .. } = &*data.names().catalog;
     let is_free = reader.worker.is_none()
         && reader.worker_from.is_none()
         && reader.earlier.is_none()
@@ -129,49 +77,50 @@ fn with_other_workers<T: Collected>(
         && account.formats.len() > 1
         && 5 * n_repeats > data.n_labels()
         && (are_files || !data.has_overlap());
-    [WorkerFrom::File, WorkerFrom::Folder, WorkerFrom::Sheet]
+    for from in [WorkerFrom::File, WorkerFrom::Folder, WorkerFrom::Sheet]
         .into_iter()
         .filter(|_| is_doubtful)
-        .find_map(|from| {
-            let (mut revised, account) =
-                read::<T>(&reader.clone().worker_from(from), &Revision::default(), files).ok()?;
+    {
+        let outcome = read::<T>(&reader.clone().worker_from(from), &Revision::default(), files);
+        if let Some((mut revised, account)) = tried(outcome)?
+            && revised.has_overlap()
+            && (4 * revised.names().n_repeats() <= *n_repeats
+                || (reader.answers == Answers::Sets && !data.has_overlap()))
+        {
+            let noun = from.noun();
             let problem = format!(
-                "took each {} as one worker's, since otherwise workers would label items again",
-                from.noun()
+                "took each {noun} as one worker's, since otherwise workers would label items again"
             );
-            revised.warn(
-                Warning::new(WarningKind::SuspectInput, problem)
-                    .with_remedy("`worker` or `worker_from` chooses"),
-            );
-            (revised.has_overlap()
-                && (4 * revised.catalog().n_repeats <= *n_repeats
-                    || (reader.answers == Answers::Sets && !data.has_overlap())))
-            .then_some((revised, account))
-        })
+            let warning = Warning::new(WarningKind::SuspectInput, problem);
+            revised.names_mut().warn(warning.with_remedy("`worker` or `worker_from` chooses"));
+            return Ok(Some((revised, account)));
+        }
+    }
+    Ok(None)
 }
 
 /// Rows that are taken for one item may only show far down a table, as when it is sorted by system.
-fn refuse_merged_items(
+fn refuse_merged_items<T: Collected>(
     reader: &Reader,
     files: &mut Files<'_>,
-    (data, account): &Found,
+    (data, account): &(T, Account),
 ) -> Result<()> {
-    let n_merged = |data: &Annotations, account: &Account| data.n_repeats() + account.n_summed;
-    let n_rows = if data.is_anonymous() { account.n_rows_used } else { data.n_labels() };
+    let n_merged = |data: &T, account: &Account| data.names().n_repeats() + account.n_summed;
+    let is_by_label = reader.answers == Answers::Single && !data.names().is_anonymous();
+    let n_rows = if is_by_label { data.n_labels() } else { account.n_rows_used };
     let is_doubtful = 4 * n_merged(data, account) > n_rows && reader.earlier.is_none();
     for item in account.longer_keys.iter().filter(|_| is_doubtful) {
-        let revised = reader
-            .with_suggestion(item)
-            .map(|reader| read::<Annotations>(&reader, &Revision::default(), files));
-        if let Some(Ok((revised, its_account))) = revised
+        if let Some(reader) = reader.with_suggestion(item)
+            && let Some((revised, its_account)) =
+                tried(read::<T>(&reader, &Revision::default(), files))?
             && 10 * n_merged(&revised, &its_account) <= n_merged(data, account)
             && revised.has_overlap()
         {
-            let reading = describe(&revised);
+            let reading = (item.clone(), format!(" ({})", describe(revised.names())));
             return Err(Error::input(
                 "many rows name an item again, and another column tells them apart",
             )
-            .with_remedy(Remedy::any_of([(item.clone(), format!(" ({reading})"))]))
+            .with_remedy(Remedy::any_of([reading]))
             .or_try("if they are the same item, say so with `repeats`"));
         }
     }
@@ -191,109 +140,4 @@ fn refuse_weak_tables(
         collect(reader, &Revision { doubts_weak_tables: true, ..Revision::default() }, files)?;
     }
     Ok(())
-}
-
-fn read<T: Collected>(
-    reader: &Reader,
-    revision: &Revision,
-    files: &mut Files<'_>,
-) -> Result<(T, Account)> {
-    let only = files.only_name().map(Path::to_owned);
-    let collector = collect(reader, revision, files)?;
-    let revised = collector.revised();
-    if revised != *revision {
-        let is_label_exact = reader.is_label_exact || revised.is_label_exact;
-        return read(&Reader { is_label_exact, ..reader.clone() }, &revised, files);
-    }
-    T::finish(collector).map_err(|error| match only {
-        Some(only) if error.kind() != ErrorKind::Setting => error.in_file(&only),
-        _ => error,
-    })
-}
-
-pub fn collect<'r>(
-    reader: &'r Reader,
-    revision: &'r Revision,
-    files: &mut Files<'_>,
-) -> Result<Collector<'r>> {
-    let mut collector = Collector::new(reader, revision)?;
-    let Err(error) = fill(&mut collector, files) else { return Ok(collector) };
-    if !collector.is_in_file {
-        return Err(with_readings(reader, files, error));
-    }
-    // Which reading is right may only show beside the other files.
-    let has_readings = error.remedy().is_some_and(|remedy| !remedy.suggestions().is_empty());
-    let peers = if has_readings && collector.author().is_some() {
-        peers(reader, files)
-    } else {
-        Vec::new()
-    };
-    let mut again = Collector::new(reader, revision)?;
-    again.peers = &peers;
-    Err((peers.len() > 1).then(|| fill(&mut again, files).err()).flatten().unwrap_or(error))
-}
-
-fn fill(collector: &mut Collector<'_>, files: &mut Files<'_>) -> Result<()> {
-    let reader = collector.reader;
-    let suits = |table: &InputTable<'_>, sheet: &str| table::suitability(reader, table, sheet);
-    let warnings = files.for_each(reader, &suits, &mut |content, file| {
-        collector.begin_file(file.name, file.author);
-        collector.is_in_file = true;
-        table::take(reader, content, collector).map(|()| collector.is_in_file = false)
-    })?;
-    warnings.into_iter().for_each(|warning| collector.warn(warning));
-    Ok(())
-}
-
-/// Tries the suggestions of an error that came before there was a table to plan, such as where JSON's records are.
-fn with_readings(reader: &Reader, files: &mut Files<'_>, error: Error) -> Error {
-    let suggestions =
-        |error: &Error| error.remedy().map_or(Vec::new(), |it| it.suggestions().to_vec());
-    let mut try_out = |settings: &Suggestion| {
-        let reader = reader.with_suggestion(settings).filter(|it| it.answers == Answers::Single)?;
-        Some(read::<Annotations>(&reader, &Revision::default(), files))
-    };
-    let mut readings = Vec::new();
-    for mut settings in suggestions(&error) {
-        let mut outcome = try_out(&settings);
-        if let Some(Err(doubt)) = &outcome
-            && let Some(more) = suggestions(doubt).first()
-        {
-            settings = settings.with(more);
-            outcome = try_out(&settings);
-        }
-        let Some(Ok((data, _))) = outcome else { continue };
-        let tally = Tally::of(&data);
-        if tally.are_labels_shared() && data.has_overlap() {
-            readings.push((
-                tally.kappa().unwrap_or(0.0),
-                settings,
-                format!(" ({})", describe(&data)),
-            ));
-        }
-    }
-    readings.sort_by_key(|&(kappa, ..)| std::cmp::Reverse((5.0 * kappa) as i64));
-    match readings.is_empty() {
-        true => error,
-        false => error
-            .with_remedy(Remedy::any_of(readings.into_iter().map(|(_, it, words)| (it, words)))),
-    }
-}
-
-/// The first rows of the first few files, as far as they can be read.
-fn peers(reader: &Reader, files: &mut Files<'_>) -> Vec<Peer> {
-    const MOST: usize = 5;
-    let (reader, mut peers) = (&Reader { holds_votes: true, ..reader.clone() }, Vec::new());
-    let suits = |table: &InputTable<'_>, sheet: &str| table::suitability(reader, table, sheet);
-    _ = files.for_each(reader, &suits, &mut |content, file| {
-        let (table, author) =
-            (content.into_table(reader)?, file.author.unwrap_or_default().to_owned());
-        peers.push(Peer {
-            author,
-            rows: table.data_rows().cloned().collect(),
-            header: table.header,
-        });
-        if peers.len() < MOST { Ok(()) } else { Err(Error::input("that is enough")) }
-    });
-    peers
 }

@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::course;
+use super::{course, pass};
 use crate::io::answers::{Account, Revision};
+use crate::io::plan::are_too_many;
 use crate::io::settings::{Answers, Reader};
 use crate::io::table::{Files, Source};
 use crate::{Annotations, Error, ErrorKind, Monitor, Result, Ticks, Warning, WarningKind, text};
@@ -86,7 +87,7 @@ impl Reader {
             ));
         }
         let mut files = Files::new(sources, monitor)?;
-        let names = course::collect(
+        let names = pass::collect(
             &Self { answers: Answers::Questions, ..self.clone() },
             &Revision::default(),
             &mut files,
@@ -120,8 +121,7 @@ impl Reader {
 }
 
 fn refuse_free_text(data: Annotations) -> Result<Annotations> {
-    const FEW_CLASSES: usize = 7;
-    match 2 * data.n_classes() > data.n_labels() && data.n_classes() > FEW_CLASSES {
+    match are_too_many(data.n_classes(), data.n_labels() as f64) {
         true => Err(Error::input("its answers are free text")),
         false => Ok(data),
     }

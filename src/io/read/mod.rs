@@ -3,6 +3,7 @@
 mod course;
 mod hints;
 mod labels;
+mod pass;
 mod table;
 
 pub use labels::Questions;

@@ -52,11 +52,10 @@ pub fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>
     let plan = plan.map_err(|error| table.blame_header(error))?;
     // Where columns are workers or classes, a warning names the others.
     if matches!(plan.layout, Layout::Long { .. } | Layout::Lists { .. } | Layout::Map { .. }) {
-        let mut names = Vec::from_iter(
-            plan::left_out(clues, &plan).into_iter().map(|at| table.header[at].clone()),
-        );
-        names.retain(|name| !collector.account.left_out.contains(name));
-        collector.account.left_out.append(&mut names);
+        for column in plan::left_out(clues, &plan) {
+            let position = collector.account.left_out.len();
+            collector.account.left_out.entry(table.header[column].clone()).or_insert(position);
+        }
     }
     let (n_before, is_weak) = (collector.account.n_rows, plan.is_weak);
     read_rows(plan, &mut table, collector)?;
@@ -110,8 +109,7 @@ fn refuse_comparisons(clues: Clues<'_>) -> Result<()> {
 /// A directory of labels often has their truth, or what we made of them, in it too.
 fn other_content(clues: Clues<'_>) -> Option<&'static str> {
     let (header, is_truth) = (clues.header(), |name: &str| TRUTH.tier(name) == Some(0));
-    let is_told =
-        ["label", "worker", "format"].iter().any(|setting| clues.reader.is_given(setting));
+    let is_told = clues.reader.is_layout_told();
     if own_output::is_named(header.iter().map(String::as_str))
         && (clues.author.is_some() || !is_told)
     {

@@ -266,7 +266,9 @@ impl Reader {
                 "label" => reader.label(value),
                 "records" => reader.records(value),
                 "format" => reader.format(value.parse().ok()?),
-                "worker_from" if reader.worker.is_none() => reader.worker_from(WorkerFrom::File),
+                "worker_from" if reader.worker.is_none() && value == WorkerFrom::File.noun() => {
+                    reader.worker_from(WorkerFrom::File)
+                }
                 "transpose" => reader.transpose(true),
                 "skip_unnamed" => reader.skip_unnamed(true),
                 "multi_label" => Self { answers: Answers::Sets, ..reader },
@@ -290,6 +292,10 @@ impl Reader {
             "records" => self.records.is_some(),
             _ => false,
         }
+    }
+
+    pub(in crate::io) fn is_layout_told(&self) -> bool {
+        self.worker.is_some() || self.label.is_some() || self.format.is_some()
     }
 
     /// What to say if any of these settings is given, although it does not apply to `what`.

@@ -29,6 +29,13 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// The first `n` of the sources, if they can be read again.
+    pub fn first(&self, n: usize) -> Self {
+        let sources =
+            self.sources.as_ref().and_then(|all| all.iter().take(n).map(Source::again).collect());
+        Self { sources, monitor: self.monitor }
+    }
+
     /// The name of the source, if there is just one.
     pub fn only_name(&self) -> Option<&Path> {
         let [only] = self.sources.as_deref()? else { return None };

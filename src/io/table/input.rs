@@ -100,10 +100,11 @@ impl<'a> InputTable<'a> {
         self.sample.iter().filter(|row| matches!(self.reason_to_skip(row), Ok(None)))
     }
 
-    /// The line before the first row, where every later line is a row, even a blank one.
-    pub fn line_before_rows(&self) -> Option<u64> {
-        let has_row_per_line = self.header.len() == 1 || !self.rest.is_rectangular();
-        has_row_per_line.then(|| self.header_row.as_ref().and_then(|row| row.line).unwrap_or(0))
+    /// A blank line is a row in a sheet, and in text that has one column.
+    pub fn blank_lines(&self) -> BlankLines {
+        let is_text = self.rest.is_rectangular();
+        let header = self.header_row.as_ref().filter(|_| self.header.len() == 1 || !is_text);
+        BlankLines { next_line: header.and_then(|row| Some(row.line? + 1)), is_text, n_seen: 0 }
     }
 
     pub fn is_listed(&self, column: usize) -> bool {
@@ -186,5 +187,24 @@ impl<'a> InputTable<'a> {
             self.header.len()
         );
         Err(Error::input(message).with_remedy(doubt).at(row.place(column)))
+    }
+}
+
+/// Counts the blank lines that stand for rows.
+pub struct BlankLines {
+    next_line: Option<u64>,
+    is_text: bool,
+    n_seen: usize,
+}
+
+impl BlankLines {
+    /// How many there were before this row, which is the next with data; `None` if they do not count.
+    #[inline]
+    pub fn before(&mut self, row: &Row) -> Option<usize> {
+        let (expected, line) = self.next_line.zip(row.line)?;
+        self.n_seen += line.saturating_sub(expected) as usize;
+        let n_inner = if self.is_text { row.text.matches('\n').count() } else { 0 };
+        self.next_line = Some(line + 1 + n_inner as u64);
+        Some(self.n_seen)
     }
 }

@@ -29,7 +29,7 @@ mod xlsx;
 
 pub(super) use content::Content;
 pub(super) use files::Files;
-pub(super) use input::{InputTable, Suitability};
+pub(super) use input::{BlankLines, InputTable, Suitability};
 #[cfg(feature = "json")]
 pub(super) use json::{Json, Record};
 #[cfg(feature = "json")]

@@ -1,16 +1,23 @@
 //! Spreads a record's nested objects over columns, and its list of votes over rows.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::json::{Json, Record};
 use super::kept;
 use super::records::Records;
 use super::row::Row;
-use crate::io::settings::Reader;
+use crate::io::settings::limits::SAMPLE_ROWS;
+use crate::io::settings::{Format, Reader};
 use crate::io::terms::columns::{ITEM, LABEL, Role, WORKER};
 use crate::io::terms::{cells, names};
 
-pub type Leaves = Vec<(String, String)>;
+/// A cell beside a list is in each of its rows, and so is shared.
+pub type Leaves = Vec<(String, Rc<str>)>;
+
+/// A list whose rows would have more cells than this is not spread.
+const MAX_CELLS: usize = 4_000_000;
 
 pub struct Spreader {
     /// The fields that are the items' own data, whatever they are called.
@@ -28,11 +35,15 @@ impl Spreader {
             let given = [&reader.item, &reader.worker, &reader.label].into_iter().flatten();
             given.chain(&kept).any(|list| list.contains(&format!("{map}.")))
         };
-        let mut objects = HashMap::default();
-        for record in records.sample.iter().filter(|_| reader.holds_votes) {
+        let may_have_maps = reader.holds_votes && reader.format != Some(Format::Wide);
+        let has_worker = |record: &Json| {
+            record.fields().iter().any(|(key, _)| WORKER.tier(key).is_some_and(|it| it < 2))
+        };
+        let (mut objects, is_whole) = (HashMap::default(), records.sample.len() < SAMPLE_ROWS);
+        for record in records.sample.iter().filter(|it| may_have_maps && !has_worker(&it.value)) {
             find_objects(&record.value, "", &mut objects);
         }
-        objects.retain(|name, objects| are_maps(objects) && !is_named_within(name));
+        objects.retain(|name, objects| are_maps(objects, is_whole) && !is_named_within(name));
         let maps = objects.into_keys().collect();
         Self { kept, maps, listed: HashSet::default() }
     }
@@ -53,7 +64,8 @@ impl Spreader {
     fn votes_of(&mut self, object: &Json) -> Vec<(Leaves, String)> {
         let mut shared = Vec::new();
         self.flatten(object, "", &mut shared);
-        let Some((name, list)) = listed_votes(object) else {
+        let fits = |(_, list): &&(String, Json)| list.elements().len() * shared.len() <= MAX_CELLS;
+        let Some((name, list)) = listed_votes(object).filter(fits) else {
             return vec![(shared, String::new())];
         };
         shared.retain(|(other, _)| other != name);
@@ -61,7 +73,7 @@ impl Spreader {
         for (index, element) in list.elements().iter().enumerate() {
             for (mut own, path) in self.votes_of(element) {
                 // A label beside the list, such as a consensus, must not pass for each worker's own.
-                let is_label = |(name, _): &(String, String)| {
+                let is_label = |(name, _): &(String, _)| {
                     LABEL.tier(name).is_some() && !self.kept.contains(name)
                 };
                 let has_own_label = own.iter().any(is_label);
@@ -85,11 +97,11 @@ impl Spreader {
             let name = format!("{prefix}{key}");
             let workers: Option<Vec<_>> = value.elements().iter().map(worker_only).collect();
             match workers.filter(|workers| !workers.is_empty()) {
-                Some(workers) => leaves.push((name, cells::listed(&workers))),
+                Some(workers) => leaves.push((name, cells::listed(&workers).into())),
                 None if value.is_object() && !self.maps.contains(&name) => {
                     self.flatten(value, &format!("{name}."), leaves)
                 }
-                None => leaves.push((name, value.cell().into_owned())),
+                None => leaves.push((name, value.cell().into())),
             }
         }
     }
@@ -103,10 +115,13 @@ fn find_objects<'a>(object: &'a Json, prefix: &str, found: &mut HashMap<String, 
 }
 
 /// Whether the objects hold plain values, under keys that come and go and are no usual names.
-fn are_maps(objects: &[&Json]) -> bool {
+/// A few keys do as well as columns, unless more may follow.
+fn are_maps(objects: &[&Json], is_whole: bool) -> bool {
+    const FEW_KEYS: usize = 12;
     let fields = || objects.iter().flat_map(|object| object.fields());
     let keys: HashSet<&str> = fields().map(|(key, _)| &**key).collect();
     10 * fields().count() < 9 * keys.len() * objects.len()
+        && (keys.len() > FEW_KEYS || !is_whole)
         && fields().all(|(_, value)| matches!(value, Json::Scalar(_) | Json::Null))
         && keys.iter().all(|key| [ITEM, WORKER, LABEL].iter().all(|role| role.tier(key).is_none()))
 }
