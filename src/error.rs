@@ -62,6 +62,8 @@ struct Details {
 pub(crate) struct Place {
     pub file: Option<PathBuf>,
     pub line: Option<u64>,
+    /// Of a table in memory, from 0.
+    pub row: Option<usize>,
     pub column: Option<u64>,
     pub json_path: Option<String>,
 }
@@ -71,7 +73,9 @@ impl fmt::Display for Place {
         let parts = [
             self.file.as_ref().map(|file| file.display().to_string()),
             self.line.map(|line| format!("line {line}")),
-            self.column.map(|column| format!("column {column}")),
+            self.row.map(|row| format!("row {row}")),
+            // What is in memory is indexed from 0, in Rust as in Python.
+            self.column.map(|column| format!("column {}", column - u64::from(self.row.is_some()))),
             self.json_path.as_ref().map(|path| format!("at {path}")),
         ];
         let known: Vec<_> = parts.into_iter().flatten().collect();
@@ -135,9 +139,14 @@ impl Error {
         self.0.place.file.as_deref()
     }
 
-    /// The line or row at fault, counting from 1.
+    /// The line or row of a file at fault, counting from 1.
     pub fn line(&self) -> Option<u64> {
         self.0.place.line
+    }
+
+    /// The row at fault in a table in memory, counting from 0. The printed line then counts columns from 0 too.
+    pub fn row(&self) -> Option<usize> {
+        self.0.place.row
     }
 
     /// The column at fault, counting from 1: a field of a table, or a character of JSON.
@@ -171,6 +180,7 @@ impl Error {
         let own = &mut self.0.place;
         own.file = own.file.take().or(place.file);
         own.line = own.line.or(place.line);
+        own.row = own.row.or(place.row);
         own.column = own.column.or(place.column);
         own.json_path = own.json_path.take().or(place.json_path);
         self

@@ -17,7 +17,7 @@ pub struct Truth {
     classes: Vec<u32>,
     class_names: Interner,
     /// Where each class was read, as a line and a column, for errors.
-    cells: Vec<(Option<u64>, Option<u64>)>,
+    cells: Vec<(Option<u64>, Option<usize>, Option<u64>)>,
     file: Option<PathBuf>,
     /// The items whose class was left empty.
     unanswered: Strings,
@@ -43,7 +43,7 @@ impl Truth {
     pub(crate) fn push(&mut self, item: &str, class: &str, place: Place) {
         self.items.push(item);
         self.classes.push(self.class_names.intern(class));
-        self.cells.push((place.line, place.column));
+        self.cells.push((place.line, place.row, place.column));
         self.file = self.file.take().or(place.file);
     }
 
@@ -115,8 +115,8 @@ impl Truth {
     }
 
     fn place(&self, row: usize) -> Place {
-        let (line, column) = self.cells[row];
-        Place { file: self.file.clone(), line, column, json_path: None }
+        let (line, row, column) = self.cells[row];
+        Place { file: self.file.clone(), line, row, column, json_path: None }
     }
 
     fn unknown_class(&self, row: usize, data: &Annotations) -> Error {

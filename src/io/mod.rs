@@ -30,4 +30,4 @@ pub use answers::Account;
 pub use read::{Questions, is_own_output};
 pub use settings::{Format, Reader, WorkerFrom};
 pub use stan::{Stan, StanRepair};
-pub use table::Source;
+pub use table::{Column, Source, Table};

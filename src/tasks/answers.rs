@@ -109,27 +109,11 @@ impl Answers {
         }
     }
 
-    pub(super) fn n_items(&self) -> usize {
-        match self {
-            Self::Classes(data) => data.items().len(),
-            Self::Sets(data) => data.items().len(),
-            Self::Comparisons(data) => data.things().len(),
-        }
-    }
-
     pub(super) fn n_workers(&self) -> usize {
         match self {
             Self::Classes(data) => data.workers().len(),
             Self::Sets(data) => data.workers().len(),
             Self::Comparisons(data) => data.workers().len(),
-        }
-    }
-
-    pub(super) fn items_are_rows(&self) -> bool {
-        match self {
-            Self::Classes(data) => data.items_are_rows(),
-            Self::Sets(data) => data.names.items_are_rows(),
-            Self::Comparisons(_) => false,
         }
     }
 

@@ -1,20 +1,19 @@
 //! What a task reads.
 
-use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::job::Job;
 use super::{Answers, Fitted};
-use crate::io::{Reader, Source};
+use crate::io::{Source, Table};
 use crate::{Error, Result, saved};
 
 const STANDARD_INPUT: &str = "standard input";
 
 /// A file or a directory, a table in memory, answers that have been read, or a fit.
 ///
-/// A path, an [`Annotations`](crate::Annotations) and a [`Fit`](crate::Fit) convert into it, and so do those of
+/// A path, a [`Table`], an [`Annotations`](crate::Annotations) and a [`Fit`](crate::Fit) convert into it, and so do those of
 /// the other kinds of answer.
 #[derive(Clone, Debug)]
 pub struct Input(pub(super) Content);
@@ -22,35 +21,12 @@ pub struct Input(pub(super) Content);
 #[derive(Clone, Debug)]
 pub(super) enum Content {
     Path(PathBuf),
-    Table(Arc<[u8]>, Option<RowNames>),
+    Table(Table),
     Answers(Answers),
     Fit(Fitted),
 }
 
-#[derive(Clone)]
-pub(super) struct RowNames(pub Arc<dyn Fn() -> Result<Input> + Send + Sync>);
-
-impl fmt::Debug for RowNames {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RowNames").finish_non_exhaustive()
-    }
-}
-
 impl Input {
-    /// A table as CSV in UTF-8, with a line of names first. Only an empty cell is missing.
-    pub fn table(csv: impl Into<Arc<[u8]>>) -> Self {
-        Self(Content::Table(csv.into(), None))
-    }
-
-    /// As [`table`](Self::table), for a data frame whose rows have names, such as its index. If each row turns out
-    /// to be an item that no column names, `named` is asked for the same table with a last column `item`.
-    pub fn table_with_row_names(
-        csv: impl Into<Arc<[u8]>>,
-        named: impl Fn() -> Result<Self> + Send + Sync + 'static,
-    ) -> Self {
-        Self(Content::Table(csv.into(), Some(RowNames(Arc::new(named)))))
-    }
-
     /// Its path, if it is a file or a directory.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
@@ -60,7 +36,7 @@ impl Input {
     }
 
     pub(super) fn is_table(&self) -> bool {
-        matches!(self.0, Content::Table(..))
+        matches!(self.0, Content::Table(_))
     }
 
     /// What messages call it.
@@ -69,14 +45,6 @@ impl Input {
             Content::Path(path) => path,
             _ => Path::new("the table"),
         }
-    }
-
-    /// A table in memory leaves nothing of its text to guess.
-    pub(super) fn prepare(&self, reader: Reader) -> Reader {
-        if !self.is_table() {
-            return reader;
-        }
-        reader.separator(',').encoding("utf-8").header_row(1).missing([""; 0])
     }
 
     pub(super) fn source<'a>(&self, job: &Job<'_>) -> Result<Source<'a>> {
@@ -90,7 +58,7 @@ impl Input {
                 Ok(Source::stream(STANDARD_INPUT, io::stdin()))
             }
             Content::Path(path) => Ok(Source::path(path)),
-            Content::Table(bytes, _) => Ok(Source::bytes(self.name(), Arc::clone(bytes))),
+            Content::Table(table) => Ok(table.into()),
             Content::Answers(_) | Content::Fit(_) => {
                 Err(Error::setting("a file or a table is needed here, and not labels or a fit"))
             }
@@ -117,8 +85,7 @@ impl Input {
         let text = match &self.0 {
             Content::Path(path) if job.outputs.is_standard(path) => io::read_to_string(io::stdin()),
             Content::Path(path) => std::fs::read_to_string(path),
-            Content::Table(bytes, _) => io::read_to_string(&**bytes),
-            _ => return Err(Error::setting("a file is needed here, and not labels or a fit")),
+            _ => return Err(Error::setting("a file is needed here, and not a table or a fit")),
         };
         text.map_err(|error| Error::from(error).in_file(self.name()))
     }
@@ -157,5 +124,6 @@ macro_rules! from {
 }
 
 from!(Path: &str, String, &Path, PathBuf, &PathBuf);
+from!(Table: Table);
 from!(Answers: Answers, crate::Annotations, crate::Ticks, crate::Comparisons);
 from!(Fit: Fitted, crate::Fit, crate::multilabel::SetFit, crate::ranking::Ranking);

@@ -44,3 +44,4 @@ mod saved;
 mod shapes;
 mod simulate;
 mod support;
+mod tables;

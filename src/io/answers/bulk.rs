@@ -29,7 +29,7 @@ struct Columns<'a> {
 
 #[derive(Default)]
 struct Job {
-    stops: Vec<u32>,
+    buffers: (String, Vec<u32>),
     spans: [Vec<Span>; 3],
     batch: Batch,
     n_markers: usize,
@@ -101,8 +101,10 @@ impl Job {
         header: &[String],
         known: &Collector<'_>,
     ) -> Option<Extent> {
-        let Self { stops, spans: [items, workers, labels], batch, n_markers, .. } = self;
-        let (builder, cells) = (known.collected(), block.split(header.len(), stops)?);
+        let Self { buffers, spans: [items, workers, labels], batch, n_markers, .. } = self;
+        let worker = if let Author::Column(worker) = at.author { *worker } else { at.item };
+        let cells = block.cells(header.len(), [at.item, worker, at.label], buffers)?;
+        let builder = known.collected();
         // A row that repeats the header has to fail, as one with a new label does.
         if builder.has_spelling(&header[at.label]) || known.missing().has(&header[at.label]) {
             return None;

@@ -6,12 +6,12 @@ use foldhash::HashSet;
 
 use super::bulk::Bulk;
 use super::collector::{Collector, UNNAMED, unnamed};
-use crate::Result;
 use crate::data::folding;
 use crate::data::votes::Votes;
 use crate::io::plan::{Author, Layout, Plan, Vote};
-use crate::io::table::{InputTable, Row};
+use crate::io::table::{Column, InputTable, Row};
 use crate::io::terms::cells;
+use crate::{Error, Result};
 
 /// How many rows are read singly before blocks are tried again. Each try in vain doubles it.
 const FIRST_PAUSE: usize = 256;
@@ -25,6 +25,9 @@ pub fn read(
     collector.begin_plan(&mut plan, table);
     let mut run = Run {
         plan: &plan,
+        row_names: table.rest().row_names().filter(|names| {
+            plan.key.is_none() && plan.layout.weight().is_none() && are_new(names, collector)
+        }),
         n_before: collector.account.n_rows,
         n_rows: 0,
         last_row: 0,
@@ -49,8 +52,24 @@ pub fn read(
     Ok(())
 }
 
+/// An index that starts afresh does not name the earlier rows again.
+fn are_new(names: &Column, collector: &Collector<'_>) -> bool {
+    let (Some(earlier), mut seen) = (&collector.reader.earlier, HashSet::default()) else {
+        return true;
+    };
+    let is_new = |name: String| earlier.items().id(&name).is_none() && seen.insert(name);
+    (0..names.n_rows()).map(|row| name_at(names, row)).all(is_new)
+}
+
+fn name_at(names: &Column, row: usize) -> String {
+    let mut name = String::new();
+    names.write(row, &mut name);
+    cells::trim(&name).to_owned()
+}
+
 struct Run<'a> {
     plan: &'a Plan,
+    row_names: Option<Column>,
     /// The rows of earlier files.
     n_before: usize,
     /// The rows so far that hold data, and the position of the last among all.
@@ -141,9 +160,14 @@ impl Run<'_> {
             (None, Layout::Long { .. } | Layout::OneHot { .. }) => {
                 Ok(self.last_row.to_string().into())
             }
-            (None, _) => {
-                collector.row_item(self.n_rows).map(Cow::from).map_err(|it| it.at(row.start()))
+            (None, _) => match self.row_names.as_ref().zip(row.position) {
+                Some((names, at)) => Some(name_at(names, at))
+                    .filter(|name| !name.is_empty())
+                    .ok_or_else(|| Error::input("the row's name is empty")),
+                None => collector.row_item(self.n_rows),
             }
+            .map(Cow::from)
+            .map_err(|error| error.at(row.start())),
         }
     }
 

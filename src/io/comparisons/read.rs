@@ -42,8 +42,13 @@ impl Reader {
                 let mut table = content.into_table(self)?;
                 if !own_output::is_named(table.header.iter().map(String::as_str)) {
                     let n_before = data.rows.len();
-                    let remarks =
-                        self.take_comparisons(&mut table, file.author, &mut data, &mut account)?;
+                    let reader = self.in_memory(table.is_in_memory());
+                    let remarks = reader.take_comparisons(
+                        &mut table,
+                        file.author,
+                        &mut data,
+                        &mut account,
+                    )?;
                     let remarks = remarks.into_iter().chain(close_batch(&mut data, n_before));
                     data.warnings.extend(remarks.map(|it| it.within(file.name.display())));
                 }

@@ -197,6 +197,7 @@ fn read<T: Collected>(
     revision: &Revision,
     files: &mut Files<'_>,
 ) -> Result<(T, Account)> {
+    let reader = &reader.in_memory(files.are_tables());
     let only = files.only_name().map(Path::to_owned);
     let collector = collect(reader, revision, files)?;
     let revised = collector.revised();

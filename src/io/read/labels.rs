@@ -6,7 +6,7 @@ use std::path::Path;
 use super::course;
 use crate::io::answers::{Account, Revision};
 use crate::io::settings::{Answers, Reader};
-use crate::io::table::{Files, Source};
+use crate::io::table::{Files, Source, Table};
 use crate::{Annotations, Error, ErrorKind, Monitor, Result, Ticks, Warning, WarningKind, text};
 
 /// The labels of each question, and why any others were left out.
@@ -27,6 +27,14 @@ impl Reader {
     /// As [`read_all`](Self::read_all).
     pub fn read_from(&self, name: impl AsRef<Path>, stream: impl Read) -> Result<Annotations> {
         Ok(self.read_all([Source::stream(name.as_ref(), stream)], Monitor::default())?.0)
+    }
+
+    /// Reads a table in memory.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all).
+    pub fn read_table(&self, table: &Table) -> Result<Annotations> {
+        Ok(self.read_all([table.into()], Monitor::default())?.0)
     }
 
     /// Reads several sources as one data set, and accounts for their rows.
@@ -87,7 +95,7 @@ impl Reader {
         }
         let mut files = Files::new(sources, monitor)?;
         let names = course::collect(
-            &Self { answers: Answers::Questions, ..self.clone() },
+            &Self { answers: Answers::Questions, ..self.in_memory(files.are_tables()) },
             &Revision::default(),
             &mut files,
         )?

@@ -255,6 +255,12 @@ impl Reader {
         Self { missing: Some(markers.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// A table in memory has nulls of its own, so no text stands for one unless it is named.
+    pub(in crate::io) fn in_memory(&self, is_in_memory: bool) -> Self {
+        let missing = self.missing.clone().or(is_in_memory.then(Vec::new));
+        Self { missing, ..self.clone() }
+    }
+
     /// These settings and the suggested ones, unless that would change one that is given.
     pub(in crate::io) fn with_suggestion(&self, suggestion: &Suggestion) -> Option<Self> {
         suggestion.changes().try_fold(self.clone(), |reader, (setting, value)| {

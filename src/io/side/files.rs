@@ -34,8 +34,9 @@ impl Reader {
     /// # Errors
     /// As [`read_all`](Self::read_all).
     pub fn read_truth<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
-        let (mut truth, missing) = (Truth::default(), Missing::new(self, &self.scheme));
+        let mut truth = Truth::default();
         self.with_table(source.into(), |table, file| {
+            let missing = Missing::new(&self.in_memory(table.is_in_memory()), &self.scheme);
             let (mut item, class) = self.item_and(TRUTH, table)?;
             let is_review = ["confidence", "votes"]
                 .iter()

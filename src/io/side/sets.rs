@@ -15,11 +15,10 @@ impl Reader {
     /// # Errors
     /// As [`read_all`](Self::read_all).
     pub fn read_sets<'a>(&self, source: impl Into<Source<'a>>) -> Result<Sets> {
-        let (mut pairs, missing) = (
-            Vec::new(),
-            Missing::new(&Self { answers: Answers::Sets, ..self.clone() }, &self.scheme),
-        );
+        let mut pairs = Vec::new();
         self.with_table(source.into(), |table, _| {
+            let reader = Self { answers: Answers::Sets, ..self.in_memory(table.is_in_memory()) };
+            let missing = Missing::new(&reader, &self.scheme);
             let (mut item, set) = self.item_and(TRUTH, table)?;
             let mut joiners = Joiners::in_cells(
                 table.column(set).filter(|cell| self.scheme.declared().all(|class| class != *cell)),
@@ -97,7 +96,8 @@ impl Reader {
         let label =
             columns::named(&table.header, "score").map(|column| table.header[column].clone());
         let (mut item, score) = Self { label, ..self.clone() }.item_and(TRUTH, table)?;
-        let (mut scores, missing) = (Vec::new(), Missing::new(self, &self.scheme));
+        let missing = Missing::new(&self.in_memory(table.is_in_memory()), &self.scheme);
+        let mut scores = Vec::new();
         rows(table, |row| {
             if !missing.has(row.cell(score)) {
                 scores.push((number(row, score)?, item.name(row)?.into_owned()));

@@ -6,14 +6,54 @@
 
 use fearless_simd::{Level, Simd, SimdBase, SimdMask, dispatch, u8x64};
 
+use super::column::Column;
 use crate::intern::{Excerpt, Span};
 use crate::numeric::vectorized;
 
 pub const BLOCK_BYTES: usize = 1 << 17;
 
+#[derive(Clone, Copy)]
+pub enum Block<'a> {
+    Text(Lines<'a>),
+    /// Rows of a table in memory.
+    Typed {
+        columns: &'a [Column],
+        start: usize,
+        end: usize,
+    },
+}
+
+impl<'a> Block<'a> {
+    /// Finds the cells, or writes those of the `wanted` columns to `text`. `None` if the rows are irregular.
+    pub fn cells(
+        self,
+        n_columns: usize,
+        wanted: [usize; 3],
+        (text, stops): &'a mut (String, Vec<u32>),
+    ) -> Option<Cells<'a>> {
+        let (columns, rows) = match self {
+            Self::Text(lines) => return lines.split(n_columns, stops),
+            Self::Typed { columns, start, end } => (columns, start..end),
+        };
+        let scan = Scan { margins: 1, n_rows: rows.len(), ..Scan::default() };
+        text.clear();
+        stops.clear();
+        for row in rows {
+            for (at, column) in columns.iter().enumerate() {
+                if wanted.contains(&at) {
+                    column.write(row, text);
+                }
+                stops.push(text.len().try_into().ok()?);
+                text.push(' ');
+            }
+        }
+        Some(Cells { text, stops, n_columns, scan })
+    }
+}
+
 /// Whole rows, if the quotes in and before them are regular.
 #[derive(Clone, Copy)]
-pub struct Block<'a> {
+pub struct Lines<'a> {
     bytes: &'a [u8],
     separator: u8,
 }
@@ -26,7 +66,7 @@ pub struct Extent {
     pub n_rows: usize,
 }
 
-impl<'a> Block<'a> {
+impl<'a> Lines<'a> {
     /// Takes the first block off `text`, if a row ends soon enough.
     pub fn cut(text: &mut &'a [u8], separator: u8) -> Option<Self> {
         let window = &text[..text.len().min(BLOCK_BYTES)];
@@ -39,10 +79,7 @@ impl<'a> Block<'a> {
     }
 
     /// Finds the cells, unless the text is irregular or a row has not `n_columns` of them.
-    pub fn split<'s>(self, n_columns: usize, stops: &'s mut Vec<u32>) -> Option<Cells<'s>>
-    where
-        'a: 's,
-    {
+    fn split(self, n_columns: usize, stops: &'a mut Vec<u32>) -> Option<Cells<'a>> {
         let text = str::from_utf8(self.bytes).ok()?;
         stops.clear();
         let scan = dispatch!(Level::new(), simd => self.scan(simd, stops));

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use csv_core::ReadRecordResult;
 
-use super::block::{BLOCK_BYTES, Block, Extent};
+use super::block::{BLOCK_BYTES, Block, Extent, Lines};
 use super::quotes::QuoteCheck;
 use super::row::{Row, Rows};
 use crate::data::item_data::JOINT;
@@ -221,7 +221,7 @@ impl<R: Read> Rows for Delimited<R> {
     fn peek_blocks(&mut self, n: usize) -> Result<Vec<Block<'_>>> {
         self.skip_line_endings()?;
         let (separator, mut text) = (self.separator, self.stream.peek(n * BLOCK_BYTES)?);
-        Ok((0..n).map_while(|_| Block::cut(&mut text, separator)).collect())
+        Ok((0..n).map_while(|_| Lines::cut(&mut text, separator)).map(Block::Text).collect())
     }
 
     fn skip_block(&mut self, extent: Extent) {

@@ -9,7 +9,9 @@ use super::source::Source;
 use crate::io::bytes::authors;
 use crate::io::bytes::unpack::{Bytes, File, Unpacker};
 use crate::io::settings::{Reader, WorkerFrom};
-use crate::{Error, Monitor, Result, Warning};
+use crate::{Error, ErrorKind, Monitor, Result, Warning};
+
+type Take<'t> = dyn FnMut(Content<'_>, File<'_>) -> Result<()> + 't;
 
 pub struct Files<'a> {
     /// `None` once a stream is spent.
@@ -35,13 +37,17 @@ impl<'a> Files<'a> {
         Some(&only.name)
     }
 
+    pub fn are_tables(&self) -> bool {
+        self.sources.as_ref().is_some_and(|all| all.iter().all(|source| source.table.is_some()))
+    }
+
     /// Hands `take` each file or sheet that is to be read. `suits` judges a sheet by its first rows and its name.
     #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
     pub fn for_each(
         &mut self,
         reader: &Reader,
         suits: &dyn Fn(&InputTable<'_>, &str) -> Suitability,
-        take: &mut dyn FnMut(Content<'_>, File<'_>) -> Result<()>,
+        take: &mut Take<'_>,
     ) -> Result<Vec<Warning>> {
         let sources = self.sources.take().ok_or_else(|| {
             Error::input("this input takes a second read, which a stream does not allow")
@@ -56,7 +62,7 @@ impl<'a> Files<'a> {
                 unpacker.mention(file, problem, "leave that out");
             }
         };
-        let mut open = |bytes: Bytes<'_>, file: File<'_>| match bytes {
+        let open = |bytes: Bytes<'_>, file: File<'_>, take: &mut Take<'_>| match bytes {
             Bytes::Text(head, stream) => {
                 let content = Content::of_text(head, stream, file.name, reader)?;
                 if !matches!(content, Content::Rows(_)) {
@@ -79,8 +85,17 @@ impl<'a> Files<'a> {
         for (author, source) in authors_of(&sources, reader.worker_from).into_iter().zip(sources) {
             let name = source.name.clone();
             let file = File { name: &name, author: has_authors.then_some(&author) };
+            if let Some(table) = source.table {
+                ignore(file, &["separator", "header_row", "records"], "a table in memory");
+                let rows = Content::Rows(Box::new(table.rows(self.monitor)));
+                take(rows, file).map_err(|error| match error.kind() {
+                    ErrorKind::Setting | ErrorKind::Cancelled => error,
+                    _ => error.in_file(&name),
+                })?;
+                continue;
+            }
             let mut stream = source.open(self.monitor).map_err(|error| error.in_file(&name))?;
-            unpacker.unpack(&mut stream, file, 0, &mut open)?;
+            unpacker.unpack(&mut stream, file, 0, &mut |bytes, file| open(bytes, file, take))?;
         }
         Ok(unpacker.warnings.take())
     }

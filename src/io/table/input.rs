@@ -89,10 +89,14 @@ impl<'a> InputTable<'a> {
             .or_else(|| self.header.iter().enumerate().find(is_index).map(|(column, _)| column))
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        self.sample.first().is_some_and(|row| row.position.is_some())
+    }
+
     /// Places an error about the columns.
     pub fn blame_header(&self, error: Error) -> Error {
         let first = self.header_row.as_ref().or(self.sample.first());
-        error.at(first.map(Row::start).unwrap_or_default())
+        error.at(first.filter(|_| !self.is_in_memory()).map(Row::start).unwrap_or_default())
     }
 
     /// The sampled rows that hold data.

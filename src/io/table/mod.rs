@@ -1,6 +1,7 @@
 //! From bytes to rows under a header, whatever kind of file they come from.
 
 pub(super) mod block;
+mod column;
 mod content;
 mod delimited;
 mod files;
@@ -11,6 +12,7 @@ mod json;
 #[cfg(feature = "json")]
 mod json_rows;
 pub(super) mod kept;
+mod memory;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod quotes;
@@ -27,11 +29,13 @@ mod spread;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
+pub use column::Column;
 pub(super) use content::Content;
 pub(super) use files::Files;
 pub(super) use input::{InputTable, Suitability};
 #[cfg(feature = "json")]
 pub(super) use json::{Json, Record};
+pub use memory::Table;
 #[cfg(feature = "json")]
 pub(super) use records::Records;
 pub(super) use row::Row;

@@ -1,6 +1,7 @@
 //! One row of text, and where rows come from.
 
 use super::block::{Block, Extent};
+use super::column::Column;
 use crate::error::Place;
 use crate::io::terms::cells;
 use crate::{Error, Result};
@@ -11,6 +12,8 @@ pub struct Row {
     /// Where each cell ends in `text`. One byte lies between cells.
     pub ends: Vec<usize>,
     pub line: Option<u64>,
+    /// Its position in a table in memory, which has no lines.
+    pub position: Option<usize>,
     pub json_path: Option<String>,
     /// Whether a file that is no JSON tells a null from empty text.
     pub is_typed: bool,
@@ -75,7 +78,8 @@ impl Row {
     }
 
     pub fn start(&self) -> Place {
-        Place { line: self.line, json_path: self.json_path.clone(), ..Place::default() }
+        let (line, row) = (self.line, self.position);
+        Place { line, row, json_path: self.json_path.clone(), ..Place::default() }
     }
 }
 
@@ -98,6 +102,11 @@ pub trait Rows {
 
     /// The column that the file calls its index.
     fn index(&self) -> Option<usize> {
+        None
+    }
+
+    /// The names of the rows of a table in memory, which are no column of it.
+    fn row_names(&self) -> Option<Column> {
         None
     }
 

@@ -1,4 +1,4 @@
-//! Where bytes come from.
+//! Where bytes and tables come from.
 
 use std::fmt;
 use std::fs::File;
@@ -6,17 +6,19 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::memory::Table;
 use crate::io::bytes::directory::files_in;
 use crate::{Error, Monitor, Result};
 
 const MAX_DEPTH: usize = 8;
 
-/// A file, a directory of files, or any stream of bytes.
+/// A file, a directory of files, any stream of bytes, or a table in memory.
 pub struct Source<'a> {
     pub(super) name: PathBuf,
     stream: Option<Box<dyn Read + 'a>>,
     /// What the stream holds, if that is in memory and so can be read again.
     bytes: Option<Arc<[u8]>>,
+    pub(super) table: Option<Table>,
     /// Whether it was found in a folder of a directory.
     pub(super) is_nested: bool,
 }
@@ -24,12 +26,12 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// A file, or every file in a directory. If that has only folders, the files in those.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self { name: path.into(), stream: None, bytes: None, is_nested: false }
+        Self { name: path.into(), stream: None, bytes: None, table: None, is_nested: false }
     }
 
     /// A stream, which messages call `name`.
     pub fn stream(name: impl Into<PathBuf>, stream: impl Read + 'a) -> Self {
-        Self { name: name.into(), stream: Some(Box::new(stream)), bytes: None, is_nested: false }
+        Self { stream: Some(Box::new(stream)), ..Self::path(name) }
     }
 
     /// Bytes in memory, which messages call `name`. Unlike a stream, they serve a reader that needs two passes.
@@ -38,9 +40,14 @@ impl<'a> Source<'a> {
         Self { bytes: Some(Arc::clone(&bytes)), ..Self::stream(name, io::Cursor::new(bytes)) }
     }
 
+    /// A table in memory, which messages call `name`. It serves a reader that needs two passes.
+    pub fn table(name: impl Into<PathBuf>, table: Table) -> Self {
+        Self { table: Some(table), ..Self::path(name) }
+    }
+
     /// The sources that this stands for: itself, or a directory's files in order.
     pub(super) fn expand(self) -> Result<Vec<Self>> {
-        if self.stream.is_some() || !self.name.is_dir() {
+        if self.stream.is_some() || self.table.is_some() || !self.name.is_dir() {
             return Ok(vec![self]);
         }
         let mut paths = files_in(&self.name, MAX_DEPTH)
@@ -60,6 +67,8 @@ impl<'a> Source<'a> {
     pub(super) fn again(&self) -> Option<Self> {
         if let Some(bytes) = &self.bytes {
             return Some(Self::bytes(&self.name, Arc::clone(bytes)));
+        } else if let Some(table) = &self.table {
+            return Some(Self::table(&self.name, table.clone()));
         }
         (self.stream.is_none() && self.name.is_file())
             .then(|| Self { is_nested: self.is_nested, ..Self::path(&self.name) })
@@ -81,6 +90,12 @@ impl<'a> Source<'a> {
 impl<P: AsRef<Path>> From<P> for Source<'_> {
     fn from(path: P) -> Self {
         Self::path(path.as_ref())
+    }
+}
+
+impl From<&Table> for Source<'_> {
+    fn from(table: &Table) -> Self {
+        Self::table("the table", table.clone())
     }
 }
 

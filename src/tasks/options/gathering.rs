@@ -1,7 +1,7 @@
 //! Gathers a task's data, in the same steps for every kind of answer: read, drop workers, add what else is known.
 
 use super::{Reading, trimmed};
-use crate::io::{Format, Reader};
+use crate::io::Reader;
 use crate::tasks::answers::Kind;
 use crate::tasks::input::Content;
 use crate::tasks::job::Job;
@@ -129,21 +129,8 @@ impl Reading {
         job: &mut Job<'_>,
     ) -> Result<Answers> {
         let reader = reader.keep(self.kept_from_labels(job)?);
-        let read = |files: &[Input]| {
-            let sources = files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
-            Answers::read(kind, reader.clone(), sources, earlier, job.monitor)
-        };
-        let (mut answers, account) = read(&self.files)?;
-        if let [Input(Content::Table(_, Some(row_names)))] = &self.files[..]
-            && answers.items_are_rows()
-            && account.formats() != [Format::Patterns]
-        {
-            let (named, _) = read(&[row_names.0()?])?;
-            // An index that starts afresh does not name the earlier rows again.
-            if earlier.is_none() || named.n_items() == answers.n_items() {
-                answers = named;
-            }
-        }
+        let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
+        let (answers, account) = Answers::read(kind, reader, sources, earlier, job.monitor)?;
         job.note(account);
         Ok(answers)
     }
@@ -227,24 +214,24 @@ impl Reading {
             }
         }
         if let Some(gold) = &self.gold {
-            let reader = self.reader_of(gold, &answers);
+            let reader = self.reader_of(&answers);
             answers = answers.with_gold(&reader, gold.source(job)?)?;
         }
         // Classifiers come before the checked items, since they may bring some of those.
         if !self.probabilities.is_empty() {
             let data = answers.classes()?;
             let read = |input: &Input| {
-                self.reader_of(input, &answers).read_probabilities(input.source(job)?, data)
+                self.reader_of(&answers).read_probabilities(input.source(job)?, data)
             };
             let classifiers = self.probabilities.iter().map(read).collect::<Result<Vec<_>>>()?;
             answers = data.with_probabilities(&classifiers)?.into();
         }
         if let Some(checked) = &self.checked {
-            let truth = self.reader_of(checked, &answers).read_truth(checked.source(job)?)?;
+            let truth = self.reader_of(&answers).read_truth(checked.source(job)?)?;
             answers = answers.classes()?.with_checked(&truth)?.into();
         }
         if let Some(table) = &self.item_data {
-            let more = self.reader_of(table, &answers).read_item_data(table.source(job)?)?;
+            let more = self.reader_of(&answers).read_item_data(table.source(job)?)?;
             answers = answers.with_item_data(&more).map_err(|error| error.in_file(table.name()))?;
             if self.keep.is_empty() && answers.item_data().kept_columns().next().is_none() {
                 let columns = text::list(more.columns());
@@ -268,8 +255,7 @@ impl Reading {
             && !keep.is_empty()
         {
             table.hold(job)?;
-            let columns =
-                self.for_text(Some(table), Reader::new()).read_header(table.source(job)?)?;
+            let columns = self.for_text(Reader::new()).read_header(table.source(job)?)?;
             keep.retain(|name| columns.iter().all(|column| column != name));
         }
         Ok(keep)

@@ -55,7 +55,7 @@ impl Priors {
             Start::Identity => Init::identity(),
             Start::Pooled => Init::pooled(),
             Start::From(input) => {
-                let reader = input.prepare(Reader::new().beside(data));
+                let reader = Reader::new().beside(data);
                 match input.path() {
                     Some(path) => reader.read_init(path, data)?,
                     None => Init::classes(reader.read_truth(input.source(job)?)?),

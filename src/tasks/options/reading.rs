@@ -85,7 +85,7 @@ impl Reading {
     }
 
     pub(in crate::tasks) fn reader(&self) -> Reader {
-        self.for_text(self.files.first(), Reader::new().scheme(self.scheme()))
+        self.for_text(Reader::new().scheme(self.scheme()))
             .with(self.format, Reader::format)
             .with(self.item.as_ref(), Reader::item)
             .with(self.worker.as_ref(), Reader::worker)
@@ -102,14 +102,13 @@ impl Reading {
     }
 
     /// A reader for a file that goes with the answers.
-    pub(in crate::tasks) fn reader_of(&self, input: &Input, answers: &Answers) -> Reader {
-        self.for_text(Some(input), answers.side_reader())
+    pub(in crate::tasks) fn reader_of(&self, answers: &Answers) -> Reader {
+        self.for_text(answers.side_reader())
     }
 
     /// The options that every file shares.
-    pub(super) fn for_text(&self, input: Option<&Input>, reader: Reader) -> Reader {
+    pub(super) fn for_text(&self, reader: Reader) -> Reader {
         let reader = reader.with(self.encoding.as_ref(), Reader::encoding);
-        let reader = reader.with(input, |reader, input| input.prepare(reader));
         reader.with_list(trimmed(&self.missing), Reader::missing)
     }
 }

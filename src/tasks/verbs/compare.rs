@@ -25,8 +25,7 @@ impl Perform for Compare {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let view = self.output.open_text(job)?;
         let answers = self.reading.read_project(&[Kind::Classes], false, job)?;
-        let read =
-            |truth: &Input| self.reading.reader_of(truth, &answers).read_truth(truth.source(job)?);
+        let read = |truth: &Input| self.reading.reader_of(&answers).read_truth(truth.source(job)?);
         let truth = self.truth.as_ref().map(read).transpose()?;
         let comparison = Comparison::run(
             answers.classes()?,

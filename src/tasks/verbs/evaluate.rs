@@ -61,7 +61,7 @@ impl Evaluate {
                 job.refuse(&[option], &format!("a fit of {}", fitted.kind().noun()))?;
             }
         }
-        let reader = self.reader_of(truth, fitted.answers().side_reader());
+        let reader = self.reader_of(fitted.answers().side_reader());
         let truth = truth.source(job)?;
         match fitted {
             Fitted::Classes(fit) => score_classes(fit, &reader.read_truth(truth)?, true, job),
@@ -74,14 +74,14 @@ impl Evaluate {
     }
 
     fn of_table(&self, result: &Input, truth: &Input, job: &mut Job<'_>) -> Result<Finding> {
-        let reader = result.prepare(Reader::new());
+        let reader = Reader::new();
         let columns = reader.read_header(result.source(job)?)?;
         let has = |name: &str| columns.iter().any(|column| column == name);
         // A result's own columns come before those that were kept, which may have any name.
         let answer = columns.iter().find(|it| ["label", "labels", "score"].contains(&it.as_str()));
         let is_first = |name: &str| answer.is_some_and(|answer| answer == name);
         let key = self.shared_key(result, truth, &columns, job)?;
-        let beside = |reader: Reader| self.reader_of(truth, reader.keyed_as(&key));
+        let beside = |reader: Reader| self.reader_of(reader.keyed_as(&key));
 
         if self.multi_label || (!self.comparisons && is_first("labels") && has("n_labels")) {
             job.unused(&["ordinal", "classes", "missing"], "on sets of classes");
@@ -112,12 +112,12 @@ impl Evaluate {
         columns: &[String],
         job: &Job<'_>,
     ) -> Result<ItemData> {
-        let known = truth.prepare(Reader::new()).read_header(truth.source(job)?)?;
+        let known = Reader::new().read_header(truth.source(job)?)?;
         let shared = Vec::from_iter(columns.iter().filter(|column| known.contains(column)));
         if shared.len() < 2 || known.iter().any(|column| column == "item") {
             return Ok(ItemData::new());
         }
-        let found = result.prepare(Reader::new()).read_item_data(result.source(job)?)?;
+        let found = Reader::new().read_item_data(result.source(job)?)?;
         let Some(item) = found.items().next() else { return Ok(ItemData::new()) };
         let mut key = ItemData::new();
         for columns in shared.windows(item.split(JOINT).count()) {
@@ -129,8 +129,8 @@ impl Evaluate {
         Ok(key)
     }
 
-    fn reader_of(&self, truth: &Input, reader: Reader) -> Reader {
-        truth.prepare(reader).with_list(trimmed(&self.missing), Reader::missing)
+    fn reader_of(&self, reader: Reader) -> Reader {
+        reader.with_list(trimmed(&self.missing), Reader::missing)
     }
 }
 

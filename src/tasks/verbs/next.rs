@@ -132,7 +132,7 @@ impl Next {
 
     fn list(&self, list: &Option<Input>, answers: &Answers, job: &Job<'_>) -> Result<Vec<String>> {
         match list {
-            Some(list) => self.reading.reader_of(list, answers).read_items(list.source(job)?),
+            Some(list) => self.reading.reader_of(answers).read_items(list.source(job)?),
             None => Ok(Vec::new()),
         }
     }

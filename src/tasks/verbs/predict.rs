@@ -50,7 +50,7 @@ impl Predict {
     }
 
     fn known_workers(&self, table: &Input, job: &Job<'_>) -> Result<Predictor> {
-        let known = table.prepare(Reader::new()).read_known_workers(table.source(job)?);
+        let known = Reader::new().read_known_workers(table.source(job)?);
         let known = known.map_err(|error| match error.kind() {
             ErrorKind::Input => error.within("this is no saved fit, nor a table of matrices"),
             _ => error,
