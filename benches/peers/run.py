@@ -5,7 +5,7 @@
 
 DATA is the directory of public data. Everything is installed under target/peers.
 The sections are studies, classifier, kernel, columns, stan, sets, reading, files, scaling, threads,
-audit, rankings and package; all by default.
+audit, rankings, package and frames; all by default.
 """
 
 import os
@@ -27,7 +27,8 @@ def main() -> None:
     python = WORK / "venv" / "bin" / "python"
     if not python.exists():
         call(sys.executable, "-m", "venv", WORK / "venv")
-    call(python, "-m", "pip", "install", "-q", "crowd-kit==1.4.2", "cleanlab", "evalica", "pyarrow")
+    peers = ["crowd-kit==1.4.2", "cleanlab", "evalica", "polars", "pyarrow"]
+    call(python, "-m", "pip", "install", "-q", *peers)
     if not (WORK / "cmdstan").exists():
         call(
             "micromamba",

@@ -10,6 +10,7 @@ from statistics import median
 import cmdstan
 import numpy as np
 import pandas as pd
+from frames import frames
 from measure import (
     CROWDLABEL,
     accuracy,
@@ -210,7 +211,7 @@ def threads(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    timings = (kernel, columns, stan, sets, reading, files, scaling, threads, audit)
+    timings = (kernel, columns, stan, sets, reading, files, scaling, threads, audit, frames)
     sections = {
         section.__name__: section for section in (studies, classifier, rankings, package, *timings)
     }

@@ -1,7 +1,6 @@
 """The exceptions, and warnings."""
 
 import inspect
-import re
 import warnings
 from collections.abc import Iterable
 
@@ -43,13 +42,7 @@ _KINDS = {"Io": FileError, "Input": InputError, "Setting": SettingError, "TooLar
 
 def from_native(kind: str, cause: str | None, message: str) -> CrowdlabelError:
     error = MissingFileError if cause == "NotFound" else _KINDS.get(kind, UnsupportedError)
-    return error(re.sub(r"^the table, line (\d+)(?:, column (\d+))?", _as_position, message))
-
-
-def _as_position(place: re.Match[str]) -> str:
-    """A frame is read as text, whose first line is its header. Python counts from 0."""
-    row, column = int(place[1]) - 2, f", column {int(place[2]) - 1}" if place[2] else ""
-    return "the table" + (f", row {row}" if row >= 0 else "") + column
+    return error(message)
 
 
 def warn(messages: Iterable[str]) -> None:

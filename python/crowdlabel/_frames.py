@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
@@ -13,13 +13,13 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import InputError
+from . import _native
 
 Codes: TypeAlias = NDArray[np.int64]
 NativeTable: TypeAlias = list[tuple[str, NDArray[Any] | tuple[list[str], Codes]]]
 
 # The result columns that hold the caller's values, and what the caller's own are usually called.
-_ROLES = {
+USUAL_NAMES = {
     "item": ("item", "task", "left", "model_a"),
     "worker": ("worker", "annotator", "judge", "rater"),
     "label": ("label", "answer"),
@@ -37,9 +37,21 @@ def name_of(value: object) -> str:
         value = value.tolist()
     if isinstance(value, float):
         # pandas turns whole numbers into floats where one is missing.
-        return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
+        if value.is_integer():
+            return str(int(value))
+        if abs(value) < 1e-4:  # Python alone would give it an exponent.
+            return np.format_float_positional(value)
+        return "" if value != value else repr(value)
     if isinstance(value, list | tuple | set | frozenset):
-        return json.dumps([name_of(element) for element in value])
+        return json.dumps([name_of(element) for element in value], ensure_ascii=False)
+    if isinstance(value, Mapping):
+        entries = ((name_of(key), name_of(it)) for key, it in value.items())
+        return json.dumps({key: it for key, it in entries if it}, ensure_ascii=False)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return value.hex()
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
@@ -55,45 +67,67 @@ class Values:
     def positions(self) -> dict[str, int]:
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
+    def has(self, name: str) -> bool:
+        return name in self.positions
+
+    def as_text(self, names: list[str]) -> "Values | None":
+        """These names in the column's type, if that takes no look at its values."""
+        return None
+
     def originals(self) -> list[Any]:
         is_array = isinstance(self.values, np.ndarray)
         return list(self.values.tolist() if is_array else self.values.to_list())
 
 
-def factorized(column: "nw.Series[Any]", name: str) -> tuple[Values, Codes]:
-    """The distinct values in order of appearance, and each row's position among them or −1."""
-    if column.dtype.is_nested():
-        column = nw.new_series(
-            name, [*map(name_of, column.to_list())], backend=column.implementation
-        )
-    if column.implementation.is_pandas():
-        import pandas as pd
+class SharedValues(Values):
+    """The values of a column that the library reads in place. They are found on first use.
 
-        native = column.to_native()
+    Without a series they are made from their names.
+    """
+
+    def __init__(self, column: str, cells: _native.Column, series: "nw.Series[Any] | None") -> None:
+        self.column, self.cells, self.series = column, cells, series
+
+    @cached_property
+    def _distinct(self) -> tuple[list[str], Codes]:
+        return self.cells.distinct()
+
+    @cached_property
+    def names(self) -> list[str]:  # type: ignore[override]
+        return self._distinct[0]
+
+    @cached_property
+    def values(self) -> Any:
+        if self.series is None:
+            kinds: dict[str, Any] = {"int": int, "float": float, "bool": "True".__eq__}
+            return np.array([*map(kinds.get(self.cells.kind, str), self.names)], object)
         try:
-            codes, distinct = native.factorize()
-        except TypeError:  # Lists have no hash.
-            codes, distinct = native.map(name_of, na_action="ignore").factorize()
-        values = nw.from_native(pd.Series(distinct, name=name), series_only=True)
-        originals = distinct.tolist()
-    else:
-        plain = column.cast(nw.String) if column.dtype in (nw.Categorical, nw.Enum) else column
-        plain = plain.fill_nan(None) if plain.dtype.is_float() else plain
-        present = plain.drop_nulls() if plain.null_count() < len(plain) else plain[:0]
-        originals = present.unique(maintain_order=True).to_list() if len(present) else []
-        codes = np.full(len(plain), -1)
-        if originals:
-            numbered = present.replace_strict(
-                originals, range(len(originals)), return_dtype=nw.Int64
-            )
-            codes[~plain.is_null().to_numpy()] = numbered.to_numpy()
-        rows = np.zeros(len(originals) + 1, np.int64)
-        rows[codes] = np.arange(len(codes))
-        values = column[rows[:-1]]
-    spell = str if values.dtype.is_integer() else name_of
-    is_text = set(map(type, originals)) <= {str}
-    names = originals if is_text else [*map(spell, originals)]
-    return Values(name, values, names), np.ascontiguousarray(codes, np.int64)
+            return self.series[self._distinct[1]]
+        except NotImplementedError:  # pyarrow cannot take rows of every type.
+            rows = self._distinct[1].tolist()
+            return np.fromiter((self.series.item(row) for row in rows), object)
+
+    def has(self, name: str) -> bool:
+        return name in self.positions if "names" in vars(self) else self.cells.has(name)
+
+    def as_text(self, names: list[str]) -> Values | None:
+        """Plain text is its own name, which saves looking for it among the rows."""
+        if self.series is None or self.cells.kind != "str" or self.series.dtype != nw.String:
+            return None
+        if self.series.implementation.is_pandas():
+            native = self.series.to_native()
+            series = nw.from_native(type(native)(names, dtype=native.dtype), series_only=True)
+        elif self.series.implementation.is_pyarrow():
+            import pyarrow as pa
+
+            native = pa.chunked_array([names], self.series.to_native().type)
+            series = nw.from_native(native, series_only=True)
+        else:
+            series = nw.new_series("", names, nw.String, backend=self.series.implementation)
+        return Values(self.column, series, names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Values, (self.column, self.values, self.names)
 
 
 def listed(values: Any) -> list[Any]:
@@ -109,37 +143,6 @@ def structured(columns: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
     return np.rec.fromarrays([*columns.values()], types)
 
 
-def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
-    """A named index, as a pivot leaves it, is a column too. So is one of text."""
-    if nw.dependencies.is_pandas_series(table):
-        is_truth = table.index.nlevels == 1
-        table = table.to_frame("truth").rename_axis("item") if is_truth else table.to_frame("label")
-    if nw.dependencies.is_pandas_dataframe(table):
-        names = [str(name) for name in table.index.names if name is not None]
-        if names and not set(names) & set(table.columns):
-            table = table.reset_index(allow_duplicates=True)
-        elif table.index.inferred_type == "string" and not set(_ROLES["item"]) & set(table.columns):
-            table = table.rename_axis("item").reset_index()
-        table = table.set_axis([*map(str, table.columns)], axis="columns")
-    try:
-        frame: object = nw.from_native(table, pass_through=True)
-        frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    except nw.exceptions.DuplicateError as error:
-        raise InputError(f"the table has a column twice: {error}") from None
-    return frame if isinstance(frame, nw.DataFrame) else None
-
-
-def with_items(table: Any) -> Any:
-    """The table with a column `item`: its index, or the numbers of its rows."""
-    if nw.dependencies.is_pandas_dataframe(table):
-        return table.set_axis(table.index.to_flat_index().rename("item"))
-    if (frame := as_frame(table)) is not None:
-        return frame.with_row_index("item").to_native()
-    return structured(
-        {"item": np.arange(len(table)), **{it: table[it] for it in table.dtype.names}}
-    )
-
-
 @dataclass
 class Dialect:
     """The caller's kind of table, and their values. For files it is the first that is installed."""
@@ -151,18 +154,19 @@ class Dialect:
     named: Mapping[str, str] = field(default_factory=dict)
 
     def has_role(self, column: str, role: str | None = None) -> bool:
-        if role and role not in _ROLES:
+        if role and role not in USUAL_NAMES:
             return column == role
-        roles = [role] if role else _ROLES
-        usual = (name for it in roles for name in [self.named.get(it)] + [*_ROLES[it]])
+        roles = [role] if role else USUAL_NAMES
+        usual = (name for it in roles for name in [self.named.get(it)] + [*USUAL_NAMES[it]])
         return column in usual
 
     def order(self) -> list[Any] | None:
         """The labels in order, if their type has one."""
         for values in self.columns:
-            is_series = isinstance(values.values, nw.Series)
             is_id = self.has_role(values.column, "item") or self.has_role(values.column, "worker")
-            if is_series and not is_id and nw.is_ordered_categorical(values.values):
+            if is_id or not isinstance(values.values, nw.Series):
+                continue
+            if nw.is_ordered_categorical(values.values):
                 if isinstance(dtype := values.values.dtype, nw.Enum):
                     return list(dtype.categories)
                 return list(values.values.to_arrow().dictionary.to_pylist())
@@ -186,19 +190,28 @@ class Dialect:
 
         A role that is no usual one is the name of a column about the items.
         """
-        likeliest = sorted(
-            (values for values in self.columns if role in _ROLES or values.column == role),
-            key=lambda values: (not self.has_role(values.column, role), len(values.names)),
-        )
-        for values in likeliest:
-            if values.names == names:
-                return values, np.arange(len(names))
+        likeliest = [it for it in self.columns if role in USUAL_NAMES or it.column == role]
+        for values in self._holders(role, likeliest, names):
+            if (text := values.as_text(names)) or values.names == names:
+                return text or values, np.arange(len(names))
             if all(map(values.positions.__contains__, names)):
                 return values, np.array([values.positions[name] for name in names], np.int64)
+        likeliest.sort(key=lambda it: (not self.has_role(it.column, role), len(it.names)))
         related = (values for values in likeliest if not values.positions.keys().isdisjoint(names))
         named = (values for values in likeliest if self.has_role(values.column, role))
         example = next((it.originals()[0] for it in chain(named, related) if it.names), "")
         return Values("", np.array(_like(example, names), object), names), np.arange(len(names))
+
+    def _holders(self, role: str, columns: list[Values], names: list[str]) -> Iterator[Values]:
+        """The columns that have the first name: the role's own, and then those with few values."""
+        for is_own in (True, False):
+            group = [it for it in columns if self.has_role(it.column, role) == is_own]
+            group = [it for it in group if not names or it.has(names[0])]
+            if len(group) > 1:
+                # Only all the names tell these apart, so none may answer `as_text`.
+                group = [Values(it.column, it.values, it.names) for it in group]
+                group.sort(key=lambda it: len(it.names))
+            yield from group
 
     def _array(self, name: str, column: NDArray[Any] | tuple[list[str], Codes]) -> NDArray[Any]:
         if isinstance(column, np.ndarray):

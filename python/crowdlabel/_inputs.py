@@ -6,21 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from narwhals.dependencies import is_pandas_dataframe
 from numpy.typing import NDArray
 
 from . import _native
+from ._columns import Column, as_frame, coded, column_of, has_arrow, index_of, streamed
 from ._errors import InputError, warn
-from ._frames import (
-    Codes,
-    Dialect,
-    Values,
-    as_frame,
-    factorized,
-    listed,
-    name_of,
-    structured,
-    with_items,
-)
+from ._frames import Codes, Dialect, SharedValues, Values, listed, name_of, structured
 
 ROLES = ("item", "worker", "label")
 SCHEME = ("classes", "external", "ordinal", "repeats", "merge_spellings")
@@ -46,7 +38,10 @@ def is_matrix(source: Any) -> bool:
 def as_inputs(
     source: Any, options: Mapping[str, Any] | None = None, *, is_labels: bool = False
 ) -> tuple[list[_native.Input], Dialect]:
-    """The index of a table of labels names its items, if the reader finds no column that does."""
+    """The index of a table of labels names its items, if the reader finds no column that does.
+
+    It is then the last of the dialect's columns.
+    """
     paths = source if isinstance(source, list | tuple) else [source]
     if paths and all(map(is_path, paths)):
         return [_native.Input.file(os.fspath(path)) for path in paths], Dialect()
@@ -60,33 +55,28 @@ def as_inputs(
     if not columns or not (len(columns[0][1]) or "classes" in options):
         raise InputError("the table has no rows")
     for values in dialect.columns:
-        if dialect.has_role(values.column) and len(set(values.names)) < len(values.names):
+        # A column that is read in place has one type.
+        if isinstance(values, SharedValues) or not dialect.has_role(values.column):
+            continue
+        if len(set(values.names)) < len(values.names):
             name = Counter(values.names).most_common(1)[0][0]
             if name:
                 raise InputError(
                     f"column {values.column!r} has {name} in two types; convert it to one"
                 )
-    if getattr(getattr(source, "columns", None), "inferred_type", None) == "integer":
+    if is_pandas_dataframe(source) and source.columns.inferred_type == "integer":
         dialect.columns = [*dialect.columns, _coded(np.asarray(source.columns), "worker")[0]]
-    coded = [(values.column, values.names, codes) for values, codes in columns]
-
-    def with_index() -> _native.Input:
-        index, codes = _columns(with_items(source), ["item"])[1][0]
-        dialect.columns = [*dialect.columns, index]
-        return _native.Input.frame([*coded, ("item", index.names, codes)], None)
-
-    has_items = any(dialect.has_role(values.column, "item") for values in dialect.columns)
-    return [
-        _native.Input.frame(coded, with_index if is_labels and not has_items else None)
-    ], dialect
+    row_names = None
+    if is_labels and not any(dialect.has_role(it.column, "item") for it in dialect.columns):
+        values, row_names = index_of(source, len(columns[0][1]))
+        dialect.columns = [*dialect.columns, values]
+    return [_native.Input.table([(it.column, cells) for it, cells in columns], row_names)], dialect
 
 
 def list_of_items(items: Any) -> list[_native.Input]:
     names = texts(items)
-    codes = np.arange(len(names), dtype=np.int64)
-    # With one column, an item that is called "item" would pass for a repeated header.
-    columns = [("item", names, codes), ("copy", names, codes)]
-    return [_native.Input.frame(columns, None)] if names else []
+    cells = _native.Column.coded(names, np.arange(len(names), dtype=np.int64))
+    return [_native.Input.table([("item", cells)], None)] if names else []
 
 
 def from_matrix(matrix: NDArray[Any], options: Mapping[str, Any]) -> tuple[_native.Labels, Dialect]:
@@ -113,11 +103,13 @@ def classifier_table(matrix: NDArray[Any], classes: list[str]) -> NDArray[Any]:
     return structured({"item": np.arange(len(matrix)), **shares})
 
 
-def _columns(source: Any, only: list[str]) -> tuple[str, list[tuple[Values, Codes]]]:
+def _columns(source: Any, only: list[str]) -> tuple[str, list[Column]]:
     if (frame := as_frame(source)) is not None:
         is_narrowed = only and set(only) <= set(frame.columns)
         names = [name for name in frame.columns if name in only or not is_narrowed]
-        return frame.implementation.value, [factorized(frame[name], name) for name in names]
+        return frame.implementation.value, [column_of(frame[name], name) for name in names]
+    if has_arrow(source):
+        return Dialect().backend, streamed(source)
     if isinstance(source, Mapping) and "worker" in source:
         source = structured({name: _objects(column) for name, column in source.items()})
     elif isinstance(source, Mapping):
@@ -126,7 +118,7 @@ def _columns(source: Any, only: list[str]) -> tuple[str, list[tuple[Values, Code
         source = structured({"item": np.arange(len(source)), "truth": source})
     if isinstance(source, np.ndarray) and source.dtype.names:
         names = only if only and set(only) <= set(source.dtype.names) else source.dtype.names
-        return "numpy", [_coded(source[name], name) for name in names]
+        return "numpy", [coded(*_coded(source[name], name)) for name in names]
     raise InputError(
         f"a {type(source).__name__} is not a table; give a data frame, an array or a path"
     )

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from . import _native
+from ._columns import is_frame, with_levels
 from ._errors import InputError, SettingError, warn
-from ._frames import Dialect, as_frame, name_of
+from ._frames import Dialect, name_of
 from ._inputs import (
     ROLES,
     SCHEME,
@@ -61,6 +62,9 @@ def perform(
     with listening(progress) as listener:
         outcome = _native.perform(verb, request, threads, listener)
     warn(outcome.warnings())
+    files = request.get("files", [])
+    if any(isinstance(it, _native.Input) and it.ignored_row_names() for it in files):
+        dialect = replace(dialect, columns=dialect.columns[:-1])
     related = [it for name in ("fit", "update", "item_data") if (it := others.get(name))]
     columns = [values for it in (dialect, *related) for values in it.columns]
     main = related[0] if labels is None and related else dialect
@@ -83,6 +87,9 @@ def _take_labels(verb: str, labels: Any, given: dict[str, Any]) -> Dialect:
     elif is_matrix(labels):
         dialect = _take_matrix(labels, given)
     else:
+        if verb != "rank" and not given.get("comparisons"):
+            labels, roles = with_levels(labels, given)
+            given.update(roles)
         dialect = _take_table(labels, given)
 
     if "probabilities" in given:
@@ -146,7 +153,7 @@ def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect | N
     if isinstance(value, Handle):
         return [value._native], value._dialect
     if verb == "next" and name in ("items", "skip"):
-        if not isinstance(value, os.PathLike) and not _is_frame(value):
+        if not isinstance(value, os.PathLike) and not is_frame(value):
             return list_of_items(value), None
     if OPTIONS[verb][name][0] and not (name == "init" and isinstance(value, str)):
         return as_inputs(value)
@@ -157,10 +164,6 @@ def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect | N
         return [",".join(texts(value))], None
     # An empty list of markers differs from none, which leaves the usual ones.
     return texts(value) or ([""] if name == "missing" else []), None
-
-
-def _is_frame(value: Any) -> bool:
-    return not is_path(value) and hasattr(value, "columns") and as_frame(value) is not None
 
 
 def _belief(worker: Any, belief: Any) -> str:

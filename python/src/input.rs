@@ -1,66 +1,48 @@
 //! A file or a data frame, as something that a task reads.
 
-use std::borrow::Cow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crowdlabel::{Error, ErrorKind, tasks};
-use numpy::PyReadonlyArray1;
+use crowdlabel::io::{self, Table};
+use crowdlabel::tasks;
 use pyo3::prelude::*;
 
-/// A frame is held as CSV, so that every layout and check of the command line serves it too.
+use crate::column::Column;
+use crate::work::exception;
+
 #[derive(Debug)]
 #[pyclass(frozen, module = "crowdlabel._native")]
-pub struct Input(pub tasks::Input);
+pub struct Input {
+    pub input: tasks::Input,
+    /// Whether it has row names that no reader has asked for.
+    is_index_unread: Arc<AtomicBool>,
+}
 
 #[pymethods]
 impl Input {
     #[staticmethod]
     fn file(path: std::path::PathBuf) -> Self {
-        Self(path.into())
+        Self { input: path.into(), is_index_unread: Arc::default() }
     }
 
-    /// A column is its name, its distinct values, and each row's position among those, or −1. `named` makes the
-    /// same frame with its index as a column.
     #[staticmethod]
-    fn frame(
-        py: Python<'_>,
-        columns: Vec<(String, Vec<String>, PyReadonlyArray1<'_, i64>)>,
-        named: Option<Py<PyAny>>,
-    ) -> PyResult<Self> {
-        let columns =
-            columns.iter().map(|(name, values, codes)| Ok((name, values, codes.as_slice()?)));
-        let columns = columns.collect::<PyResult<Vec<_>>>()?;
-        Ok(py.detach(|| {
-            let header = Vec::from_iter(columns.iter().map(|(name, ..)| quoted(name)));
-            let cells = Vec::from_iter(columns.iter().map(|(_, values, codes)| {
-                (Vec::from_iter(values.iter().map(|it| cell(it))), codes)
-            }));
-            let mut text = header.join(",").into_bytes();
-            for row in 0..cells.iter().map(|(_, codes)| codes.len()).min().unwrap_or(0) {
-                for (at, (values, codes)) in cells.iter().enumerate() {
-                    text.push(if at == 0 { b'\n' } else { b',' });
-                    text.extend(
-                        values.get(codes[row] as usize).map_or(&[][..], |it| it.as_bytes()),
-                    );
-                }
-            }
-            text.push(b'\n');
-            Self(match named {
-                Some(named) => tasks::Input::table_with_row_names(text, move || call(&named)),
-                None => tasks::Input::table(text),
-            })
-        }))
+    fn table(columns: Vec<(String, Py<Column>)>, row_names: Option<&Column>) -> PyResult<Self> {
+        let table = Table::new(columns.iter().map(|(name, it)| (name, it.get().cells.clone())));
+        let mut table = table.map_err(exception)?;
+        let is_index_unread = Arc::new(AtomicBool::new(row_names.is_some()));
+        if let Some(names) = row_names.map(|it| it.cells.clone()) {
+            let is_unread = Arc::clone(&is_index_unread);
+            let watched = io::Column::from_fn(names.n_rows(), move |row, text| {
+                is_unread.store(false, Ordering::Relaxed);
+                names.write(row, text);
+            });
+            table = table.with_row_names(watched).map_err(exception)?;
+        }
+        Ok(Self { input: table.into(), is_index_unread })
     }
-}
 
-fn call(make: &Py<PyAny>) -> crowdlabel::Result<tasks::Input> {
-    let made = Python::attach(|py| Ok(make.bind(py).call0()?.cast::<Input>()?.get().0.clone()));
-    made.map_err(|error: PyErr| Error::new(ErrorKind::Input, error.to_string()))
-}
-
-fn cell(text: &str) -> Cow<'_, str> {
-    if text.contains([',', '"', '\n', '\r']) { quoted(text).into() } else { text.into() }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\""))
+    /// If so, the items' ids must not take the type of the index, whose numbers they may share.
+    fn ignored_row_names(&self) -> bool {
+        self.is_index_unread.load(Ordering::Relaxed)
+    }
 }

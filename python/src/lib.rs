@@ -1,5 +1,7 @@
 //! Hands the library to Python. `crowdlabel/_native.pyi` has the same names, with their types.
 
+mod arrow;
+mod column;
 mod fit;
 mod input;
 mod kernel;
@@ -13,6 +15,7 @@ mod work;
 mod _native {
     #[pymodule_export]
     use crate::{
+        column::Column,
         fit::{Fit, Turn},
         input::Input,
         kernel::{Pass, minimize},

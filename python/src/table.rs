@@ -1,8 +1,7 @@
 //! A result table as columns, with no Python object for each row.
 
-use std::collections::HashMap;
-
 use crowdlabel::output::{Cell, ColumnType, Records};
+use foldhash::{HashMap, HashMapExt};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 

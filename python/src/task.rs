@@ -27,7 +27,7 @@ pub type Given<'py> = HashMap<String, Vec<Value<'py>>>;
 pub fn fill(request: &mut (impl Request + ?Sized), given: Given<'_>) -> PyResult<()> {
     let argument = |value| match value {
         Value::Text(text) => Argument::Text(text),
-        Value::Input(input) => Argument::Input(input.0.clone()),
+        Value::Input(input) => Argument::Input(input.input.clone()),
         Value::Labels(labels) => Argument::Input(labels.0.clone().into()),
         Value::Fit(fit) => Argument::Input(fit.0.clone().into()),
     };
