@@ -30,6 +30,8 @@ def is_frame(source: Any) -> bool:
 
 def as_frame(table: Any) -> "nw.DataFrame[Any] | None":
     """A named index, as a pivot leaves it, is a column too. So is one of text."""
+    if _is_query(table):
+        return _gathered(table)
     if nw.dependencies.is_pandas_series(table):
         is_truth = table.index.nlevels == 1
         table = table.to_frame("truth").rename_axis("item") if is_truth else table.to_frame("label")
@@ -120,6 +122,11 @@ def index_of(table: Any, n_rows: int) -> Column:
     return SharedValues("item", cells, None), cells
 
 
+def _is_query(source: Any) -> bool:
+    """DuckDB's `execute` gives the connection, which holds the result but is no stream itself."""
+    return type(source).__name__ == "DuckDBPyConnection"
+
+
 def _level_names(frame: Any) -> list[str]:
     return [f"level_{at}" if it is None else str(it) for at, it in enumerate(frame.index.names)]
 
@@ -136,7 +143,12 @@ def _gathered(source: Any) -> "nw.DataFrame[Any] | None":
         if find_spec("pyarrow"):
             import pyarrow as pa
 
-            table = pa.table(source)
+            if _is_query(source):  # DuckDB has renamed the method.
+                table = (getattr(source, "to_arrow_table", None) or source.fetch_arrow_table)()
+            else:
+                table = pa.table(source)
+        elif _is_query(source):
+            table = source.df()
         elif find_spec("polars"):
             import polars as pl
 

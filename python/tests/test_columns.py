@@ -58,6 +58,9 @@ class Stream:
         lambda votes: pl.LazyFrame(votes),
         lambda votes: pl.DataFrame(votes).cast({"item": pl.Int128}),
         lambda votes: pytest.importorskip("duckdb").from_arrow(pa.table(votes)),
+        lambda votes: (
+            pytest.importorskip("duckdb").connect().register("t", pa.table(votes)).execute("from t")
+        ),
     ],
 )
 def test_whatever_speaks_arrow_is_a_table(make):
