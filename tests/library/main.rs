@@ -45,3 +45,4 @@ mod saved;
 mod shapes;
 mod simulate;
 mod support;
+mod tables;
