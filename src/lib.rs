@@ -72,8 +72,9 @@ pub use analysis::{
     agreement, allocate, audit, compare, live, metrics, plan, quality, sample, simulate,
 };
 pub use data::{
-    Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ItemData, ItemId,
-    LabelId, Names, Probabilities, Repeats, Scheme, Sets, Ticks, Truth, Winner, WorkerId,
+    Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ConfidenceScale,
+    ItemData, ItemId, LabelId, Names, Probabilities, Repeats, Scheme, Sets, Ticks, Truth, Winner,
+    WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{

@@ -32,8 +32,9 @@ const ALIASES: [(&str, &str); 4] = [
 ];
 
 /// What few users need, so only the long help lists it.
-const RARE: [&str; 13] = [
+const RARE: [&str; 14] = [
     "coins",
+    "confidence_scale",
     "encoding",
     "header_row",
     "merge_spellings",

@@ -3,10 +3,12 @@
 //! ```sh
 //! cargo run --release --features tuning --example tune -- DATA          # search, and write tuned.rs
 //! cargo run --release --features tuning --example tune -- DATA score    # score today's constants
+//! cargo run --release --features tuning --example tune -- DATA evidence # the same search, for confidence and classifiers
 //! cargo run --release --features tuning --example tune -- grid          # the whole grid of simulations
 //! ```
 
 mod designs;
+mod evidence;
 mod grid;
 mod labels;
 mod objective;
@@ -39,7 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         [data] => tune(&public::read(Path::new(data))?),
         [data, "score"] => score(&public::read(Path::new(data))?),
-        _ => Err("usage: tune DATA, tune DATA score, or tune grid".into()),
+        [data, "evidence"] => evidence::tune(Path::new(data)),
+        _ => Err("usage: tune DATA, tune DATA score, tune DATA evidence, or tune grid".into()),
     }
 }
 

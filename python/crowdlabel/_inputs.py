@@ -1,8 +1,9 @@
 """Paths, frames, mappings and matrices, as what a task reads."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from ._errors import InputError, warn
 from ._frames import Codes, Dialect, SharedValues, Values, listed, name_of, structured
 
 ROLES = ("item", "worker", "label")
+# Any name under which the reader may find a stated confidence.
+MAY_BE_STATED = re.compile("conf|certain|prob|^p_", re.IGNORECASE)
 SCHEME = ("classes", "external", "ordinal", "repeats", "merge_spellings")
 
 
@@ -48,8 +51,8 @@ def as_inputs(
 
     options = options or {}
     named = {role: ",".join(texts(options[role])) for role in ROLES if role in options}
-    # Where all three columns are named, the others need not be converted.
-    is_long = len(named) == 3 and not options.keys() & {"format", "left", "keep", "update"}
+    # Where all three columns are named, most others need not be converted.
+    is_long = len(named) == 3 and not options.keys() & {"confidence", "format", "left", "keep", "update"}
     backend, columns = _columns(source, [*named.values()] if is_long else [])
     dialect = Dialect(backend, [values for values, _ in columns], named)
     if not columns or not (len(columns[0][1]) or "classes" in options):
@@ -105,8 +108,7 @@ def classifier_table(matrix: NDArray[Any], classes: list[str]) -> NDArray[Any]:
 
 def _columns(source: Any, only: list[str]) -> tuple[str, list[Column]]:
     if (frame := as_frame(source)) is not None:
-        is_narrowed = only and set(only) <= set(frame.columns)
-        names = [name for name in frame.columns if name in only or not is_narrowed]
+        names = _narrowed(frame.columns, only)
         return frame.implementation.value, [column_of(frame[name], name) for name in names]
     if has_arrow(source):
         return Dialect().backend, streamed(source)
@@ -117,11 +119,17 @@ def _columns(source: Any, only: list[str]) -> tuple[str, list[Column]]:
     elif isinstance(source, np.ndarray) and source.ndim == 1 and not source.dtype.names:
         source = structured({"item": np.arange(len(source)), "truth": source})
     if isinstance(source, np.ndarray) and source.dtype.names:
-        names = only if only and set(only) <= set(source.dtype.names) else source.dtype.names
+        names = _narrowed(source.dtype.names, only)
         return "numpy", [coded(*_coded(source[name], name)) for name in names]
     raise InputError(
         f"a {type(source).__name__} is not a table; give a data frame, an array or a path"
     )
+
+
+def _narrowed(names: Sequence[str], only: list[str]) -> list[str]:
+    if not only or not set(only) <= set(names):
+        return list(names)
+    return [name for name in names if name in only or MAY_BE_STATED.search(str(name))]
 
 
 def _objects(values: Any) -> NDArray[Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -64,12 +64,26 @@ class Live:
         with self._lock:
             self._native.save(os.fspath(path))
 
-    def push(self, item: Hashable, worker: Hashable, label: Hashable) -> None:
-        """Adds a label, or corrects the one that this worker gave this item."""
+    def push(
+        self,
+        item: Hashable,
+        worker: Hashable,
+        label: Hashable,
+        confidence: float | Mapping[Any, float] | None = None,
+    ) -> None:
+        """Adds a label, or corrects the one that this worker gave this item.
+
+        `confidence` is the probability that the worker gives their label, or each class.
+        """
         with self._lock:
-            self._native.push(
-                self._name("item", item), self._name("worker", worker), self._name("label", label)
-            )
+            vote = self._name("item", item), self._name("worker", worker), self._name("label", label)
+            if confidence is None:
+                self._native.push(*vote)
+            elif isinstance(confidence, Mapping):
+                shares = [(self._name("label", name), share) for name, share in confidence.items()]
+                self._native.push_with_distribution(*vote, shares)
+            else:
+                self._native.push_with_confidence(*vote, confidence)
 
     def withdraw(self, item: Hashable, worker: Hashable) -> bool:
         """Takes back a label or a request, and says whether there was one."""

@@ -64,6 +64,17 @@ class Kinds(TypedDict, total=False):
     all_questions: bool
 
 
+class Stated(TypedDict, total=False):
+    """How to read the confidence that workers state."""
+
+    confidence_scale: Literal["probability", "percent", "log", "score"]
+    ignore_confidence: bool
+
+
+class StatedColumn(Stated, total=False):
+    confidence: str
+
+
 class Checked(TypedDict, total=False):
     checked: Any
 
@@ -108,7 +119,7 @@ class Fitting(Priors, total=False):
     tolerance: float
 
 
-class Project(Reading, Kinds, Evidence, Fitting, total=False):
+class Project(Reading, Kinds, Stated, Evidence, Fitting, total=False):
     pass
 
 
@@ -117,11 +128,11 @@ class Claims(TypedDict, total=False):
     max_error: float
 
 
-class Aggregate(Reading, Evidence, ItemColumns, Fitting, Saving, Writing, total=False):
+class Aggregate(Reading, StatedColumn, Evidence, ItemColumns, Fitting, Saving, Writing, total=False):
     summary: Path
 
 
-class Convert(Reading, Kinds, Evidence, ItemColumns, Writing, total=False):
+class Convert(Reading, Kinds, StatedColumn, Evidence, ItemColumns, Writing, total=False):
     pass
 
 
@@ -145,7 +156,7 @@ class Rank(Reading, Kinds, ItemColumns, Saving, Writing, total=False):
     workers: Path
 
 
-class Audit(Project, Claims, ItemColumns, Showing, total=False):
+class Audit(Project, StatedColumn, Claims, ItemColumns, Showing, total=False):
     draw: int
     subset: bool
 
@@ -156,7 +167,7 @@ class Report(Project, Claims, Running, total=False):
     confidence: float
 
 
-class Workers(Project, Showing, total=False):
+class Workers(Project, StatedColumn, Showing, total=False):
     comparisons: bool
 
 
@@ -179,7 +190,7 @@ class Next(Convert, Seeded, total=False):
     max_per_worker: int
 
 
-class Plan(Project, Showing, total=False):
+class Plan(Project, StatedColumn, Showing, total=False):
     labels_per_item: Sequence[int]
     target: float
     budget: int
@@ -194,12 +205,12 @@ class Evaluate(Showing, total=False):
     missing: Names
 
 
-class Compare(Reading, Kinds, Evidence, Seeded, Showing, total=False):
+class Compare(Reading, Kinds, StatedColumn, Evidence, Seeded, Showing, total=False):
     models: Sequence[str]
     truth: Any
 
 
-class Sample(Reading, Kinds, Checked, Priors, Writing, total=False):
+class Sample(Reading, Kinds, StatedColumn, Checked, Priors, Writing, total=False):
     positive: Hashable
     chains: int
     warmup: int

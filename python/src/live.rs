@@ -47,6 +47,28 @@ impl Live {
         self.0.push(item, worker, label).map_err(exception)
     }
 
+    fn push_with_confidence(
+        &mut self,
+        item: &str,
+        worker: &str,
+        label: &str,
+        confidence: f64,
+    ) -> PyResult<()> {
+        self.0.push_with_confidence(item, worker, label, confidence).map_err(exception)
+    }
+
+    fn push_with_distribution(
+        &mut self,
+        item: &str,
+        worker: &str,
+        label: &str,
+        probabilities: Vec<(String, f64)>,
+    ) -> PyResult<()> {
+        let probabilities =
+            Vec::from_iter(probabilities.iter().map(|(class, share)| (class.as_str(), *share)));
+        self.0.push_with_distribution(item, worker, label, &probabilities).map_err(exception)
+    }
+
     fn withdraw(&mut self, item: &str, worker: &str) -> bool {
         self.0.withdraw(item, worker)
     }

@@ -10,10 +10,11 @@ use foldhash::HashMap;
 use super::batches::{Batches, OpenBatch};
 use super::item_column::ItemColumn;
 use super::names::Names;
+use super::statements::Statements;
 use super::ticks::turns::Turns;
 use super::vocabulary::{Resolved, Vocabulary};
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use super::{Annotations, Catalog, ItemData, Origin, Repeats, Scheme};
+use super::{Annotations, Catalog, ConfidenceScale, ItemData, Origin, Repeats, Scheme};
 use crate::error::{Error, Result};
 use crate::intern::{Interner, Strings};
 use crate::{Warning, WarningKind, text};
@@ -25,6 +26,10 @@ pub struct AnnotationsBuilder {
     pub(super) items: ItemColumn,
     pub(super) workers: Vec<u32>,
     pub(super) spellings: Vec<u32>,
+    /// Their columns go by spelling.
+    pub(crate) statements: Statements,
+    /// See [`Origin::scales`].
+    pub(crate) scales: BTreeMap<String, ConfidenceScale>,
     /// Whether some labels came as counts, without their workers.
     pub(super) anonymous: bool,
     /// Those counts. Until the votes are grouped, each has its position here in place of a worker.
@@ -52,6 +57,8 @@ impl AnnotationsBuilder {
     /// A builder with no labels yet.
     pub fn new(scheme: Scheme) -> Self {
         Self {
+            scales: scheme.scales.clone(),
+            statements: Statements::NONE,
             vocabulary: Vocabulary::new(scheme),
             worker_names: Interner::default(),
             items: ItemColumn::default(),
@@ -227,8 +234,13 @@ impl AnnotationsBuilder {
         }
 
         let policy = self.scheme().repeats.unwrap_or(Repeats::All);
-        let (items, mut votes) =
-            take(&mut self.items).group(take(&mut self.workers), take(&mut self.spellings));
+        let label = |spelling| Ok(labels.label_of_spelling[spelling as usize]);
+        let statements = take(&mut self.statements).relabelled(label)?;
+        let (items, mut votes) = take(&mut self.items).group_stated(
+            take(&mut self.workers),
+            take(&mut self.spellings),
+            statements,
+        );
         if self.anonymous {
             let count = |place: &mut u32| self.counts[take(place) as usize];
             let counts = votes.workers.iter_mut().map(count).collect();
@@ -282,6 +294,7 @@ impl AnnotationsBuilder {
             n_repeats: self.n_repeats,
             origin: Origin {
                 missing: scheme.missing.clone(),
+                scales: self.scales,
                 tasks: self.tasks,
                 codes: self.codes,
                 batches: self.batches,

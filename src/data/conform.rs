@@ -19,6 +19,8 @@ impl Annotations {
         for label in &mut votes.labels {
             *label = translate(*label, known.n_answers())?;
         }
+        votes.statements =
+            votes.statements.relabelled(|label| translate(label, known.n_answers()))?;
         let priors =
             self.priors.renumbered(|class| translate(class.0, known.n_classes()).map(ClassId))?;
         let catalog = Catalog {

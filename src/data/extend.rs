@@ -72,6 +72,7 @@ impl Annotations {
             repeats: given.repeats.or(ours.repeats),
             merge_spellings: given.merge_spellings.or(ours.merge_spellings),
             missing: if given.missing.is_empty() { ours.missing } else { given.missing },
+            scales: ours.scales.into_iter().chain(given.scales).collect(),
             is_for_prediction: false,
         })
     }
@@ -115,6 +116,9 @@ impl AnnotationsBuilder {
         if self.scheme().classes.is_none() {
             data.classes().iter().try_for_each(|class| self.push_label(class))?;
         }
+        let spelling = |label| self.vocabulary.intern(data.label_names().at(label as usize));
+        let statements = data.votes.statements.clone().relabelled(spelling)?;
+        self.statements.append(self.n_votes(), &statements);
         for (index, item) in data.items().iter().enumerate() {
             self.push_item(item)?;
             for (worker, label, count) in data.votes.counted(index) {

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::iter::repeat_n;
 
 use super::grouping;
+use super::statements::Statements;
 use super::votes::Votes;
 use crate::intern::Strings;
 #[cfg(feature = "csv")]
@@ -89,6 +90,26 @@ impl ItemColumn {
             }
         };
         (names, Votes::from_lengths(lengths, workers, labels))
+    }
+
+    /// As [`group`](Self::group), for votes that may have statements.
+    pub fn group_stated(
+        mut self,
+        workers: Vec<u32>,
+        labels: Vec<u32>,
+        statements: Statements,
+    ) -> (Strings, Votes) {
+        self.flush();
+        if statements.is_empty() || !matches!(self.seen, Seen::Scattered { .. }) {
+            let (names, mut votes) = self.group(workers, labels);
+            votes.statements = statements;
+            return (names, votes);
+        }
+        // The votes' positions are sorted in place of their workers, and then fetch all that goes with them.
+        let (names, mut votes) = self.group((0..workers.len() as u32).collect(), labels);
+        votes.statements = statements.reordered(&votes.workers);
+        votes.workers.iter_mut().for_each(|position| *position = workers[*position as usize]);
+        (names, votes)
     }
 
     fn flush(&mut self) {

@@ -5,6 +5,7 @@ pub(crate) mod batch;
 pub(crate) mod batches;
 mod builder;
 pub(crate) mod comparisons;
+mod confidence;
 mod conform;
 mod crowding;
 mod dropping;
@@ -24,6 +25,7 @@ mod probabilities;
 mod scheme;
 mod shares;
 pub(crate) mod spelling;
+pub(crate) mod statements;
 
 mod evidence;
 mod subset;
@@ -39,6 +41,7 @@ use std::sync::Arc;
 pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
 pub use comparisons::{ComparisonDetails, Comparisons, Winner};
+pub use confidence::ConfidenceScale;
 pub(crate) use evidence::OutsideEvidence;
 #[cfg(any(feature = "csv", feature = "serde"))]
 pub(crate) use ids::sealed::Id;
@@ -233,7 +236,8 @@ impl Annotations {
 
     /// A scheme that gives other data the same classes and labels as this.
     pub fn scheme(&self) -> Scheme {
-        Scheme { missing: self.catalog.origin.missing.clone(), ..Scheme::new() }
+        let Origin { missing, scales, .. } = &*self.catalog.origin;
+        Scheme { missing: missing.clone(), scales: scales.clone(), ..Scheme::new() }
             .classes(self.classes().iter())
             .external(self.label_names().iter().skip(self.n_classes()))
             .ordinal(self.is_ordinal())
@@ -279,6 +283,11 @@ impl Annotations {
 
     pub(crate) fn n_classes(&self) -> usize {
         self.classes().len()
+    }
+
+    /// The number that each class is, if they are ordered.
+    pub(crate) fn class_values(&self) -> Option<Vec<f64>> {
+        self.is_ordinal().then(|| self.classes().iter().map(spelling::number).collect())?
     }
 
     /// The number of classes and external labels: the columns of a confusion matrix.

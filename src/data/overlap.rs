@@ -35,7 +35,7 @@ impl Annotations {
 
     /// Warns if no fit to this data can compare its workers.
     pub(crate) fn overlap_warning(&self) -> Option<Warning> {
-        if self.n_gold() > 0 {
+        if self.n_gold() > 0 || (self.n_checked() > 0 && !self.has_overlap()) {
             return None;
         }
         self.votes.overlap_warning(&self.catalog, self.names_a_class())
@@ -75,6 +75,12 @@ impl Votes {
         let warning = |problem: &str| Warning::new(WarningKind::Unidentifiable, problem);
         if self.n_labels() > 0 && !names_a_class {
             Some(warning("every label is external, so nothing tells the classes apart"))
+        } else if catalog.workers.len() == 1 {
+            let problem = "there is only one worker, so nothing shows how often they are right, and the result \
+                           takes them at their word";
+            Some(warning(problem).with_remedy(
+                "add a second worker, or give a random sample of true classes as `checked`",
+            ))
         } else if !self.has_overlap(catalog) {
             let problem = "no item has labels from two workers, so reliability cannot be estimated \
                            and the confidence is not evidence";

@@ -81,7 +81,6 @@ impl Vocabulary {
         &mut self.scheme
     }
 
-    #[cfg(feature = "csv")]
     pub fn spellings(&self) -> &Interner {
         &self.spellings
     }

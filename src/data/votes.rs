@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Repeats;
+use super::statements::Statements;
 use crate::error::{Error, Result};
 use crate::numeric::memory;
 use crate::text;
@@ -23,6 +24,7 @@ pub(crate) struct Votes {
     starts: Vec<u32>,
     pub workers: Vec<u32>,
     pub labels: Vec<u32>,
+    pub statements: Statements,
     /// Empty if all are 1.
     counts: Vec<f64>,
     /// For each item; empty if all are 1.
@@ -50,7 +52,15 @@ impl Votes {
     pub fn from_lengths(mut lengths: Vec<u32>, workers: Vec<u32>, labels: Vec<u32>) -> Self {
         lengths.push(0);
         running_starts(&mut lengths);
-        Self { starts: lengths, workers, labels, counts: vec![], copies: vec![], n_counted: 0 }
+        Self {
+            starts: lengths,
+            workers,
+            labels,
+            statements: Statements::NONE,
+            counts: vec![],
+            copies: vec![],
+            n_counted: 0,
+        }
     }
 
     /// Gives each vote its count, a whole number from 1 up.
@@ -116,6 +126,12 @@ impl Votes {
 
     pub fn count(&self, position: usize) -> f64 {
         self.counts.get(position).copied().unwrap_or(1.0)
+    }
+
+    /// The probability that a vote's worker gave their label.
+    #[inline(always)]
+    pub fn confidence(&self, position: usize) -> Option<f64> {
+        self.statements.confidence(position, self.labels[position] as usize)
     }
 
     pub fn n_labels(&self) -> usize {
@@ -210,6 +226,7 @@ impl Votes {
             kept.workers.extend(&self.workers[self.span(item)]);
             kept.labels.extend(&self.labels[self.span(item)]);
             counts.extend(self.counts(self.span(item)));
+            self.span(item).for_each(|at| kept.statements.push_from(&self.statements, at));
             kept.starts.push(kept.len() as u32);
         }
         kept.with_counts(counts).with_copies(copies)
@@ -235,21 +252,32 @@ impl Votes {
         starts.push(n_kept as u32);
         workers.truncate(n_kept);
         labels.truncate(n_kept);
-        Self { starts, workers, labels, ..Self::empty() }
+        let mut statements = Statements::NONE;
+        if !self.statements.is_empty() {
+            let positions = items.iter().flat_map(|&item| self.span(item));
+            let kept = positions.filter(|&at| is_kept(self.workers[at] as usize));
+            kept.for_each(|at| statements.push_from(&self.statements, at));
+        }
+        Self { starts, workers, labels, statements, ..Self::empty() }
     }
 
-    /// See [`Annotations::merged`](super::Annotations::merged).
+    /// See [`Annotations::merged`](super::Annotations::merged). Workers past the `originals` are their own.
     pub fn merge(&self, originals: &[usize]) -> Self {
         let (mut kept, mut votes) = (Self::empty(), Vec::new());
         for item in 0..self.n_items() {
             votes.clear();
-            votes.extend(
-                self.of(item).map(|(worker, label)| (originals[worker] as u32, label as u32)),
-            );
+            votes.extend(self.of(item).zip(self.span(item)).map(|((worker, label), position)| {
+                (*originals.get(worker).unwrap_or(&worker) as u32, label as u32, position as u32)
+            }));
             votes.sort_unstable();
             for own in votes.chunk_by(|a, b| a.0 == b.0) {
-                let most = own.chunk_by(PartialEq::eq).map(<[_]>::len).max();
-                for alike in own.chunk_by(PartialEq::eq).filter(|alike| Some(alike.len()) == most) {
+                let by_label = || own.chunk_by(|a, b| a.1 == b.1);
+                let most = by_label().map(<[_]>::len).max();
+                for alike in by_label().filter(|alike| Some(alike.len()) == most) {
+                    // A copy's confidence is on another scale than their original's.
+                    let positions = alike.iter().map(|vote| vote.2 as usize);
+                    let own = positions.filter(|&at| self.workers[at] == alike[0].0);
+                    kept.statements.push_mean(&self.statements, own);
                     kept.workers.push(alike[0].0);
                     kept.labels.push(alike[0].1);
                 }
@@ -267,6 +295,7 @@ impl Votes {
                 kept.workers.push(self.workers[position]);
                 kept.labels.push(self.labels[position]);
                 counts.extend(self.counts.get(position));
+                kept.statements.push_from(&self.statements, position);
             }
             kept.starts.push(kept.len() as u32);
         }

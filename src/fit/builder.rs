@@ -1,6 +1,9 @@
 //! Assembles and checks a [`Fit`].
 
-use super::{Dependence, Diagnostics, Fit, Form, Matrices, Predictor, Scope, Table};
+use super::{
+    Dependence, Diagnostics, EVIDENCE, EvidenceConstants, Fit, Form, Matrices, Predictor, Scope,
+    Table,
+};
 use crate::error::{Error, Result};
 use crate::numeric::{parallel, simplex};
 use crate::settings::Settings;
@@ -41,8 +44,19 @@ impl Fit {
         })
     }
 
-    /// As [`builder`](Self::builder), for a result that rests on this data alone.
+    /// As [`builder`](Self::builder), for a result that rests on these labels alone, and not on their confidence.
     pub(crate) fn learned(
+        model: &str,
+        settings: &Settings,
+        data: &Annotations,
+        probabilities: Vec<f64>,
+    ) -> FitBuilder {
+        let unused =
+            data.unused_confidence(&format!("the model {model}"), "the model auto uses it");
+        Self::learned_with_confidence(model, settings, data, probabilities).warnings(unused)
+    }
+
+    pub(crate) fn learned_with_confidence(
         model: &str,
         settings: &Settings,
         data: &Annotations,
@@ -168,8 +182,12 @@ impl FitBuilder {
     /// # Errors
     /// If a shape is wrong, a number is not finite, or probabilities are not a distribution.
     pub fn build(self) -> Result<Fit> {
+        self.build_with(&EVIDENCE)
+    }
+
+    pub(crate) fn build_with(self, constants: &EvidenceConstants) -> Result<Fit> {
         let mut fit = self.assemble()?;
-        fit.apply_corrections()?;
+        fit.apply_corrections(constants)?;
         Ok(fit)
     }
 

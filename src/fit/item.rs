@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Fit;
-use crate::numeric::simplex;
+use crate::numeric::{simplex, vector};
 use crate::{ClassId, ItemId};
 
 /// What a [`Fit`] says about one item.
@@ -52,6 +52,11 @@ impl<'a> Item<'a> {
     /// The probability of each class, in order.
     pub fn probabilities(&self) -> &'a [f64] {
         self.fit.posterior(self.id.index())
+    }
+
+    /// The mean of the classes under their probabilities, if they are ordered and all are numbers.
+    pub fn expected(&self) -> Option<f64> {
+        self.fit.data.class_values().map(|values| vector::dot(&values, self.probabilities()))
     }
 
     /// How many labels the item has.

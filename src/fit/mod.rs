@@ -4,6 +4,7 @@ mod builder;
 mod confusion;
 mod correction;
 mod diagnostics;
+mod evidence;
 mod flag;
 mod item;
 mod model;
@@ -12,6 +13,7 @@ mod parameters;
 mod predictor;
 mod review;
 mod table;
+mod tuned;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,6 +22,7 @@ pub use builder::FitBuilder;
 pub(crate) use confusion::Confusions;
 pub use diagnostics::Dependence;
 pub(crate) use diagnostics::{Diagnostics, Dispute};
+pub use evidence::EvidenceConstants;
 pub(crate) use flag::MIN_LABELS;
 pub use flag::{Flag, FlagKind};
 pub use item::Item;
@@ -27,12 +30,13 @@ pub use model::AnnotationModel;
 pub use parameters::Parameters;
 pub use predictor::Predictor;
 pub(crate) use predictor::{
-    Adjustment, Calibration, Competence, Completion, Form, Matrices, Rescorer, RowIndex, Term,
-    WorkerMap,
+    Adjustment, Calibration, Competence, Completion, Footing, Form, Leads, Matrices, Rescorer,
+    RowIndex, Stated, Term, Trust, WorkerMap,
 };
 #[cfg(feature = "serde")]
 pub(crate) use predictor::{RetiredForm, RetiredScorer, Scorer, score_votes};
 pub use table::{Scope, Table};
+pub(crate) use tuned::EVIDENCE;
 
 use crate::settings::Settings;
 use crate::{Annotations, ItemId, Matrix, StopReason, Warning};

@@ -40,6 +40,15 @@ impl Mace {
         self.multiply_by(label, row);
     }
 
+    /// The log of how much likelier a label makes the class that it names than one that is far from it.
+    #[inline(always)]
+    pub fn strength(&self, (odds, label): (f64, usize)) -> f64 {
+        match self {
+            Self::Nominal => elementary::ln(1.0 + odds),
+            Self::Ordinal(scale) => elementary::ln(1.0 + odds * scale.normalizers[label]),
+        }
+    }
+
     #[inline(always)]
     fn multiply_by(&self, (odds, label): (f64, usize), joint: &mut [f64]) {
         match self {

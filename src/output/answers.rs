@@ -127,10 +127,12 @@ pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
     const N_FIXED: usize = 6;
     let classes: crate::intern::Interner =
         fits.iter().flat_map(|(_, fit)| fit.data().classes().iter()).collect();
+    let has_ratings = fits.iter().any(|(_, fit)| fit.data().class_values().is_some());
     let fixed = ["question", "item", "label", "confidence", "tied", "n_labels"].map(String::from);
     let columns: Vec<String> = fixed
         .into_iter()
         .chain(classes.strings().iter().map(|class| format!("p_{class}")))
+        .chain(has_ratings.then(|| "expected".to_owned()))
         .collect();
     let sources = Vec::from_iter(fits.iter().map(|(_, fit)| fit.data().item_data()));
     let items: Vec<_> = fits
@@ -157,6 +159,7 @@ pub fn questions(fits: &[(String, Fit)]) -> Records<'_> {
         {
             row[N_FIXED + column as usize] = share.into();
         }
+        row.extend(has_ratings.then(|| item.expected().into()));
     })
     .with_types([Text, Text, Text, Number, ColumnType::Flag, Count, Number])
     .with_item_columns_from(sources)

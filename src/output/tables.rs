@@ -1,6 +1,7 @@
 //! Each result's columns. Scripts depend on them, so new ones go last.
 
 use std::cmp::Reverse;
+use std::iter::repeat_n;
 
 use super::ColumnType::{Count, Flag, Number, Text};
 use super::{Cell, Records};
@@ -9,15 +10,19 @@ use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
 use crate::live::Live;
 use crate::metrics::Scores;
+use crate::numeric::vector;
 use crate::plan::Outlook;
 use crate::quality::WorkerQuality;
 use crate::{Annotations, ClassId, Fit, Item, ItemId};
 
-/// Each item's class, and the probability of every class.
+/// Each item's class, and the probability of every class. Ratings that are numbers also get their [mean](Item::expected).
 pub fn items(fit: &Fit) -> Records<'_> {
     let fixed = ["item", "label", "confidence", "tied", "n_labels"].map(String::from);
     let classes = fit.data().classes().iter().map(|class| format!("p_{class}"));
-    Records::new(fixed.into_iter().chain(classes), fit.items().len(), |index, row| {
+    let values = fit.data().class_values();
+    let columns =
+        fixed.into_iter().chain(classes).chain(values.as_ref().map(|_| "expected".into()));
+    Records::new(columns, fit.items().len(), move |index, row| {
         let item = fit.item_at(index).expect("there is one row for each item");
         row.extend([
             item.name().into(),
@@ -27,17 +32,32 @@ pub fn items(fit: &Fit) -> Records<'_> {
             item.n_labels().into(),
         ]);
         row.extend(item.probabilities().iter().copied().map(Cell::Number));
+        row.extend(values.as_ref().map(|values| vector::dot(values, item.probabilities()).into()));
     })
     .with_types([Text, Text, Number, Flag, Count, Number])
     .with_item_columns(fit.data().item_data())
 }
 
-/// The labels as they are, a row for each. The worker is missing if the data is anonymous.
+/// The labels as they are, a row for each. The worker is missing if the data is anonymous. Any stated confidence
+/// follows, and then any distribution.
 pub fn labels(data: &Annotations) -> Records<'_> {
     // The row after each vote's last, if they have counts.
     let mut ends = data.votes.counts(0..data.votes.len()).to_vec();
     (1..ends.len()).for_each(|vote| ends[vote] += ends[vote - 1]);
-    Records::new(["item", "worker", "label"], data.n_labels(), move |index, row| {
+    let statements = &data.votes.statements;
+    let is_bare =
+        |at: usize| !statements.has_distribution(at) && data.votes.confidence(at).is_some();
+    let has_bare = data.has_confidence() && (0..data.votes.len()).any(is_bare);
+    let has_distributions = statements.has_distributions();
+    let shared = Vec::from_iter(
+        (0..data.n_answers()).filter(|&label| has_distributions && statements.has_column(label)),
+    );
+    let columns = ["item", "worker", "label"]
+        .into_iter()
+        .chain(has_bare.then_some("confidence"))
+        .map(String::from);
+    let shares = shared.iter().map(|&label| format!("p_{}", data.label_names().at(label)));
+    Records::new(Vec::from_iter(columns.chain(shares)), data.n_labels(), move |index, row| {
         let position = match ends.is_empty() {
             true => index,
             false => ends.partition_point(|&end| end <= index as f64),
@@ -49,7 +69,15 @@ pub fn labels(data: &Annotations) -> Records<'_> {
             worker.into(),
             data.label_names().at(label).into(),
         ]);
+        row.extend(has_bare.then(|| data.votes.confidence(position).into()));
+        let has_distribution = statements.has_distribution(position);
+        row.extend(
+            shared
+                .iter()
+                .map(|&label| has_distribution.then(|| statements.share(position, label)).into()),
+        );
     })
+    .with_types([Text, Text, Text, Number])
     .with_item_columns(data.item_data())
 }
 
@@ -80,7 +108,8 @@ pub(crate) fn review_of(fit: &Fit, items: Vec<ItemId>) -> Records<'_> {
 }
 
 /// Each worker's [quality](crate::quality::workers): flagged workers first, each group by the harm
-/// that they do. If the data has checked items, last columns give the recall of each class.
+/// that they do. If the data has checked items, further columns give the recall of each class. If it has a
+/// stated confidence, the last three describe that.
 pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'_> {
     sort_by_concern(&mut workers);
     let columns = [
@@ -100,7 +129,15 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
     let recalled = data.classes().ids().filter(|_| data.n_checked() > 0);
     let recalled: Vec<ClassId> = recalled.collect();
     let recalls = recalled.iter().map(|&class| format!("recall_{}", &data.classes()[class]));
-    let columns: Vec<String> = columns.map(String::from).into_iter().chain(recalls).collect();
+    let has_confidence = data.has_confidence();
+    let of_confidence =
+        ["mean_confidence", "informative", "too_sure"].into_iter().filter(|_| has_confidence);
+    let columns =
+        columns.map(String::from).into_iter().chain(recalls).chain(of_confidence.map(String::from));
+    let columns = Vec::from_iter(columns);
+    let types =
+        [Text, Count, Number, Number, Number, Number, Text, Text, Text, Text, Number, Count];
+    let types = types.into_iter().chain(repeat_n(Number, recalled.len() + 1)).chain([Flag]);
     Records::new(columns, workers.len(), move |index, row| {
         let worker = &workers[index];
         let (lower, upper) = worker.accuracy_interval();
@@ -118,10 +155,15 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
         row.extend(super::answers::flags(worker.flags()));
         row.extend([worker.harm().into(), worker.n_decided().into()]);
         row.extend(recalled.iter().map(|&class| Cell::from(worker.recall(class))));
+        if has_confidence {
+            row.extend([
+                worker.mean_confidence().into(),
+                worker.is_confidence_informative().into(),
+                worker.is_too_sure().into(),
+            ]);
+        }
     })
-    .with_types([
-        Text, Count, Number, Number, Number, Number, Text, Text, Text, Text, Number, Count, Number,
-    ])
+    .with_types(types)
 }
 
 /// Each worker of a live project, as they stand.

@@ -83,6 +83,7 @@ impl Fit {
         Sections {
             predictor: PredictorSection {
                 item_columns: Default::default(),
+                scales: Default::default(),
                 missing: Default::default(),
                 model: self.model.into(),
                 workers: data.workers.iter().collect(),
@@ -99,6 +100,7 @@ impl Fit {
             labels: LabelsSection {
                 batches: Cow::default(),
                 codes: Default::default(),
+                statements: Cow::default(),
                 tasks: Default::default(),
                 items: data.items.iter().collect(),
                 items_are_rows: false,

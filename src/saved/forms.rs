@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::retired::{Blend, Discount, Temper};
-use crate::fit::{Adjustment, Competence, Completion, Form, Matrices, RowIndex};
+use crate::fit::{Adjustment, Competence, Completion, Form, Matrices, RowIndex, Stated};
 use crate::kernel::Sparse;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,9 +22,11 @@ pub(crate) enum SavedForm {
     },
     /// Since format 3.
     Competence(Arc<Competence>),
+    /// Since format 3.
+    Stated(Stated),
     Completed(Completion, Box<Self>),
     Seated(RowIndex, Box<Self>),
-    Adjusted(Adjustment, Box<Self>),
+    Adjusted(Box<Adjustment>, Box<Self>),
 
     // No model makes the rest. The `auto` of formats 1 and 2 was a `Blend` of them.
     /// See [`Weighted`](crate::kernel::Weighted).
@@ -48,6 +50,7 @@ impl From<Form> for SavedForm {
         let inner = |form: Box<Form>| Box::new(Self::from(*form));
         match form {
             Form::Vote => Self::Vote,
+            Form::Stated(stated) => Self::Stated(stated),
             Form::Matrices(matrices) => Self::Matrices(matrices),
             Form::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             Form::Competence(competence) => Self::Competence(competence),
@@ -67,6 +70,7 @@ impl From<SavedForm> for Form {
         let inner = |form: Box<SavedForm>| Box::new(Self::from(*form));
         match form {
             SavedForm::Vote => Self::Vote,
+            SavedForm::Stated(stated) => Self::Stated(stated),
             SavedForm::Matrices(matrices) => Self::Matrices(matrices),
             SavedForm::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             SavedForm::Competence(competence) => Self::Competence(competence),

@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::forms::SavedForm;
 use super::retired;
 use crate::data::batches::Batches;
+use crate::data::statements::Statements;
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
 use crate::data::{Catalog, Id, Origin, OutsideEvidence};
 use crate::fit::{Diagnostics, Form};
 use crate::intern::Strings;
 use crate::settings::Settings;
 use crate::{
-    Annotations, ClassId, Error, Fit, FitBuilder, ItemData, Matrix, Names, Predictor, Repeats,
-    Result, Scope, StopReason, Table, Warning,
+    Annotations, ClassId, ConfidenceScale, Error, Fit, FitBuilder, ItemData, Matrix, Names,
+    Predictor, Repeats, Result, Scope, StopReason, Table, Warning,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +41,9 @@ pub(crate) struct PredictorSection<'a> {
     pub repeats: Repeats,
     /// What the user said stands for no label.
     pub missing: Cow<'a, [String]>,
+    /// The scale on which each worker stated their confidence.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scales: BTreeMap<String, ConfidenceScale>,
     /// The key and the kept columns of the item data, without its items.
     pub item_columns: ItemData,
     pub originals: Option<Cow<'a, [usize]>>,
@@ -62,6 +66,8 @@ pub(crate) struct LabelsSection<'a> {
     pub vote_labels: Cow<'a, [u32]>,
     /// Empty if all are 1, as they are unless the labels are anonymous.
     pub vote_counts: Cow<'a, [f64]>,
+    #[serde(default, skip_serializing_if = "Statements::is_empty")]
+    pub statements: Cow<'a, Statements>,
     /// Pairs of item and class.
     pub gold: Vec<[usize; 2]>,
     /// The same by name, for items that have no label yet.
@@ -142,6 +148,7 @@ impl<'a> PredictorSection<'a> {
             merge_spellings: terms.catalog.merge_spellings,
             repeats: terms.catalog.repeats,
             missing: Cow::from(&terms.catalog.origin.missing),
+            scales: terms.catalog.origin.scales.clone(),
             item_columns: terms.item_data.clone(),
             originals: originals.as_ref().map(Cow::from),
             form: form.clone().map(SavedForm::from),
@@ -183,7 +190,12 @@ impl<'a> PredictorSection<'a> {
             anonymous: self.anonymous,
             items_are_rows: false,
             n_repeats: 0,
-            origin: Origin { missing: self.missing.to_vec(), ..Origin::default() }.into(),
+            origin: Origin {
+                missing: self.missing.to_vec(),
+                scales: self.scales.clone(),
+                ..Origin::default()
+            }
+            .into(),
         })
     }
 }
@@ -202,6 +214,7 @@ impl<'a> LabelsSection<'a> {
             vote_workers: Cow::from(&data.votes.workers),
             vote_labels: Cow::from(&data.votes.labels),
             vote_counts: data.votes.counts(0..data.votes.len()).into(),
+            statements: Cow::Borrowed(&data.votes.statements),
             gold: data.known_classes().map(|(item, class)| [item, class.index()]).collect(),
             waiting_gold: data.waiting_gold().into(),
             checked: data.checked_classes().map(|(item, class)| [item, class.index()]).collect(),
@@ -227,6 +240,9 @@ impl<'a> LabelsSection<'a> {
                 || catalog.anonymous && self.vote_counts.len() == n_votes)
             && self.vote_counts.iter().all(|&count| count >= 1.0 && count.fract() == 0.0)
             && self.vote_counts.iter().sum::<f64>() <= MAX_COUNTED as f64
+            && self
+                .statements
+                .suit(if catalog.anonymous { 0 } else { n_votes }, catalog.labels.len())
             && self.vote_workers.iter().all(|&worker| (worker as usize) < n_workers)
             && self.vote_labels.iter().all(|&label| (label as usize) < catalog.labels.len())
             && self
@@ -245,6 +261,9 @@ impl<'a> LabelsSection<'a> {
         let (tasks, batches) = (self.tasks.into_owned(), self.batches.into_owned());
         let origin =
             Origin { tasks, codes: self.codes, batches, ..(*catalog.origin).clone() }.into();
+        let mut votes = Votes::from_lengths(self.votes_per_item, workers, labels)
+            .with_counts(self.vote_counts.into_owned());
+        votes.statements = self.statements.into_owned();
         let mut data = Annotations::from_parts(
             distinct(self.items)?,
             Catalog {
@@ -253,8 +272,7 @@ impl<'a> LabelsSection<'a> {
                 origin,
                 ..catalog
             },
-            Votes::from_lengths(self.votes_per_item, workers, labels)
-                .with_counts(self.vote_counts.into_owned()),
+            votes,
             self.warnings.into_owned(),
         );
         let known = |[item, class]: [usize; 2]| (item, ClassId(class as u32));

@@ -15,6 +15,7 @@
 //! ```
 
 mod asking;
+mod confidence;
 pub(crate) mod item_queue;
 mod labels;
 mod refit;
@@ -24,6 +25,7 @@ mod views;
 pub(crate) mod votes;
 pub(crate) mod workers;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub use asking::Assignment;
@@ -38,6 +40,7 @@ use votes::{Response, VoteTable};
 use workers::WorkerStates;
 
 use crate::data::named;
+use crate::data::statements::Statement;
 use crate::error::open_share;
 use crate::intern::Interner;
 use crate::{Result, Scheme};
@@ -57,6 +60,8 @@ pub struct Live {
     item_names: Interner,
     worker_names: Interner,
     votes: VoteTable,
+    /// By item and worker. Their labels are classes.
+    statements: BTreeMap<(u32, u32), Statement>,
     worker_states: WorkerStates,
     queue: ItemQueue,
     learned: Option<Learned>,
@@ -76,6 +81,7 @@ impl Live {
             item_names: Interner::default(),
             worker_names: Interner::default(),
             votes: VoteTable::default(),
+            statements: BTreeMap::new(),
             worker_states: WorkerStates::default(),
             queue: ItemQueue::default(),
             learned: None,
@@ -88,12 +94,21 @@ impl Live {
     /// # Errors
     /// If a name is empty, or the scheme does not allow the label. Nothing changes then.
     pub fn push(&mut self, item: &str, worker: &str, label: &str) -> Result<()> {
+        self.push_stated([item, worker, label], None)
+    }
+
+    fn push_stated(
+        &mut self,
+        [item, worker, label]: [&str; 3],
+        statement: Option<Statement>,
+    ) -> Result<()> {
         named("item", item)?;
         named("worker", worker)?;
         let answer = self.labels.answer(label)?;
         let item = self.enter_item(item);
         let worker = self.enter_worker(worker);
         self.record(item, worker, answer);
+        self.statements.extend(statement.map(|statement| ((item, worker), statement)));
         Ok(())
     }
 
@@ -181,6 +196,7 @@ impl Live {
     }
 
     fn record(&mut self, item: u32, worker: u32, answer: Response) {
+        self.statements.remove(&(item, worker));
         let earlier = self.votes.set(item, worker, answer);
         self.worker_states.replace(earlier, worker, answer);
         self.rejudge(item);

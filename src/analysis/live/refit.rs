@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Live;
 use crate::allocate::value::Crowd;
+use crate::data::statements::Statements;
 use crate::fit::Rescorer;
 use crate::models::{Auto, Init};
 use crate::numeric::simplex;
@@ -40,14 +41,22 @@ impl Live {
         for worker in workers.iter() {
             builder.push_worker(worker)?;
         }
-        for (item, item_votes) in self.item_names.strings().iter().zip(self.votes.all()) {
+        let mut statements = Statements::NONE;
+        for ((item, item_votes), index) in
+            self.item_names.strings().iter().zip(self.votes.all()).zip(0..)
+        {
             builder.push_item(item)?;
             for vote in &item_votes.votes {
                 if let Some(label) = self.labels.name(vote.answer) {
+                    if let Some(statement) = self.statements.get(&(index, vote.worker)) {
+                        statements.set(builder.n_votes(), statement);
+                    }
                     builder.push(item, workers.get(vote.worker as usize), label)?;
                 }
             }
         }
+        builder.statements =
+            statements.relabelled(|class| builder.spelling(&self.classes()[class as usize]))?;
         let mut data = builder.build()?;
         let votes = self.votes.all().iter().enumerate();
         data.add_gold(

@@ -11,6 +11,7 @@ use super::refit::Learned;
 use super::votes::{ItemVotes, Response, Vote, VoteTable};
 use super::workers::WorkerStates;
 use crate::allocate::value::Crowd;
+use crate::data::statements::Statement;
 use crate::intern::Interner;
 use crate::{Error, Predictor, Result, Scheme};
 
@@ -23,6 +24,9 @@ pub(crate) struct Snapshot<'a> {
     pub workers: Vec<Cow<'a, str>>,
     #[serde(rename = "ballots")]
     pub votes: Cow<'a, [ItemVotes]>,
+    /// Each with its item and its worker.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<((u32, u32), Statement)>,
     #[serde(rename = "standings")]
     pub worker_states: Cow<'a, WorkerStates>,
     #[serde(rename = "agenda")]
@@ -39,6 +43,7 @@ impl<'a> Snapshot<'a> {
             items: live.item_names.strings().iter().map(Cow::from).collect(),
             workers: live.worker_names.strings().iter().map(Cow::from).collect(),
             votes: live.votes.all().into(),
+            statements: live.statements.clone().into_iter().collect(),
             worker_states: Cow::Borrowed(&live.worker_states),
             queue: Cow::Borrowed(&live.queue),
             crowd: live.learned.as_ref().map(|learned| learned.crowd),
@@ -61,6 +66,7 @@ impl<'a> Snapshot<'a> {
             worker_names: Interner::from_iter(self.workers),
             queue: self.queue.into_owned().restored(self.votes.len()).ok_or_else(contradiction)?,
             votes: VoteTable::of(self.votes.into_owned()),
+            statements: self.statements.into_iter().collect(),
             worker_states: self.worker_states.into_owned(),
             learned: learned.transpose()?,
         };
@@ -79,6 +85,7 @@ fn is_sound(live: &Live) -> bool {
             item_votes.votes.iter().all(is_sound)
                 && item_votes.gold.map(Response::Class).is_none_or(is_named)
         })
+        && live.statements.values().all(|statement| statement.suits(live.classes().len()))
         && live.learned.as_ref().is_none_or(|learned| {
             let terms = &learned.predictor.terms;
             terms.n_classes() <= live.classes().len()

@@ -1,10 +1,10 @@
 //! What a live project says of its items and workers.
 
 use super::Live;
-use super::refit::Learned;
-use super::votes::{ItemVotes, Response};
+use super::votes::Response;
 use crate::allocate::value::Crowd;
 use crate::analysis::design_effect::DesignEffect;
+use crate::fit::Stated;
 use crate::numeric::{elementary, simplex};
 
 /// The probability of a class that appeared after the last refit, on an item where nobody named it.
@@ -69,7 +69,12 @@ impl Live {
         if let Some(gold) = item_votes.gold {
             return (0..k).map(|class| f64::from(class == gold as usize)).collect();
         }
-        let fitted = self.learned.as_ref().and_then(|learned| learned.probabilities(item_votes));
+        if self.worker_states.len() == 1 && self.statements.contains_key(&(item, 0)) {
+            let mut row = vec![0.0; k];
+            Stated { usual_confidence: 1.0 }.probabilities(&self.votes_on(item, k), k, 0, &mut row);
+            return row;
+        }
+        let fitted = self.fitted_probabilities(item);
         let is_fitted = fitted.is_some();
         let mut logs = fitted.unwrap_or_default();
         logs.resize(k, UNSEEN);
@@ -89,19 +94,14 @@ impl Live {
         simplex::softmax(&mut logs);
         logs
     }
-}
 
-impl Learned {
-    /// `None` if a vote names a class that the fit does not know.
-    fn probabilities(&self, item_votes: &ItemVotes) -> Option<Vec<f64>> {
-        let n_classes = self.predictor.terms.n_classes() as u32;
-        let votes = item_votes.votes.iter().filter_map(|vote| match vote.answer {
-            Response::Class(class) => Some((vote.worker, class)),
-            Response::External(label) => Some((vote.worker, n_classes + label)),
-            Response::Awaited | Response::Withdrawn => None,
-        });
-        let is_new = |answer: Response| answer.class() >= Some(n_classes as usize);
-        (item_votes.count(is_new) == 0).then(|| self.rescorer.of_votes(votes))
+    /// `None` if there is no fit, or a vote names a class that it does not know.
+    fn fitted_probabilities(&self, item: u32) -> Option<Vec<f64>> {
+        let learned = self.learned.as_ref()?;
+        let n_classes = learned.predictor.terms.n_classes();
+        let is_new = |answer: Response| answer.class() >= Some(n_classes);
+        (self.votes[item].count(is_new) == 0)
+            .then(|| learned.rescorer.of_item(self.votes_on(item, n_classes)))
     }
 }
 

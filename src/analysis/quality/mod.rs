@@ -14,6 +14,7 @@
 
 mod advice;
 mod checked;
+mod confidence;
 mod consensus;
 mod dissent;
 mod dropping;
@@ -30,6 +31,7 @@ pub use dropping::Dropping;
 pub use crate::fit::{Flag, FlagKind};
 
 use checked::Checked;
+use confidence::Sureness;
 
 use crate::fitting::dependence::{Copies, pairs};
 use crate::numeric::parallel;
@@ -66,6 +68,8 @@ pub struct WorkerQuality {
     proven: Option<(f64, f64)>,
     #[cfg_attr(feature = "serde", serde(default))]
     recalls: Vec<(ClassId, f64)>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    sureness: Sureness,
     /// The labels that gold or another worker could check.
     #[cfg_attr(feature = "serde", serde(skip))]
     n_checked: usize,
@@ -142,6 +146,7 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             },
             flags: flags[worker].clone(),
             harm: 0.0,
+            sureness: Sureness::default(),
             n_decided: items
                 .iter()
                 .zip(turned)
@@ -151,6 +156,9 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             shortfall: shortfalls[worker],
         }
     });
+    if detail == Detail::All && data.has_confidence() {
+        confidence::describe(fit, &mut workers)?;
+    }
     if let Some(median) = harm::median_accuracy(&workers) {
         for worker in &mut workers {
             worker.harm =
@@ -293,6 +301,22 @@ impl WorkerQuality {
     /// How many items would get another class if they alone were [dropped](Dropping).
     pub fn n_decided(&self) -> usize {
         self.n_decided
+    }
+
+    /// The mean of the confidence that they stated, if they stated it as a probability and not as a score.
+    pub fn mean_confidence(&self) -> Option<f64> {
+        self.sureness.mean
+    }
+
+    /// Whether the labels of which they were surer are clearly more often right. `None` if too few can be checked.
+    pub fn is_confidence_informative(&self) -> Option<bool> {
+        self.sureness.is_informative
+    }
+
+    /// Whether their mean confidence is more than 0.05 above the [interval](Self::accuracy_interval) for their
+    /// accuracy. `None` if too few of their labels can be checked.
+    pub fn is_too_sure(&self) -> Option<bool> {
+        self.sureness.is_too_sure
     }
 
     pub(super) fn n_checked(&self) -> usize {

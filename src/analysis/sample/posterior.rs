@@ -74,6 +74,7 @@ impl Posterior {
             draws,
         };
         posterior.warn(data.overlap_warning());
+        posterior.warn(data.unused_confidence("the sampler", "the model auto uses it"));
         posterior.warn(posterior.convergence_warning(sampler));
         if sampler.align && data.can_doubt_order() {
             posterior.warn(posterior.order_warning());

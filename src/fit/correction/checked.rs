@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::fit::{Adjustment, Fit, Term};
+use crate::fit::{Adjustment, EvidenceConstants, Fit, Form, Leads, Term};
 use crate::numeric::logistic::{self, Example, Feature};
 use crate::numeric::{parallel, simplex, statistics};
 use crate::{Annotations, Result, Warning, WarningKind, text};
@@ -21,7 +21,7 @@ const SUSPICIOUS_ERRORS: f64 = 4.0;
 fn deviation(term: Term) -> f64 {
     match term {
         Term::Power | Term::Classifier(_) | Term::Offset(_) => 0.4,
-        Term::Worker(_) | Term::Confusion(_) => 1.0,
+        Term::Worker(_) | Term::Confusion(_) | Term::Stated(_) => 1.0,
     }
 }
 
@@ -30,10 +30,14 @@ pub(super) fn correct(
     fit: &mut Fit,
     counted: &Annotations,
     blank: Adjustment,
+    constants: &EvidenceConstants,
 ) -> Result<Adjustment> {
     let k = counted.n_classes();
     let n_cells = if k <= MAX_CONFUSED_CLASSES { k * counted.n_answers() } else { 0 };
+    let reads_confidence = fit.predictor.form.as_ref().is_some_and(Form::reads_confidence);
     let mut adjustment = Adjustment {
+        stated: reads_confidence
+            .then(|| (Leads::measure(counted, constants), vec![0.0; counted.n_workers()])),
         offsets: vec![0.0; k],
         workers: vec![0.0; counted.n_workers()],
         confusion: vec![0.0; n_cells],

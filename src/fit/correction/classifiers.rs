@@ -1,26 +1,38 @@
 //! Learns how far each classifier is to be believed, from how well it foretells the labels.
 //!
-//! An item's prior is prevalence × Π (classifier ÷ prevalence)^weight, so a weight of 1 takes a
-//! classifier at its word and 0 ignores it. The weights are those under which the labels are likeliest.
+//! An item's prior is prevalence × Π (classifier ÷ its center)^weight, so a weight of 1 takes a
+//! classifier at its word and 0 ignores it. The weights are those under which the labels are likeliest, but
+//! never more than 1 together: a classifier that foretells the labels better than it claims has learned their errors.
 
-use super::labelled;
-use crate::fit::{Adjustment, Dispute, Fit, Term};
+use super::{echoes, labelled};
+use crate::fit::{Adjustment, Dispute, EvidenceConstants, Fit, Footing, Term};
 use crate::numeric::lbfgs::Lbfgs;
 use crate::numeric::{simplex, vector};
 use crate::{ClassId, Result, Warning, WarningKind};
 
 /// The weights are learned from at most this many probabilities of each classifier.
 const SAMPLE_VALUES: usize = 400_000;
-/// A classifier that foretells the labels may have learned their errors too. If it explained them
-/// wholly, the log odds would be divided by 1 + this.
-const REDUNDANCY: f64 = 0.75;
+/// A classifier is taken to be as biased as it seems once it has seen well over this many items.
+const UNBIASED_ITEMS: f64 = 10.0;
 /// A classifier and the workers dispute an item if both are at least this sure.
 const CONFIDENT: f64 = 0.7;
 /// A weight below this is no accident.
 const CONTRARY: f64 = -0.25;
 
-pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustment> {
+pub(super) fn weigh(
+    fit: &mut Fit,
+    mut adjustment: Adjustment,
+    constants: &EvidenceConstants,
+) -> Result<Adjustment> {
     let k = fit.data.n_classes();
+    let classifiers = 0..adjustment.classifiers.len();
+    let echoes =
+        Vec::from_iter(classifiers.clone().map(|classifier| echoes::find(fit, classifier)));
+    let is_echo = Vec::from_iter(echoes.iter().map(Option::is_some));
+    let centers = classifiers.flat_map(|it| center(fit, it, &adjustment.prevalence)).collect();
+    // The weights are learned for classifiers that count in full.
+    let footing = Footing { centers, is_echo: is_echo.clone(), redundancy: 0.0, temperature: 1.0 };
+    adjustment.footing = Some(footing.clone());
     let items = labelled(&fit.data);
     let step = (items.clone().count() * k).div_ceil(SAMPLE_VALUES).max(1);
     let sample: Vec<_> =
@@ -28,8 +40,8 @@ pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustm
 
     let evidence =
         Evidence { sample, prior: adjustment.prevalence.iter().map(|p| p.ln()).collect() };
-    let mut is_used = vec![true; adjustment.classifiers.len()];
-    let weights = loop {
+    let mut is_used = Vec::from_iter(is_echo.iter().map(|is| !is));
+    let mut weights = loop {
         let weights = evidence.best_weights(&is_used)?;
         let Some(worst) = weights.iter().position(|&weight| weight < 0.0) else { break weights };
         is_used[worst] = false;
@@ -40,10 +52,20 @@ pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustm
             fit.warnings.push(warning.with_remedy("check which class each of its columns is for"));
         }
     };
-    for (index, weight) in weights.iter().enumerate() {
+    let total = vector::sum(&weights).max(1.0);
+    vector::scale(&mut weights, total.recip());
+    for (index, echo) in echoes.into_iter().enumerate() {
         let name = name(index, &weights);
-        fit.notes
-            .push(format!("gave {name} a weight of {weight:.2}, where 1 takes it at its word"));
+        match echo {
+            Some(source) => {
+                weights[index] = (weights.len() as f64).recip();
+                fit.warnings.push(echoes::warning(&name, &source));
+            }
+            None => fit.notes.push(format!(
+                "gave {name} a weight of {:.2}, where 1 takes it at its word",
+                weights[index]
+            )),
+        }
     }
 
     let disputes = (0..fit.data.n_items()).filter_map(|item| {
@@ -51,9 +73,27 @@ pub(super) fn weigh(fit: &mut Fit, mut adjustment: Adjustment) -> Result<Adjustm
         dispute(fit, item, prior)
     });
     fit.diagnostics.disputes = disputes.collect();
-    adjustment.power = (1.0 + REDUNDANCY * evidence.explained_share(&weights)).recip();
-    adjustment.classifiers = weights.iter().map(|weight| adjustment.power * weight).collect();
-    Ok(adjustment)
+    let redundancy = fit.dependence().map_or(0.0, |it| it.redundancy());
+    let footing =
+        Some(Footing { redundancy, temperature: constants.classifier_temperature, ..footing });
+    Ok(Adjustment { classifiers: weights, footing, ..adjustment })
+}
+
+/// The prevalence, as a classifier with this one's bias would give it. Were it measured against the true
+/// prevalence, its bias would count as evidence on every item.
+fn center(fit: &Fit, classifier: usize, prevalence: &[f64]) -> Vec<f64> {
+    let mut said = Vec::from_iter(prevalence.iter().map(|share| UNBIASED_ITEMS * share));
+    let mut found = said.clone();
+    for item in labelled(&fit.data) {
+        if let Some(row) = fit.data.classifier_row(classifier, item) {
+            vector::add(&mut said, row);
+            vector::add(&mut found, fit.posterior(item));
+        }
+    }
+    vector::zip_with(&mut said, &found, |said, found| said / found);
+    vector::multiply(&mut said, prevalence);
+    simplex::normalize(&mut said);
+    said
 }
 
 fn name(index: usize, weights: &[f64]) -> String {
@@ -150,16 +190,5 @@ impl Evidence {
         let mut weights = vec![0.0; is_used.len()];
         Lbfgs::new().max_step(1.0).parameter_tolerance(1e-5).minimize(&mut loss, &mut weights)?;
         Ok(weights)
-    }
-
-    /// The share of what the labels say about the classes that the classifiers foretell.
-    fn explained_share(&self, weights: &[f64]) -> f64 {
-        let information = |scores: &Scores| {
-            vector::sum_pairs(&scores.posterior, &self.prior, |log, prior| {
-                log.exp() * (log - prior)
-            })
-        };
-        let total: f64 = self.sample.iter().map(information).sum();
-        (self.gain(weights, &mut []) / (total + simplex::TIE)).clamp(0.0, 1.0)
     }
 }

@@ -2,29 +2,35 @@
 
 mod checked;
 mod classifiers;
+mod echoes;
 mod lost_classes;
 
-use super::{Adjustment, Completion, Fit, Form};
+use super::{Adjustment, Completion, EvidenceConstants, Fit, Form};
 use crate::numeric::{simplex, vector};
 use crate::{Annotations, Result};
 
 impl Fit {
     /// Corrects the fit by the classifiers and then by the checked items. The model has seen neither.
-    pub(super) fn apply_corrections(&mut self) -> Result<()> {
+    pub(super) fn apply_corrections(&mut self, constants: &EvidenceConstants) -> Result<()> {
         let data = &self.data;
         if data.n_classifiers() + data.n_checked() == 0 {
             return Ok(());
         }
         let originals = self.predictor.originals.as_ref();
         let counted = originals.map_or_else(|| data.clone(), |originals| data.merged(originals));
-        let blank = Adjustment::new(self.mean_probabilities(), data.n_classifiers());
+        let mut blank = Adjustment::new(
+            self.mean_probabilities(),
+            data.n_classifiers(),
+            constants.classifier_floor,
+        );
         if counted.n_classifiers() > 0 {
             self.complete(&blank.prevalence);
-            let adjustment = classifiers::weigh(self, blank.clone())?;
+            let adjustment = classifiers::weigh(self, blank.clone(), constants)?;
+            blank.footing = adjustment.footing.clone();
             self.adjust(adjustment, &counted);
         }
         if counted.n_checked() > 0 {
-            let adjustment = checked::correct(self, &counted, blank)?;
+            let adjustment = checked::correct(self, &counted, blank, constants)?;
             let before = self.open_winners();
             self.adjust(adjustment, &counted);
             let n_overruled =
@@ -77,7 +83,7 @@ impl Fit {
     fn adjust(&mut self, adjustment: Adjustment, counted: &Annotations) {
         adjustment.apply_to_all(counted, &mut self.probabilities);
         let form = self.predictor.form.take();
-        self.predictor.form = form.map(|form| Form::Adjusted(adjustment, form.into()));
+        self.predictor.form = form.map(|form| Form::Adjusted(adjustment.into(), form.into()));
     }
 }
 

@@ -1,13 +1,12 @@
 //! A log-linear correction of a model's probabilities.
 
 use super::form::BATCH;
+use super::{Calibration, Leads};
 use crate::Annotations;
 use crate::numeric::{parallel, simplex};
 
 /// This share of the model's probability is spread over all the classes, so that none is ruled out.
 const MODEL_FLOOR: f64 = 1e-3;
-/// The same for a classifier, whose zeros are seldom meant.
-const CLASSIFIER_FLOOR: f64 = 1e-2;
 
 /// An item's new log-probabilities are a weighted sum of [terms](Term). An empty list of weights
 /// leaves its terms out.
@@ -23,6 +22,36 @@ pub(crate) struct Adjustment {
     pub workers: Vec<f64>,
     /// Labels × classes.
     pub confusion: Vec<f64>,
+    /// Without it, a classifier is measured against the prevalence, and counts alike on every item.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub footing: Option<Footing>,
+    /// With a weight for each worker.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub stated: Option<(Leads, Vec<f64>)>,
+}
+
+/// Puts classifiers on the same footing as the labels.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Footing {
+    /// Classifiers × classes: what each says of an item of which it knows nothing.
+    pub centers: Vec<f64>,
+    /// Whether each only repeats the workers, and so has a say only on items without labels.
+    pub is_echo: Vec<bool>,
+    /// That of the labels.
+    pub redundancy: f64,
+    /// The labels' temperature up to which a classifier counts in full.
+    pub temperature: f64,
+}
+
+impl Footing {
+    fn scale(&self, classifier: usize, n_labels: usize) -> f64 {
+        match n_labels {
+            0 => 1.0,
+            _ if self.is_echo[classifier] => 0.0,
+            n => (self.temperature / Calibration::temperature(self.redundancy, n as f64)).min(1.0),
+        }
+    }
 }
 
 /// What one weight of an [`Adjustment`] multiplies.
@@ -30,7 +59,7 @@ pub(crate) struct Adjustment {
 pub(crate) enum Term {
     /// The model's log-probability.
     Power,
-    /// A classifier's log-probability, less the log-prevalence.
+    /// A classifier's log-probability, less that of its center, on its [`Footing`].
     Classifier(usize),
     /// 1 for this class.
     Offset(usize),
@@ -38,19 +67,23 @@ pub(crate) enum Term {
     Worker(usize),
     /// For one class, the share that one label has of the item's.
     Confusion(usize),
+    /// As for `Worker`, times how much surer than usual they said that they were.
+    Stated(usize),
 }
 
 impl Adjustment {
     /// It changes nothing until its weights are set.
-    pub fn new(prevalence: Vec<f64>, n_classifiers: usize) -> Self {
+    pub fn new(prevalence: Vec<f64>, n_classifiers: usize, classifier_floor: f64) -> Self {
         Self {
             prevalence,
-            floors: [MODEL_FLOOR, CLASSIFIER_FLOOR],
+            floors: [MODEL_FLOOR, classifier_floor],
             power: 1.0,
             classifiers: vec![0.0; n_classifiers],
             offsets: Vec::new(),
             workers: Vec::new(),
             confusion: Vec::new(),
+            footing: None,
+            stated: None,
         }
     }
 
@@ -62,6 +95,9 @@ impl Adjustment {
             Term::Offset(class) => self.offsets[class],
             Term::Worker(worker) => self.workers[worker],
             Term::Confusion(cell) => self.confusion[cell],
+            Term::Stated(worker) => {
+                self.stated.as_ref().map_or(0.0, |(_, weights)| weights[worker])
+            }
         }
     }
 
@@ -72,6 +108,7 @@ impl Adjustment {
             Term::Offset(class) => &mut self.offsets[class],
             Term::Worker(worker) => &mut self.workers[worker],
             Term::Confusion(cell) => &mut self.confusion[cell],
+            Term::Stated(worker) => &mut self.stated.as_mut().expect("it gave the term").1[worker],
         }
     }
 
@@ -93,9 +130,15 @@ impl Adjustment {
         }
         for classifier in 0..self.classifiers.len() {
             let row = data.classifier_row(classifier, item).unwrap_or_default();
-            for (class, (&share, usual)) in row.iter().zip(&self.prevalence).enumerate() {
+            let (center, scale) = self.footing.as_ref().map_or((&self.prevalence[..], 1.0), |it| {
+                (
+                    &it.centers[classifier * k..][..k],
+                    it.scale(classifier, data.n_class_labels(item)),
+                )
+            });
+            for (class, (&share, usual)) in row.iter().zip(center).enumerate() {
                 let ratio = floored(share, classifier_floor) / floored(*usual, classifier_floor);
-                take(Term::Classifier(classifier), class, ratio.ln());
+                take(Term::Classifier(classifier), class, scale * ratio.ln());
             }
         }
         for class in 0..self.offsets.len() {
@@ -103,6 +146,16 @@ impl Adjustment {
         }
 
         let share = (data.votes.n_labels_on(item) as f64).recip();
+        if let Some((leads, _)) = &self.stated {
+            let mut others = Vec::new();
+            for position in data.votes.span(item) {
+                if let Some(excess) = leads.excess(data, position, &mut others) {
+                    let (worker, label) =
+                        (data.votes.workers[position], data.votes.labels[position]);
+                    take(Term::Stated(worker as usize), label as usize, excess * share.sqrt());
+                }
+            }
+        }
         for (worker, label, count) in data.votes.counted(item) {
             if label < k && !self.workers.is_empty() {
                 take(Term::Worker(worker), label, count * share.sqrt());
@@ -139,7 +192,16 @@ impl Adjustment {
     #[cfg(feature = "serde")]
     pub fn suits(&self, terms: &Annotations) -> bool {
         let k = terms.n_classes();
+        let n_classifiers = self.classifiers.len();
         self.prevalence.len() == k
+            && self.footing.iter().all(|it| {
+                it.centers.len() == n_classifiers * k
+                    && it.is_echo.len() == n_classifiers
+                    && it.redundancy >= 0.0
+            })
+            && self.stated.iter().all(|(leads, weights)| {
+                leads.suit(terms.n_workers()) && weights.len() == terms.n_workers()
+            })
             && [0, k].contains(&self.offsets.len())
             && [0, terms.n_workers()].contains(&self.workers.len())
             && [0, k * terms.n_answers()].contains(&self.confusion.len())

@@ -1,7 +1,8 @@
 //! How `auto` scores an item: MACE's likelihood, calibrated for labels that repeat each other.
 
+use super::Leads;
 use crate::Annotations;
-use crate::kernel::{self, Mace, WorkerLabels};
+use crate::kernel::{self, Mace, Source, WorkerLabels};
 use crate::numeric::{elementary, simplex, unrolled, vector};
 
 /// Its last worker is an average one, who has no labels and stands for anyone new.
@@ -22,7 +23,22 @@ pub(crate) struct Competence {
     /// See [`Mace::new`].
     pub decay: Option<f64>,
     pub calibration: Calibration,
+    /// `None` if it was fitted to labels without a stated confidence.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub trust: Option<Trust>,
 }
+
+/// How far the workers' stated confidence is believed.
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Trust {
+    pub leads: Leads,
+    /// For each worker, from 0, if all their labels count alike, to 1, if each counts as it claims.
+    pub weights: Vec<f64>,
+}
+
+/// Labels that claim nothing still share out the vote.
+const LEAST_WORTH: f64 = 1e-3;
 
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -57,11 +73,53 @@ impl Competence {
                 }
             }
         }
-        self.calibration.apply(rows, &votes);
+        match self.trust.as_ref().filter(|_| !data.votes.statements.is_empty()) {
+            None => self.calibration.apply(rows, &votes, &votes),
+            Some(trust) => {
+                let weighed = self.add_confidence(trust, source, (data, first), rows);
+                self.calibration.apply(rows, &votes, &weighed);
+            }
+        }
+    }
+
+    /// Makes each label count in the log-likelihoods as far as its confidence says, and returns the vote in which
+    /// they count so.
+    fn add_confidence(
+        &self,
+        trust: &Trust,
+        source: &Mace,
+        (data, first): (&Annotations, usize),
+        rows: &mut [f64],
+    ) -> Vec<f64> {
+        let k = data.n_classes();
+        let (mut weighed, mut others) = (vec![0.0; rows.len()], Vec::new());
+        for ((item, logs), votes) in
+            (first..).zip(rows.chunks_exact_mut(k)).zip(weighed.chunks_exact_mut(k))
+        {
+            for position in data.votes.span(item) {
+                let (worker, label) =
+                    (data.votes.workers[position] as usize, data.votes.labels[position] as usize);
+                let (weight, mut worth) = (trust.weights[worker], 1.0);
+                if weight > 0.0
+                    && let Some(excess) = trust.leads.excess(data, position, &mut others)
+                {
+                    let vote = self.source_label(worker, label);
+                    source.add_counted(vote, weight * excess, logs);
+                    if !others.is_empty() {
+                        vector::add_scaled(logs, weight * source.strength(vote), &others);
+                    }
+                    worth = (1.0 + weight * excess).max(LEAST_WORTH);
+                }
+                if let Some(total) = votes.get_mut(label) {
+                    *total += data.votes.count(position) * self.vote_weights[worker] * worth;
+                }
+            }
+        }
+        weighed
     }
 
     #[inline(always)]
-    fn source_label(&self, worker: usize, label: usize) -> (f64, usize) {
+    pub fn source_label(&self, worker: usize, label: usize) -> (f64, usize) {
         match (self.pairs.find(worker, label), self.crowd_habit.get(label)) {
             (Some(pair), _) => (self.odds[pair], label),
             (None, Some(habit)) => (self.new_label_odds[worker] / habit, label),
@@ -80,23 +138,37 @@ impl Competence {
             && self.crowd_habit.iter().all(|&share| share > 0.0)
             && self.decay.is_none_or(|decay| (0.0..1.0).contains(&decay))
             && self.calibration.log_prevalence.len() == n_classes
+            && self.trust.iter().all(|trust| {
+                trust.leads.suit(n_workers)
+                    && trust.weights.len() == n_workers
+                    && trust.weights.iter().all(|weight| (0.0..=1.0).contains(weight))
+            })
             && self.calibration.redundancy >= 0.0
             && (0.0..=1.0).contains(&self.calibration.vote_share)
     }
 }
 
 impl Calibration {
-    /// Turns each item's log-likelihoods into probabilities. `votes` has the votes for each class,
-    /// and both are items × classes.
-    fn apply(&self, rows: &mut [f64], votes: &[f64]) {
+    /// The temperature of an item with this many labels.
+    #[inline(always)]
+    pub fn temperature(redundancy: f64, n_labels: f64) -> f64 {
+        1.0 + (n_labels.max(1.0) + 1.0) * redundancy
+    }
+
+    /// Turns the log-likelihoods of an item with this many labels into log-probabilities, up to a constant.
+    #[inline(always)]
+    pub fn temper(&self, logs: &mut [f64], n_labels: f64) {
+        let scale = Self::temperature(self.redundancy, n_labels).recip();
+        let power = scale * self.tempered_power + self.untempered_power;
+        vector::zip_with(logs, &self.log_prevalence, |log, prior| scale * log + power * prior);
+    }
+
+    /// Turns each item's log-likelihoods into probabilities. `votes` has the votes for each class, and `weighed` the
+    /// same by their confidence. All are items × classes.
+    fn apply(&self, rows: &mut [f64], votes: &[f64], weighed: &[f64]) {
         unrolled!(k = self.log_prevalence.len(), [2, 3, 4, 5], {
             for (logs, votes) in rows.chunks_exact_mut(k).zip(votes.chunks_exact(k)) {
-                let temperature = 1.0 + (vector::sum(votes).max(1.0) + 1.0) * self.redundancy;
-                let scale = temperature.recip();
-                let power = scale * self.tempered_power + self.untempered_power;
-                vector::zip_with(logs, &self.log_prevalence, |log, prior| {
-                    scale * log + power * prior
-                });
+                self.temper(logs, vector::sum(votes));
                 let top = simplex::max(logs);
                 for log in logs.iter_mut() {
                     *log -= top;
@@ -110,7 +182,7 @@ impl Calibration {
                 vector::scale(rows, -self.saturation.recip());
             }
             simplex::softmax_rows(rows, k);
-            for (row, votes) in rows.chunks_exact_mut(k).zip(votes.chunks_exact(k)) {
+            for (row, votes) in rows.chunks_exact_mut(k).zip(weighed.chunks_exact(k)) {
                 let n_votes = vector::sum(votes);
                 if n_votes > 0.0 {
                     let per_vote = self.vote_share / n_votes;

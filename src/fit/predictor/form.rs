@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::scorer::Scorer;
-use super::{Adjustment, Competence, Completion, RowIndex, WorkerMap};
+use super::{Adjustment, Competence, Completion, RowIndex, Stated, WorkerMap};
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Result};
@@ -16,6 +16,7 @@ pub(super) const BATCH: usize = 1 << 13;
 pub(crate) enum Form {
     /// The shares of the votes.
     Vote,
+    Stated(Stated),
     Matrices(Matrices),
     /// It is always [indexed](Self::Indexed).
     Sparse {
@@ -28,7 +29,7 @@ pub(crate) enum Form {
     /// A form whose workers are not the fit's.
     Indexed(RowIndex, Box<Form>),
     /// What classifiers or checked items add.
-    Adjusted(Adjustment, Box<Form>),
+    Adjusted(Box<Adjustment>, Box<Form>),
     #[cfg(feature = "serde")]
     Retired(Arc<dyn super::RetiredForm>),
 }
@@ -96,13 +97,19 @@ impl Form {
                 if !adjustment.workers.is_empty() {
                     adjustment.workers = worker_map.rows(&adjustment.workers)?;
                 }
+                if let Some((leads, weights)) = &mut adjustment.stated {
+                    (leads.usual, *weights) =
+                        (worker_map.or_zero(&leads.usual), worker_map.or_zero(weights));
+                }
                 Self::Adjusted(adjustment, inner.for_workers(worker_map)?.into())
             }
             #[cfg(feature = "serde")]
             Self::Retired(form) => Self::Retired(form.for_workers(worker_map)?),
-            Self::Vote | Self::Matrices(_) | Self::Sparse { .. } | Self::Competence(_) => {
-                self.clone()
-            }
+            Self::Vote
+            | Self::Stated(_)
+            | Self::Matrices(_)
+            | Self::Sparse { .. }
+            | Self::Competence(_) => self.clone(),
         })
     }
 
@@ -115,6 +122,18 @@ impl Form {
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    /// Whether it was made from labels with a stated confidence, and has a use for that.
+    pub fn reads_confidence(&self) -> bool {
+        match self {
+            Self::Stated(_) => true,
+            Self::Competence(competence) => competence.trust.is_some(),
+            Self::Completed(_, inner) | Self::Indexed(_, inner) | Self::Adjusted(_, inner) => {
+                inner.reads_confidence()
+            }
+            _ => false,
         }
     }
 
@@ -132,6 +151,7 @@ impl Form {
         let n_classes = terms.n_classes();
         match self {
             Self::Vote => true,
+            Self::Stated(stated) => (0.0..=1.0).contains(&stated.usual_confidence),
             Self::Sparse { .. } | Self::Competence(_) => false,
             Self::Indexed(index, form) => {
                 let suits_rows = match &**form {

@@ -4,22 +4,26 @@ mod adjustment;
 mod competence;
 mod completion;
 mod form;
+mod leads;
 mod rescorer;
 #[cfg(feature = "serde")]
 mod retired;
 mod row_index;
 mod scorer;
+mod stated;
 mod terms;
 mod worker_map;
 
 use std::fmt;
 
-pub(crate) use adjustment::{Adjustment, Term};
-pub(crate) use competence::{Calibration, Competence};
+pub(crate) use adjustment::{Adjustment, Footing, Term};
+pub(crate) use competence::{Calibration, Competence, Trust};
 pub(crate) use completion::Completion;
 pub(crate) use form::{Form, Matrices};
+pub(crate) use leads::Leads;
 pub(crate) use rescorer::Rescorer;
 pub(crate) use row_index::RowIndex;
+pub(crate) use stated::Stated;
 pub(crate) use worker_map::WorkerMap;
 #[cfg(feature = "serde")]
 pub(crate) use {
@@ -104,6 +108,9 @@ impl Predictor {
         let lacks_classifiers = match_classifiers(form, batch)?;
         let worker_map = WorkerMap::new(&self.terms, batch);
         let warning = if self.is_vote() { None } else { worker_map.warning(batch) };
+        let unused = batch
+            .unused_confidence("this fit", "to use it, fit the model auto to labels that have it");
+        let unused = unused.filter(|_| !form.reads_confidence());
         let form = form.for_workers(&worker_map)?;
         let originals = self.originals.as_ref().map(|originals| worker_map.originals(originals));
         let counted = originals.as_ref().map_or_else(|| batch.clone(), |ones| batch.merged(ones));
@@ -119,7 +126,10 @@ impl Predictor {
         {
             result.0.prevalence = Some(prevalence.clone());
         }
-        result.predicts_by(form, originals).warnings(warning).warnings(lacks_classifiers).assemble()
+        result
+            .predicts_by(form, originals)
+            .warnings([warning, lacks_classifiers, unused].into_iter().flatten())
+            .assemble()
     }
 
     /// Checks the numbers against the workers, classes and labels.

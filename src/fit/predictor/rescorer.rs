@@ -39,21 +39,16 @@ impl Rescorer {
         self.score(&batch)
     }
 
-    /// The class probabilities of one item. Workers past the predictor's own are taken to be average.
-    pub fn of_votes(&self, votes: impl Iterator<Item = (u32, u32)>) -> Vec<f64> {
+    /// The class probabilities of one item, on which no worker has two votes. Workers past the predictor's own are
+    /// taken to be average.
+    pub fn of_item(&self, mut votes: Votes) -> Vec<f64> {
         let stranger = self.terms.n_workers() as u32;
-        let one_item = |votes: Vec<(u32, u32)>| {
-            let length = votes.len() as u32;
-            let (workers, labels) = votes.into_iter().unzip();
-            Votes::from_lengths(vec![length], workers, labels)
-        };
-        // Only the known workers can be merged. Each new one counts in full.
-        let (known, new): (Vec<_>, Vec<_>) = votes.partition(|&(worker, _)| worker < stranger);
-        let Votes { workers, labels, .. } = self.counted(one_item(known));
-        let new = new.into_iter().map(|(_, label)| (stranger, label));
-        self.score(
-            &self.terms.with_votes(one_item(workers.into_iter().zip(labels).chain(new).collect())),
-        )
+        if self.has_copies {
+            // Only the known workers can be merged. Each new one counts in full.
+            votes = self.counted(votes);
+        }
+        votes.workers.iter_mut().for_each(|worker| *worker = stranger.min(*worker));
+        self.score(&self.terms.with_votes(votes))
     }
 
     fn counted(&self, votes: Votes) -> Votes {

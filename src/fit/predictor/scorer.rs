@@ -5,19 +5,20 @@
 
 use std::sync::Arc;
 
-use super::{Adjustment, Competence, Completion, Form, RowIndex};
+use super::{Adjustment, Competence, Completion, Form, RowIndex, Stated};
 use crate::Annotations;
 use crate::kernel::{self, Mace, Source, Sparse, StateTable};
 use crate::numeric::vectorized;
 
 pub(crate) enum Scorer {
     Vote,
+    Stated(Stated),
     Matrices(StateTable),
     Sparse(Vec<f64>, Arc<Sparse>),
     Competence(Arc<Competence>, Mace),
     Indexed(RowIndex, Box<Scorer>),
     Completed(Completion, Box<Scorer>),
-    Adjusted(Adjustment, Box<Scorer>),
+    Adjusted(Box<Adjustment>, Box<Scorer>),
     #[cfg(feature = "serde")]
     Retired(super::RetiredScorer),
 }
@@ -27,6 +28,7 @@ impl Scorer {
         let inner = |form: &Form| Box::new(Self::new(form, terms));
         match form {
             Form::Vote => Self::Vote,
+            Form::Stated(stated) => Self::Stated(*stated),
             Form::Matrices(matrices) => Self::Matrices(matrices.to_table(terms)),
             Form::Sparse { prevalence, matrices } => {
                 Self::Sparse(prevalence.clone(), matrices.clone())
@@ -52,6 +54,7 @@ impl Scorer {
                     data.label_shares(item, row);
                 }
             }
+            Self::Stated(stated) => stated.probabilities(&data.votes, n_classes, first, rows),
             Self::Matrices(table) => kernel::write_posteriors(data, table, first, rows),
             Self::Sparse(prevalence, source) => {
                 score_votes(prevalence, &**source, data, first, rows)

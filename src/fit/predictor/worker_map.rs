@@ -48,6 +48,11 @@ impl WorkerMap {
         Ok(self.positions.iter().flat_map(row).copied().collect())
     }
 
+    /// Turns a value for each of the fit's workers into one for each of the batch's. New workers get 0.
+    pub(super) fn or_zero(&self, known: &[f64]) -> Vec<f64> {
+        self.positions.iter().map(|position| position.map_or(0.0, |at| known[at])).collect()
+    }
+
     pub(super) fn is_one_matrix(&self, matrices: &super::Matrices) -> bool {
         matrices.confusion.len() == matrices.prevalence.len() * self.n_answers
     }

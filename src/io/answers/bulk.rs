@@ -6,12 +6,14 @@
 use super::collector::{Collector, Passed};
 use crate::Result;
 use crate::data::batch::Batch;
+use crate::data::statements::Chance;
 use crate::intern::UNKNOWN;
 use crate::intern::{Span, Spans};
-use crate::io::plan::{Author, Layout, Plan};
+use crate::io::plan::{Author, Layout, Plan, Stated};
 use crate::io::table::InputTable;
 use crate::io::table::block::{Block, Cells, Extent};
 use crate::io::terms::cells::{is_trimmed, trim};
+use crate::io::terms::stated;
 use crate::numeric::parallel;
 
 const BLOCKS_PER_THREAD: usize = 8;
@@ -25,6 +27,7 @@ struct Columns<'a> {
     item: usize,
     author: &'a Author,
     label: usize,
+    stated: &'a Stated,
 }
 
 #[derive(Default)]
@@ -32,6 +35,9 @@ struct Job {
     buffers: (String, Vec<u32>),
     spans: [Vec<Span>; 3],
     batch: Batch,
+    /// For each vote, if the table has such columns: its confidence, and each class's probability.
+    numbers: Vec<f32>,
+    shares: Vec<Vec<Chance>>,
     n_markers: usize,
     /// `None` if the block was not ordinary.
     extent: Option<Extent>,
@@ -45,7 +51,7 @@ impl<'a> Bulk<'a> {
         else {
             return None;
         };
-        let columns = Columns { item, author, label: *label };
+        let columns = Columns { item, author, label: *label, stated: &plan.stated };
         (plan.only.is_none() && !matches!(author, Author::Unknown))
             .then_some(Self { columns, jobs: Vec::new() })
     }
@@ -67,7 +73,7 @@ impl<'a> Bulk<'a> {
                 job.extent = job.run(blocks[index], columns, &header, known);
             });
 
-            let mut n_ordinary = 0;
+            let (mut n_ordinary, mut n_votes) = (0, collector.builder.n_votes());
             for (job, extent) in jobs.iter().map_while(|job| Some((job, job.extent?))) {
                 table.rest().skip_block(extent);
                 let (n_rows, n_markers) = (extent.n_rows, job.n_markers);
@@ -76,6 +82,13 @@ impl<'a> Bulk<'a> {
                     n_used: job.batch.spellings.len(),
                     n_markers,
                 });
+                collector.confidences.take_block(
+                    n_votes,
+                    &job.numbers,
+                    &job.shares,
+                    &mut collector.builder,
+                );
+                n_votes += job.batch.spellings.len();
                 n_ordinary += 1;
             }
             let builder = collector.builder();
@@ -101,9 +114,19 @@ impl Job {
         header: &[String],
         known: &Collector<'_>,
     ) -> Option<Extent> {
-        let Self { buffers, spans: [items, workers, labels], batch, n_markers, .. } = self;
+        let Self {
+            buffers,
+            spans: [items, workers, labels],
+            batch,
+            numbers,
+            shares,
+            n_markers,
+            ..
+        } = self;
         let worker = if let Author::Column(worker) = at.author { *worker } else { at.item };
-        let cells = block.cells(header.len(), [at.item, worker, at.label], buffers)?;
+        let wanted =
+            Vec::from_iter([at.item, worker, at.label].into_iter().chain(at.stated.columns()));
+        let cells = block.cells(header.len(), &wanted, buffers)?;
         let builder = known.collected();
         // A row that repeats the header has to fail, as one with a new label does.
         if builder.has_spelling(&header[at.label]) || known.missing().has(&header[at.label]) {
@@ -124,6 +147,28 @@ impl Job {
                 *n_markers += usize::from(!label.trim().is_empty());
             }
         }
+
+        // The labels' spans have served.
+        let of_votes = |column: usize, spans: &mut Vec<Span>| {
+            cells.column(column, spans)?;
+            trim_all(cells, spans);
+            let mut spellings = batch.spellings.iter();
+            spans.retain(|_| !has_gaps || spellings.next() != Some(&UNKNOWN));
+            Some(())
+        };
+        numbers.clear();
+        if let Some(column) = at.stated.confidence {
+            of_votes(column, labels)?;
+            for &span in &*labels {
+                numbers.push(known.confidences.parse(cells.excerpt(span).as_str())?);
+            }
+        }
+        read_distributions(
+            at.stated,
+            cells,
+            |column| of_votes(column, labels).map(|()| labels.clone()),
+            shares,
+        )?;
 
         let names = |column: usize, spans: &mut Vec<Span>| {
             cells.column(column, spans)?;
@@ -154,6 +199,30 @@ impl Job {
         }
         Some(cells.extent())
     }
+}
+
+/// Sets `shares` to a column for each class. `None` if a row is at fault.
+fn read_distributions(
+    columns: &Stated,
+    cells: Cells<'_>,
+    mut spans_of: impl FnMut(usize) -> Option<Vec<Span>>,
+    shares: &mut Vec<Vec<Chance>>,
+) -> Option<()> {
+    let spans: Vec<Vec<Span>> =
+        columns.shares.iter().map(|&(column, _)| spans_of(column)).collect::<Option<_>>()?;
+    shares.resize_with(spans.len(), Vec::new);
+    shares.iter_mut().for_each(Vec::clear);
+    let mut row = vec![0.0; spans.len()];
+    for vote in 0..spans.first().map_or(0, Vec::len) {
+        for (share, spans) in row.iter_mut().zip(&spans) {
+            *share = stated::share(cells.excerpt(spans[vote]).as_str()).ok()?;
+        }
+        let has_distribution = stated::distribution(&mut row).ok()?;
+        for (column, &share) in shares.iter_mut().zip(&row) {
+            column.push(if has_distribution { Chance::new(share) } else { Chance::ZERO });
+        }
+    }
+    Some(())
 }
 
 fn trim_all(cells: Cells<'_>, spans: &mut [Span]) {

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::account::Account;
+use super::confidences::Confidences;
 use super::keeper::Keeper;
 use super::questions::Questions;
+use super::scales::Misfit;
 use super::tasks::Tasks;
 use crate::data::ticks::turns::Piece;
 use crate::error::Place;
@@ -38,6 +40,8 @@ pub struct Revision {
     pub doubts_weak_tables: bool,
     /// A file that only repeats the others.
     pub copy: Option<PathBuf>,
+    /// A confidence that is not on its worker's scale, whose place is to be found.
+    pub misfit: Option<Misfit>,
 }
 
 pub struct Collector<'a> {
@@ -46,7 +50,8 @@ pub struct Collector<'a> {
     pub peers: &'a [Peer],
     /// Whether a file has been opened, and is not yet read to its end.
     pub is_in_file: bool,
-    builder: AnnotationsBuilder,
+    pub(super) builder: AnnotationsBuilder,
+    pub(super) confidences: Confidences<'a>,
     pub account: Account,
     missing: Missing,
     /// How many cells said that they had no label, and the first few ways in which they did.
@@ -109,6 +114,7 @@ impl<'a> Collector<'a> {
             missing: Missing::new(reader, builder.scheme()),
             tasks: Tasks::after(builder.tasks.clone()),
             keeper: Keeper::new(reader),
+            confidences: Confidences::new(reader, revision.misfit.as_ref(), &builder),
             builder,
             account: Account::default(),
             markers: Default::default(),
@@ -132,6 +138,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn end_file(&mut self, format: Format) {
+        self.confidences.end_record();
         if let Some(repeated) = self.builder.end_batch() {
             self.warn(repeated.within(self.file.display()));
         }
@@ -308,6 +315,7 @@ impl<'a> Collector<'a> {
 
     #[inline]
     pub fn begin_row(&mut self) {
+        self.confidences.end_record();
         self.account.n_rows += 1;
         self.is_row_used = false;
     }
@@ -444,7 +452,9 @@ impl<'a> Collector<'a> {
         place: impl FnOnce() -> Place,
     ) {
         self.keeper.note_answer(trim(item));
-        if self.missing.has(label) {
+        if Confidences::is_asked_by(question, self.reader) {
+            return worker.map_or((), |worker| self.claim(item, worker, label, place));
+        } else if self.missing.has(label) {
             return self.miss(label);
         } else if self.reader.skip_unnamed && trim(item).is_empty() {
             return self.skip(UNNAMED);
@@ -472,7 +482,14 @@ impl<'a> Collector<'a> {
             _ if self.questions.fault.is_some() => return,
             _ if item.is_empty() => Err(unnamed(Error::input("the answer has no item"))),
             Some("") => Err(Error::input("the answer has no worker")),
-            Some(worker) => self.push(item, worker, label).map(|()| None),
+            Some(worker) => {
+                let position = self.builder.n_votes();
+                let pushed = self.push(item, worker, label);
+                if self.builder.n_votes() > position {
+                    self.confidences.note_answer([item, worker], position);
+                }
+                pushed.map(|()| None)
+            }
             None => self.single(label).and_then(|gold| {
                 gold.map(|gold| self.builder.push_label(&gold).map(|()| gold)).transpose()
             }),
@@ -484,8 +501,29 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// Takes a worker's answer to the question of how sure they are.
+    fn claim(&mut self, item: &str, worker: &str, cell: &str, place: impl FnOnce() -> Place) {
+        let (reader, cell) = (self.reader, trim(cell));
+        // A form has its own words, which only its author can put in order.
+        let is_own_word = self.confidences.parse(cell).is_none() && cell.parse::<f64>().is_err();
+        if reader.ignore_confidence {
+            return self.skip("giving a confidence");
+        } else if is_own_word && reader.confidence.is_none() {
+            return self.skip("giving a confidence in words that are not known");
+        }
+        let author = reader.worker_from.and(self.author.as_deref());
+        if let Err(error) =
+            self.confidences.claim([trim(item), author.unwrap_or(trim(worker))], cell)
+        {
+            self.questions
+                .fault
+                .get_or_insert(error.at(Place { file: Some(self.file.clone()), ..place() }));
+        }
+    }
+
     pub fn revised(&self) -> Revision {
         let mut revision = self.revision.clone();
+        revision.misfit = revision.misfit.or_else(|| self.confidences.scales(&self.builder).err());
         revision.items_by_data |= self.tasks.disagree;
         revision.is_label_exact |= self.questions.is_shadowed(self.reader);
         revision
@@ -538,6 +576,7 @@ impl<'a> Collector<'a> {
 
     pub fn finish(mut self) -> Result<(Annotations, Account)> {
         self.conclude()?;
+        self.confidences.finish(&mut self.builder)?;
         let mut data = self.builder.build()?.folded(&self.folded)?;
         if self.gold.iter().any(|(item, _)| data.items().id(item).is_some()) {
             data = data.unfolded()?.with_gold(&self.gold)?;

@@ -23,6 +23,8 @@ pub fn read(
     collector: &mut Collector<'_>,
 ) -> Result<()> {
     collector.begin_plan(&mut plan, table);
+    let begun = collector.confidences.begin_table(&plan.stated, &mut collector.builder);
+    begun.map_err(|error| table.blame_header(error))?;
     let mut run = Run {
         plan: &plan,
         row_names: table.rest().row_names().filter(|names| {
@@ -34,15 +36,17 @@ pub fn read(
         last_row: 0,
         n_copies: 0,
     };
-    let mut bulk =
-        Bulk::new(&plan).filter(|_| !collector.reads_sets() && !collector.keeper.is_active());
+    let is_ordinary = !collector.reads_sets()
+        && !collector.keeper.is_active()
+        && !collector.confidences.is_seeking();
+    let mut bulk = Bulk::new(&plan).filter(|_| is_ordinary);
     let mut pause = FIRST_PAUSE;
     while collector.for_next_rows(table, pause, |row, collector| run.take(row, collector))? {
         let has_read = bulk.as_mut().map_or(Ok(false), |bulk| bulk.read(table, collector))?;
         pause = if has_read { FIRST_PAUSE } else { LONGEST_PAUSE.min(2 * pause) };
     }
     match (&plan.layout, &plan.key) {
-        (Layout::Long { .. } | Layout::OneHot { .. }, None) => collector.align(run.last_row)?,
+        (layout, None) if layout.author().is_some() => collector.align(run.last_row)?,
         (
             Layout::Wide { .. } | Layout::Transposed(_) | Layout::Counts(_) | Layout::Choosers(_),
             _,
@@ -100,7 +104,12 @@ impl Run<'_> {
         }
         let Some(weight) = plan.layout.weight() else {
             plan.key.iter().try_for_each(|key| collector.keeper.keep_by(key, row))?;
-            return self.push(row, None, collector);
+            let n_votes = collector.builder.n_votes();
+            self.push(row, None, collector)?;
+            if !plan.stated.is_empty() && collector.builder.n_votes() > n_votes {
+                collector.confidences.take(&plan.stated, row, &mut collector.builder)?;
+            }
+            return Ok(());
         };
         let n_copies =
             cells::count(row.cell(weight)).map_err(|error| error.at(row.place(weight)))?;
@@ -172,9 +181,7 @@ impl Run<'_> {
             (Some(key), Layout::Transposed(_)) => key.of(row, "worker"),
             (Some(key), _) => key.of(row, "item").map_err(unnamed),
             (None, Layout::Transposed(_)) => Ok(collector.row_name(self.n_rows).into()),
-            (None, Layout::Long { .. } | Layout::OneHot { .. }) => {
-                Ok(self.last_row.to_string().into())
-            }
+            (None, layout) if layout.author().is_some() => Ok(self.last_row.to_string().into()),
             (None, _) => match self.row_names.as_ref().zip(row.position) {
                 Some((names, at)) => Some(name_at(names, at))
                     .filter(|name| !name.is_empty())

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::clues::Clues;
 use super::key::Key;
+use super::stated::Stated;
 use crate::data::spelling;
 use crate::io::settings::{Answers, Format, Missing};
 use crate::io::table::Row;
@@ -15,6 +16,7 @@ pub struct Plan {
     /// The columns that name a row's item or, if it is transposed, its worker. Without any, rows are numbered.
     pub key: Option<Key>,
     pub layout: Layout,
+    pub stated: Stated,
     pub missing: Missing,
     /// What joins the classes of one answer.
     pub joiners: Joiners,
@@ -42,6 +44,8 @@ pub enum Layout {
     /// A row for each label, and a column to tick for each class. Where no tick is written as 0, a row of empty
     /// cells is no answer.
     OneHot { author: Author, classes: Vec<(usize, String)>, has_zeros: bool },
+    /// A row for each label, which is the likeliest class of its [stated](Plan::stated) distribution.
+    Likeliest { author: Author, columns: Vec<usize> },
     /// A column for each worker, and perhaps one that says how many items had the row's labels.
     Wide { workers: Vec<(usize, Author)>, weight: Option<usize> },
     /// A row for each worker, and a column for each item.
@@ -116,6 +120,7 @@ impl Layout {
                 named.iter().map(|(column, _)| *column).collect()
             }
             Self::Wide { workers, .. } => workers.iter().map(|(column, _)| *column).collect(),
+            Self::Likeliest { columns, .. } => columns.clone(),
             Self::Lists { labels, .. } => vec![labels.at],
             Self::Choosers(classes) => classes.iter().map(|(list, _)| list.at).collect(),
         }
@@ -124,7 +129,9 @@ impl Layout {
     /// Who gave a row's label, if a row is one label.
     pub fn author(&self) -> Option<&Author> {
         match self {
-            Self::Long { author, .. } | Self::OneHot { author, .. } => Some(author),
+            Self::Long { author, .. }
+            | Self::OneHot { author, .. }
+            | Self::Likeliest { author, .. } => Some(author),
             _ => None,
         }
     }
@@ -138,7 +145,7 @@ impl Layout {
             Self::Long { author: Author::Unknown, .. }
             | Self::Counts(_)
             | Self::Map { are_counts: true, .. } => Format::Counts,
-            Self::Long { .. } => Format::Long,
+            Self::Long { .. } | Self::Likeliest { .. } => Format::Long,
             Self::OneHot { .. } => Format::OneHot,
             Self::Wide { weight: Some(_), .. } => Format::Patterns,
             Self::Wide { .. } | Self::Transposed(_) => Format::Wide,
@@ -165,6 +172,7 @@ impl Plan {
             } else {
                 Joiners::of(&['|'])
             },
+            stated: Stated::default(),
             notices: Vec::new(),
             longer_keys: Vec::new(),
             is_weak: false,
@@ -194,7 +202,9 @@ impl Plan {
     pub fn columns(&self) -> HashSet<usize> {
         let others = match &self.layout {
             Layout::Long { author, count, .. } => vec![author.column(), *count],
-            Layout::OneHot { author, .. } => vec![author.column()],
+            Layout::OneHot { author, .. } | Layout::Likeliest { author, .. } => {
+                vec![author.column()]
+            }
             Layout::Wide { workers, weight } => {
                 workers.iter().map(|(_, author)| author.column()).chain([*weight]).collect()
             }
@@ -205,7 +215,10 @@ impl Plan {
         };
         let key =
             self.key.iter().flat_map(|key| key.0.clone()).chain(self.only.as_ref().map(|it| it.0));
-        key.chain(self.layout.votes()).chain(others.into_iter().flatten()).collect()
+        key.chain(self.layout.votes())
+            .chain(others.into_iter().flatten())
+            .chain(self.stated.columns())
+            .collect()
     }
 
     /// Why a row holds no votes to read, if it does not.
@@ -275,6 +288,9 @@ impl Plan {
                 self.given(author.of(row), &self.ticked(row, classes, *has_zeros)?),
                 classes[0].0,
             ),
+            Layout::Likeliest { author, columns } => {
+                take(self.given(author.of(row), self.stated.likeliest(row)?), columns[0])
+            }
             Layout::Wide { workers, .. } => (workers.iter().filter(|it| is_filled(it.0)))
                 .try_for_each(|(at, author)| take(self.given(author.of(row), label(*at)), *at)),
             Layout::Transposed(items) => (items.iter().filter(|it| is_filled(it.0)))

@@ -3,6 +3,7 @@
 use super::clues::{Clues, ask};
 use super::layout::{Author, Layout, Plan};
 use super::roles::{self, LOOSE_WORKERS, Roles, is_surely_worker};
+use super::stated::{self, LONE_JUDGE, Stated};
 use super::{grid, one_hot, voters};
 use crate::Result;
 use crate::io::settings::Format;
@@ -16,6 +17,13 @@ pub fn plan(clues: Clues<'_>) -> Result<Plan> {
     if reader.format.is_none()
         && named.label.is_none()
         && let Some(plan) = one_hot::recognise(clues, &Roles { label: None, ..found.clone() })
+    {
+        return plan;
+    }
+    if reader.format.is_none_or(|format| format == Format::Long)
+        && named.label.is_none()
+        && found.item.is_some()
+        && let Some(plan) = stated::recognise(clues, &Roles { label: None, ..found.clone() })
     {
         return plan;
     }
@@ -46,7 +54,15 @@ pub fn plan(clues: Clues<'_>) -> Result<Plan> {
             let author = match roles::author(clues, worker) {
                 Some(author) if format != Some(Format::Counts) => author,
                 _ if is_counted => Author::Unknown,
-                _ => return Err(WORKER.missing(header).or_try("give one file for each worker")),
+                _ if !items_recur
+                    && !Stated::find(clues, Some(label), |it| found.has(it))?.is_empty() =>
+                {
+                    Author::Named(LONE_JUDGE.to_owned())
+                }
+                _ => {
+                    let remedy = "give one file for each worker, or use `worker_from` file if this is the only one";
+                    return Err(WORKER.missing(header).or_try(remedy));
+                }
             };
             let count = count.filter(|_| matches!(author, Author::Unknown));
             Ok(Plan::new(clues, key, Layout::Long { author, label, count }))

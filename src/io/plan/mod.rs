@@ -20,6 +20,7 @@ mod propose;
 mod questions;
 mod regions;
 mod roles;
+mod stated;
 mod tally;
 mod voters;
 
@@ -31,5 +32,6 @@ pub(super) use notices::left_out;
 pub(super) use offer::offer;
 pub(super) use propose::propose;
 pub(super) use questions::Questions;
+pub(super) use stated::Stated;
 pub(super) use tally::{Tally, are_too_many, describe, scores_error};
 pub(super) use voters::choose as voting_columns;

@@ -4,13 +4,18 @@ use super::clues::Clues;
 use super::key::{self, Key};
 use super::layout::{Author, Layout, Plan};
 use super::roles::{LOOSE_WORKERS, items_recur};
-use super::{blocks, grid, lists, long, numbers, one_hot, voters};
+use super::{blocks, grid, lists, long, numbers, one_hot, stated, voters};
 use crate::io::settings::{Answers, Format};
 use crate::io::terms::columns::WORKER;
 use crate::io::terms::{cells, names, words};
 use crate::{Error, Result};
 
 pub fn propose(clues: Clues<'_>) -> Result<Plan> {
+    let mut plan = for_votes(clues)?;
+    stated::add(clues, &mut plan).map(|()| plan)
+}
+
+fn for_votes(clues: Clues<'_>) -> Result<Plan> {
     let Clues { reader, table, .. } = clues;
     if let Some(block) = blocks::asked_for(clues) {
         return grid::of_workers(clues, &block);

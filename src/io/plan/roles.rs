@@ -53,6 +53,7 @@ impl Roles {
         if taken.iter().collect::<foldhash::HashSet<_>>().len() < taken.len() {
             return Err(Error::setting("`item`, `worker` and `label` must be different columns"));
         }
+        taken.extend(given(reader.confidence.as_deref(), "confidence")?);
         // A `source` that is the same in all of an item's rows says where the item is from.
         let item =
             ITEM.find(header, None, &taken).ok().flatten().filter(|&it| clues.repeats_often(it));

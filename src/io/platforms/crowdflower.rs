@@ -1,7 +1,7 @@
 //! The full report of CrowdFlower, Figure Eight and Appen: a row for each judgment.
 
 use super::fields::{is_constant_within, required};
-use crate::io::answers::{Collector, UNANSWERED};
+use crate::io::answers::{Collector, Confidences, UNANSWERED};
 use crate::io::settings::Reader;
 use crate::io::table::{InputTable, Row};
 use crate::io::terms::{cells, columns};
@@ -34,7 +34,7 @@ pub fn read(
     let own = (0..header.len())
         .filter(|&column| !header[column].starts_with('_') && !header[column].starts_with("orig_"));
     let disputed: Vec<usize> = own.clone().filter(varies).collect();
-    let questions: Vec<usize> =
+    let mut questions: Vec<usize> =
         match reader.label.as_ref().map(|given| columns::position(&header, given, "label")) {
             Some(given) => vec![given.map_err(|error| table.blame_header(error))?],
             None if disputed.is_empty() => {
@@ -45,6 +45,8 @@ pub fn read(
     if questions.is_empty() {
         return Err(table.blame_header(columns::LABEL.missing(&header)));
     }
+    let sure = (0..header.len()).find(|&column| Confidences::is_asked_by(&header[column], reader));
+    questions.extend(sure.filter(|_| reader.label.is_some()));
     let golds: Vec<Option<usize>> = questions.iter().map(|&column| gold_of(column)).collect();
     let (tainted, golden) = (exact("_tainted"), exact("_golden"));
 
@@ -58,7 +60,8 @@ pub fn read(
         for (&column, gold) in
             questions.iter().zip(&golds).filter(|(column, _)| !row.cell(**column).is_empty())
         {
-            let question = reader.label.as_ref().unwrap_or(&header[column]);
+            let question =
+                reader.label.as_ref().filter(|_| column == questions[0]).unwrap_or(&header[column]);
             // Ticked boxes have a line each, and so have the answers that a test question accepts.
             let label = cells::joined(&row.cell(column).lines().collect::<Vec<_>>());
             collector.answer(question, row.cell(item), Some(row.cell(worker)), &label, || {

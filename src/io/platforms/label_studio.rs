@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use super::fields::item_of;
 use super::fields::{has_all, is_constant_within, required};
 use crate::Result;
-use crate::io::answers::{Collector, NOT_A_CLASS, UNANSWERED};
+use crate::io::answers::{Collector, Confidences, NOT_A_CLASS, UNANSWERED};
 use crate::io::settings::Reader;
 use crate::io::table::InputTable;
 #[cfg(feature = "json")]
@@ -36,7 +36,10 @@ pub fn read_table(
         others.partition(|&column| is_task_data(table, item, column));
     questions.retain(|&column| !table.is_kept(column));
     if let Some(given) = &reader.label {
-        questions = vec![required(table, Some(given), "label", given)?];
+        let sure =
+            (0..header.len()).find(|&column| Confidences::is_asked_by(&header[column], reader));
+        questions =
+            [required(table, Some(given), "label", given)?].into_iter().chain(sure).collect();
     } else if questions.is_empty() {
         questions = std::mem::take(&mut data);
         questions.retain(|&column| !table.is_kept(column));
@@ -54,7 +57,8 @@ pub fn read_table(
             return collector.blank(&item, row.cell(worker));
         }
         for &column in answered {
-            let question = reader.label.as_ref().unwrap_or(&header[column]);
+            let question =
+                reader.label.as_ref().filter(|_| column == questions[0]).unwrap_or(&header[column]);
             match cell_label(row.cell(column)) {
                 Some(label) => {
                     collector.answer(question, &item, Some(row.cell(worker)), &label, || {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::fields::parse_cell;
 use super::fields::{joined, prefixed, required};
 use crate::Result;
-use crate::io::answers::{Collector, UNANSWERED};
+use crate::io::answers::{Collector, Confidences, UNANSWERED};
 use crate::io::settings::Reader;
 use crate::io::table::{InputTable, Row};
 use crate::io::terms::{cells, columns, names, words};
@@ -52,6 +52,7 @@ pub fn read(
             let (question, item) = items.pair(row, &name);
             if reader.label.is_none()
                 && answers.len() > 1
+                && !Confidences::is_asked_by(&question, reader)
                 && (names::is_aside(&question) || question == "na")
             {
                 collector.skip("beside the answer");

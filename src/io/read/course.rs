@@ -25,6 +25,7 @@ pub fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
     refuse_merged_items(reader, files, &found)?;
     let (mut data, account) = found;
     hints::refuse_other_answers(&data, reader)?;
+    hints::refuse_fixed_class(&data)?;
     hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
     Ok((data, account))
 }

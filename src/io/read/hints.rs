@@ -3,13 +3,14 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::data::item_data::JOINT;
+use crate::data::votes::Votes;
 use crate::data::{Id, spelling};
 use crate::io::answers::Account;
 use crate::io::plan::{Tally, scores_error};
 use crate::io::settings::{Format, Reader};
 use crate::io::terms::cells;
 use crate::remedy::remedy;
-use crate::{Annotations, Names, Remedy, Result, Suggestion, Warning, WarningKind};
+use crate::{Annotations, Error, Names, Remedy, Result, Suggestion, Warning, WarningKind};
 
 /// Smaller data can have any shape.
 const MIN_LABELS: usize = 10;
@@ -35,7 +36,8 @@ pub fn for_data(data: &Annotations, account: &Account) -> Vec<Warning> {
     let warning = |(problem, remedy): Hint| {
         Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy)
     };
-    let hints = [of_classes, of_shape].into_iter().flatten().flatten();
+    let hints =
+        [of_classes, of_shape, Some(unmatched_column(data))].into_iter().flatten().flatten();
     hints.map(warning).chain(for_names(data)).collect()
 }
 
@@ -81,6 +83,60 @@ pub fn refuse_other_answers(data: &Annotations, reader: &Reader) -> Result<()> {
     }
 }
 
+/// Refuses a confidence that is the probability of one of two classes, whichever the label is.
+pub fn refuse_fixed_class(data: &Annotations) -> Result<()> {
+    if data.n_classes() != 2 || !data.has_confidence() {
+        return Ok(());
+    }
+    // For each worker and label, how many confidences are below a half, and how many above.
+    let mut counts = vec![[[0; 2]; 2]; data.n_workers()];
+    for (position, (&worker, &label)) in
+        data.votes.workers.iter().zip(&data.votes.labels).enumerate()
+    {
+        if let Some(confidence) =
+            data.votes.confidence(position).filter(|&it| it != 0.5 && label < 2)
+        {
+            counts[worker as usize][label as usize][usize::from(confidence > 0.5)] += 1;
+        }
+    }
+    let favoured = |counts: &[[usize; 2]; 2]| {
+        (0..2).find(|&label| {
+            matches!([counts[label], counts[1 - label]], [[0, above], [below, 0]] if above.min(below) >= MIN_LABELS)
+        })
+    };
+    let Some((worker, class)) =
+        counts.iter().enumerate().find_map(|(worker, own)| Some((worker, favoured(own)?)))
+    else {
+        return Ok(());
+    };
+    let [worker, class] =
+        [data.workers().at(worker), data.classes().at(class)].map(crate::text::quote);
+    Err(Error::input(format!(
+        "the confidence of {worker} is above a half just where their label is {class}, so it looks like the probability of that class"
+    ))
+    .with_remedy("give each label's own probability, or a column p_<class> for each class; or use `ignore_confidence`"))
+}
+
+/// A column of probabilities whose class is spelt otherwise among the labels.
+fn unmatched_column(data: &Annotations) -> Option<Hint> {
+    let Votes { statements, labels, .. } = &*data.votes;
+    let lacks_column = |&at: &usize| {
+        statements.has_distribution(at) && !statements.has_column(labels[at] as usize)
+    };
+    let is_class = |&at: &usize| (labels[at] as usize) < data.n_classes();
+    let position = statements
+        .has_distributions()
+        .then(|| (0..labels.len()).filter(is_class).find(lacks_column))??;
+    let label = crate::text::quote(data.label_names().at(labels[position] as usize));
+    let problem = format!(
+        "the label {label} has no column of probabilities, so those of its rows are not used"
+    );
+    Some((
+        problem,
+        "name each column p_ and then the label, or list the label in `external`".into(),
+    ))
+}
+
 /// A class whose parts are all classes themselves.
 fn joined_class(data: &Annotations, joiner: char) -> Option<&str> {
     let is_class = |part: &str| data.classes().id(part.trim()).is_some();
@@ -119,7 +175,7 @@ fn shape(data: &Annotations, account: &Account) -> Option<Hint> {
             "files of the same name in different folders are taken as different workers".to_owned(),
             "if they are one worker's, use `worker_from` file",
         )
-    } else if n_labels == n_items {
+    } else if n_labels == n_items && n_workers > 1 {
         ("every item has one label".to_owned(), "is `item` a column that only numbers the rows?")
     } else if n_workers > 5 * n_items && n_workers >= 30 {
         (

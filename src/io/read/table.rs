@@ -51,17 +51,22 @@ pub fn take(reader: &Reader, content: Content<'_>, collector: &mut Collector<'_>
     });
     let plan = plan.map_err(|error| table.blame_header(error))?;
     // Where columns are workers or classes, a warning names the others.
-    if matches!(plan.layout, Layout::Long { .. } | Layout::Lists { .. } | Layout::Map { .. }) {
+    if matches!(
+        plan.layout,
+        Layout::Long { .. } | Layout::Likeliest { .. } | Layout::Lists { .. } | Layout::Map { .. }
+    ) {
         for column in plan::left_out(clues, &plan) {
             let position = collector.account.left_out.len();
             collector.account.left_out.entry(table.header[column].clone()).or_insert(position);
         }
     }
     let (n_before, is_weak) = (collector.account.n_rows, plan.is_weak);
+    let is_plain = table.header.iter().take(3).eq(["item", "worker", "label"])
+        && table.header.len() == 3 + plan.stated.columns().count();
     read_rows(plan, &mut table, collector)?;
     let (file, n_rows) = (collector.file().to_owned(), collector.account.n_rows - n_before);
     collector.account.weak_tables.extend(is_weak.then_some(n_rows));
-    if table.header == ["item", "worker", "label"] {
+    if is_plain {
         collector.account.plain_tables.push((file, n_rows));
     }
     Ok(())

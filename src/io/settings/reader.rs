@@ -1,7 +1,7 @@
 //! The settings of a read.
 
 use super::format::Format;
-use crate::{Annotations, ItemData, Scheme, Suggestion, Ticks};
+use crate::{Annotations, ConfidenceScale, ItemData, Scheme, Suggestion, Ticks};
 
 /// Where the name of a file's one worker comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,9 @@ pub struct Reader {
     pub(in crate::io) item: Option<String>,
     pub(in crate::io) worker: Option<String>,
     pub(in crate::io) label: Option<String>,
+    pub(in crate::io) confidence: Option<String>,
+    pub(in crate::io) confidence_scale: Option<ConfidenceScale>,
+    pub(in crate::io) ignore_confidence: bool,
     pub(in crate::io) separator: Option<char>,
     pub(in crate::io) encoding: Option<String>,
     pub(in crate::io) header_row: Option<u64>,
@@ -136,6 +139,25 @@ impl Reader {
     /// The column of labels; in a one-hot table, their columns, separated by commas; in an export with several questions, the one to read.
     pub fn label(self, column: impl Into<String>) -> Self {
         Self { label: Some(column.into()), ..self }
+    }
+
+    /// The column, or an export's question, in which workers say how sure they are of their labels.
+    ///
+    /// By default it is one called `confidence`, `certainty` or `logprob`, and columns `p_<class>` are read as the
+    /// worker's whole distribution. An empty cell states nothing.
+    pub fn confidence(self, column: impl Into<String>) -> Self {
+        Self { confidence: Some(column.into()), ..self }
+    }
+
+    /// What the numbers of the [confidence](Self::confidence) mean. By default each worker's numbers show that, and
+    /// it is an error if they do not.
+    pub fn confidence_scale(self, scale: ConfidenceScale) -> Self {
+        Self { confidence_scale: Some(scale), ..self }
+    }
+
+    /// Whether to read the labels without any [confidence](Self::confidence).
+    pub fn ignore_confidence(self, ignore_confidence: bool) -> Self {
+        Self { ignore_confidence, ..self }
     }
 
     /// Takes each file, folder or sheet as one worker's, whatever workers it names.
@@ -288,6 +310,8 @@ impl Reader {
             "item" => self.item.is_some(),
             "worker" => self.worker.is_some(),
             "label" => self.label.is_some(),
+            "confidence" => self.confidence.is_some(),
+            "confidence_scale" => self.confidence_scale.is_some(),
             "format" => self.format.is_some(),
             "worker_from" => self.worker_from.is_some(),
             "transpose" => self.transpose,

@@ -28,7 +28,7 @@ impl<'a> Block<'a> {
     pub fn cells(
         self,
         n_columns: usize,
-        wanted: [usize; 3],
+        wanted: &[usize],
         (text, stops): &'a mut (String, Vec<u32>),
     ) -> Option<Cells<'a>> {
         let (columns, rows) = match self {

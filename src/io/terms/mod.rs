@@ -4,4 +4,5 @@ pub mod cells;
 pub mod columns;
 pub mod names;
 pub mod own_output;
+pub mod stated;
 pub mod words;

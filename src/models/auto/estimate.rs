@@ -98,6 +98,7 @@ fn competence(design: &Design, parameters: Parameters, calibration: Calibration)
         crowd_habit: parameters.crowd.habit,
         decay: parameters.decay,
         calibration,
+        trust: None,
     };
     competence.pairs.push_worker(&[]);
     competence.new_label_odds.push(odds(parameters.crowd.competence));

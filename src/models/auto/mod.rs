@@ -8,6 +8,7 @@ mod maximization;
 mod prevalence;
 mod redundancy;
 mod tallies;
+mod trust;
 mod tuned;
 #[cfg(feature = "tuning")]
 pub mod tuning;
@@ -18,7 +19,7 @@ use estimate::Estimate;
 use tuned::TUNED;
 
 use super::settings;
-use crate::fit::{Competence, Completion, Form, RowIndex};
+use crate::fit::{Competence, Completion, EVIDENCE, EvidenceConstants, Form, RowIndex, Stated};
 use crate::fitting::Options;
 use crate::fitting::dependence::{Copies, Rules};
 use crate::numeric::{memory, parallel};
@@ -38,6 +39,9 @@ const OTHER_PASSES: usize = 3;
 /// guesses the rest by a habit of their own. Both are drawn from what the whole crowd is like. Copies
 /// of a worker, and a worker's repeats of a label, count once. The probabilities are then softened as
 /// far as the labels repeat each other's errors, which [`Fit::dependence`] reports.
+///
+/// If labels come with their workers' [confidence](crate::AnnotationsBuilder::push_with_confidence), a surer label counts
+/// for more, as far as that worker's confidence proves to mean anything.
 ///
 /// It warns with [`NeedsChecking`](crate::WarningKind::NeedsChecking) when the answer is far from the
 /// labels. EM stops when the number of labels that each worker is expected to have known moves by less
@@ -59,6 +63,17 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        self.fit_with(data, &EVIDENCE, monitor)
+    }
+}
+
+impl Auto {
+    fn fit_with(
+        &self,
+        data: &Annotations,
+        evidence: &EvidenceConstants,
+        monitor: Monitor<'_>,
+    ) -> Result<Fit> {
         let limits = self.0.settings.limits(LIMITS)?;
         let start = self.0.start(data)?;
         start.require_item_level()?;
@@ -71,10 +86,17 @@ impl AnnotationModel for Auto {
             (0..data.n_items()).filter(|&item| data.is_classified(item)).collect();
         let classified = data.selected(&items).classes_only();
         if data.n_classes() == 1 || items.is_empty() || !classified.has_evidence() {
-            return Fit::learned(Self::NAME, &self.0.settings, data, data.all_vote_shares()?)
-                .note("used the vote, since there is nothing to compare")
-                .predicts_by(Form::Vote, None)
-                .build();
+            let (form, probabilities, basis) = if data.has_confidence() {
+                let form = Form::Stated(Stated::of(data));
+                let probabilities = form.probabilities(data)?;
+                (form, probabilities, "stated confidence as it is")
+            } else {
+                (Form::Vote, data.all_vote_shares()?, "vote")
+            };
+            return Fit::learned_with_confidence(Self::NAME, &self.0.settings, data, probabilities)
+                .note(format!("used the {basis}, since there is nothing to compare"))
+                .predicts_by(form, None)
+                .build_with(evidence);
         }
         let copies = Copies::find(&classified);
         let originals = &copies.originals;
@@ -83,13 +105,18 @@ impl AnnotationModel for Auto {
 
         let design = Design::new(&classified, Rules::find);
         let start = start.selected(data, &items);
-        let estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
+        let mut estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
         let dependence = Dependence {
             redundancy: estimate.redundancy.estimate,
             copies: Dependence::groups(originals),
         };
-        let notes = account::notes(&design, estimate.redundancy, &dependence);
+        let mut notes = account::notes(&design, estimate.redundancy, &dependence);
         drop(design);
+        if classified.has_confidence() {
+            let trust = trust::learn(&estimate.competence, &classified, evidence);
+            notes.push(trust::note(&trust));
+            estimate.competence.trust = Some(trust);
+        }
 
         let form = seated(estimate.competence, originals);
         let (form, probabilities) = completed(form, &estimate.class_shares, &counted)?;
@@ -97,7 +124,7 @@ impl AnnotationModel for Auto {
             || account::warning(&counted, &probabilities, &dependence),
             || tallies::confusion(&counted, &probabilities, originals),
         );
-        let fit = Fit::learned(Self::NAME, &self.0.settings, data, probabilities)
+        let fit = Fit::learned_with_confidence(Self::NAME, &self.0.settings, data, probabilities)
             .prevalence(estimate.class_shares)
             .predicts_by(form, Some(originals.clone()))
             .stopped(estimate.stop_reason, estimate.n_rounds, estimate.n_rounds + OTHER_PASSES)
@@ -106,7 +133,7 @@ impl AnnotationModel for Auto {
         let fit = confusion.into_iter().fold(fit, FitBuilder::confusion);
         let notes = notes.into_iter().chain(account::left_out(data, &counted));
         let fit = notes.fold(fit, FitBuilder::note);
-        with_tables(fit, data, &dependence, originals).dependence(dependence).build()
+        with_tables(fit, data, &dependence, originals).dependence(dependence).build_with(evidence)
     }
 }
 

@@ -5,13 +5,25 @@
 pub use super::constants::Constants;
 use super::design::Design;
 use super::estimate::Estimate;
-use super::{LIMITS, TUNED, seated};
+use super::{Auto, LIMITS, TUNED, seated};
+pub use crate::fit::EvidenceConstants;
 use crate::fitting::Start;
 use crate::fitting::dependence::{Copies, Rules};
-use crate::{Annotations, Monitor, Result};
+use crate::{Annotations, Fit, Monitor, Result};
 
 /// The constants that `Auto` has.
 pub const CURRENT: Constants = TUNED;
+
+/// The constants by which it weighs stated confidence and classifiers.
+pub const CURRENT_EVIDENCE: EvidenceConstants = crate::fit::EVIDENCE;
+
+/// Fits `Auto`, with other constants for stated confidence and classifiers.
+///
+/// # Errors
+/// As `Auto` itself.
+pub fn fit_with_evidence(data: &Annotations, constants: &EvidenceConstants) -> Result<Fit> {
+    Auto::new().fit_with(data, constants, Monitor::default())
+}
 
 /// A part of the model that no constant turns off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -37,6 +37,7 @@ impl From<Predictor> for PredictorSection<'static> {
     fn from(saved: Predictor) -> Self {
         Self {
             item_columns: Default::default(),
+            scales: Default::default(),
             model: saved.model.into(),
             workers: saved.workers,
             labels: each(saved.labels),
@@ -78,6 +79,7 @@ impl From<Labels> for LabelsSection<'static> {
             tasks: Cow::Owned(saved.tasks),
             batches: Cow::default(),
             codes: Default::default(),
+            statements: Cow::default(),
             n_repeats: saved.n_repeats,
             votes_per_item: saved.votes_per_item,
             vote_workers: saved.vote_workers.into(),

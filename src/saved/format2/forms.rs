@@ -47,7 +47,9 @@ impl From<Form> for SavedForm {
             Form::Tempered(temper, form) => Self::Tempered(temper, inner(form)),
             Form::Completed(completion, form) => Self::Completed(completion.into(), inner(form)),
             Form::Seated(seats, form) => Self::Seated(seats.into(), inner(form)),
-            Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment.into(), inner(form)),
+            Form::Adjusted(adjustment, form) => {
+                Self::Adjusted(Box::new(adjustment.into()), inner(form))
+            }
         }
     }
 }
@@ -129,6 +131,17 @@ impl From<Adjustment> for fit::Adjustment {
     fn from(saved: Adjustment) -> Self {
         let Adjustment { prevalence, floors, power, classifiers, offsets, workers, confusion } =
             saved;
-        Self { prevalence, floors, power, classifiers, offsets, workers, confusion }
+        let (footing, stated) = (None, None);
+        Self {
+            prevalence,
+            floors,
+            power,
+            classifiers,
+            offsets,
+            workers,
+            confusion,
+            footing,
+            stated,
+        }
     }
 }

@@ -57,6 +57,7 @@ impl From<Project> for Snapshot<'static> {
         };
         Self {
             confidence: saved.confidence,
+            statements: Vec::new(),
             scheme: Cow::Owned(saved.scheme.into()),
             classes: saved.classes.into(),
             items: each(saved.items),

@@ -9,7 +9,7 @@ use crate::tasks::{Answers, Fitted, Input};
 use crate::{Error, ItemData, Result, text};
 
 /// The options that apply to answers that have already been read.
-const AFTER_READING: [&str; 9] = [
+const AFTER_READING: [&str; 10] = [
     "files",
     "fit",
     "multi_label",
@@ -19,6 +19,7 @@ const AFTER_READING: [&str; 9] = [
     "item_data",
     "keep",
     "drop_workers",
+    "ignore_confidence",
 ];
 
 /// The options that an update applies to the earlier labels too.
@@ -43,6 +44,7 @@ impl Reading {
             || self.checked.is_some()
             || !self.probabilities.is_empty()
             || !self.drop_workers.is_empty()
+            || self.ignore_confidence
     }
 
     /// The kind of answer: that of a fit or of answers in memory, or else the one that is `asked` for.
@@ -186,13 +188,20 @@ impl Reading {
 
     fn check(&self, kind: Kind, job: &mut Job<'_>) -> Result<()> {
         job.exclude("worker_from", &["worker"])?;
+        job.exclude("ignore_confidence", &["confidence_scale"])?;
+        if self.ignore_confidence && self.confidence.is_some() {
+            return Err(Error::setting("give either `confidence` or `ignore_confidence`"));
+        }
         if self.files.iter().any(Input::is_table) {
             let of_files = ["separator", "encoding", "header_row", "sheet", "records"];
             job.refuse(&of_files, "a table in memory")?;
         }
         if kind != Kind::Classes {
             job.refuse(&["checked", "probabilities"], kind.noun())?;
-            job.unused(&["skip_several"], &format!("on {}", kind.noun()));
+            job.unused(
+                &["skip_several", "confidence", "confidence_scale", "ignore_confidence"],
+                &format!("on {}", kind.noun()),
+            );
         }
         if kind == Kind::Comparisons {
             let of_classes =
@@ -206,6 +215,11 @@ impl Reading {
     }
 
     fn complete(&self, mut answers: Answers, job: &mut Job<'_>) -> Result<Answers> {
+        if self.ignore_confidence
+            && let Ok(data) = answers.classes()
+        {
+            answers = data.without_confidence().into();
+        }
         if !self.drop_workers.is_empty() {
             let n_workers = answers.n_workers();
             answers = answers.without_workers(&trimmed(&self.drop_workers));

@@ -4,7 +4,7 @@ use super::trimmed;
 use crate::io::{Format, Reader, WorkerFrom};
 use crate::tasks::request::{Given, request};
 use crate::tasks::{Answers, Input};
-use crate::{Repeats, Scheme};
+use crate::{ConfidenceScale, Repeats, Scheme};
 
 request! {
     /// The answers, how to read them, and what else is known of the items.
@@ -19,6 +19,12 @@ request! {
         worker: Option<String> as "COLUMN",
         /// The column of labels; in an export with several questions, the one to read
         label: Option<String> as "COLUMN",
+        /// The column in which workers say how sure they are [default: confidence, or p_ and each class]
+        confidence: Option<String> as "COLUMN",
+        /// What the numbers of the confidence mean, where they do not show it
+        confidence_scale: Option<ConfidenceScale> as "SCALE",
+        /// Read the labels without their confidence
+        ignore_confidence: bool,
         /// The layout or platform, where it is not recognised
         format: Option<Format> as "NAME",
         /// Take each file, folder or sheet as one worker's, whatever workers it names
@@ -90,6 +96,9 @@ impl Reading {
             .with(self.item.as_ref(), Reader::item)
             .with(self.worker.as_ref(), Reader::worker)
             .with(self.label.as_ref(), Reader::label)
+            .with(self.confidence.as_ref(), Reader::confidence)
+            .with(self.confidence_scale, Reader::confidence_scale)
+            .ignore_confidence(self.ignore_confidence)
             .with(self.worker_from, Reader::worker_from)
             .with(self.separator, Reader::separator)
             .with(self.header_row, Reader::header_row)

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::{Argument, Arity};
-use crate::Repeats;
 use crate::agreement::Level;
 use crate::io::{Format, WorkerFrom};
 use crate::models::{Optimizer, Penalty};
@@ -11,6 +10,7 @@ use crate::ranking::Scale;
 use crate::relabel::Method;
 use crate::settings::Gamma;
 use crate::tasks::Input;
+use crate::{ConfidenceScale, Repeats};
 
 pub trait Value: Sized {
     const ARITY_OF_SEVERAL: Arity = Arity::List;
@@ -76,6 +76,7 @@ macro_rules! named {
 }
 
 named! {
+    ConfidenceScale { Probability: "probability", Percent: "percent", Log: "log", Score: "score" }
     Level { Nominal: "nominal", Ordinal: "ordinal", Interval: "interval" }
     Method { Assignment: "assignment", Algorithm2: "algorithm2" }
     Optimizer { Lbfgs: "lbfgs", Em: "em" }

@@ -22,7 +22,7 @@ request! {
         seed: Option<u64> as "N",
     }
     with {
-        reading: Reading without [checked, probabilities, item_data, keep],
+        reading: Reading without [confidence, confidence_scale, ignore_confidence, checked, probabilities, item_data, keep],
         output: Output,
     }
 }
@@ -33,11 +33,8 @@ impl Perform for Agreement {
         job.unused(&["gold"], "on agreement, which compares workers with each other");
         // A level that measures distances takes any number as a label.
         let is_measured = matches!(self.level, Some(Level::Interval | Level::Ordinal));
-        let reading = if is_measured && self.reading.is_from_files() {
-            &self.reading.clone().ordinal(true)
-        } else {
-            &self.reading
-        };
+        let mut reading = self.reading.clone().ignore_confidence(true);
+        reading.ordinal |= is_measured && reading.is_from_files();
         let finding = match reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
             Answers::Sets(data) => of_sets(&data, job)?,
             answers if self.pairs => self.of_pairs(answers.classes()?, job)?,

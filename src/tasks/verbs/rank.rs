@@ -41,7 +41,7 @@ request! {
     }
     with {
         saving: Saving,
-        reading: Reading without [fit, checked, probabilities],
+        reading: Reading without [confidence, confidence_scale, ignore_confidence, fit, checked, probabilities],
         output: Output without [json],
     }
 }

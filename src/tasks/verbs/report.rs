@@ -19,7 +19,7 @@ request! {
         max_error: Option<f64> as "P",
     }
     with {
-        reading: Reading without [item_data, keep],
+        reading: Reading without [confidence, item_data, keep],
         fitting: Fitting,
     }
 }

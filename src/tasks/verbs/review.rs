@@ -11,7 +11,7 @@ request! {
         limit: Option<usize> as "N",
     }
     with {
-        reading: Reading,
+        reading: Reading without [confidence],
         fitting: Fitting,
         output: Output,
     }

@@ -1,0 +1,147 @@
+//! The columns in which a row's worker says how sure they are.
+
+use super::clues::Clues;
+use super::layout::{Author, Layout, Plan};
+use super::roles::{self, Roles};
+use crate::data::spelling;
+use crate::io::settings::Answers;
+use crate::io::table::Row;
+use crate::io::terms::{columns, stated};
+use crate::numeric::simplex;
+use crate::{Error, Result, text};
+
+/// The name of the one worker of a table that has no column for them.
+pub const LONE_JUDGE: &str = "judge";
+
+#[derive(Clone, Default)]
+pub struct Stated {
+    pub confidence: Option<usize>,
+    /// The column of each class's probability.
+    pub shares: Vec<(usize, String)>,
+}
+
+impl Stated {
+    /// Among the columns that are not `taken`, for a table whose labels are in the column `label`.
+    pub fn find(
+        clues: Clues<'_>,
+        label: Option<usize>,
+        taken: impl Fn(usize) -> bool,
+    ) -> Result<Self> {
+        let reader = clues.reader;
+        if reader.ignore_confidence || reader.answers != Answers::Single {
+            return Ok(Self::default());
+        } else if let Some(given) = &reader.confidence {
+            let column = columns::position(clues.header(), given, "confidence")?;
+            return Ok(Self { confidence: Some(column), shares: Vec::new() });
+        }
+        let free = || clues.columns().filter(|&column| !taken(column));
+        // A column of sentences is a remark, while a stray cell among numbers is a fault.
+        let is_stated = |&column: &usize| {
+            let cells = clues
+                .table
+                .column(column)
+                .filter(|cell| !stated::is_blank(cell) && cell.parse::<f64>().is_err());
+            2 * cells.filter(|cell| stated::confidence(cell).is_none()).count()
+                <= clues.table.column(column).count()
+        };
+        let confidence =
+            free().filter(|&column| stated::is_confidence(clues.name(column))).find(is_stated);
+
+        let sampled = label.into_iter().flat_map(|label| clues.cells(label));
+        let mut labels = Vec::from_iter(reader.scheme.declared().chain(sampled));
+        let mut seen = foldhash::HashSet::default();
+        labels.retain(|&label| seen.insert(label));
+        let keys: foldhash::HashMap<String, &str> =
+            labels.iter().rev().map(|&label| (spelling::key(label), label)).collect();
+        let spelt = |class: &str| {
+            [class, &class.replace('_', " "), &class.replace('_', "-")]
+                .iter()
+                .find_map(|it| keys.get(&spelling::key(it)).copied())
+        };
+        let named = Vec::from_iter(
+            free().filter_map(|column| Some((column, stated::class_of(clues.name(column))?))),
+        );
+        // A table may have each probability and its logarithm too.
+        let prefix = |&(column, class): &(usize, &str)| {
+            &clues.name(column)[..clues.name(column).len() - class.len()]
+        };
+        let first = named.iter().find(|(_, class)| label.is_none() || spelt(class).is_some());
+        let alike = named.iter().filter(|it| Some(prefix(it)) == first.map(prefix));
+        let mut shares = Vec::from_iter(
+            alike.map(|&(column, class)| (column, spelt(class).unwrap_or(class).to_owned())),
+        );
+        if shares.len() < 2 {
+            shares.clear();
+        }
+        Ok(Self { confidence, shares })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.confidence.is_none() && self.shares.is_empty()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.shares.iter().map(|&(column, _)| column).chain(self.confidence)
+    }
+
+    /// Sets `probabilities` to a row's distribution, and returns whether it has one.
+    pub fn distribution(&self, row: &Row, probabilities: &mut Vec<f64>) -> Result<bool> {
+        probabilities.clear();
+        for &(column, _) in &self.shares {
+            probabilities.push(
+                stated::share(row.cell(column)).map_err(|error| error.at(row.place(column)))?,
+            );
+        }
+        stated::distribution(probabilities).map_err(|error| error.at(row.place(self.shares[0].0)))
+    }
+
+    /// The first of the classes to which a row gives the highest probability; empty if it has no distribution.
+    pub fn likeliest(&self, row: &Row) -> Result<&str> {
+        let mut probabilities = Vec::new();
+        Ok(match self.distribution(row, &mut probabilities)? {
+            true => &self.shares[simplex::winner(&probabilities)].1,
+            false => "",
+        })
+    }
+}
+
+/// Gives a plan its columns of confidence, if a row is one worker's label.
+pub fn add(clues: Clues<'_>, plan: &mut Plan) -> Result<()> {
+    let label = match &plan.layout {
+        Layout::Long { author: Author::Unknown, .. } | Layout::Likeliest { .. } => return Ok(()),
+        Layout::Long { label, .. } => Some(*label),
+        Layout::OneHot { .. } => None,
+        _ => return Ok(()),
+    };
+    let used = plan.columns();
+    plan.stated = Stated::find(clues, label, |column| used.contains(&column))?;
+    match plan.stated.confidence.filter(|column| used.contains(column)) {
+        Some(column) => Err(Error::setting(format!(
+            "`confidence` names {}, which has another use",
+            text::quote(clues.name(column))
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// A table that has a distribution in each row, and no label.
+pub fn recognise(clues: Clues<'_>, roles: &Roles) -> Option<Result<Plan>> {
+    let Stated { shares, .. } = Stated::find(clues, None, |column| roles.has(column)).ok()?;
+    let stated = Stated { shares, confidence: None };
+    // Rows of only 0 and 1 are ticks.
+    let is_graded = |row: &Row| {
+        let mut probabilities = Vec::new();
+        stated.distribution(row, &mut probabilities).is_ok()
+            && probabilities.iter().any(|&it| it > 0.0 && it < 1.0)
+    };
+    if stated.is_empty() || !clues.table.sample.iter().any(is_graded) {
+        return None;
+    }
+    let author = roles::author(clues, roles.worker).unwrap_or(Author::Named(LONE_JUDGE.to_owned()));
+    let layout = Layout::Likeliest { author, columns: stated.columns().collect() };
+    Some(roles.key(clues).map(|key| {
+        let mut plan = Plan::new(clues, key, layout);
+        plan.stated = stated;
+        plan
+    }))
+}

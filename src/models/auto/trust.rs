@@ -1,0 +1,113 @@
+//! Learns how far each worker's stated confidence means anything.
+//!
+//! It does if their surer labels are more often those that the other workers, or gold, would give. The slope of that
+//! is one scoring step of a multinomial regression, pooled with the crowd's.
+
+use crate::fit::{Competence, EvidenceConstants, Leads, Trust};
+use crate::kernel::{Mace, Source};
+use crate::numeric::{simplex, vector};
+use crate::{Annotations, text};
+
+/// The trust in a crowd of which nothing is known: half-way between ignoring and believing it.
+const USUAL_TRUST: f64 = 0.5;
+
+/// Sums over a worker's labels. `claim` is what full trust would add to the log-likelihood of the label's class, and
+/// `credit` the probability that the others give that class.
+#[derive(Clone, Default)]
+struct Sums {
+    n: f64,
+    credit: f64,
+    claim: f64,
+    claim_credit: f64,
+    claim_squared: f64,
+    /// The last two, over the classes that the labels do not name.
+    other_claim_credit: f64,
+    other_claim_squared: f64,
+}
+
+impl Sums {
+    /// The score for the slope, and its information, where confidence means nothing.
+    fn score(&self, n_classes: usize) -> (f64, f64) {
+        let accuracy = (self.credit + 1.0) / (self.n + 2.0);
+        let of_another = (1.0 - accuracy) / (n_classes - 1) as f64;
+        (
+            self.claim_credit - accuracy * self.claim + self.other_claim_credit,
+            accuracy * (1.0 - accuracy) * self.claim_squared
+                + of_another * self.other_claim_squared,
+        )
+    }
+}
+
+/// `data` is what `competence` was fitted to.
+pub(super) fn learn(
+    competence: &Competence,
+    data: &Annotations,
+    constants: &EvidenceConstants,
+) -> Trust {
+    let mut leads = Leads::measure(data, constants);
+    let scores =
+        Vec::from_iter(sums(competence, &leads, data).iter().map(|it| it.score(data.n_classes())));
+    let pooled = |(score, information): (f64, f64), usual: f64| {
+        (constants.trust_per_slope * score + constants.trust_prior * usual)
+            / (information + constants.trust_prior)
+    };
+    let crowd = pooled(
+        scores.iter().fold((0.0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1)),
+        USUAL_TRUST,
+    );
+    let weight = |(&own, &usual): (_, &f64)| {
+        if usual > 0.0 { pooled(own, crowd).clamp(0.0, 1.0) } else { 0.0 }
+    };
+    let mut weights = Vec::from_iter(scores.iter().zip(&leads.usual).map(weight));
+    // A stranger's scale is not known.
+    weights.push(0.0);
+    leads.usual.push(0.0);
+    Trust { leads, weights }
+}
+
+fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums> {
+    let k = data.n_classes();
+    let source = Mace::new(k, competence.decay);
+    let mut sums = vec![Sums::default(); data.n_workers()];
+    let (mut all, mut credits, mut others) = (vec![0.0; k], vec![0.0; k], Vec::new());
+    for item in Leads::sample(data) {
+        let (span, prior) = (data.votes.span(item), data.prior(item));
+        if span.len() < 2 && !prior.is_known() {
+            continue;
+        }
+        all.fill(0.0);
+        let votes = data
+            .votes
+            .of(item)
+            .map(|(worker, label)| (worker, competence.source_label(worker, label)));
+        source.add_logs(votes.clone().map(|(_, vote)| vote), &mut all);
+        for (position, (worker, vote)) in span.clone().zip(votes) {
+            let Some(excess) = leads.excess(data, position, &mut others) else { continue };
+            credits.copy_from_slice(&all);
+            source.add_counted(vote, -1.0, &mut credits);
+            competence.calibration.temper(&mut credits, span.len() as f64);
+            simplex::softmax(&mut credits);
+            prior.impose(&mut credits);
+
+            let (own, strength) = (&mut sums[worker], source.strength(vote));
+            let (claim, credit) = (strength * excess, credits[vote.1]);
+            own.n += 1.0;
+            own.credit += credit;
+            own.claim += claim;
+            own.claim_credit += claim * credit;
+            own.claim_squared += claim * claim;
+            if !others.is_empty() {
+                own.other_claim_credit += strength * vector::dot(&others, &credits);
+                own.other_claim_squared += strength * strength * vector::dot(&others, &others);
+            }
+        }
+    }
+    sums
+}
+
+pub(super) fn note(trust: &Trust) -> String {
+    match trust.weights.iter().filter(|&&weight| weight > 0.0).count() {
+        0 => "the stated confidence does not tell right labels from wrong ones, so it changes nothing".to_owned(),
+        n => format!("weighed the labels of {} by the confidence that they stated", text::count(n, "worker")),
+    }
+}
