@@ -3,10 +3,10 @@
 use super::EvidenceConstants;
 
 pub(crate) const EVIDENCE: EvidenceConstants = EvidenceConstants {
-    stated_floor: 0.01,
-    greatest_lead: 3.0,
-    trust_per_slope: 4.0,
-    trust_prior: 10.0,
-    classifier_floor: 0.03,
-    classifier_temperature: 1.3,
+    stated_floor: 0.001,
+    greatest_lead: 2.0,
+    trust_per_slope: 8.0,
+    trust_prior: 40.0,
+    classifier_floor: 0.1,
+    classifier_temperature: 1.6,
 };

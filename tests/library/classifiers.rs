@@ -33,9 +33,9 @@ fn weights(fit: &Fit) -> Vec<f64> {
 }
 
 #[test]
-fn the_weight_undoes_a_classifiers_miscalibration() {
+fn the_weight_undoes_a_classifiers_boasting_and_never_outdoes_its_word() {
     let (data, truth) = crowd();
-    for (power, expected) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
+    for (power, expected) in [(1.0, 1.0), (0.5, 1.0), (2.0, 0.5)] {
         let informed = data.with_probabilities(&[classifier(&truth, 1.2, power, 0)]).unwrap();
         let weight = weights(&fit("dawid-skene", &informed))[0];
         assert!((0.75..1.33).contains(&(weight / expected)), "{power}: {weight}");

@@ -11,6 +11,7 @@ mod buyer;
 mod cases;
 mod classifiers;
 mod compare;
+mod confidence;
 mod conformance;
 mod data;
 mod dawid_skene;

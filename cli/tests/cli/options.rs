@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// A value that matters to the files below, for each option that takes one.
 const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
-    cluster=judge coins=1 count=judge confidence=.6 control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
+    cluster=judge coins=1 count=judge confidence=.6 confidence-scale=log control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
     external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 init=random \
     item=worker item-data=none.csv keep=colour save-probabilities=/dev/stdout items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
     right-score=judge scale=elo level=.5 limit=1 \
@@ -21,7 +21,7 @@ const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv clas
     unsure=.1 update=pets.fit warmup=5 worker=item worker-from=file workers=/dev/stdout";
 
 /// Each way to run a command, and the options that act only on what its file lacks: an answer with
-/// several labels, a row without an item, a thing compared with itself, a winner who is missing, a formula, or a kind
+/// several labels, a row without an item, a confidence, a thing compared with itself, a winner who is missing, a formula, or a kind
 /// that is not recognised.
 const RUNS: [(&str, &str); 24] = [
     ("aggregate pets.csv", "skip-several"),
@@ -78,7 +78,9 @@ fn every_option_has_an_effect_or_draws_a_warning() {
         let (plain, prefix) = (outcome(run), format!("{} --", run.split(' ').next().unwrap()));
         assert_eq!((plain.0, &outcome(run)), (Some(0), &plain), "{run}");
         let is_idle = |option: &str| {
-            idle.split(' ').chain(["threads", "quiet", "skip-unnamed"]).any(|it| it == option)
+            idle.split(' ')
+                .chain(["threads", "quiet", "skip-unnamed", "ignore-confidence"])
+                .any(|it| it == option)
         };
         let options = interface.lines().filter_map(|line| line.strip_prefix(&prefix));
         for option in options.filter(|option| !option.contains(' ') && !is_idle(option)) {

@@ -127,10 +127,9 @@ impl<'a> Confidences<'a> {
             ))
             .with_remedy("leave the cell empty if there is none, or use `ignore_confidence`")
         })?;
-        match self
-            .sought
-            .filter(|it| !number.is_nan() && it.size == Size::of(number) && it.worker == worker)
-        {
+        match self.sought.filter(|it| {
+            !number.is_nan() && Size::of(it.number) == Size::of(number) && it.worker == worker
+        }) {
             Some(misfit) => Err(misfit.error(cell, self.told.is_some())),
             None => Ok(number),
         }
@@ -184,16 +183,31 @@ impl<'a> Confidences<'a> {
             .filter(|&first| builder.scales.values().all(|it| it == first));
         let commonest =
             Sizes::commonest(&sizes).or(earlier.copied()).unwrap_or(ConfidenceScale::Probability);
-        let scale = |(own, worker): (&Sizes, &str)| {
+        let scale = |(id, (own, worker)): (u32, (&Sizes, &str))| {
             let expected = builder.scales.get(worker).copied().unwrap_or(commonest);
             let is_told = self.told.is_some();
             let scale = self.told.unwrap_or_else(|| own.scale(expected));
             match own.stray(scale, is_told) {
-                Some(size) => Err(Misfit { worker: worker.to_owned(), size, scale }),
+                Some(size) => {
+                    let is_stray =
+                        |(&it, &by): (&f32, &u32)| by == id && !it.is_nan() && Size::of(it) == size;
+                    let position = self
+                        .numbers
+                        .iter()
+                        .zip(&workers[self.n_earlier..])
+                        .position(is_stray)
+                        .unwrap_or(0);
+                    Err(Misfit {
+                        worker: worker.to_owned(),
+                        scale,
+                        number: self.numbers[position],
+                        position,
+                    })
+                }
                 None => Ok((own.len() > 0).then_some(scale)),
             }
         };
-        sizes.iter().zip(names.iter()).map(scale).collect()
+        (0..).zip(sizes.iter().zip(names.iter())).map(scale).collect()
     }
 
     /// Hands the builder every number as a probability.

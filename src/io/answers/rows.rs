@@ -106,7 +106,8 @@ impl Run<'_> {
             plan.key.iter().try_for_each(|key| collector.keeper.keep_by(key, row))?;
             let n_votes = collector.builder.n_votes();
             self.push(row, None, collector)?;
-            if !plan.stated.is_empty() && collector.builder.n_votes() > n_votes {
+            let is_stated = !plan.stated.is_empty() && !collector.reader.ignore_confidence;
+            if is_stated && collector.builder.n_votes() > n_votes {
                 collector.confidences.take(&plan.stated, row, &mut collector.builder)?;
             }
             return Ok(());

@@ -139,11 +139,19 @@ pub fn probability(number: f32, scale: ConfidenceScale) -> f64 {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Misfit {
     pub worker: String,
-    pub size: Size,
     pub scale: ConfidenceScale,
+    /// The first of those numbers, and how many labels were read before it.
+    pub number: f32,
+    pub position: usize,
 }
 
 impl Misfit {
+    /// For a stream, which cannot be read again to find the line.
+    pub fn error_by_count(&self, is_told: bool) -> Error {
+        let error = self.error(&self.number.to_string(), is_told);
+        error.within(format_args!("label number {}", self.position + 1))
+    }
+
     pub fn error(&self, cell: &str, is_told: bool) -> Error {
         let range = match self.scale {
             Probability => "probabilities, from 0 to 1",

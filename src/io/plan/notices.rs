@@ -31,9 +31,6 @@ pub fn of(clues: Clues<'_>, plan: &Plan) -> Vec<Notice> {
             _ => &["worker", "worker_from", "transpose"],
         },
     };
-    let of_confidence =
-        ["confidence", "confidence_scale"].into_iter().filter(|_| plan.stated.confidence.is_none());
-    let ignored = &Vec::from_iter(ignored.iter().copied().chain(of_confidence));
     let layout = format!("the layout {}", plan.layout.format());
     notices.extend(clues.reader.ignored(ignored, &layout).map(|it| (it, "leave that out".into())));
     notices

@@ -28,7 +28,7 @@ impl Stated {
         taken: impl Fn(usize) -> bool,
     ) -> Result<Self> {
         let reader = clues.reader;
-        if reader.ignore_confidence || reader.answers != Answers::Single {
+        if reader.answers != Answers::Single {
             return Ok(Self::default());
         } else if let Some(given) = &reader.confidence {
             let column = columns::position(clues.header(), given, "confidence")?;
@@ -108,6 +108,7 @@ impl Stated {
 /// Gives a plan its columns of confidence, if a row is one worker's label.
 pub fn add(clues: Clues<'_>, plan: &mut Plan) -> Result<()> {
     let label = match &plan.layout {
+        _ if clues.reader.ignore_confidence => return Ok(()),
         Layout::Long { author: Author::Unknown, .. } | Layout::Likeliest { .. } => return Ok(()),
         Layout::Long { label, .. } => Some(*label),
         Layout::OneHot { .. } => None,

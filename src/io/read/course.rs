@@ -26,6 +26,13 @@ pub fn settle(reader: &Reader, files: &mut Files<'_>) -> Result<Found> {
     let (mut data, account) = found;
     hints::refuse_other_answers(&data, reader)?;
     hints::refuse_fixed_class(&data)?;
+    if let Some(problem) =
+        reader.ignored(&["confidence", "confidence_scale"], "a table without a confidence")
+        && !data.has_confidence()
+    {
+        let remedy = "a confidence goes beside its label, in a table with a row for each label";
+        data.warn(Warning::new(WarningKind::UnusedInput, problem).with_remedy(remedy));
+    }
     hints::for_data(&data, &account).into_iter().for_each(|hint| data.warn(hint));
     Ok((data, account))
 }

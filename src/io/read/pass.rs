@@ -80,7 +80,10 @@ pub fn read<T: Collected>(
     let only = files.only_name().map(Path::to_owned);
     let collector = collect(reader, revision, files)?;
     let revised = collector.revised();
-    if revised != *revision {
+    if let Some(misfit) = revised.misfit.as_ref().filter(|_| files.are_spent()) {
+        let error = misfit.error_by_count(reader.confidence_scale.is_some());
+        return Err(only.iter().fold(error, |error, only| error.in_file(only)));
+    } else if revised != *revision {
         let is_label_exact = reader.is_label_exact || revised.is_label_exact;
         return read(&Reader { is_label_exact, ..reader.clone() }, &revised, files);
     }

@@ -44,6 +44,10 @@ impl<'a> Files<'a> {
         Some(&only.name)
     }
 
+    pub fn are_spent(&self) -> bool {
+        self.sources.is_none()
+    }
+
     pub fn are_tables(&self) -> bool {
         self.sources.as_ref().is_some_and(|all| all.iter().all(|source| source.table.is_some()))
     }
