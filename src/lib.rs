@@ -69,7 +69,7 @@ mod interop;
 mod testing;
 
 pub use analysis::{
-    agreement, allocate, audit, compare, live, metrics, plan, quality, sample, simulate,
+    agreement, allocate, audit, compare, estimate, live, metrics, plan, quality, sample, simulate,
 };
 pub use data::{
     Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ConfidenceScale,

@@ -48,6 +48,8 @@ pub enum WarningKind {
     BiasedSample,
     /// The labels are unlike those that the model would give, so its intervals may not hold.
     Misfit,
+    /// A worker's new labels are worse than their earlier ones.
+    Drift,
     /// Anything else, such as a warning from your own model.
     #[cfg_attr(feature = "serde", serde(other))]
     Other,

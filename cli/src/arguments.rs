@@ -50,7 +50,8 @@ const RARE: [&str; 14] = [
 ];
 
 /// These take labels, such as `-1,0,1`, which must not pass for flags.
-const MAY_START_WITH_HYPHEN: [&str; 4] = ["classes", "external", "left_wins", "missing"];
+const MAY_START_WITH_HYPHEN: [&str; 6] =
+    ["against", "classes", "external", "left_wins", "missing", "positive"];
 
 pub fn command() -> Command {
     let general = |name| Arg::new(name).long(name).global(true).help_heading("General");

@@ -52,7 +52,8 @@ def as_inputs(
     options = options or {}
     named = {role: ",".join(texts(options[role])) for role in ROLES if role in options}
     # Where all three columns are named, most others need not be converted.
-    is_long = len(named) == 3 and not options.keys() & {"confidence", "format", "left", "keep", "update"}
+    need_more = {"by", "cluster", "confidence", "format", "keep", "left", "update"}
+    is_long = len(named) == 3 and not options.keys() & need_more
     backend, columns = _columns(source, [*named.values()] if is_long else [])
     dialect = Dialect(backend, [values for values, _ in columns], named)
     if not columns or not (len(columns[0][1]) or "classes" in options):

@@ -158,7 +158,19 @@ class Rank(Reading, Kinds, ItemColumns, Saving, Writing, total=False):
 
 class Audit(Project, StatedColumn, Claims, ItemColumns, Showing, total=False):
     draw: int
+    by: Names
     subset: bool
+    cost: Any
+
+
+class Estimate(Project, StatedColumn, Showing, total=False):
+    item_data: Any
+    by: Names
+    positive: Names
+    mean: bool
+    against: Names
+    cluster: str
+    level: float
 
 
 class Report(Project, Claims, Running, total=False):
@@ -169,6 +181,10 @@ class Report(Project, Claims, Running, total=False):
 
 class Workers(Project, StatedColumn, Showing, total=False):
     comparisons: bool
+    reference: Names
+    allowance: float
+    by: str
+    item_data: Any
 
 
 class Review(Project, ItemColumns, Showing, total=False):

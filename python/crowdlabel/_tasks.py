@@ -155,12 +155,14 @@ def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect | N
     if verb == "next" and name in ("items", "skip"):
         if not isinstance(value, os.PathLike) and not is_frame(value):
             return list_of_items(value), None
+    if name == "cost" and isinstance(value, Mapping) and "worker" not in value:
+        value = {"worker": [*value], "cost": [*value.values()]}
     if OPTIONS[verb][name][0] and not (name == "init" and isinstance(value, str)):
         return as_inputs(value)
     if name == "prior_accuracy":
         beliefs = value.items() if isinstance(value, Mapping) else [(None, value)]
         return [_belief(*belief) for belief in beliefs], None
-    if name == "left_wins":
+    if name in ("against", "left_wins"):
         return [",".join(texts(value))], None
     # An empty list of markers differs from none, which leaves the usual ones.
     return texts(value) or ([""] if name == "missing" else []), None

@@ -103,6 +103,10 @@ def workers(labels: Any, **options: Unpack[_options.Workers]) -> Table:
 
     With `multi_label` an answer may tick several classes, and with `comparisons` the table is one
     for `rank`.
+
+    With `reference`, a list of three or more people, it says whether each other worker can replace
+    them. With `by`, a column about the items, it has each worker in each batch, and flags those
+    who get worse.
     """
     return _table("workers", labels, options)
 
@@ -129,9 +133,23 @@ def audit(labels: Any, **options: Unpack[_options.Audit]) -> Table:
 
     The claims hold with the probability `level`, however wrong the model is. They include the
     confidence above which at most `max_error` is wrong, and with `subset` the fewest workers who
-    do as well as all.
+    do as well as all. With `cost`, a table or a mapping of each worker's, those are the cheapest.
+
+    `by` spreads a draw over the groups that some columns about the items name. Keep its column
+    `sampling_weight` when you fill in the truth.
     """
     return _table("audit", labels, options)
+
+
+def estimate(labels: Any, **options: Unpack[_options.Estimate]) -> Table:
+    """Each group's share of each class, with intervals that hold however wrong the judges are.
+
+    `by` names the groups, by columns of the labels' table or of `item_data`. The intervals rest on
+    the random sample in `checked`. `positive` gives the share of some classes together, and `mean`
+    the mean rating. `against` gives each other group less that one. `cluster` is a column of what
+    items share, such as a prompt.
+    """
+    return _table("estimate", labels, options)
 
 
 def next(labels: Any, budget: int, **options: Unpack[_options.Next]) -> Table:

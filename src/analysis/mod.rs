@@ -5,6 +5,7 @@ pub mod allocate;
 pub mod audit;
 pub mod compare;
 pub(crate) mod design_effect;
+pub mod estimate;
 pub mod live;
 pub mod metrics;
 pub mod plan;

@@ -8,13 +8,15 @@ use std::sync::Arc;
 
 use super::truth::find_item;
 use super::vocabulary::Matcher;
-use super::{Annotations, ClassId, ItemId, Truth};
+use super::{Annotations, ClassId, ItemId, Truth, weights};
 use crate::{Error, Result, Warning, WarningKind, text};
 
 #[derive(Clone, Default)]
 pub(crate) struct OutsideEvidence {
     /// By item. None of them has gold.
     pub checked: Arc<BTreeMap<usize, ClassId>>,
+    /// The sampling weights of the checked items, where those are not 1.
+    pub weights: Arc<BTreeMap<usize, f64>>,
     /// Each is items × classes, with zeros for an item that it says nothing of.
     pub classifiers: Vec<Arc<Vec<f64>>>,
 }
@@ -63,6 +65,13 @@ impl OutsideEvidence {
         };
         Ok(Self {
             checked: Arc::new(checked.collect::<Result<_>>()?),
+            weights: Arc::new(
+                from.evidence
+                    .weights
+                    .iter()
+                    .map(|(&item, &weight)| (position(item), weight))
+                    .collect(),
+            ),
             classifiers: from.evidence.classifiers.iter().map(classifier).collect::<Result<_>>()?,
         })
     }
@@ -73,7 +82,8 @@ impl Annotations {
     /// that it had. [`audit`](crate::audit) draws such a sample, and says what it proves.
     ///
     /// A fit gives these items their classes, and corrects the others' probabilities by how it would
-    /// have done on these. Items that were chosen in any other way are [gold](Self::with_gold).
+    /// have done on these. Items that were chosen in any other way are [gold](Self::with_gold), unless the sample has
+    /// [weights](Truth::from_weighted).
     ///
     /// # Errors
     /// If an item or a class is not in the data, or an item is given two classes.
@@ -83,6 +93,10 @@ impl Annotations {
         let mut data = self.clone();
         Arc::make_mut(&mut data.evidence.checked)
             .extend(classes.filter_map(|(item, class)| Some((item, class?))));
+        let weights = checked
+            .weights()
+            .filter_map(|(name, weight)| Some((find_item(self, name)?.index(), weight)));
+        Arc::make_mut(&mut data.evidence.weights).extend(weights);
         data.drop_checked_gold();
         if let Some(warning) = unanswered_warning(checked, &data) {
             data.warn(warning);
@@ -102,6 +116,30 @@ impl Annotations {
         self.evidence.checked.iter().map(|(&item, &class)| (item, class))
     }
 
+    pub(crate) fn sampling_weight(&self, item: usize) -> f64 {
+        self.evidence.weights.get(&item).copied().unwrap_or(1.0)
+    }
+
+    /// For each checked item, whether it is in the [part of the sample](weights) that speaks for all the items.
+    pub(crate) fn are_representative(&self) -> Vec<bool> {
+        weights::even_part(
+            self.checked_classes()
+                .map(|(item, _)| (self.items().at(item), self.sampling_weight(item))),
+        )
+    }
+
+    /// The checked items that are in that part, with their classes.
+    pub(crate) fn representative_classes(&self) -> Vec<(usize, ClassId)> {
+        self.checked_classes()
+            .zip(self.are_representative())
+            .filter_map(|(it, is)| is.then_some(it))
+            .collect()
+    }
+
+    pub(crate) fn n_representative(&self) -> usize {
+        self.representative_classes().len()
+    }
+
     /// Whether the item has neither gold nor a checked class.
     pub(crate) fn is_open(&self, item: usize) -> bool {
         self.gold(ItemId(item as u32)).is_none() && !self.evidence.checked.contains_key(&item)
@@ -110,7 +148,7 @@ impl Annotations {
     /// For work that only needs to know the classes, however the items were chosen.
     pub(crate) fn checked_as_gold(&self) -> Self {
         let mut data = self.clone();
-        data.evidence.checked = Arc::default();
+        (data.evidence.checked, data.evidence.weights) = Default::default();
         data.add_gold(self.checked_classes(), []);
         data
     }
@@ -121,6 +159,7 @@ impl Annotations {
             |item| self.items().id(part.items().at(item)).map_or(0, |found| found.index());
         let theirs = OutsideEvidence::carried(part, self, position)?;
         Arc::make_mut(&mut self.evidence.checked).extend(theirs.checked.iter());
+        Arc::make_mut(&mut self.evidence.weights).extend(theirs.weights.iter());
         self.overlay_classifiers(theirs.classifiers);
         self.drop_checked_gold();
         if part.n_checked() > 0 && part.n_items() < self.n_items() {

@@ -191,6 +191,19 @@ impl ItemData {
         outline.keep(self.kept_columns())
     }
 
+    pub(crate) fn require_column(&self, name: &str) -> Result<()> {
+        if self.columns().any(|column| column == name) {
+            return Ok(());
+        }
+        let mut problem = format!("{} is no column about the items", text::quote(name));
+        if self.columns().next().is_some() {
+            problem += &format!(" (there are {})", text::list(self.columns()));
+        }
+        Err(Error::setting(problem).with_remedy(
+            "name a column of the labels' table or of `item_data`, other than that of the items",
+        ))
+    }
+
     pub(crate) fn has_key(&self) -> bool {
         !self.table().key.is_empty()
     }

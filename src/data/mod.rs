@@ -12,6 +12,7 @@ mod dropping;
 mod extend;
 pub(crate) mod folding;
 mod grouping;
+pub(crate) mod groups;
 mod ids;
 mod indices;
 mod item_column;
@@ -26,6 +27,7 @@ mod scheme;
 mod shares;
 pub(crate) mod spelling;
 pub(crate) mod statements;
+pub(crate) mod weights;
 
 mod evidence;
 mod subset;

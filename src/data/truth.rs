@@ -1,10 +1,12 @@
 //! Known classes, by item name.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 use super::vocabulary::Matcher;
-use super::{Annotations, ClassId, ItemId};
+use super::{Annotations, ClassId, ItemId, weights};
 use crate::error::{Error, Place, Result};
 use crate::intern::Interner;
 use crate::intern::Strings;
@@ -21,6 +23,8 @@ pub struct Truth {
     file: Option<PathBuf>,
     /// The items whose class was left empty.
     unanswered: Strings,
+    /// The sampling weights other than 1, by row.
+    weights: BTreeMap<usize, f64>,
 }
 
 impl Truth {
@@ -31,6 +35,23 @@ impl Truth {
             truth.push(item.as_ref(), class.as_ref(), Place::default());
         }
         truth
+    }
+
+    /// Collects `(item, class, sampling weight)`, for a sample in which some items were likelier to be drawn than others.
+    /// A weight is in proportion to the number of items that this one stands for, as in
+    /// [`Draw::weights`](crate::audit::Draw::weights).
+    ///
+    /// # Errors
+    /// If a weight is not above 0.
+    pub fn from_weighted(
+        rows: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>, f64)>,
+    ) -> Result<Self> {
+        let mut truth = Self::default();
+        for (item, class, weight) in rows {
+            truth.push(item.as_ref(), class.as_ref(), Place::default());
+            truth.weigh_last(weight)?;
+        }
+        Ok(truth)
     }
 
     /// The `(item, class)` pairs, in the order given.
@@ -45,6 +66,38 @@ impl Truth {
         self.classes.push(self.class_names.intern(class));
         self.cells.push((place.line, place.row, place.column));
         self.file = self.file.take().or(place.file);
+    }
+
+    pub(crate) fn weigh_last(&mut self, weight: f64) -> Result<()> {
+        if !weights::is_valid(weight) {
+            return Err(Error::input(format!(
+                "a sampling weight must be a number above 0, not {weight}"
+            )));
+        } else if weight != 1.0 {
+            self.weights.insert(self.classes.len() - 1, weight);
+        }
+        Ok(())
+    }
+
+    /// The items whose sampling weight is not 1.
+    pub(super) fn weights(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.weights.iter().map(|(&row, &weight)| (self.items.get(row), weight))
+    }
+
+    /// The part of a weighted sample in which every item had the same chance.
+    pub(crate) fn even_part(&self) -> Cow<'_, Self> {
+        if self.weights.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let weight = |row| self.weights.get(&row).copied().unwrap_or(1.0);
+        let is_kept = weights::even_part(
+            self.items.iter().enumerate().map(|(row, item)| (item, weight(row))),
+        );
+        let mut part = Self { unanswered: self.unanswered.clone(), ..Self::default() };
+        for (row, (item, class)) in self.iter().enumerate().filter(|&(row, _)| is_kept[row]) {
+            part.push(item, class, self.place(row));
+        }
+        Cow::Owned(part)
     }
 
     #[cfg(feature = "csv")]

@@ -15,6 +15,7 @@
 mod answers;
 #[cfg(feature = "report")]
 mod claims;
+mod evaluation;
 mod item_columns;
 #[cfg(feature = "report")]
 mod percent;
@@ -29,6 +30,7 @@ mod tables;
 mod writers;
 
 pub use answers::{judges, questions, ranking, sets, taggers, ticks};
+pub use evaluation::{batches, estimates, replacements};
 pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, ColumnType, Records};
 #[cfg(feature = "report")]

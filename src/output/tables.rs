@@ -8,6 +8,7 @@ use super::{Cell, Records};
 use crate::allocate::Request;
 use crate::audit::{Audit, Draw, Interval, Subset};
 use crate::compare::Comparison;
+use crate::data::weights;
 use crate::live::Live;
 use crate::metrics::Scores;
 use crate::numeric::vector;
@@ -181,15 +182,20 @@ pub fn live_workers(live: &Live) -> Records<'_> {
     .with_types([Text, Count, Number, Flag])
 }
 
-/// The items to check, with an empty column for their true classes.
+/// The items to check, with an empty column for their true classes, and any sampling weights.
 pub fn draw<'a>(data: &'a Annotations, draw: &'a Draw) -> Records<'a> {
-    Records::new(["item", "truth"], draw.items().len(), |index, row| {
+    let weights = draw.weights();
+    let columns = ["item", "truth"].into_iter().chain(weights.map(|_| weights::COLUMN));
+    Records::new(columns, draw.items().len(), move |index, row| {
         row.extend([data.items()[draw.items()[index]].into(), Cell::Missing]);
+        row.extend(weights.map(|weights| weights[index].into()));
     })
+    .with_types([Text, Text, Number])
     .with_item_columns(data.item_data())
 }
 
-/// A row for each of an audit's claims, and for each worker of a subset.
+/// A row for each of an audit's claims, and for each worker of a subset. With costs, a row for each panel of its curve
+/// follows, with the panel's workers joined by `|`, its accuracy and, in a last column, its cost.
 pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
     let (classes, workers) = (audit.data.classes(), audit.data.workers());
     let ranged = |measure, name, interval: Interval| {
@@ -211,15 +217,27 @@ pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
     }
     let chosen = subset.into_iter().flat_map(Subset::workers);
     rows.extend(chosen.map(|&worker| ("subset", Some(&workers[worker]), [None; 3])));
-    Records::new(
-        ["measure", "name", "estimate", "lower", "upper"],
-        rows.len(),
-        move |index, row| {
-            let (measure, name, values) = rows[index];
-            row.extend([measure.into(), name.into()]);
-            row.extend(values.map(Cell::from));
-        },
-    )
+    let curve = Vec::from_iter(
+        subset.filter(|it| it.cost().is_some()).into_iter().flat_map(Subset::curve).cloned(),
+    );
+    let columns = ["measure", "name", "estimate", "lower", "upper"]
+        .into_iter()
+        .chain(curve.first().map(|_| "cost"));
+    Records::new(Vec::from_iter(columns), rows.len() + curve.len(), move |index, row| {
+        match rows.get(index) {
+            Some(&(measure, name, values)) => {
+                row.extend([measure.into(), name.into()]);
+                row.extend(values.map(Cell::from));
+            }
+            None => {
+                let panel = &curve[index - rows.len()];
+                let names = Vec::from_iter(panel.workers().iter().map(|&worker| &workers[worker]))
+                    .join("|");
+                row.extend(["panel".into(), names.into(), panel.accuracy().into()]);
+                row.extend([Cell::Missing, Cell::Missing, panel.cost().into()]);
+            }
+        }
+    })
     .with_types([Text, Text, Number])
 }
 

@@ -112,6 +112,7 @@ impl Fit {
                 gold: data.gold,
                 waiting_gold: Cow::default(),
                 checked: Vec::new(),
+                weights: Vec::new(),
                 classifiers: Vec::new(),
                 item_data: Default::default(),
                 warnings: warnings.into(),

@@ -74,6 +74,9 @@ pub(crate) struct LabelsSection<'a> {
     pub waiting_gold: Cow<'a, [[String; 2]]>,
     /// Pairs of item and class.
     pub checked: Vec<[usize; 2]>,
+    /// Pairs of checked item and sampling weight.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weights: Vec<(usize, f64)>,
     /// Each is items × classes.
     pub classifiers: Vec<Cow<'a, [f64]>>,
     #[serde(default)]
@@ -218,6 +221,7 @@ impl<'a> LabelsSection<'a> {
             gold: data.known_classes().map(|(item, class)| [item, class.index()]).collect(),
             waiting_gold: data.waiting_gold().into(),
             checked: data.checked_classes().map(|(item, class)| [item, class.index()]).collect(),
+            weights: data.evidence.weights.iter().map(|(&item, &weight)| (item, weight)).collect(),
             classifiers: data
                 .evidence
                 .classifiers
@@ -250,6 +254,10 @@ impl<'a> LabelsSection<'a> {
                 .iter()
                 .chain(&self.checked)
                 .all(|&[item, class]| item < n_items && class < catalog.classes.len())
+            && self
+                .weights
+                .iter()
+                .all(|&(item, weight)| item < n_items && crate::data::weights::is_valid(weight))
             && self.classifiers.iter().all(|rows| {
                 rows.len() == n_items * catalog.classes.len()
                     && rows.iter().all(|share| (0.0..=1.0).contains(share))
@@ -280,6 +288,7 @@ impl<'a> LabelsSection<'a> {
         data.item_data = self.item_data;
         data.evidence = OutsideEvidence {
             checked: Arc::new(self.checked.into_iter().map(known).collect()),
+            weights: Arc::new(self.weights.into_iter().collect()),
             classifiers: self
                 .classifiers
                 .into_iter()

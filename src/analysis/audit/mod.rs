@@ -27,7 +27,7 @@ mod threshold;
 
 pub use draw::Draw;
 pub use interval::Interval;
-pub use subset::Subset;
+pub use subset::{Panel, Subset};
 pub use threshold::Threshold;
 
 use estimators::Estimators;
@@ -131,7 +131,7 @@ impl Auditor {
     /// As [`audit`](Self::audit), if no item of the sample has a result, or if the result has
     /// plainly been told the sample.
     pub fn audit_against(&self, result: &Fit, sample: &Truth) -> Result<Audit> {
-        let classes = sample.resolve(result.data(), false)?.classes;
+        let classes = sample.even_part().resolve(result.data(), false)?.classes;
         let mut cases: Vec<Case<'_>> = open_cases(result).collect();
         for case in &mut cases {
             case.class = classes[case.item].map(|class| class.index());
@@ -162,7 +162,10 @@ impl Auditor {
         let data = fit.data();
         let n_checked = cases.iter().filter(|case| case.class.is_some()).count();
         if n_checked < cases.len().clamp(1, MIN_CHECKED) {
-            let items = text::count(n_checked, "checked item");
+            let mut items = text::count(n_checked, "checked item");
+            if n_checked < data.n_checked() {
+                items += &format!(" that speak for all the groups, of {},", data.n_checked());
+            }
             return Err(Error::input(format!(
                 "{items} cannot support an audit, which needs {MIN_CHECKED}"
             ))
@@ -192,7 +195,7 @@ impl Auditor {
     }
 }
 
-/// The checked items as the fit would see them had they not been, and then the unchecked ones.
+/// The checked items that speak for the rest, as the fit would see them had they not been, and then the unchecked ones.
 fn cases(fit: &Fit) -> Vec<Case<'_>> {
     let held_out = fit.diagnostics.held_out.chunks_exact(fit.data().n_classes());
     let checked =
@@ -201,13 +204,14 @@ fn cases(fit: &Fit) -> Vec<Case<'_>> {
             probabilities,
             class: Some(class.index()),
         });
-    checked.chain(open_cases(fit)).collect()
+    let representative =
+        checked.zip(fit.data().are_representative()).filter_map(|(case, is)| is.then_some(case));
+    representative.chain(open_cases(fit)).collect()
 }
 
 /// As [`Audit::workers`] at the default level, if the fit has learned from enough checked items.
 pub(super) fn worker_accuracies(fit: &Fit) -> Option<Vec<Option<Interval>>> {
-    let n_checked = fit.diagnostics.held_out.len() / fit.data().n_classes();
-    if n_checked < MIN_CHECKED {
+    if fit.diagnostics.held_out.is_empty() || fit.data().n_representative() < MIN_CHECKED {
         return None;
     }
     let workers = Estimators::new(fit, &cases(fit)).workers;

@@ -36,14 +36,14 @@ impl Curve {
         let n_labels = data.n_usual_labels(|item| data.n_class_labels(item));
         let odds = |share: f64| logit(share.clamp(EXTREME, 1.0 - EXTREME));
 
-        let proved = if data.n_checked() >= MIN_CHECKED {
+        let proved = if data.n_representative() >= MIN_CHECKED {
             Auditor::new().level(LEVEL).audit(fit)?.accuracy()
         } else {
             None
         };
         let (accuracy, noise) = match proved {
             Some(proved) => {
-                let surest = 1.0 - 0.5 / data.n_checked() as f64;
+                let surest = 1.0 - 0.5 / data.n_representative() as f64;
                 let accuracy = proved.estimate().min(surest);
                 (
                     accuracy,

@@ -66,7 +66,7 @@ impl<'a> Forecast<'a> {
         let has_doubt =
             (0..data.n_items()).any(|item| data.is_classified(item) && data.is_open(item));
         let is_simulated =
-            !has_doubt || !(is_auto || data.n_checked() >= crate::audit::MIN_CHECKED);
+            !has_doubt || !(is_auto || data.n_representative() >= crate::audit::MIN_CHECKED);
         if is_simulated {
             fit.require_generator("a forecast")?;
         }

@@ -29,7 +29,7 @@ impl Checked {
         let accuracies = audit::worker_accuracies(fit)?;
         let data = fit.data();
         let mut classes = vec![None; data.n_items()];
-        for (item, class) in data.checked_classes() {
+        for (item, class) in data.representative_classes() {
             classes[item] = Some(class);
         }
         let on_checked =

@@ -52,18 +52,13 @@ pub(super) fn describe(fit: &Fit, workers: &mut [WorkerQuality]) -> Result<()> {
     let (known, others) = (data.checked_as_gold(), LeaveOneOut::new(fit, data)?);
     // For each worker: all their stated labels, and those that can be credited.
     let mut moments = vec![[Moments::default(); 2]; workers.len()];
-    let (mut credits, mut counts) = (data.uniform(), data.uniform());
+    let mut rows = [data.uniform(), data.uniform()];
     for item in 0..data.n_items() {
-        let (span, class) = (data.votes.span(item), known.prior(item).class());
-        for (position, (worker, label)) in span.clone().zip(data.votes.of(item)) {
+        for (position, (worker, label)) in data.votes.span(item).zip(data.votes.of(item)) {
             let Some(confidence) = data.votes.confidence(position) else { continue };
             let [all, credited] = &mut moments[worker];
             all.add(confidence, 0.0);
-            if let Some(class) = class {
-                credited.add(confidence, f64::from(class == label));
-            } else if data.votes.workers[span.clone()].iter().any(|&other| other as usize != worker)
-            {
-                others.without(item, (worker, [label].into_iter()), [&mut credits, &mut counts]);
+            if let Some(credits) = others.credits(&known, item, (worker, label), &mut rows) {
                 credited.add(confidence, credits[label]);
             }
         }

@@ -56,6 +56,24 @@ impl<'a> LeaveOneOut<'a> {
         Ok(Self { likelihood, rows })
     }
 
+    /// What the item's `known` class, or else the other workers, make of it, unless there is neither. `rows` is room to work in.
+    pub fn credits<'r>(
+        &self,
+        known: &Annotations,
+        item: usize,
+        (worker, label): (usize, usize),
+        [credits, counts]: &'r mut [Vec<f64>; 2],
+    ) -> Option<&'r [f64]> {
+        if let Some(class) = known.prior(item).class() {
+            simplex::set_one_hot(credits, class);
+        } else if known.votes.of(item).any(|(other, _)| other != worker) {
+            self.without(item, (worker, [label].into_iter()), [credits, counts]);
+        } else {
+            return None;
+        }
+        Some(credits)
+    }
+
     /// Writes an item's probabilities and the count of each label, without these labels of one
     /// worker.
     #[inline(always)]

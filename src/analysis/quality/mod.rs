@@ -17,16 +17,20 @@ mod checked;
 mod confidence;
 mod consensus;
 mod dissent;
+mod drift;
 mod dropping;
 mod flags;
 mod harm;
 mod leave_one_out;
 mod record;
+mod replacement;
 
 use foldhash::HashMap;
 
 pub use advice::Advice;
+pub use drift::{Batches, Drift, Stint, drift_since};
 pub use dropping::Dropping;
+pub use replacement::{Replacement, ReplacementTest};
 
 pub use crate::fit::{Flag, FlagKind};
 

@@ -45,9 +45,15 @@ pub(super) fn correct(
     };
     let (examples, terms) = examples(fit, counted, &adjustment);
 
+    let is_taught = counted.are_representative();
+    let n_taught = is_taught.iter().filter(|&&is| is).count();
+
     // The last run leaves no fold out.
     let run = |fold: usize| {
-        let kept = examples.iter().enumerate().filter(|(index, _)| index % N_FOLDS != fold);
+        let kept = examples
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| index % N_FOLDS != fold && is_taught[index]);
         logistic::fit(kept.map(|(_, example)| example), terms.len())
     };
     let runs = parallel::map(N_FOLDS + 1, run).into_iter().collect::<Result<Vec<_>>>()?;
@@ -57,7 +63,7 @@ pub(super) fn correct(
         example.predict(&runs[N_FOLDS], row);
         let with_it = simplex::winner(row);
         example.predict(&runs[index % N_FOLDS], row);
-        n_swayed += usize::from(simplex::winner(row) != with_it);
+        n_swayed += usize::from(is_taught[index] && simplex::winner(row) != with_it);
     }
     // The features were scaled by each term's deviation, so the weights are in those units.
     for (&term, weight) in terms.iter().zip(&runs[N_FOLDS]) {
@@ -67,14 +73,20 @@ pub(super) fn correct(
         adjustment.workers[worker] = adjustment.workers[original];
     }
 
-    if examples.len() >= ENOUGH_CHECKED {
+    if n_taught >= ENOUGH_CHECKED {
         fit.warnings.retain(|warning| warning.kind() != WarningKind::NeedsChecking);
     }
     fit.warnings.extend(bias_warning(fit));
     fit.diagnostics.held_out = held_out;
-    fit.diagnostics.swayed_share = n_swayed as f64 / examples.len() as f64;
-    let checked = text::count(examples.len(), "checked item");
+    fit.diagnostics.swayed_share = n_swayed as f64 / n_taught as f64;
+    let checked = text::count(n_taught, "checked item");
     fit.notes.push(format!("corrected the probabilities by how the model does on {checked}"));
+    if n_taught < examples.len() {
+        fit.notes.push(format!(
+            "the other {} come from groups that were sampled more densely, so they speak only for those groups",
+            examples.len() - n_taught
+        ));
+    }
     Ok(adjustment)
 }
 
@@ -107,7 +119,8 @@ fn bias_warning(fit: &Fit) -> Option<Warning> {
     let confidence = |item: usize| simplex::max(fit.posterior(item));
     let eligible = (0..fit.data.n_items()).filter(|&item| !fit.data.prior(item).is_known());
     let all: Vec<f64> = eligible.map(confidence).collect();
-    let sample: Vec<f64> = fit.data.checked_classes().map(|(item, _)| confidence(item)).collect();
+    let sample: Vec<f64> =
+        fit.data.representative_classes().into_iter().map(|(item, _)| confidence(item)).collect();
     let own = statistics::mean(&sample);
     let whole = statistics::mean(&all);
     let variance =

@@ -36,7 +36,7 @@ impl Fit {
             let n_overruled =
                 before.iter().zip(self.open_winners()).filter(|&(&a, b)| a != b).count();
             self.diagnostics.overruled_share = n_overruled as f64 / before.len().max(1) as f64;
-            if counted.n_checked() >= checked::ENOUGH_CHECKED {
+            if counted.n_representative() >= checked::ENOUGH_CHECKED {
                 // The corrected probabilities have about the sample's shares.
                 let shares = self.mean_probabilities().into_iter().map(|share| (share, share));
                 self.notes.extend(self.lost_classes(shares));

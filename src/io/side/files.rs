@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::item_columns::ItemColumns;
 use crate::data::vocabulary::Matcher;
+use crate::data::{spelling, weights};
 use crate::error::Place;
 use crate::io::settings::{Missing, Reader};
 use crate::io::stan;
@@ -29,7 +30,8 @@ impl Reader {
             .keyed_as(data.item_data())
     }
 
-    /// Reads known classes, from columns such as `item` and `truth`, or from any two.
+    /// Reads known classes, from columns such as `item` and `truth`, or from any two. A column `sampling_weight` holds
+    /// [weights](Truth::from_weighted), where an empty cell is 1.
     ///
     /// # Errors
     /// As [`read_all`](Self::read_all).
@@ -47,10 +49,16 @@ impl Reader {
                         .with_remedy("put your own in a column named truth"),
                 ));
             }
+            let weights = columns::named(&table.header, weights::COLUMN);
             rows(table, |row| {
                 let place = Place { file: Some(file.to_owned()), ..row.place(class) };
                 if !missing.has(row.cell(class)) {
                     truth.push(&item.name(row)?, row.cell(class), place);
+                    if let Some(column) = weights.filter(|&column| !missing.has(row.cell(column))) {
+                        truth
+                            .weigh_last(number(row, column)?)
+                            .map_err(|error| error.at(row.place(column)))?;
+                    }
                 } else if !item.is_blank(row) {
                     truth.push_unanswered(&item.name(row)?);
                 }
@@ -63,6 +71,36 @@ impl Reader {
             }
         })?;
         Ok(truth)
+    }
+
+    /// Reads what each worker's label costs, from the columns `worker` and `cost` or `price`, or from any two.
+    ///
+    /// # Errors
+    /// As [`read_all`](Self::read_all).
+    pub fn read_costs<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<(String, f64)>> {
+        let mut costs = Vec::new();
+        self.with_table(source.into(), |table, _| {
+            let cost =
+                ["cost", "price"].iter().find_map(|name| columns::named(&table.header, name));
+            let (worker, cost) =
+                match (WORKER.find(&table.header, None, &[])?, cost, table.header.len()) {
+                    (Some(worker), Some(cost), _) => (worker, cost),
+                    (_, Some(cost), 2) => (1 - cost, cost),
+                    (worker, None, 2) => (worker.unwrap_or(0), 1 - worker.unwrap_or(0)),
+                    _ => {
+                        return Err(table
+                            .blame_header(Error::input("costs need the columns worker and cost")));
+                    }
+                };
+            if spelling::number(&table.header[cost]).is_some() {
+                table.demote_header();
+            }
+            rows(table, |row| {
+                costs.push((row.name(worker, "worker")?.to_owned(), number(row, cost)?));
+                Ok(())
+            })
+        })?;
+        Ok(costs)
     }
 
     /// Reads the names of items: one on each line, or a table's column of them.

@@ -168,7 +168,7 @@ impl<'a> Page<'a> {
         Ok(Self {
             title: &report.title,
             number: String::new(),
-            audit: (data.n_checked() >= MIN_CHECKED)
+            audit: (data.n_representative() >= MIN_CHECKED)
                 .then(|| report.auditor.audit(fit))
                 .transpose()?,
             fit,

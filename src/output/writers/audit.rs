@@ -3,11 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::text::aligned;
-use crate::audit::{Audit, Interval, Subset};
+use crate::audit::{Audit, Interval, Panel, Subset};
 use crate::metrics::Bin;
 use crate::output::percent::Percent;
 use crate::output::{Records, claims};
-use crate::text;
+use crate::{WorkerId, text};
 
 /// Text lists the least accurate of more workers than this.
 const MAX_TEXT_WORKERS: usize = 40;
@@ -32,7 +32,28 @@ pub(super) fn text(audit: &Audit, subset: Option<&Subset>) -> String {
         format!("A table or JSON also has the other {}.\n", text::grouped_count(n_hidden, "worker"))
     }));
     parts.extend(subset.map(|subset| subset_text(audit, subset)));
+    parts.extend(subset.filter(|it| it.cost().is_some()).map(|it| curve_text(audit, it.curve())));
     parts.join("\n")
+}
+
+fn curve_text(audit: &Audit, curve: &[Panel]) -> String {
+    aligned(&Records::new(["cost", "accuracy", "panel"], curve.len(), |index, row| {
+        let panel = &curve[index];
+        row.extend([
+            price(panel.cost()).into(),
+            panel.accuracy().into(),
+            names(audit, panel.workers()).join(", ").into(),
+        ]);
+    }))
+}
+
+/// Four significant digits, since a label may cost a thousandth of a cent.
+fn price(cost: f64) -> String {
+    format!("{cost:.3e}").parse().unwrap_or(cost).to_string()
+}
+
+fn names<'a>(audit: &'a Audit, workers: &[WorkerId]) -> Vec<&'a str> {
+    workers.iter().map(|&worker| &audit.data.workers()[worker]).collect()
 }
 
 fn subset_text(audit: &Audit, subset: &Subset) -> String {
@@ -42,11 +63,12 @@ fn subset_text(audit: &Audit, subset: &Subset) -> String {
     }
     let names: Vec<_> = subset.workers().iter().map(|&worker| text::quote(&all[worker])).collect();
     format!(
-        "{n_chosen} of the {} {} as well as all, at {:.1} against {:.1} in cross-validation: {}\n",
+        "{n_chosen} of the {} {} as well as all, with an expected accuracy of {:.1} against {:.1}{}: {}\n",
         text::count(all.len(), "worker"),
         if n_chosen == 1 { "does" } else { "do" },
         Percent(subset.accuracy()),
         Percent(subset.accuracy_of_all()),
+        subset.cost().map(|cost| format!(", for {} an item", price(cost))).unwrap_or_default(),
         names.join(", ")
     )
 }
@@ -120,11 +142,13 @@ pub(super) fn claims_json(audit: &Audit) -> Value {
 
 pub(super) fn json(audit: &Audit, subset: Option<&Subset>) -> Value {
     let subset = subset.map(|subset| {
-        let names = subset.workers().iter().map(|&worker| &audit.data.workers()[worker]);
+        let panel = |it: &Panel| json!({"workers": names(audit, it.workers()), "cost": it.cost(), "accuracy": it.accuracy()});
         json!({
-            "workers": names.collect::<Value>(),
+            "workers": names(audit, subset.workers()),
             "accuracy": subset.accuracy(),
             "accuracy_of_all": subset.accuracy_of_all(),
+            "cost": subset.cost(),
+            "curve": subset.curve().iter().map(panel).collect::<Value>(),
         })
     });
     let mut json = claims_json(audit);

@@ -88,6 +88,7 @@ impl From<Labels> for LabelsSection<'static> {
             gold: saved.gold,
             waiting_gold: saved.waiting_gold.into(),
             checked: saved.checked,
+            weights: Vec::new(),
             classifiers: each(saved.classifiers),
             item_data: Default::default(),
             warnings: Cow::Owned(each(saved.warnings)),

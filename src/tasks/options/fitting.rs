@@ -8,7 +8,7 @@ use crate::tasks::answers::Kind;
 use crate::tasks::job::Job;
 use crate::tasks::request::{Given, Value, request};
 use crate::tasks::{Answers, Fitted};
-use crate::{Annotations, Fit, Result, text};
+use crate::{Annotations, Fit, Result, quality, text};
 
 const DEFAULT_MODEL: &str = "auto";
 
@@ -117,6 +117,9 @@ impl Fitting {
             );
         }
         fitted.announce(job);
+        if let (Fitted::Classes(fit), Some(Fitted::Classes(earlier))) = (&fitted, earlier) {
+            job.warn_of(&quality::drift_since(earlier.data(), fit)?);
+        }
         Ok(fitted)
     }
 

@@ -277,18 +277,18 @@ impl Reading {
 
     fn kept(&self, item_data: &ItemData) -> Result<ItemData> {
         let keep = trimmed(&self.keep);
-        let is_unknown = |name: &&&str| item_data.columns().all(|column| column != **name);
-        let Some(unknown) = keep.iter().find(is_unknown) else {
-            return Ok(ItemData::new().keep(keep));
-        };
-        let mut problem =
-            format!("`keep` names {}, which is no column about the items", text::quote(unknown));
-        if item_data.columns().next().is_some() {
-            problem += &format!(" (there are {})", text::list(item_data.columns()));
-        }
-        Err(Error::setting(problem).with_remedy(
-            "name a column of the labels' table or of `item_data`, other than that of the items",
-        ))
+        keep.iter().try_for_each(|name| item_data.require_column(name))?;
+        Ok(ItemData::new().keep(keep))
+    }
+
+    /// The same, reading these columns about the items too.
+    pub(in crate::tasks) fn keeping<'a>(
+        &self,
+        columns: impl IntoIterator<Item = &'a String>,
+    ) -> Self {
+        let mut reading = self.clone();
+        reading.keep.extend(columns.into_iter().cloned());
+        reading
     }
 }
 

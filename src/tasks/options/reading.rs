@@ -116,7 +116,7 @@ impl Reading {
     }
 
     /// The options that every file shares.
-    pub(super) fn for_text(&self, reader: Reader) -> Reader {
+    pub(in crate::tasks) fn for_text(&self, reader: Reader) -> Reader {
         let reader = reader.with(self.encoding.as_ref(), Reader::encoding);
         reader.with_list(trimmed(&self.missing), Reader::missing)
     }

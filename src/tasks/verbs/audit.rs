@@ -16,12 +16,16 @@ request! {
     pub struct Audit {
         /// Write this many random items, with an empty column truth to fill in; with `checked`, further ones
         draw: Option<usize> as "N",
+        /// Spread the draw evenly over the groups that these columns about the items name
+        by: Vec<String> as "A,B",
         /// The probability that each claim holds [default: 0.95]
         level: Option<f64> as "P",
         /// Find the confidence above which at most this share of the items is wrong [default: 0.05]
         max_error: Option<f64> as "P",
         /// Also find the fewest workers who do as well as all
         subset: bool,
+        /// A table of worker and cost, for one label: find the cheapest such workers, and the accuracy at each price
+        cost: Option<Input> as "FILE",
     }
     with {
         reading: Reading,
@@ -33,6 +37,8 @@ request! {
 impl Perform for Audit {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let auditor = auditor(self.level, self.max_error)?;
+        job.require("draw", &["by"])?;
+        job.require("subset", &["cost"])?;
         match self.draw {
             Some(n_items) => self.draw_sample(&auditor, n_items, job),
             None => self.judge_sample(&auditor, job),
@@ -42,7 +48,9 @@ impl Perform for Audit {
 
 impl Audit {
     fn fit(&self, job: &mut Job<'_>) -> Result<Arc<Fit>> {
-        self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?.into_classes()
+        self.fitting
+            .fit_project(&self.reading.keeping(&self.by), None, &[Kind::Classes], job)?
+            .into_classes()
     }
 
     fn draw_sample(&self, auditor: &Auditor, n_items: usize, job: &mut Job<'_>) -> Result<Finding> {
@@ -50,10 +58,15 @@ impl Audit {
             let problem = "its column truth has classes, which a new draw would erase";
             return Err(Error::input(problem).with_remedy("write to another file").in_file(path));
         }
-        job.unused(&["max_error", "subset"], "with `draw`");
+        job.unused(&["max_error", "subset", "cost"], "with `draw`");
         let view = self.output.open_table(job)?;
         let fit = self.fit(job)?;
-        let draw = auditor.draw(&fit, n_items, self.fitting.chosen_seed())?;
+        let draw = match self.by.is_empty() {
+            true => auditor.draw(&fit, n_items, self.fitting.chosen_seed())?,
+            false => {
+                auditor.draw_by(&fit, n_items, trimmed(&self.by), self.fitting.chosen_seed())?
+            }
+        };
         job.note(format!(
             "drew {}; checking them should give an interval of about ±{:.1}% for the accuracy, \
              and ±{:.1}% for each share, or wider if the model is too sure",
@@ -61,6 +74,13 @@ impl Audit {
             100.0 * draw.accuracy_margin(),
             100.0 * draw.share_margin()
         ));
+        if let Some(margin) = draw.group_margin() {
+            job.note(format!(
+                "the command estimate should then give each group's rate to about ±{:.1}%, or better if the judges help",
+                100.0 * margin
+            ));
+            job.note("keep the column sampling_weight, which says how the sample was drawn");
+        }
         job.note("fill in truth on every row, and give the file as `checked`");
         view.show(
             Finding::shown((fit, draw), |(fit, draw)| output::draw(fit.data(), draw).into()),
@@ -78,6 +98,9 @@ impl Audit {
         }
         job.unused(&["item_data", "keep"], "without `draw`");
         let view = self.output.open_text(job)?;
+        let read_costs =
+            |file: &Input| self.reading.for_text(Reader::new()).read_costs(file.source(job)?);
+        let costs = self.cost.as_ref().map(read_costs).transpose()?;
         let fit = self.fit(job)?;
         if fit.data().n_checked() == 0 {
             return Err(nothing_to_do());
@@ -88,7 +111,10 @@ impl Audit {
         if let Some(note) = audit.note().filter(|_| view.is_table()) {
             job.warn(WarningKind::Other, note);
         }
-        let subset = self.subset.then(|| Subset::choose(fit.data())).transpose()?;
+        let subset = match costs {
+            Some(costs) => Some(Subset::cheapest(&fit, costs)?),
+            None => self.subset.then(|| Subset::fewest(&fit)).transpose()?,
+        };
         let finding = Finding::shown((audit, subset), |(audit, subset)| {
             Presentation::audit(audit, subset.as_ref())
         });

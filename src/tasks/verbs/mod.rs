@@ -5,6 +5,7 @@ mod agreement;
 mod audit;
 mod compare;
 mod convert;
+mod estimate;
 mod evaluate;
 mod next;
 mod plan;
@@ -46,6 +47,7 @@ verbs![
     convert::Convert,
     rank::Rank,
     audit::Audit,
+    estimate::Estimate,
     report::Report,
     workers::Workers,
     review::Review,

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::Remedy;
-use crate::quality::{self, Advice};
+use crate::quality::{self, Advice, Batches, ReplacementTest};
+use crate::{Remedy, text};
 
 const SERVED: [Kind; 3] = [Kind::Classes, Kind::Sets, Kind::Comparisons];
 
@@ -14,9 +14,15 @@ request! {
     pub struct Workers {
         /// The file has comparisons, as for rank, which is usually recognised
         comparisons: bool,
+        /// Test whether each other worker can replace these people, of whom there must be three
+        reference: Vec<String> as "A,B,C",
+        /// How far a worker may lag behind a reference, for being cheaper [default: 0.2, which suits experts]
+        allowance: Option<f64> as "P",
+        /// Show each worker in each batch that this column about the items names, and flag those who get worse
+        by: Option<String> as "COLUMN",
     }
     with {
-        reading: Reading without [item_data, keep],
+        reading: Reading without [keep],
         fitting: Fitting,
         output: Output,
     }
@@ -24,7 +30,54 @@ request! {
 
 impl Perform for Workers {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
+        job.exclude("reference", &["by", "comparisons", "gold", "checked", "probabilities"])?;
+        job.exclude("by", &["comparisons"])?;
+        job.require("reference", &["allowance"])?;
+        job.require("by", &["item_data"])?;
         let view = self.output.open_text(job)?;
+        let finding = match &self.by {
+            Some(column) => self.follow(column, job)?,
+            None if self.reference.is_empty() => self.measure(job)?,
+            None => self.test(job)?,
+        };
+        view.show(finding, job)
+    }
+}
+
+impl Workers {
+    fn test(&self, job: &mut Job<'_>) -> Result<Finding> {
+        job.unused(&job.given_in("Fitting", &[]), "with `reference`, which needs no model");
+        let data = self.reading.read_project(&[Kind::Classes], false, job)?.classes()?.clone();
+        let test = ReplacementTest::new(trimmed(&self.reference))
+            .with(self.allowance, ReplacementTest::allowance);
+        let found = test.run(&data)?;
+        let n_passed = found.iter().filter(|it| it.can_replace() == Some(true)).count();
+        job.note(format!(
+            "{n_passed} of {} can replace the references",
+            count(found.len(), "worker")
+        ));
+        Ok(Finding::shown((data, found), |(data, found)| output::replacements(data, found).into()))
+    }
+
+    fn follow(&self, column: &String, job: &mut Job<'_>) -> Result<Finding> {
+        let reading = self.reading.keeping([column]);
+        let fit =
+            self.fitting.fit_project(&reading, None, &[Kind::Classes], job)?.into_classes()?;
+        self.fitting.check_seed(Some(&fit), job);
+        let batches = Batches::of(&fit, column.trim())?;
+        let workers = batches.stints().chunk_by(|a, b| a.worker() == b.worker());
+        let n_flagged = workers.filter(|own| own.iter().any(|it| it.drift().is_some())).count();
+        job.note(format!("took the batches in the order {}", text::list(batches.names())));
+        job.note(format!(
+            "flagged {n_flagged} of {} as drifting",
+            count(fit.data().workers().len(), "worker")
+        ));
+        Ok(Finding::shown((fit, batches), |(fit, batches)| {
+            output::batches(fit.data(), batches).into()
+        }))
+    }
+
+    fn measure(&self, job: &mut Job<'_>) -> Result<Finding> {
         let mut fit_as = |kind| self.fitting.fit_project(&self.reading, kind, &SERVED, job);
         let fitted = match fit_as(self.comparisons.then_some(Kind::Comparisons)) {
             Err(error)
@@ -36,7 +89,7 @@ impl Perform for Workers {
             fitted => fitted?,
         };
         self.fitting.check_seed(fitted.classes().ok(), job);
-        let finding = match fitted {
+        Ok(match fitted {
             Fitted::Classes(fit) => {
                 let workers = quality::workers(&fit)?;
                 let n_flagged = workers.iter().filter(|worker| !worker.flags().is_empty()).count();
@@ -51,8 +104,7 @@ impl Perform for Workers {
                 return Err(Error::input("this ranking was made without regard to its workers"));
             }
             Fitted::Ranking(ranking) => Finding::shown(ranking, |it| output::judges(it).into()),
-        };
-        view.show(finding, job)
+        })
     }
 }
 

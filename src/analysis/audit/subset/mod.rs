@@ -1,187 +1,167 @@
-//! The fewest workers who do as well as all, by forward selection on the checked items.
+//! The cheapest workers who do as well as all.
 //!
-//! Fitting a model for each candidate would take far too long, so workers are scored by confusion
-//! matrices from the checked items. Each fold selects its own workers and is scored on the items that
-//! it left out, which chooses how many to keep.
+//! A few hundred checked items are too few to tell panels apart, and would choose another at each draw. So they only
+//! correct the fit of all the workers, and a panel is scored against that fit's probabilities, on thousands of items.
 
-mod panel;
+mod scorer;
+mod search;
 
-use std::borrow::Borrow;
+use scorer::Example;
+use search::Search;
 
-use panel::{Example, Panel};
+use super::cases;
+use crate::models::Auto;
+use crate::{AnnotationModel, Annotations, Error, Fit, Result, WorkerId, text};
 
-use crate::numeric::{parallel, simplex, vector};
-use crate::{Annotations, Error, Result, WorkerId, text};
-
-const N_FOLDS: usize = 10;
 const MIN_CHECKED: usize = 30;
 const MAX_WORKERS: usize = 200;
 const MAX_CLASSES: usize = 100;
-/// More checked items than this would change little, and each costs workers² × classes.
-const MAX_EXAMPLES: usize = 1000;
-/// A subset does as well as the best if its Brier score is within this.
-const TOLERANCE: f64 = 0.002;
-/// Selection ends once this many more workers have not helped.
-const PATIENCE: usize = 15;
+/// Panels are scored on about this many probabilities, but on no fewer items than the next.
+const MAX_VALUES: usize = 20_000;
+const MIN_EXAMPLES: usize = 1000;
 
-/// The fewest workers who do as well as all.
+/// The fewest or cheapest workers who do as well as all, which is within a point of accuracy.
 #[derive(Clone, Debug)]
 pub struct Subset {
-    workers: Vec<WorkerId>,
-    accuracy: f64,
+    chosen: Panel,
     accuracy_of_all: f64,
+    curve: Vec<Panel>,
+    is_priced: bool,
+}
+
+/// Some workers, with what they cost and give.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panel {
+    workers: Vec<WorkerId>,
+    cost: f64,
+    accuracy: f64,
 }
 
 impl Subset {
-    /// Chooses by the data's [checked items](Annotations::with_checked). It suits a panel in which
-    /// most workers label most items, such as one of language models.
+    /// Chooses the fewest, by a fit of [`Auto`] to data with [checked items](Annotations::with_checked). It suits a
+    /// panel in which most workers label most items, such as one of language models.
+    ///
+    /// # Errors
+    /// As [`fewest`](Self::fewest).
+    pub fn choose(data: &Annotations) -> Result<Self> {
+        Self::fewest(&Auto::new().fit(data)?)
+    }
+
+    /// Chooses the fewest, by a fit that has checked items.
     ///
     /// # Errors
     /// If the labels do not name their workers, there are more than 200 workers or 100 classes, or
     /// fewer than 30 items are checked.
-    pub fn choose(data: &Annotations) -> Result<Self> {
+    pub fn fewest(fit: &Fit) -> Result<Self> {
+        Self::search(fit, None)
+    }
+
+    /// Chooses the cheapest, given what one label costs from each worker. Workers who are not in the data are passed over.
+    ///
+    /// # Errors
+    /// As [`fewest`](Self::fewest), or if a worker has no cost, two costs, or one that is below 0.
+    pub fn cheapest(
+        fit: &Fit,
+        costs: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+    ) -> Result<Self> {
+        let workers = fit.data().workers();
+        let mut found = vec![None; workers.len()];
+        for (name, cost) in costs {
+            let (name, quoted) = (name.as_ref(), text::quote(name.as_ref()));
+            if !(0.0..f64::INFINITY).contains(&cost) {
+                return Err(Error::input(format!(
+                    "the cost of {quoted} must be 0 or more, not {cost}"
+                )));
+            }
+            let worker = workers.id(name).or_else(|| workers.id(text::without_apostrophe(name)));
+            if worker
+                .and_then(|worker| found[worker.index()].replace(cost))
+                .is_some_and(|it| it != cost)
+            {
+                return Err(Error::input(format!("{quoted} has two different costs")));
+            }
+        }
+        let Some(costs) = found.iter().copied().collect::<Option<Vec<f64>>>() else {
+            let unpriced = workers
+                .iter()
+                .zip(&found)
+                .filter_map(|(name, cost)| cost.is_none().then_some(name));
+            return Err(Error::input(format!("there is no cost for {}", text::list(unpriced)))
+                .with_remedy("give every worker one, or leave them out with `drop_workers`"));
+        };
+        Self::search(fit, Some(costs))
+    }
+
+    fn search(fit: &Fit, costs: Option<Vec<f64>>) -> Result<Self> {
+        let data = fit.data();
         data.require_workers("choosing a subset")?;
-        let n_workers = data.n_workers();
-        let k = data.n_classes();
-        if n_workers > MAX_WORKERS || k > MAX_CLASSES {
+        if data.n_workers() > MAX_WORKERS || data.n_classes() > MAX_CLASSES {
             return Err(Error::too_large(format!(
                 "`subset` is for at most {MAX_WORKERS} workers and {MAX_CLASSES} classes, not {}",
                 data.size()
             )));
-        } else if data.n_checked() < MIN_CHECKED {
-            let items = text::count(data.n_checked(), "checked item");
+        }
+        let mut cases = cases(fit);
+        let n_checked = cases.iter().filter(|case| case.class.is_some()).count();
+        if n_checked < MIN_CHECKED {
+            let items = text::count(n_checked, "checked item");
             return Err(Error::input(format!(
                 "{items} cannot choose a subset, which needs {MIN_CHECKED}"
             )));
         }
-        let checked = data.checked_classes().step_by(data.n_checked().div_ceil(MAX_EXAMPLES));
-        let examples: Vec<_> =
-            checked.map(|(item, class)| Example::new(data, item, class.index())).collect();
-
-        // The last selection leaves no fold out.
-        let mut folds: Vec<_> =
-            (0..=N_FOLDS).map(|fold| Selection::new(data, &examples, fold)).collect();
-        let of_all = Score::held_out(folds.iter().cloned().map(Selection::completed));
-        let mut scores = Vec::<Score>::new();
-        let mut best = 0;
-        while scores.len() < n_workers.min(best + PATIENCE) {
-            parallel::for_each(&mut folds, |_, fold| fold.add_best());
-            scores.push(Score::held_out(&folds));
-            if scores[scores.len() - 1].loss < scores[best].loss {
-                best = scores.len() - 1;
-            }
-        }
-        let limit = scores[best].loss.min(of_all.loss) + TOLERANCE;
-        let (n_chosen, score) =
-            (1..).zip(scores).find(|(_, score)| score.loss <= limit).unwrap_or((n_workers, of_all));
-        let order = folds.swap_remove(N_FOLDS).completed().chosen;
-        Ok(Self {
-            workers: order[..n_chosen].iter().map(|&worker| WorkerId(worker as u32)).collect(),
-            accuracy: score.accuracy(),
-            accuracy_of_all: of_all.accuracy(),
-        })
+        // Every so many items could all be one system's, so they are taken in an order that their names give.
+        cases.sort_by_cached_key(|case| {
+            text::fingerprint(data.items().at(case.item).as_bytes()).swap_bytes()
+        });
+        cases.truncate(MIN_EXAMPLES.max(MAX_VALUES / data.n_classes()));
+        let examples = Vec::from_iter(
+            cases.iter().map(|case| Example::new(data, case.item, case.probabilities)),
+        );
+        let is_priced = costs.is_some();
+        let costs = costs.unwrap_or_else(|| vec![1.0; data.n_workers()]);
+        let (chosen, accuracy_of_all, curve) = Search::new(data, &examples, &costs).run();
+        Ok(Self { chosen, accuracy_of_all, curve, is_priced })
     }
 
     /// The workers, most useful first.
     pub fn workers(&self) -> &[WorkerId] {
-        &self.workers
+        &self.chosen.workers
     }
 
-    /// The cross-validated accuracy of so many workers, chosen in this way.
+    /// The accuracy to expect of them.
     pub fn accuracy(&self) -> f64 {
-        self.accuracy
+        self.chosen.accuracy
     }
 
     /// The same for all the workers.
     pub fn accuracy_of_all(&self) -> f64 {
         self.accuracy_of_all
     }
-}
 
-/// The Brier score and the right answers, over some examples and both panels.
-#[derive(Clone, Copy, Default)]
-struct Score {
-    loss: f64,
-    n_right: f64,
-    n_scored: f64,
-}
-
-impl Score {
-    /// Each fold's on the examples that it left out, with the loss as a mean.
-    fn held_out<'a>(folds: impl IntoIterator<Item = impl Borrow<Selection<'a>>>) -> Self {
-        let mut score = Self::default();
-        for fold in folds {
-            fold.borrow().add_scores(None, true, &mut score);
-        }
-        Self { loss: score.loss / score.n_scored, ..score }
+    /// What one label from each of them costs, if there are costs.
+    pub fn cost(&self) -> Option<f64> {
+        self.is_priced.then_some(self.chosen.cost)
     }
 
-    fn accuracy(self) -> f64 {
-        self.n_right / self.n_scored
+    /// The panels that are more accurate than any cheaper one that was found, cheapest first.
+    pub fn curve(&self) -> &[Panel] {
+        &self.curve
     }
 }
 
-/// A forward selection that leaves one fold of the examples out.
-#[derive(Clone)]
-struct Selection<'a> {
-    data: &'a Annotations,
-    examples: &'a [Example],
-    fold: usize,
-    panels: [Panel<'a>; 2],
-    chosen: Vec<usize>,
-}
-
-impl<'a> Selection<'a> {
-    fn new(data: &'a Annotations, examples: &'a [Example], fold: usize) -> Self {
-        let training = examples.iter().enumerate().filter(|(index, _)| index % N_FOLDS != fold);
-        let panels = Panel::pair(data, examples, training.map(|(_, example)| example));
-        Self { data, examples, fold, panels, chosen: Vec::new() }
+impl Panel {
+    /// The workers, most useful first.
+    pub fn workers(&self) -> &[WorkerId] {
+        &self.workers
     }
 
-    fn others(&self) -> Vec<usize> {
-        (0..self.data.n_workers()).filter(|worker| !self.chosen.contains(worker)).collect()
+    /// What one label from each of them costs. Without costs, it is their number.
+    pub fn cost(&self) -> f64 {
+        self.cost
     }
 
-    fn add(&mut self, worker: usize) {
-        self.chosen.push(worker);
-        for panel in &mut self.panels {
-            panel.add(worker);
-        }
-    }
-
-    fn completed(mut self) -> Self {
-        for worker in self.others() {
-            self.add(worker);
-        }
-        self
-    }
-
-    fn add_best(&mut self) {
-        let loss = |worker| {
-            let mut score = Score::default();
-            self.add_scores(Some(worker), false, &mut score);
-            (score.loss, worker)
-        };
-        if let Some((_, best)) =
-            self.others().into_iter().map(loss).min_by(|a, b| a.0.total_cmp(&b.0))
-        {
-            self.add(best);
-        }
-    }
-
-    /// Scores the chosen workers and perhaps one more, on the fold that is left out or on the others.
-    fn add_scores(&self, extra: Option<usize>, on_fold: bool, score: &mut Score) {
-        let mut row = self.data.uniform();
-        let examples = self.examples.iter().enumerate();
-        for (index, example) in
-            examples.filter(|(index, _)| (index % N_FOLDS == self.fold) == on_fold)
-        {
-            for panel in &self.panels {
-                panel.predict(index, extra, &mut row);
-                score.loss += 1.0 - 2.0 * row[example.class] + vector::dot(&row, &row);
-                score.n_right += f64::from(simplex::winner(&row) == example.class);
-                score.n_scored += 1.0;
-            }
-        }
+    /// The accuracy to expect of them.
+    pub fn accuracy(&self) -> f64 {
+        self.accuracy
     }
 }

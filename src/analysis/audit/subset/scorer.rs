@@ -1,6 +1,7 @@
-//! A growing set of workers, scored by confusion matrices from the checked items.
+//! A growing set of workers, scored by their confusion matrices.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::Annotations;
 use crate::analysis::design_effect::REDUNDANCY;
@@ -9,28 +10,29 @@ use crate::numeric::{simplex, vector};
 /// The labels' worth of belief that a row of a worker's matrix is like all the workers'.
 const PRIOR_LABELS: f64 = 10.0;
 
-pub(super) struct Example {
-    pub class: usize,
+pub(super) struct Example<'a> {
+    /// What all the workers and the checked items make of its class.
+    pub classes: &'a [f64],
     /// Each worker's last label, if it names a class.
     labels: Vec<Option<usize>>,
 }
 
-impl Example {
-    pub fn new(data: &Annotations, item: usize, class: usize) -> Self {
+impl<'a> Example<'a> {
+    pub fn new(data: &Annotations, item: usize, classes: &'a [f64]) -> Self {
         let mut labels = vec![None; data.n_workers()];
         for (worker, label) in data.votes.of(item) {
             labels[worker] = (label < data.n_classes()).then_some(label);
         }
-        Self { class, labels }
+        Self { classes, labels }
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Panel<'a> {
-    examples: &'a [Example],
+pub(super) struct Scorer<'a> {
+    examples: &'a [Example<'a>],
     log_prior: Vec<f64>,
     /// Workers × labels × classes.
-    log_confusion: Vec<f64>,
+    log_confusion: Arc<[f64]>,
     /// What each worker's label tells, as a share of the best one's, so that a useless worker does
     /// not dilute the others.
     strengths: Vec<f64>,
@@ -38,22 +40,22 @@ pub(super) struct Panel<'a> {
     evidence: Vec<(f64, Vec<f64>)>,
 }
 
-impl<'a> Panel<'a> {
-    /// Two empty panels that learn from `training`: one with full matrices, which find biases, and one
+impl<'a> Scorer<'a> {
+    /// Two with no worker yet: one with full matrices, which find biases, and one
     /// with an accuracy for each worker, which is steadier.
-    pub fn pair(
-        data: &Annotations,
-        examples: &'a [Example],
-        training: impl Iterator<Item = &'a Example>,
-    ) -> [Self; 2] {
+    pub fn pair(data: &Annotations, examples: &'a [Example<'a>]) -> [Self; 2] {
         let k = data.n_classes();
         let mut prevalence = vec![1.0; k];
         let mut matrices = vec![0.0; data.n_workers() * k * k];
-        for example in training {
-            prevalence[example.class] += 1.0;
+        for example in examples {
+            vector::add(&mut prevalence, example.classes);
             for (matrix, label) in matrices.chunks_exact_mut(k * k).zip(&example.labels) {
                 if let Some(label) = label {
-                    matrix[example.class * k + label] += 1.0;
+                    matrix[*label..]
+                        .iter_mut()
+                        .step_by(k)
+                        .zip(example.classes)
+                        .for_each(|(cell, share)| *cell += share);
                 }
             }
         }
@@ -81,7 +83,7 @@ impl<'a> Panel<'a> {
         [Self::new(examples, &prevalence, &matrices), Self::new(examples, &data.uniform(), &coins)]
     }
 
-    fn new(examples: &'a [Example], prior: &[f64], matrices: &[f64]) -> Self {
+    fn new(examples: &'a [Example<'a>], prior: &[f64], matrices: &[f64]) -> Self {
         let k = prior.len();
         let mut log_confusion = Vec::new();
         let mut strengths = Vec::new();
@@ -100,7 +102,7 @@ impl<'a> Panel<'a> {
         vector::scale(&mut strengths, best.recip());
         let log_prior = prior.iter().map(|share| share.ln()).collect();
         let evidence = vec![(0.0, vec![0.0; k]); examples.len()];
-        Self { examples, log_prior, log_confusion, strengths, evidence }
+        Self { examples, log_prior, log_confusion: log_confusion.into(), strengths, evidence }
     }
 
     /// Where a worker's label on an example has its log-likelihoods.

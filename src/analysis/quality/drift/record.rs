@@ -1,0 +1,251 @@
+//! Tests whether a worker's labels are borne out less than they were.
+//!
+//! A label's *credit* is the probability that the other labels give it. Credit also falls where a batch has more of a
+//! class that the worker finds hard, so it is measured from the worker's usual credit for that class. And it falls for
+//! everyone where a batch is hard, so a worker must also fall behind the others.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use foldhash::HashMap;
+
+use crate::analysis::quality::leave_one_out::LeaveOneOut;
+use crate::fit::MIN_LABELS;
+use crate::numeric::{normal, simplex, statistics};
+use crate::{Annotations, Fit, Result};
+
+/// A smaller fall of credit is of no concern, however sure it is.
+const LEAST_FALL: f64 = 0.05;
+const FEW_LABELS: f64 = 10.0;
+/// The standard errors by which a worker must fall behind the others.
+const BEHIND: f64 = 2.5;
+/// A better worker has more to lose in a hard batch, but is allowed at most this many times the others' fall.
+const MOST_SENSITIVITY: f64 = 2.0;
+
+/// For each worker.
+pub(super) struct Records(Vec<Record>);
+
+/// A tally for each batch in which a worker gave labels, in order.
+pub(super) struct Record(Vec<(usize, Tally)>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub(super) struct Fall {
+    pub before: f64,
+    pub after: f64,
+    pub n_labels: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub n_labels: usize,
+    credits: Sums,
+    /// Credit beyond the worker's usual for the class.
+    excesses: Sums,
+    /// That, beyond the other workers'.
+    leads: Sums,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    n: f64,
+    total: f64,
+    squares: f64,
+}
+
+/// A label that something else bears on.
+#[derive(Clone, Copy)]
+struct Credited {
+    item: u32,
+    worker: u32,
+    batch: u32,
+    /// The likeliest, without this label.
+    class: u32,
+    credit: f64,
+}
+
+impl Records {
+    /// `batch_of` takes the position of a list of `items`, an item of it and a worker.
+    pub fn new(
+        fit: &Fit,
+        items: &[&[u32]],
+        batch_of: impl Fn(usize, usize, usize) -> usize,
+    ) -> Result<Self> {
+        let data =
+            &fit.data().without_external().merged(&Vec::from_iter(0..fit.data().n_workers()));
+        let mut tallies = vec![BTreeMap::<usize, Tally>::new(); data.n_workers()];
+        let (others, known) = (LeaveOneOut::new(fit, data)?, data.checked_as_gold());
+        let (mut labels, mut rows) = (Vec::new(), [data.uniform(), data.uniform()]);
+        for (list, item) in items
+            .iter()
+            .enumerate()
+            .flat_map(|(list, items)| items.iter().map(move |&it| (list, it)))
+        {
+            for (worker, label) in data.votes.of(item as usize) {
+                let batch = batch_of(list, item as usize, worker);
+                tallies[worker].entry(batch).or_default().n_labels += 1;
+                if let Some(credits) =
+                    others.credits(&known, item as usize, (worker, label), &mut rows)
+                {
+                    let (class, credit) = (simplex::winner(credits) as u32, credits[label]);
+                    labels.push(Credited {
+                        item,
+                        worker: worker as u32,
+                        batch: batch as u32,
+                        class,
+                        credit,
+                    });
+                }
+            }
+        }
+        add_credits(data, &labels, &mut tallies);
+        Ok(Self(tallies.into_iter().map(|own| Record(own.into_iter().collect())).collect()))
+    }
+
+    pub fn workers(&self) -> impl Iterator<Item = (usize, &Record)> {
+        self.0.iter().enumerate()
+    }
+}
+
+/// An item's labels are next to each other.
+fn add_credits(data: &Annotations, labels: &[Credited], tallies: &mut [BTreeMap<usize, Tally>]) {
+    let mut usual = HashMap::<[u32; 2], Sums>::default();
+    let (mut of_workers, mut of_all) = (vec![Sums::default(); tallies.len()], Sums::default());
+    for label in labels {
+        usual.entry([label.worker, label.class]).or_default().add(label.credit);
+        of_workers[label.worker as usize].add(label.credit);
+        of_all.add(label.credit);
+    }
+    let skill = |sums: &Sums| (sums.mean() - (data.n_classes() as f64).recip()).max(simplex::TIE);
+    let excess = |label: &Credited| label.credit - usual[&[label.worker, label.class]].mean();
+    let mut of_batches = HashMap::<u32, Sums>::default();
+    for label in labels {
+        let tally = tallies[label.worker as usize].entry(label.batch as usize).or_default();
+        tally.credits.add(label.credit);
+        tally.excesses.add(excess(label));
+        of_batches.entry(label.batch).or_default().add(excess(label));
+    }
+    for of_item in labels.chunk_by(|a, b| a.item == b.item) {
+        let total: f64 = of_item.iter().map(excess).sum();
+        for label in of_item {
+            let tally = tallies[label.worker as usize].entry(label.batch as usize).or_default();
+            // Two labels on an item each credit the other alike, so there the whole batch is the standard.
+            let others = match (of_item.len(), of_batches[&label.batch]) {
+                (n @ 3.., _) => (total - excess(label)) / (n - 1) as f64,
+                (_, batch) => {
+                    (batch.total - tally.excesses.total) / (batch.n - tally.excesses.n).max(1.0)
+                }
+            };
+            let sensitivity = (skill(&of_workers[label.worker as usize]) / skill(&of_all))
+                .clamp(1.0, MOST_SENSITIVITY);
+            tally.leads.add(excess(label) - sensitivity * others);
+        }
+    }
+}
+
+impl Record {
+    pub fn tallies(&self) -> &[(usize, Tally)] {
+        &self.0
+    }
+
+    /// For each tally. Each batch is compared with the sound ones before it. Small batches show little alone, so those
+    /// from some point on are then tried together. All those tests share the `risk`.
+    pub fn falls(&self, risk: f64) -> Vec<Option<Fall>> {
+        let n_tests = (2 * self.0.len()).saturating_sub(3).max(1);
+        let limit = -normal::quantile(risk / n_tests as f64);
+        let (mut falls, mut sound, mut earlier) = (Vec::new(), Tally::default(), Vec::new());
+        for (_, tally) in &self.0 {
+            earlier.push(sound);
+            let fall = tally.fall_from(&sound, limit).map(|(_, fall)| fall);
+            if fall.is_none() {
+                sound += *tally;
+            }
+            falls.push(fall);
+        }
+        let (mut rest, mut surest) = (Tally::default(), None::<(f64, usize, Fall)>);
+        for start in (0..falls.len()).rev().filter(|&at| falls[at].is_none()) {
+            rest += self.0[start].1;
+            let least = surest.map_or(limit, |(score, ..)| score);
+            surest = rest
+                .fall_from(&earlier[start], least)
+                .map(|(score, fall)| (score, start, fall))
+                .or(surest);
+        }
+        if let Some((_, start, fall)) = surest {
+            falls[start..].iter_mut().for_each(|own| *own = own.or(Some(fall)));
+        }
+        falls
+    }
+}
+
+impl Tally {
+    pub fn agreement(&self) -> Option<f64> {
+        (self.credits.n > 0.0).then(|| self.credits.mean())
+    }
+
+    /// The fall with its normal score, if that is above `limit`.
+    fn fall_from(&self, before: &Self, limit: f64) -> Option<(f64, Fall)> {
+        let (n_before, n_after) = (before.credits.n, self.credits.n);
+        let fall = before.excesses.mean() - self.excesses.mean();
+        if n_before < MIN_LABELS as f64 || n_after < FEW_LABELS || fall < LEAST_FALL {
+            return None;
+        }
+        let (mut both, share_after) = (*before, n_after / (n_before + n_after));
+        both += *self;
+        // A good worker's few misses are far from normal, so the credits are taken as coins with their variance.
+        let mean = both.credits.mean();
+        let worth = mean * (1.0 - mean) / both.excesses.variance();
+        let surprise = |n: f64, change: f64| {
+            statistics::binomial_surprise(worth * n, (mean + change).clamp(0.0, 1.0), mean)
+        };
+        let score = (2.0
+            * (surprise(n_before, share_after * fall)
+                + surprise(n_after, (share_after - 1.0) * fall)))
+        .sqrt();
+
+        let variance = both.leads.variance().max(self.leads.variance());
+        let is_behind = before.leads.mean() - self.leads.mean()
+            > BEHIND * (variance / n_before + variance / n_after).sqrt();
+        let fall = Fall {
+            before: before.credits.mean(),
+            after: self.credits.mean(),
+            n_labels: n_after as usize,
+        };
+        (score > limit && is_behind && fall.after < fall.before).then_some((score, fall))
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.n_labels += other.n_labels;
+        for (own, other) in [
+            (&mut self.credits, other.credits),
+            (&mut self.excesses, other.excesses),
+            (&mut self.leads, other.leads),
+        ] {
+            *own = Sums {
+                n: own.n + other.n,
+                total: own.total + other.total,
+                squares: own.squares + other.squares,
+            };
+        }
+    }
+}
+
+impl Sums {
+    fn add(&mut self, value: f64) {
+        *self = Self {
+            n: self.n + 1.0,
+            total: self.total + value,
+            squares: self.squares + value * value,
+        };
+    }
+
+    fn mean(&self) -> f64 {
+        self.total / self.n
+    }
+
+    fn variance(&self) -> f64 {
+        (self.squares / self.n - self.mean().powi(2)).max(simplex::TIE)
+    }
+}
