@@ -36,12 +36,15 @@ pub fn tune(directory: &Path) -> Fallible<()> {
     for stated_floor in [0.001, 0.01, 0.1] {
         for greatest_lead in [2.0, 4.0] {
             for trust_per_slope in [1.0, 2.0, 4.0, 8.0] {
-                for trust_prior in [10.0, 40.0] {
+                for (trust_prior, trust_doubt) in
+                    [10.0, 40.0].into_iter().flat_map(|it| [0.5, 1.0].map(|doubt| (it, doubt)))
+                {
                     grid.push(EvidenceConstants {
                         stated_floor,
                         greatest_lead,
                         trust_per_slope,
                         trust_prior,
+                        trust_doubt,
                         ..CURRENT_EVIDENCE
                     });
                 }

@@ -14,7 +14,7 @@ use super::statements::Statements;
 use super::ticks::turns::Turns;
 use super::vocabulary::{Resolved, Vocabulary};
 use super::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use super::{Annotations, Catalog, ConfidenceScale, ItemData, Origin, Repeats, Scheme};
+use super::{Annotations, Catalog, ItemData, Origin, Repeats, Scheme, Stating};
 use crate::error::{Error, Result};
 use crate::intern::{Interner, Strings};
 use crate::{Warning, WarningKind, text};
@@ -28,8 +28,7 @@ pub struct AnnotationsBuilder {
     pub(super) spellings: Vec<u32>,
     /// Their columns go by spelling.
     pub(crate) statements: Statements,
-    /// See [`Origin::scales`].
-    pub(crate) scales: BTreeMap<String, ConfidenceScale>,
+    pub(crate) stating: Stating,
     /// Whether some labels came as counts, without their workers.
     pub(super) anonymous: bool,
     /// Those counts. Until the votes are grouped, each has its position here in place of a worker.
@@ -57,7 +56,7 @@ impl AnnotationsBuilder {
     /// A builder with no labels yet.
     pub fn new(scheme: Scheme) -> Self {
         Self {
-            scales: scheme.scales.clone(),
+            stating: scheme.stating.clone(),
             statements: Statements::NONE,
             vocabulary: Vocabulary::new(scheme),
             worker_names: Interner::default(),
@@ -294,7 +293,7 @@ impl AnnotationsBuilder {
             n_repeats: self.n_repeats,
             origin: Origin {
                 missing: scheme.missing.clone(),
-                scales: self.scales,
+                stating: self.stating,
                 tasks: self.tasks,
                 codes: self.codes,
                 batches: self.batches,

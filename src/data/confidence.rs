@@ -1,5 +1,6 @@
 //! Labels that come with their workers' confidence.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::statements::{Chance, Statement, Statements};
@@ -20,6 +21,25 @@ pub enum ConfidenceScale {
     Log,
     /// A rating from 0 to at most 10, such as one to five stars. A score s is taken as the log odds s ÷ 2.
     Score,
+}
+
+/// How the confidence was stated in earlier files, which settles what later ones leave open.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Stating {
+    /// The column, if the user named it.
+    pub column: Option<String>,
+    /// By worker.
+    pub scales: BTreeMap<String, ConfidenceScale>,
+}
+
+impl Stating {
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            column: later.column.or(self.column),
+            scales: self.scales.into_iter().chain(later.scales).collect(),
+        }
+    }
 }
 
 impl AnnotationsBuilder {

@@ -72,7 +72,7 @@ impl Annotations {
             repeats: given.repeats.or(ours.repeats),
             merge_spellings: given.merge_spellings.or(ours.merge_spellings),
             missing: if given.missing.is_empty() { ours.missing } else { given.missing },
-            scales: ours.scales.into_iter().chain(given.scales).collect(),
+            stating: ours.stating.then(given.stating),
             is_for_prediction: false,
         })
     }

@@ -44,6 +44,7 @@ pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
 pub use comparisons::{ComparisonDetails, Comparisons, Winner};
 pub use confidence::ConfidenceScale;
+pub(crate) use confidence::Stating;
 pub(crate) use evidence::OutsideEvidence;
 #[cfg(any(feature = "csv", feature = "serde"))]
 pub(crate) use ids::sealed::Id;
@@ -238,8 +239,8 @@ impl Annotations {
 
     /// A scheme that gives other data the same classes and labels as this.
     pub fn scheme(&self) -> Scheme {
-        let Origin { missing, scales, .. } = &*self.catalog.origin;
-        Scheme { missing: missing.clone(), scales: scales.clone(), ..Scheme::new() }
+        let Origin { missing, stating, .. } = &*self.catalog.origin;
+        Scheme { missing: missing.clone(), stating: stating.clone(), ..Scheme::new() }
             .classes(self.classes().iter())
             .external(self.label_names().iter().skip(self.n_classes()))
             .ordinal(self.is_ordinal())

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::ConfidenceScale;
+use super::Stating;
 use super::batches::Batches;
 
 #[derive(Clone, Default)]
 pub(crate) struct Origin {
     /// What the user said stands for no label.
     pub missing: Vec<String>,
-    /// The scale on which each worker stated their confidence.
-    pub scales: BTreeMap<String, ConfidenceScale>,
+    pub stating: Stating,
     /// The [fingerprint](crate::text::fingerprint) of each item's data, where an export has both.
     pub tasks: BTreeMap<String, u64>,
     /// For the key of each number that was spelt both like `2.1` and like `2.10`, whether those are different codes.

@@ -1,8 +1,6 @@
 //! What the labels of a data set mean.
 
-use std::collections::BTreeMap;
-
-use super::ConfidenceScale;
+use super::Stating;
 
 /// What to do when a worker labels one item several times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,9 +41,8 @@ pub struct Scheme {
     /// What stood for no label in earlier files, and so does in later ones.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) missing: Vec<String>,
-    /// The scales of confidence in earlier files, which settle those of later ones that could be on several.
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub(crate) scales: BTreeMap<String, ConfidenceScale>,
+    pub(crate) stating: Stating,
     /// Whether the classes are a predictor's, so that declaring another is no remedy.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_for_prediction: bool,

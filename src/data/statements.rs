@@ -151,23 +151,16 @@ impl Statements {
         self.confidences.get(position).filter(|&&it| it != Chance::UNSTATED).map(|it| it.value())
     }
 
-    /// Writes the stated probability of each class, and returns whether there is a statement. A
-    /// confidence leaves equal shares to the other classes.
-    pub fn write_row(&self, position: usize, label: usize, row: &mut [f64]) -> bool {
-        let Some(confidence) = self.confidence(position, label).filter(|_| label < row.len())
-        else {
-            return false;
-        };
-        if self.has_distribution(position) {
+    /// Writes the stated probability of each class, and returns whether there is a distribution that speaks of the label.
+    pub fn write_distribution(&self, position: usize, label: usize, row: &mut [f64]) -> bool {
+        let is_stated = self.has_distribution(position) && self.has_column(label);
+        if is_stated {
             row.iter_mut()
                 .enumerate()
                 .for_each(|(class, share)| *share = self.share(position, class));
             simplex::normalize(row);
-        } else {
-            row.fill((1.0 - confidence) / (row.len() - 1).max(1) as f64);
-            row[label] = confidence;
         }
-        true
+        is_stated
     }
 
     pub fn set(&mut self, position: usize, statement: &Statement) {

@@ -11,6 +11,8 @@ pub struct EvidenceConstants {
     pub trust_per_slope: f64,
     /// The information's worth of belief that a worker's confidence is as good as the crowd's.
     pub trust_prior: f64,
+    /// A slope is believed only beyond this many standard errors.
+    pub trust_doubt: f64,
     /// As `stated_floor`, for a classifier.
     pub classifier_floor: f64,
     /// A classifier is tempered like the labels, once their temperature is above this.

@@ -83,7 +83,7 @@ impl Fit {
         Sections {
             predictor: PredictorSection {
                 item_columns: Default::default(),
-                scales: Default::default(),
+                stating: Default::default(),
                 missing: Default::default(),
                 model: self.model.into(),
                 workers: data.workers.iter().collect(),

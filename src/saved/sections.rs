@@ -11,13 +11,13 @@ use super::retired;
 use crate::data::batches::Batches;
 use crate::data::statements::Statements;
 use crate::data::votes::{MAX_COUNTED, MAX_VOTES, Votes};
-use crate::data::{Catalog, Id, Origin, OutsideEvidence};
+use crate::data::{Catalog, Id, Origin, OutsideEvidence, Stating};
 use crate::fit::{Diagnostics, Form};
 use crate::intern::Strings;
 use crate::settings::Settings;
 use crate::{
-    Annotations, ClassId, ConfidenceScale, Error, Fit, FitBuilder, ItemData, Matrix, Names,
-    Predictor, Repeats, Result, Scope, StopReason, Table, Warning,
+    Annotations, ClassId, Error, Fit, FitBuilder, ItemData, Matrix, Names, Predictor, Repeats,
+    Result, Scope, StopReason, Table, Warning,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -41,9 +41,8 @@ pub(crate) struct PredictorSection<'a> {
     pub repeats: Repeats,
     /// What the user said stands for no label.
     pub missing: Cow<'a, [String]>,
-    /// The scale on which each worker stated their confidence.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub scales: BTreeMap<String, ConfidenceScale>,
+    #[serde(default)]
+    pub stating: Stating,
     /// The key and the kept columns of the item data, without its items.
     pub item_columns: ItemData,
     pub originals: Option<Cow<'a, [usize]>>,
@@ -151,7 +150,7 @@ impl<'a> PredictorSection<'a> {
             merge_spellings: terms.catalog.merge_spellings,
             repeats: terms.catalog.repeats,
             missing: Cow::from(&terms.catalog.origin.missing),
-            scales: terms.catalog.origin.scales.clone(),
+            stating: terms.catalog.origin.stating.clone(),
             item_columns: terms.item_data.clone(),
             originals: originals.as_ref().map(Cow::from),
             form: form.clone().map(SavedForm::from),
@@ -195,7 +194,7 @@ impl<'a> PredictorSection<'a> {
             n_repeats: 0,
             origin: Origin {
                 missing: self.missing.to_vec(),
-                scales: self.scales.clone(),
+                stating: self.stating.clone(),
                 ..Origin::default()
             }
             .into(),

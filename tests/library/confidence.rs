@@ -207,6 +207,133 @@ fn a_runner_up_counts_for_its_class() {
     assert!(whole > top + 0.02, "{whole} {top}");
 }
 
+/// The accuracy with the statements, without them, and of their plain mean, for three judges who state what Bayes' rule
+/// makes of the `likelihoods` that they draw for a class.
+fn against_the_mean(
+    scheme: Scheme,
+    prior: &[f64],
+    is_whole: bool,
+    likelihoods: impl Fn(usize, &mut ChaCha8Rng) -> Vec<f64>,
+) -> [f64; 3] {
+    let (rng, names) = (
+        &mut ChaCha8Rng::seed_from_u64(1),
+        Vec::from_iter((0..prior.len()).map(|it| it.to_string())),
+    );
+    let winner = |row: &[f64]| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap();
+    let (mut builder, mut truth, mut n_right) = (AnnotationsBuilder::new(scheme), Vec::new(), 0.0);
+    for item in (0..4000).map(|item| item.to_string()) {
+        let class = rng.sample(rand::distr::weighted::WeightedIndex::new(prior).unwrap());
+        let mut total = vec![0.0; prior.len()];
+        for judge in ["x", "y", "z"] {
+            let odds =
+                Vec::from_iter(likelihoods(class, rng).iter().zip(prior).map(|(a, b)| a * b));
+            let row = Vec::from_iter(odds.iter().map(|it| it / odds.iter().sum::<f64>()));
+            let (label, shares) = (
+                winner(&row),
+                Vec::from_iter(names.iter().map(String::as_str).zip(row.iter().copied())),
+            );
+            match is_whole {
+                true => {
+                    builder.push_with_distribution(&item, judge, &names[label], &shares).unwrap()
+                }
+                false => {
+                    builder.push_with_confidence(&item, judge, &names[label], row[label]).unwrap()
+                }
+            }
+            total.iter_mut().zip(row).for_each(|(total, share)| *total += share);
+        }
+        n_right += f64::from(winner(&total) == class);
+        truth.push((item, &names[class]));
+    }
+    let (data, truth) = (builder.build().unwrap(), Truth::from_pairs(truth));
+    let [with, without] =
+        [&data, &data.without_confidence()].map(|data| accuracy(&fit("auto", data), &truth));
+    [with, without, n_right / 4000.0]
+}
+
+#[test]
+fn honest_statements_do_no_harm_on_ratings_and_on_rare_classes() {
+    let noise = |rng: &mut ChaCha8Rng| rng.sample::<f64, _>(rand_distr::StandardNormal);
+    let rating = |class: usize, rng: &mut ChaCha8Rng| {
+        let seen = class as f64 + 0.6 * noise(rng);
+        (0..5).map(|other| (-(seen - f64::from(other)).powi(2) / 0.72).exp()).collect()
+    };
+    let signs = |class: usize, rng: &mut ChaCha8Rng| {
+        (0..3).map(|it| (1.2 * (1.2 * f64::from(it == class) + noise(rng))).exp()).collect()
+    };
+    for is_whole in [true, false] {
+        for [with, without, mean] in [
+            against_the_mean(Scheme::new().ordinal(true), &[0.2; 5], is_whole, rating),
+            against_the_mean(
+                Scheme::new().ordinal(true),
+                &[0.05, 0.05, 0.1, 0.3, 0.5],
+                is_whole,
+                rating,
+            ),
+            against_the_mean(Scheme::new(), &[0.8, 0.2], is_whole, signs),
+            against_the_mean(Scheme::new(), &[0.8, 0.15, 0.05], is_whole, signs),
+        ] {
+            assert!(
+                with > without - 0.01 && (with > mean - 0.02 || !is_whole),
+                "{is_whole}: {with} {without} {mean}"
+            );
+        }
+    }
+}
+
+#[test]
+fn numbers_below_chance_still_order_a_worker_s_labels() {
+    let (votes, truth) = panel(4000, 3);
+    let plain = accuracy(&fit("auto", &stated(&votes).without_confidence()), &truth);
+    let forms: [fn(f64) -> f64; 3] =
+        [|it| 0.3 * it, |it| 200.0 * it - 100.0, |it| (180.0 * it - 80.0).round() / 10.0];
+    for form in forms {
+        let data = read(&table(&votes, |vote| form(vote.3).to_string())).unwrap();
+        assert!(accuracy(&fit("auto", &data), &truth) > plain + 0.015);
+    }
+}
+
+#[test]
+fn a_column_that_was_named_is_remembered_and_a_name_may_give_the_scale() {
+    let text = table(&panel(100, 3).0, |vote| vote.3.to_string()).replacen("confidence", "sure", 1);
+    let data = Reader::new().confidence("sure").read_from("a.csv", text.as_bytes()).unwrap();
+    let loaded = Fit::read_from(saved(&fit("auto", &data)).as_bytes()).unwrap();
+    for reader in
+        [Reader::new().scheme(loaded.predictor().scheme()), Reader::new().after(loaded.data())]
+    {
+        let later = reader
+            .read_from("b.csv", "item,worker,label,sure\nnew,j0,no,0.7\n".as_bytes())
+            .unwrap();
+        assert_eq!(confidences(&later).last(), Some(&Some(0.7)));
+    }
+    assert_eq!(
+        confidences(&read("item,worker,label,logprob\na,j,x,0\nb,j,y,0\n").unwrap()),
+        [Some(1.0); 2]
+    );
+    let beside =
+        read("item,worker,label,p_x,p_y,p_value\na,j,x,.8,.2,.3\nb,j,y,.4,.6,.1\n").unwrap();
+    assert_eq!(confidences(&beside), [Some(0.8), Some(0.6)]);
+}
+
+#[test]
+fn each_question_of_an_export_has_its_own_confidence() {
+    let export = "HITId,WorkerId,Answer.mood,Answer.topic,Answer.mood.confidence,Answer.topic.confidence\n1,ann,glad,x,90,20\n1,bo,sad,y,80,30\n";
+    let of = |reader: Reader| confidences(&reader.read_from("export", export.as_bytes()).unwrap());
+    assert_eq!(of(Reader::new().label("mood")), [Some(0.9), Some(0.8)]);
+    assert_eq!(of(Reader::new().label("topic")), [Some(0.2), Some(0.3)]);
+    let sole = read("HITId,WorkerId,Answer.confidence\n1,ann,low\n1,bo,high\n").unwrap();
+    assert_eq!((sole.n_labels(), sole.has_confidence()), (2, false));
+}
+
+#[test]
+fn a_second_worker_is_asked_about_what_a_lone_one_was_sure_of() {
+    let mut live = Live::new(Scheme::new().classes(["no", "yes"]), 0.95).unwrap();
+    live.push_with_confidence("a", "first", "yes", 0.99).unwrap();
+    assert!(live.ask().is_none());
+    live.add_worker("second").unwrap();
+    assert_eq!(live.ask().unwrap().item(), "a");
+}
+
 #[test]
 fn it_is_kept_through_files_updates_predictions_and_live_projects() {
     let (votes, _) = panel(300, 3);

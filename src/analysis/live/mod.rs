@@ -191,6 +191,10 @@ impl Live {
         if worker as usize == self.worker_states.len() {
             self.worker_states.add();
             self.queue.unpark();
+            // A lone worker was taken at their word, which may have settled items.
+            if worker == 1 {
+                self.statements.keys().for_each(|&(item, _)| self.queue.touch(item));
+            }
         }
         worker
     }

@@ -65,7 +65,7 @@ pub(super) fn describe(fit: &Fit, workers: &mut [WorkerQuality]) -> Result<()> {
     }
     for (worker, [all, credited]) in workers.iter_mut().zip(moments) {
         // A score is no claim about how often they are right.
-        let is_score = data.catalog.origin.scales.get(&data.workers()[worker.id])
+        let is_score = data.catalog.origin.stating.scales.get(&data.workers()[worker.id])
             == Some(&ConfidenceScale::Score);
         let mean = (all.n > 0.0 && !is_score).then_some(all.means[0]);
         let upper = worker.accuracy_interval().1;

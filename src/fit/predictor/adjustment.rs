@@ -200,7 +200,7 @@ impl Adjustment {
                     && it.redundancy >= 0.0
             })
             && self.stated.iter().all(|(leads, weights)| {
-                leads.suit(terms.n_workers()) && weights.len() == terms.n_workers()
+                leads.suit(terms.n_workers(), k) && weights.len() == terms.n_workers()
             })
             && [0, k].contains(&self.offsets.len())
             && [0, terms.n_workers()].contains(&self.workers.len())

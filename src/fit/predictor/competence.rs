@@ -104,8 +104,12 @@ impl Competence {
                     && let Some(excess) = trust.leads.excess(data, position, &mut others)
                 {
                     let vote = self.source_label(worker, label);
-                    source.add_counted(vote, weight * excess, logs);
-                    if !others.is_empty() {
+                    if others.is_empty() {
+                        source.add_counted(vote, weight * excess, logs);
+                    } else {
+                        // A distribution takes the label's place, since a rating speaks for its neighbours too.
+                        others[label] = 1.0 + excess;
+                        source.add_counted(vote, -weight, logs);
                         vector::add_scaled(logs, weight * source.strength(vote), &others);
                     }
                     worth = (1.0 + weight * excess).max(LEAST_WORTH);
@@ -139,7 +143,7 @@ impl Competence {
             && self.decay.is_none_or(|decay| (0.0..1.0).contains(&decay))
             && self.calibration.log_prevalence.len() == n_classes
             && self.trust.iter().all(|trust| {
-                trust.leads.suit(n_workers)
+                trust.leads.suit(n_workers, n_classes)
                     && trust.weights.len() == n_workers
                     && trust.weights.iter().all(|weight| (0.0..=1.0).contains(weight))
             })

@@ -98,8 +98,8 @@ impl Form {
                     adjustment.workers = worker_map.rows(&adjustment.workers)?;
                 }
                 if let Some((leads, weights)) = &mut adjustment.stated {
-                    (leads.usual, *weights) =
-                        (worker_map.or_zero(&leads.usual), worker_map.or_zero(weights));
+                    leads.renumber(worker_map);
+                    *weights = worker_map.or_zero(weights);
                 }
                 Self::Adjusted(adjustment, inner.for_workers(worker_map)?.into())
             }

@@ -1,52 +1,106 @@
 //! Puts each worker's stated confidence on a common scale.
 //!
-//! A label's *lead* is the log of its stated probability, less the mean log of the other classes'. Divided by its
-//! worker's usual lead, it says how many of their usual labels it claims to be worth.
+//! A stated probability includes how common its class is, which the model counts already. So it is divided by the
+//! mean that is stated for that class. A label's *lead* is the log of that ratio, less the mean log of the other
+//! classes'. Divided by what is usual for its worker and its class, it says how many such labels it claims to be worth.
 
+use super::WorkerMap;
 use crate::Annotations;
 use crate::fit::EvidenceConstants;
-use crate::numeric::elementary;
+use crate::numeric::{elementary, simplex, vector};
 
-/// What is learned of confidence is learned from about this many votes at most.
+/// What is learned of confidence is learned from about this many votes, and from the first few of every worker.
 const SAMPLE_VOTES: usize = 500_000;
-/// Leads that are closer than this differ only by rounding.
-const SAME_LEAD: f64 = 1e-4;
+const VOTES_OF_EACH: usize = 50;
+/// Confidences that are closer than this differ only by rounding.
+const SAME: f64 = 1e-7;
+/// The labels' worth of belief that a class's leads are like the others'.
+const CLASS_PRIOR: f64 = 10.0;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Leads {
     floor: f64,
     greatest: f64,
+    /// For each class: its mean stated probability, and its labels' mean lead as a share of their workers' usual.
+    shares: Vec<f64>,
+    factors: Vec<f64>,
+    /// For each worker, what their leads are measured from: 0, unless their numbers are often below chance.
+    origins: Vec<f64>,
     /// Each worker's mean lead; 0 if they state nothing, or always the same.
     pub usual: Vec<f64>,
 }
 
+/// A vote that names a class, and has a confidence.
+struct Claim {
+    position: usize,
+    worker: usize,
+    label: usize,
+    confidence: f64,
+}
+
+impl Claim {
+    #[inline]
+    fn at(data: &Annotations, position: usize) -> Option<Self> {
+        let (worker, label) =
+            (data.votes.workers[position] as usize, data.votes.labels[position] as usize);
+        let confidence = data
+            .votes
+            .confidence(position)
+            .filter(|_| label < data.n_classes() && data.n_classes() > 1)?;
+        Some(Self { position, worker, label, confidence })
+    }
+}
+
 impl Leads {
     pub fn measure(data: &Annotations, constants: &EvidenceConstants) -> Self {
+        let (claims, k) = (claims(data), data.n_classes());
         let mut leads = Self {
             floor: constants.stated_floor,
             greatest: constants.greatest_lead,
-            usual: Vec::new(),
+            shares: data.uniform(),
+            factors: vec![1.0; k],
+            origins: vec![0.0; data.n_workers()],
+            usual: vec![0.0; data.n_workers()],
         };
-        let mut sums = vec![[0.0, 0.0, f64::MAX, 0.0]; data.n_workers()];
         let mut others = Vec::new();
-        for position in Self::sample(data).flat_map(|item| data.votes.span(item)) {
-            if let Some(lead) = leads.lead(data, position, &mut others) {
-                let [n, total, least, most] = &mut sums[data.votes.workers[position] as usize];
-                (*n, *total, *least, *most) =
-                    (*n + 1.0, *total + lead, least.min(lead), most.max(lead));
+        let of_workers = |value: &mut dyn FnMut(&Claim) -> f64| {
+            let mut sums = vec![[0.0; 3]; data.n_workers()];
+            for (claim, value) in claims.iter().map(|claim| (claim, value(claim))) {
+                vector::add(&mut sums[claim.worker], &[1.0, value, value * value]);
             }
-        }
-        let usual = |[n, total, least, most]: [f64; 4]| {
-            if most - least > SAME_LEAD { total / n } else { 0.0 }
+            let moments = |[n, total, squares]: [f64; 3]| {
+                (total / n, (squares / n - (total / n).powi(2)).max(0.0).sqrt())
+            };
+            Vec::from_iter(
+                sums.into_iter().map(|[n, total, squares]| moments([n.max(1.0), total, squares])),
+            )
         };
-        leads.usual = sums.into_iter().map(usual).collect();
+        // On a slider from 0 to 100, or as the probability of a long text, a low number still says something.
+        let plain = of_workers(&mut |claim| leads.lead(data, claim, &mut others));
+        leads.origins = plain.iter().map(|(mean, deviation)| (mean - deviation).min(0.0)).collect();
+        leads.shares = stated_shares(data, &claims);
+
+        let varies = varies(data, &claims);
+        let usual = of_workers(&mut |claim| leads.lead(data, claim, &mut others).max(0.0));
+        leads.usual = usual
+            .iter()
+            .zip(varies)
+            .map(|((mean, _), varies)| if varies { *mean } else { 0.0 })
+            .collect();
+        let mut sums = vec![[CLASS_PRIOR; 2]; k];
+        for claim in claims.iter().filter(|claim| leads.usual[claim.worker] > 0.0) {
+            let lead = leads.lead(data, claim, &mut others).max(0.0);
+            vector::add(&mut sums[claim.label], &[1.0, lead / leads.usual[claim.worker]]);
+        }
+        leads.factors = sums.into_iter().map(|[n, total]| total / n).collect();
         leads
     }
 
-    /// The items to learn from.
-    pub fn sample(data: &Annotations) -> impl Iterator<Item = usize> + use<> {
-        (0..data.n_items()).step_by(data.votes.len().div_ceil(SAMPLE_VOTES).max(1))
+    /// Whether to learn from an item. Every so many items could all be one panel's, so they are spread by the golden ratio.
+    pub fn is_sampled(data: &Annotations, item: usize) -> bool {
+        let place = (item as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        place * (data.votes.len() as u64) < (SAMPLE_VOTES as u64) << 32
     }
 
     /// How many usual labels a vote claims to be worth, less 1. If it has a distribution, `others` gets each other
@@ -60,39 +114,101 @@ impl Leads {
     ) -> Option<f64> {
         let usual =
             *self.usual.get(data.votes.workers[position] as usize).filter(|&&it| it > 0.0)?;
-        let lead = self.lead(data, position, others)?;
+        let claim = Claim::at(data, position)?;
+        let (usual, lead) = (usual * self.factors[claim.label], self.lead(data, &claim, others));
         others
             .iter_mut()
             .for_each(|other| *other = (*other / usual).clamp(-self.greatest, self.greatest));
-        Some((lead / usual).min(self.greatest) - 1.0)
+        // A worker who doubts their label says little by it, but never the opposite.
+        Some((lead / usual).clamp(0.0, self.greatest) - 1.0)
     }
 
-    /// A worker who doubts their label says little by it, but never the opposite.
     #[inline]
-    fn lead(&self, data: &Annotations, position: usize, others: &mut Vec<f64>) -> Option<f64> {
-        let (k, label) = (data.n_classes(), data.votes.labels[position] as usize);
-        let confidence = data.votes.confidence(position).filter(|_| label < k && k > 1)?;
-        let (even, n_others) = (self.floor / k as f64, (k - 1) as f64);
-        let floored = |share: f64| (1.0 - self.floor) * share + even;
+    fn lead(&self, data: &Annotations, claim: &Claim, others: &mut Vec<f64>) -> f64 {
+        let &Claim { position, worker, label, confidence } = claim;
+        let ratio = |stated: f64, mean: f64| (1.0 - self.floor) * stated / mean + self.floor;
         others.clear();
         if !data.votes.statements.has_distribution(position) {
-            return Some(
-                elementary::ln(floored(confidence) / floored((1.0 - confidence) / n_others))
-                    .max(0.0),
-            );
+            let share = self.shares[label];
+            return elementary::ln(ratio(confidence, share) / ratio(1.0 - confidence, 1.0 - share))
+                - self.origins[worker];
         }
-        others.extend((0..k).map(|class| floored(data.votes.statements.share(position, class))));
+        let shares = self.shares.iter().enumerate();
+        others.extend(
+            shares
+                .map(|(class, &share)| ratio(data.votes.statements.share(position, class), share)),
+        );
         elementary::ln_in_place(others);
-        let mean = (others.iter().sum::<f64>() - others[label]) / n_others;
+        let mean = (others.iter().sum::<f64>() - others[label]) / (others.len() - 1) as f64;
         others.iter_mut().for_each(|log| *log -= mean);
-        Some(std::mem::take(&mut others[label]).max(0.0))
+        std::mem::take(&mut others[label]) - self.origins[worker]
+    }
+
+    /// Adds a worker whose scale is not known.
+    pub fn add_stranger(&mut self) {
+        self.origins.push(0.0);
+        self.usual.push(0.0);
+    }
+
+    pub fn renumber(&mut self, worker_map: &WorkerMap) {
+        (self.origins, self.usual) =
+            (worker_map.or_zero(&self.origins), worker_map.or_zero(&self.usual));
     }
 
     #[cfg(feature = "serde")]
-    pub fn suit(&self, n_workers: usize) -> bool {
-        self.usual.len() == n_workers
+    pub fn suit(&self, n_workers: usize, n_classes: usize) -> bool {
+        [self.usual.len(), self.origins.len()] == [n_workers; 2]
+            && [self.shares.len(), self.factors.len()] == [n_classes; 2]
+            && self.shares.iter().chain(&self.factors).all(|&it| it > 0.0)
+            && self.shares.iter().all(|&share| share < 1.0 || n_classes == 1)
             && self.floor > 0.0
             && self.floor < 1.0
             && self.greatest >= 1.0
     }
+}
+
+/// The votes to learn from.
+fn claims(data: &Annotations) -> Vec<Claim> {
+    let (mut claims, mut counts) = (Vec::new(), vec![0; data.n_workers()]);
+    for item in 0..data.n_items() {
+        let is_sampled = Leads::is_sampled(data, item);
+        for position in data.votes.span(item) {
+            let count = &mut counts[data.votes.workers[position] as usize];
+            if (is_sampled || *count < VOTES_OF_EACH)
+                && let Some(claim) = Claim::at(data, position)
+            {
+                *count += 1;
+                claims.push(claim);
+            }
+        }
+    }
+    claims
+}
+
+/// Whether each worker states more than one confidence.
+fn varies(data: &Annotations, claims: &[Claim]) -> Vec<bool> {
+    let mut ranges = vec![(f64::MAX, 0.0_f64); data.n_workers()];
+    for claim in claims {
+        let (least, most) = &mut ranges[claim.worker];
+        (*least, *most) = (least.min(claim.confidence), most.max(claim.confidence));
+    }
+    ranges.into_iter().map(|(least, most)| most - least > SAME).collect()
+}
+
+/// The mean stated probability of each class, with one statement for each thrown in.
+fn stated_shares(data: &Annotations, claims: &[Claim]) -> Vec<f64> {
+    let k = data.n_classes();
+    let (mut shares, mut of_each) = (vec![1.0; k], 0.0);
+    for &Claim { position, label, confidence, .. } in claims {
+        if data.votes.statements.has_distribution(position) {
+            (0..k).for_each(|class| shares[class] += data.votes.statements.share(position, class));
+        } else {
+            let of_another = ((1.0 - confidence) / (k - 1) as f64).min((k as f64).recip());
+            shares[label] += 1.0 - k as f64 * of_another;
+            of_each += of_another;
+        }
+    }
+    shares.iter_mut().for_each(|share| *share += of_each);
+    simplex::normalize(&mut shares);
+    shares
 }

@@ -37,9 +37,7 @@ impl Stated {
 
     fn write_vote(self, votes: &Votes, position: usize, row: &mut [f64]) {
         let (label, k) = (votes.labels[position] as usize, row.len() as f64);
-        if !(votes.statements.has_distribution(position)
-            && votes.statements.write_row(position, label, row))
-        {
+        if !votes.statements.write_distribution(position, label, row) {
             let confidence =
                 votes.confidence(position).unwrap_or(self.usual_confidence).max(k.recip());
             row.fill((1.0 - confidence) / (k - 1.0).max(1.0));

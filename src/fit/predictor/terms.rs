@@ -52,7 +52,7 @@ impl Predictor {
             }
         }
 
-        let scheme = Scheme { missing: own.missing, scales: own.scales, ..Scheme::new() }
+        let scheme = Scheme { missing: own.missing, stating: own.stating, ..Scheme::new() }
             .classes(order.into_iter().flatten().map(|class| terms.classes().at(class)))
             .external(external)
             .ordinal(own.ordinal)

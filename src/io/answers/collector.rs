@@ -42,6 +42,8 @@ pub struct Revision {
     pub copy: Option<PathBuf>,
     /// A confidence that is not on its worker's scale, whose place is to be found.
     pub misfit: Option<Misfit>,
+    /// An export's only question, which is about the items although it is named like a confidence.
+    pub sole_question: Option<String>,
 }
 
 pub struct Collector<'a> {
@@ -453,7 +455,8 @@ impl<'a> Collector<'a> {
     ) {
         self.keeper.note_answer(trim(item));
         if Confidences::is_asked_by(question, self.reader) {
-            return worker.map_or((), |worker| self.claim(item, worker, label, place));
+            question.clone_into(&mut self.confidences.name);
+            return worker.map_or((), |worker| self.claim(question, item, worker, label, place));
         } else if self.missing.has(label) {
             return self.miss(label);
         } else if self.reader.skip_unnamed && trim(item).is_empty() {
@@ -486,7 +489,7 @@ impl<'a> Collector<'a> {
                 let position = self.builder.n_votes();
                 let pushed = self.push(item, worker, label);
                 if self.builder.n_votes() > position {
-                    self.confidences.note_answer([item, worker], position);
+                    self.confidences.note_answer(question, [item, worker], position);
                 }
                 pushed.map(|()| None)
             }
@@ -502,7 +505,14 @@ impl<'a> Collector<'a> {
     }
 
     /// Takes a worker's answer to the question of how sure they are.
-    fn claim(&mut self, item: &str, worker: &str, cell: &str, place: impl FnOnce() -> Place) {
+    fn claim(
+        &mut self,
+        question: &str,
+        item: &str,
+        worker: &str,
+        cell: &str,
+        place: impl FnOnce() -> Place,
+    ) {
         let (reader, cell) = (self.reader, trim(cell));
         // A form has its own words, which only its author can put in order.
         let is_own_word = self.confidences.parse(cell).is_none() && cell.parse::<f64>().is_err();
@@ -513,7 +523,7 @@ impl<'a> Collector<'a> {
         }
         let author = reader.worker_from.and(self.author.as_deref());
         if let Err(error) =
-            self.confidences.claim([trim(item), author.unwrap_or(trim(worker))], cell)
+            self.confidences.claim(question, [trim(item), author.unwrap_or(trim(worker))], cell)
         {
             self.questions
                 .fault
@@ -524,6 +534,14 @@ impl<'a> Collector<'a> {
     pub fn revised(&self) -> Revision {
         let mut revision = self.revision.clone();
         revision.misfit = revision.misfit.or_else(|| self.confidences.scales(&self.builder).err());
+        let is_open = self.reader.label.is_none() && self.reader.confidence.is_none();
+        if is_open
+            && self.builder.n_votes() == 0
+            && self.n_answers == 0
+            && !self.confidences.name.is_empty()
+        {
+            revision.sole_question = Some(self.confidences.name.clone());
+        }
         revision.items_by_data |= self.tasks.disagree;
         revision.is_label_exact |= self.questions.is_shadowed(self.reader);
         revision

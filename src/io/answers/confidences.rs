@@ -24,7 +24,13 @@ pub struct Confidences<'a> {
     /// An export has the label and the confidence as two answers of one record. These are that record's, each by the
     /// fingerprints of its item and its worker.
     answered: Vec<([u64; 2], usize)>,
-    claimed: HashMap<[u64; 2], f32>,
+    /// Each with what its question is about, as `Answer.mood` in `Answer.mood.confidence`.
+    claimed: HashMap<[u64; 2], Vec<(String, f32)>>,
+    /// The question that the labels answer.
+    question: String,
+    /// The name of the last column or question of confidence.
+    pub name: String,
+    is_named_by_user: bool,
 }
 
 impl<'a> Confidences<'a> {
@@ -38,18 +44,26 @@ impl<'a> Confidences<'a> {
             probabilities: Vec::new(),
             answered: Vec::new(),
             claimed: HashMap::default(),
+            question: String::new(),
+            name: String::new(),
+            is_named_by_user: reader.confidence.is_some(),
         }
     }
 
     /// Whether an export's question asks how sure the worker is of their answer to another.
     pub fn is_asked_by(question: &str, reader: &Reader) -> bool {
-        let is_named = |given: &String| {
-            let own = question.rsplit(['.', ':', '/']).next().unwrap_or(question);
-            [question, own].map(words::key).contains(&words::key(given))
+        let is_named = |given: &str| {
+            [question, stated::own_name(question).1].map(words::key).contains(&words::key(given))
         };
+        let is_given = |given: &str| {
+            is_named(given)
+                || question.strip_suffix(given).is_some_and(|it| it.ends_with(stated::JOINTS))
+        };
+        let is_usual =
+            || stated::is_confidence(question) || reader.earlier_confidence().is_some_and(is_given);
         reader.answers == Answers::Single
-            && reader.confidence.as_ref().map_or_else(|| stated::is_confidence(question), is_named)
-            && !reader.label.as_ref().is_some_and(is_named)
+            && reader.confidence.as_deref().map_or_else(is_usual, is_given)
+            && !reader.label.as_deref().is_some_and(is_named)
     }
 
     /// Whether every row has to come here singly.
@@ -58,6 +72,9 @@ impl<'a> Confidences<'a> {
     }
 
     pub fn begin_table(&mut self, stated: &Stated, builder: &mut AnnotationsBuilder) -> Result<()> {
+        if stated.confidence.is_some() {
+            stated.name.clone_into(&mut self.name);
+        }
         let spellings = stated.shares.iter().map(|(_, class)| builder.spelling(class));
         let spellings = spellings.collect::<Result<_>>();
         self.spellings =
@@ -142,20 +159,34 @@ impl<'a> Confidences<'a> {
     }
 
     /// Takes in that the current record has given the vote at this position.
-    pub fn note_answer(&mut self, names: [&str; 2], position: usize) {
+    pub fn note_answer(&mut self, question: &str, names: [&str; 2], position: usize) {
+        question.clone_into(&mut self.question);
         self.answered.push((fingerprints(names), position));
     }
 
     /// Takes the current record's answer to the question of confidence.
-    pub fn claim(&mut self, names @ [_, worker]: [&str; 2], cell: &str) -> Result<()> {
-        self.claimed.insert(fingerprints(names), self.number(cell, worker)?);
+    pub fn claim(
+        &mut self,
+        question: &str,
+        names @ [_, worker]: [&str; 2],
+        cell: &str,
+    ) -> Result<()> {
+        let subject = if self.is_named_by_user { "" } else { stated::own_name(question).0 };
+        let claim = (subject.to_owned(), self.number(cell, worker)?);
+        self.claimed.entry(fingerprints(names)).or_default().push(claim);
         Ok(())
     }
 
     #[inline]
     pub fn end_record(&mut self) {
         while let Some((names, position)) = self.answered.pop() {
-            if let Some(&number) = self.claimed.get(&names) {
+            let is_about_it = |(subject, _): &&(String, f32)| {
+                let rest = self.question.strip_prefix(subject);
+                subject.is_empty()
+                    || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(stated::JOINTS))
+            };
+            let claims = self.claimed.get(&names).into_iter().flatten().filter(is_about_it);
+            if let Some(&(_, number)) = claims.max_by_key(|(subject, _)| subject.len()) {
                 self.set(position, &[number]);
             }
         }
@@ -177,14 +208,17 @@ impl<'a> Confidences<'a> {
         }
         // A few numbers that could be on any scale go by the earlier files.
         let earlier = builder
+            .stating
             .scales
             .values()
             .next()
-            .filter(|&first| builder.scales.values().all(|it| it == first));
-        let commonest =
-            Sizes::commonest(&sizes).or(earlier.copied()).unwrap_or(ConfidenceScale::Probability);
+            .filter(|&first| builder.stating.scales.values().all(|it| it == first));
+        let commonest = Sizes::commonest(&sizes)
+            .or(earlier.copied())
+            .or(stated::is_logarithm(&self.name).then_some(ConfidenceScale::Log))
+            .unwrap_or(ConfidenceScale::Probability);
         let scale = |(id, (own, worker)): (u32, (&Sizes, &str))| {
-            let expected = builder.scales.get(worker).copied().unwrap_or(commonest);
+            let expected = builder.stating.scales.get(worker).copied().unwrap_or(commonest);
             let is_told = self.told.is_some();
             let scale = self.told.unwrap_or_else(|| own.scale(expected));
             match own.stray(scale, is_told) {
@@ -227,7 +261,10 @@ impl<'a> Confidences<'a> {
         let found = Vec::from_iter(
             names.iter().zip(scales).filter_map(|(name, scale)| Some((name.to_owned(), scale?))),
         );
-        builder.scales.extend(found);
+        builder.stating.scales.extend(found);
+        if self.is_named_by_user {
+            builder.stating.column = Some(self.name);
+        }
         builder.statements.set_confidences(self.n_earlier, confidences);
         Ok(())
     }

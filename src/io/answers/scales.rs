@@ -16,25 +16,15 @@ pub enum Size {
     Zero,
     Fraction,
     One,
-    /// A whole number or a half, up to 10.
-    Step,
-    /// Any other number up to 10.
+    /// Up to 10.
     Small,
     /// Up to 100.
     Large,
     Huge,
 }
 
-const SIZES: [Size; 8] = [
-    Size::Negative,
-    Size::Zero,
-    Size::Fraction,
-    Size::One,
-    Size::Step,
-    Size::Small,
-    Size::Large,
-    Size::Huge,
-];
+const SIZES: [Size; 7] =
+    [Size::Negative, Size::Zero, Size::Fraction, Size::One, Size::Small, Size::Large, Size::Huge];
 
 impl Size {
     #[inline]
@@ -44,7 +34,6 @@ impl Size {
             ..SLACK => Self::Zero,
             ..1.0 => Self::Fraction,
             _ if number < 1.0 + SLACK => Self::One,
-            ..=10.0 if (2.0 * number) as u8 as f32 == 2.0 * number => Self::Step,
             ..=10.0 => Self::Small,
             ..=100.0 => Self::Large,
             _ => Self::Huge,
@@ -56,7 +45,7 @@ impl Size {
         match scale {
             Probability => Self::Fraction,
             Percent => Self::Large,
-            Score => Self::Step,
+            Score => Self::Small,
             Log => Self::Negative,
         }
     }
@@ -68,7 +57,7 @@ impl Size {
             (Log, _) | (_, Self::Negative | Self::Huge) => false,
             (_, Self::One) | (Probability, Self::Fraction) => true,
             (Probability, _) | (Score, Self::Large) => false,
-            (_, Self::Fraction) | (Score, Self::Small) => is_told,
+            (_, Self::Fraction) => is_told,
             _ => true,
         }
     }

@@ -16,6 +16,8 @@ pub const LONE_JUDGE: &str = "judge";
 #[derive(Clone, Default)]
 pub struct Stated {
     pub confidence: Option<usize>,
+    /// That column's name.
+    pub name: String,
     /// The column of each class's probability.
     pub shares: Vec<(usize, String)>,
 }
@@ -32,7 +34,11 @@ impl Stated {
             return Ok(Self::default());
         } else if let Some(given) = &reader.confidence {
             let column = columns::position(clues.header(), given, "confidence")?;
-            return Ok(Self { confidence: Some(column), shares: Vec::new() });
+            return Ok(Self {
+                confidence: Some(column),
+                name: clues.name(column).to_owned(),
+                shares: Vec::new(),
+            });
         }
         let free = || clues.columns().filter(|&column| !taken(column));
         // A column of sentences is a remark, while a stray cell among numbers is a fault.
@@ -44,8 +50,12 @@ impl Stated {
             2 * cells.filter(|cell| stated::confidence(cell).is_none()).count()
                 <= clues.table.column(column).count()
         };
-        let confidence =
-            free().filter(|&column| stated::is_confidence(clues.name(column))).find(is_stated);
+        let as_earlier = reader
+            .earlier_confidence()
+            .and_then(|name| columns::position(clues.header(), name, "confidence").ok());
+        let by_name =
+            || free().filter(|&column| stated::is_confidence(clues.name(column))).find(is_stated);
+        let confidence = as_earlier.filter(|&column| !taken(column)).or_else(by_name);
 
         let sampled = label.into_iter().flat_map(|label| clues.cells(label));
         let mut labels = Vec::from_iter(reader.scheme.declared().chain(sampled));
@@ -58,9 +68,13 @@ impl Stated {
                 .iter()
                 .find_map(|it| keys.get(&spelling::key(it)).copied())
         };
-        let named = Vec::from_iter(
+        let mut named = Vec::from_iter(
             free().filter_map(|column| Some((column, stated::class_of(clues.name(column))?))),
         );
+        // `p_value` is a test's, unless that is a label.
+        named.retain(|(_, class)| {
+            !matches!(&*class.to_lowercase(), "value" | "val") || spelt(class).is_some()
+        });
         // A table may have each probability and its logarithm too.
         let prefix = |&(column, class): &(usize, &str)| {
             &clues.name(column)[..clues.name(column).len() - class.len()]
@@ -73,7 +87,11 @@ impl Stated {
         if shares.len() < 2 {
             shares.clear();
         }
-        Ok(Self { confidence, shares })
+        Ok(Self {
+            confidence,
+            name: confidence.map(|it| clues.name(it).to_owned()).unwrap_or_default(),
+            shares,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,7 +146,7 @@ pub fn add(clues: Clues<'_>, plan: &mut Plan) -> Result<()> {
 /// A table that has a distribution in each row, and no label.
 pub fn recognise(clues: Clues<'_>, roles: &Roles) -> Option<Result<Plan>> {
     let Stated { shares, .. } = Stated::find(clues, None, |column| roles.has(column)).ok()?;
-    let stated = Stated { shares, confidence: None };
+    let stated = Stated { shares, ..Stated::default() };
     // Rows of only 0 and 1 are ticks.
     let is_graded = |row: &Row| {
         let mut probabilities = Vec::new();

@@ -85,7 +85,8 @@ pub fn read<T: Collected>(
         return Err(only.iter().fold(error, |error, only| error.in_file(only)));
     } else if revised != *revision {
         let is_label_exact = reader.is_label_exact || revised.is_label_exact;
-        return read(&Reader { is_label_exact, ..reader.clone() }, &revised, files);
+        let label = reader.label.clone().or(revised.sole_question.clone());
+        return read(&Reader { is_label_exact, label, ..reader.clone() }, &revised, files);
     }
     T::finish(collector).map_err(|error| match only {
         Some(only) if error.kind() != ErrorKind::Setting => error.in_file(&only),

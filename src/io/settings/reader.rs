@@ -155,6 +155,15 @@ impl Reader {
         Self { confidence_scale: Some(scale), ..self }
     }
 
+    /// The column that was named for the earlier data, or for a fit.
+    pub(in crate::io) fn earlier_confidence(&self) -> Option<&str> {
+        let earlier = self.earlier.as_ref().map(|data| &data.catalog.origin.stating);
+        earlier
+            .into_iter()
+            .chain([&self.scheme.stating])
+            .find_map(|stating| stating.column.as_deref())
+    }
+
     /// Whether to read the labels without any [confidence](Self::confidence).
     pub fn ignore_confidence(self, ignore_confidence: bool) -> Self {
         Self { ignore_confidence, ..self }

@@ -32,9 +32,20 @@ const WORDS: [(f64, &str); 5] = [
     (5.0, "veryhigh verysure veryconfident extremelyconfident completelyconfident certain"),
 ];
 
+/// What stands between the parts of an export's name for a question.
+pub const JOINTS: [char; 3] = ['.', ':', '/'];
+
+/// What comes before a name's last part, and that part.
+pub fn own_name(name: &str) -> (&str, &str) {
+    name.rsplit_once(JOINTS).unwrap_or(("", name))
+}
+
 pub fn is_confidence(name: &str) -> bool {
-    let own = name.rsplit(['.', ':', '/']).next().unwrap_or(name);
-    NAMES.contains(&&*words::key(own))
+    NAMES.contains(&&*words::key(own_name(name).1))
+}
+
+pub fn is_logarithm(name: &str) -> bool {
+    words::key(name).contains("logprob")
 }
 
 /// The class whose probability a column holds.

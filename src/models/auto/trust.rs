@@ -48,8 +48,9 @@ pub(super) fn learn(
     let scores =
         Vec::from_iter(sums(competence, &leads, data).iter().map(|it| it.score(data.n_classes())));
     let pooled = |(score, information): (f64, f64), usual: f64| {
-        (constants.trust_per_slope * score + constants.trust_prior * usual)
-            / (information + constants.trust_prior)
+        let precision = information + constants.trust_prior;
+        let sure_score = score - constants.trust_doubt * information / precision.sqrt();
+        (constants.trust_per_slope * sure_score + constants.trust_prior * usual) / precision
     };
     let crowd = pooled(
         scores.iter().fold((0.0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1)),
@@ -59,9 +60,8 @@ pub(super) fn learn(
         if usual > 0.0 { pooled(own, crowd).clamp(0.0, 1.0) } else { 0.0 }
     };
     let mut weights = Vec::from_iter(scores.iter().zip(&leads.usual).map(weight));
-    // A stranger's scale is not known.
     weights.push(0.0);
-    leads.usual.push(0.0);
+    leads.add_stranger();
     Trust { leads, weights }
 }
 
@@ -70,7 +70,7 @@ fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums>
     let source = Mace::new(k, competence.decay);
     let mut sums = vec![Sums::default(); data.n_workers()];
     let (mut all, mut credits, mut others) = (vec![0.0; k], vec![0.0; k], Vec::new());
-    for item in Leads::sample(data) {
+    for item in (0..data.n_items()).filter(|&item| Leads::is_sampled(data, item)) {
         let (span, prior) = (data.votes.span(item), data.prior(item));
         if span.len() < 2 && !prior.is_known() {
             continue;
@@ -108,6 +108,10 @@ fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums>
 pub(super) fn note(trust: &Trust) -> String {
     match trust.weights.iter().filter(|&&weight| weight > 0.0).count() {
         0 => "the stated confidence does not tell right labels from wrong ones, so it changes nothing".to_owned(),
-        n => format!("weighed the labels of {} by the confidence that they stated", text::count(n, "worker")),
+        n => format!(
+            "weighed the labels of {} by the confidence that they stated, with a mean trust of {:.2}, where 1 is full",
+            text::count(n, "worker"),
+            vector::sum(&trust.weights) / n as f64
+        ),
     }
 }

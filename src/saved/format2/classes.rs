@@ -37,7 +37,7 @@ impl From<Predictor> for PredictorSection<'static> {
     fn from(saved: Predictor) -> Self {
         Self {
             item_columns: Default::default(),
-            scales: Default::default(),
+            stating: Default::default(),
             model: saved.model.into(),
             workers: saved.workers,
             labels: each(saved.labels),
