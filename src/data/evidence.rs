@@ -122,10 +122,10 @@ impl Annotations {
 
     /// For each checked item, whether it is in the [part of the sample](weights) that speaks for all the items.
     pub(crate) fn are_representative(&self) -> Vec<bool> {
-        weights::even_part(
-            self.checked_classes()
-                .map(|(item, _)| (self.items().at(item), self.sampling_weight(item))),
-        )
+        let items = || self.checked_classes().map(|(item, _)| item);
+        let weights = Vec::from_iter(items().map(|item| self.sampling_weight(item)));
+        let weights = weights::of_unchecked(&weights, self.n_items() - self.n_gold());
+        weights::even_part(items().map(|item| self.items().at(item)).zip(weights))
     }
 
     /// The checked items that are in that part, with their classes.

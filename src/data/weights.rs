@@ -11,8 +11,17 @@ use crate::text;
 /// The column of a sample that holds the weights.
 pub(crate) const COLUMN: &str = "sampling_weight";
 
+const LEAST_WEIGHT: f64 = 1e-6;
+
 pub(crate) fn is_valid(weight: f64) -> bool {
     weight.is_normal() && weight > 0.0
+}
+
+/// How many unchecked items each checked one stands for, if there are `n_items` in all. Equal weights stay equal and
+/// above 0, even where every item is checked.
+pub(crate) fn of_unchecked(weights: &[f64], n_items: usize) -> Vec<f64> {
+    let total: f64 = weights.iter().sum();
+    weights.iter().map(|weight| (weight / total * n_items as f64 - 1.0).max(LEAST_WEIGHT)).collect()
 }
 
 /// Whether each item is in that part. An item's name seeds its draw, so the order of the rows does not matter.

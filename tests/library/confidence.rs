@@ -362,7 +362,7 @@ fn it_is_kept_through_files_updates_predictions_and_live_projects() {
     for (item, sure, unsure) in [("new", "j0", "j1"), ("newer", "j1", "j0")] {
         live.push_with_confidence(item, sure, "yes", 0.98).unwrap();
         live.push_with_distribution(item, unsure, "no", &[("no", 0.55), ("yes", 0.45)]).unwrap();
-        assert!(live.item(item).unwrap().probabilities()[1] > 0.75);
+        assert!(live.item(item).unwrap().probabilities()[1] > 0.6);
     }
     live.push("new", "j0", "yes").unwrap();
     assert_eq!(confidences(&live.annotations().unwrap())[900..902], [None, Some(0.55)]);
@@ -468,10 +468,10 @@ fn a_judge_s_own_probabilities_are_not_counted_twice() {
     let (votes, _) = panel(500, 3);
     let data = stated(&votes);
     let yes = |vote: &Vote| if vote.2 == "yes" { vote.3 } else { 1.0 - vote.3 };
-    let forms: [&dyn Fn(&[Vote]) -> f64; 3] =
-        [&|own| yes(&own[1]), &|own| mean(own.iter().map(yes)), &|own| {
-            mean(own.iter().map(|vote| f64::from(vote.2 == "yes")))
-        }];
+    type Form<'a> = &'a dyn Fn(&[Vote]) -> f64;
+    let forms: [Form<'_>; 3] = [&|own| yes(&own[1]), &|own| mean(own.iter().map(yes)), &|own| {
+        mean(own.iter().map(|vote| f64::from(vote.2 == "yes")))
+    }];
     for form in forms {
         let rows =
             votes.chunks(3).map(|own| format!("{},{},{}\n", own[0].0, 1.0 - form(own), form(own)));

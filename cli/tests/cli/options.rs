@@ -6,7 +6,7 @@ use std::fs;
 use crate::support::*;
 
 /// A value that matters to the files below, for each option that takes one.
-const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
+const VALUES: &str = "against=q allowance=.1 by=colour cost=none.csv reference=w1,w2,w3 accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
     cluster=judge coins=1 count=judge confidence=.6 confidence-scale=log control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
     external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 init=random \
     item=worker item-data=none.csv keep=colour save-probabilities=/dev/stdout items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
@@ -23,7 +23,7 @@ const VALUES: &str = "accuracy=.6 also=q budget=7 chains=2 checked=gold.csv clas
 /// Each way to run a command, and the options that act only on what its file lacks: an answer with
 /// several labels, a row without an item, a confidence, a thing compared with itself, a winner who is missing, a formula, or a kind
 /// that is not recognised.
-const RUNS: [(&str, &str); 24] = [
+const RUNS: [(&str, &str); 25] = [
     ("aggregate pets.csv", "skip-several"),
     ("aggregate pets.csv --all-questions", "skip-several"),
     ("aggregate tags.csv --multi-label", ""),
@@ -33,6 +33,7 @@ const RUNS: [(&str, &str); 24] = [
     ("audit pets.csv --draw 9", "skip-several raw"),
     ("audit pets.csv --checked gold.csv", "skip-several"),
     ("convert pets.csv", "skip-several"),
+    ("estimate pets.csv --checked gold.csv", "skip-several raw"),
     ("evaluate result.csv --truth gold.csv", ""),
     ("evaluate sets.csv --truth tags-truth.csv", "multi-label"),
     ("evaluate ranking.csv --truth ranking.csv", "comparisons"),

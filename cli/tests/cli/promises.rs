@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Each command's output, with arguments that bring out all its columns or keys.
-const OUTPUTS: [(&str, &str); 27] = [
+const OUTPUTS: [(&str, &str); 31] = [
     ("convert", "cloned-judges.csv"),
     ("aggregate", "cloned-judges.csv --save project.fit"),
     ("aggregate --summary", "- -o result.csv cloned-judges.csv"),
@@ -24,6 +24,10 @@ const OUTPUTS: [(&str, &str); 27] = [
     ("audit --draw", "5 cloned-judges.csv"),
     ("audit --json", "crowd.csv --checked sample.csv --max-error 0.5 --subset"),
     ("audit --output", "audit.csv crowd.csv --checked sample.csv && cat audit.csv"),
+    ("audit --by", "system --draw 8 systems.csv"),
+    ("estimate", "systems.csv --checked systems-truth.csv --by system"),
+    ("workers --reference", "r1,r2,r3 systems.csv systems-references.csv --json"),
+    ("workers --by", "system systems.csv --json"),
     ("plan --json", "cloned-judges.csv"),
     ("agreement --json", "cloned-judges.csv"),
     ("agreement --output", "agreement.csv cloned-judges.csv && cat agreement.csv"),

@@ -7,6 +7,7 @@ use super::interval::margin;
 use super::{Auditor, Case, open_cases};
 use crate::analysis::estimate;
 use crate::data::groups::Groups;
+use crate::data::weights;
 use crate::error::at_least_one;
 use crate::numeric::{random, simplex, vector};
 use crate::{Error, Fit, ItemId, Result, text};
@@ -74,7 +75,8 @@ impl Auditor {
         turns.truncate(n_items);
 
         let weights = Vec::from_iter(turns.iter().map(|&(_, group, _)| weight(open[group].len())));
-        let n_representative = (n_items as f64 / simplex::max(&weights)) as usize;
+        let shares = weights::of_unchecked(&weights, cases.len());
+        let n_representative = (vector::sum(&shares) / simplex::max(&shares)).round() as usize;
         let n_checks = |(all, open): (&Vec<u32>, &Vec<u32>)| {
             let n_earlier = all.iter().filter(|&&it| !data.is_open(it as usize)).count();
             (n_earlier as f64 + quota.min(open.len() as f64), all.len())

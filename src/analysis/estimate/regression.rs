@@ -6,7 +6,9 @@
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::interval::Forecast;
+use super::rate::Check;
 use super::{Features, Measure, Population};
+use crate::data::weights;
 use crate::numeric::elementary::{ln, logistic, logit};
 use crate::numeric::{parallel, simplex, vector};
 use crate::{Error, Result};
@@ -176,10 +178,11 @@ fn examples(
 
     let of_group = |group: usize| {
         let checks = &population.checks[group];
-        // Unequal weights leave a sample worth fewer items (Kish).
-        let total: f64 = checks.iter().map(|it| it.weight).sum();
-        let scale = precision * total / checks.iter().map(|it| it.weight * it.weight).sum::<f64>();
-        let example = |check: &super::rate::Check| {
+        let weights = Vec::from_iter(checks.iter().map(|check| check.weight));
+        // Only the unchecked items are guessed. Unequal weights leave a sample worth fewer items (Kish).
+        let weights = weights::of_unchecked(&weights, vector::sum(&weights).round() as usize);
+        let scale = precision * vector::sum(&weights) / vector::dot(&weights, &weights);
+        let example = |(check, weight): (&Check, f64)| {
             let (item, mut inputs) =
                 (population.groups.items[group][check.position], DVector::zeros(features.len()));
             let offset = features.write(item as usize, group, inputs.as_mut_slice());
@@ -187,10 +190,10 @@ fn examples(
                 inputs,
                 offset,
                 outcome: measure.outcomes[check.class],
-                weight: scale * check.weight,
+                weight: scale * weight,
             }
         };
-        checks.iter().map(example).collect()
+        checks.iter().zip(weights).map(example).collect()
     };
     (0..population.groups.len()).map(of_group).collect()
 }

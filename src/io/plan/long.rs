@@ -3,7 +3,8 @@
 use super::clues::{Clues, ask};
 use super::layout::{Author, Layout, Plan};
 use super::roles::{self, LOOSE_WORKERS, Roles, is_surely_worker};
-use super::stated::{self, LONE_JUDGE, Stated};
+use super::stated::Stated;
+use super::statements::{self, LONE_JUDGE};
 use super::{grid, one_hot, voters};
 use crate::Result;
 use crate::io::settings::Format;
@@ -23,7 +24,7 @@ pub fn plan(clues: Clues<'_>) -> Result<Plan> {
     if reader.format.is_none_or(|format| format == Format::Long)
         && named.label.is_none()
         && found.item.is_some()
-        && let Some(plan) = stated::recognise(clues, &Roles { label: None, ..found.clone() })
+        && let Some(plan) = statements::recognise(clues, &Roles { label: None, ..found.clone() })
     {
         return plan;
     }

@@ -21,6 +21,7 @@ mod questions;
 mod regions;
 mod roles;
 mod stated;
+mod statements;
 mod tally;
 mod voters;
 

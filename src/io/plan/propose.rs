@@ -4,7 +4,7 @@ use super::clues::Clues;
 use super::key::{self, Key};
 use super::layout::{Author, Layout, Plan};
 use super::roles::{LOOSE_WORKERS, items_recur};
-use super::{blocks, grid, lists, long, numbers, one_hot, stated, voters};
+use super::{blocks, grid, lists, long, numbers, one_hot, statements, voters};
 use crate::io::settings::{Answers, Format};
 use crate::io::terms::columns::WORKER;
 use crate::io::terms::{cells, names, words};
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 pub fn propose(clues: Clues<'_>) -> Result<Plan> {
     let mut plan = for_votes(clues)?;
-    stated::add(clues, &mut plan).map(|()| plan)
+    statements::add(clues, &mut plan).map(|()| plan)
 }
 
 fn for_votes(clues: Clues<'_>) -> Result<Plan> {

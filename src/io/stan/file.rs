@@ -23,7 +23,7 @@ pub(super) struct StanFile<'a> {
 /// A line of the file, with its line ending.
 pub(super) enum Line<'a> {
     Other(&'a str),
-    Draw(Row<'a>, Parameters),
+    Draw(Row<'a>, Box<Parameters>),
 }
 
 impl<'a> StanFile<'a> {
@@ -118,7 +118,7 @@ impl<'a> StanFile<'a> {
             return Err(Error::input("the file is cut off in the last field of this row"));
         }
         let parameters = self.program.parameters(&row)?;
-        Ok(Line::Draw(row, parameters))
+        Ok(Line::Draw(row, parameters.into()))
     }
 
     pub fn permute(&self, row: &mut Row<'_>, permutation: &Permutation) {

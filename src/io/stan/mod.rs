@@ -25,7 +25,7 @@ impl Stan {
         let mut last = None;
         for line in StanFile::parse(csv, self)?.lines() {
             if let Line::Draw(_, parameters) = line? {
-                last = Some(parameters);
+                last = Some(*parameters);
             }
         }
         last.ok_or_else(no_draw)

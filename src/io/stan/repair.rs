@@ -31,7 +31,7 @@ impl StanRepair {
         let (columns, mut n_stuck) = (file.program.columns(), 0);
         for line in file.lines() {
             let (mut row, parameters) = match line? {
-                Line::Draw(row, parameters) => (row, parameters),
+                Line::Draw(row, parameters) => (row, *parameters),
                 Line::Other(line) => {
                     if line.starts_with(END_OF_WARMUP) {
                         chains.clear();

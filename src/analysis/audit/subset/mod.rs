@@ -20,7 +20,7 @@ const MAX_CLASSES: usize = 100;
 const MAX_VALUES: usize = 20_000;
 const MIN_EXAMPLES: usize = 1000;
 
-/// The fewest or cheapest workers who do as well as all, which is within a point of accuracy.
+/// The fewest or cheapest workers who do as well as all, which is within half a point of accuracy.
 #[derive(Clone, Debug)]
 pub struct Subset {
     chosen: Panel,

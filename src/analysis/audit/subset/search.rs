@@ -6,7 +6,7 @@ use crate::numeric::{parallel, simplex, vector};
 use crate::{Annotations, WorkerId};
 
 /// A panel does as well as the best if its accuracy is within this.
-const TOLERANCE: f64 = 0.01;
+const TOLERANCE: f64 = 0.005;
 /// A further worker helps if they add this much accuracy.
 const LEAST_GAIN: f64 = 0.001;
 /// Adding ends once this many more workers have not helped.

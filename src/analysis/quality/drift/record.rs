@@ -19,7 +19,7 @@ const LEAST_FALL: f64 = 0.05;
 const FEW_LABELS: f64 = 10.0;
 /// The standard errors by which a worker must fall behind the others.
 const BEHIND: f64 = 2.5;
-/// A better worker has more to lose in a hard batch, but is allowed at most this many times the others' fall.
+/// A better worker has more to lose in a hard batch, and a worse one less, but by at most this factor.
 const MOST_SENSITIVITY: f64 = 2.0;
 
 /// For each worker.
@@ -137,7 +137,7 @@ fn add_credits(data: &Annotations, labels: &[Credited], tallies: &mut [BTreeMap<
                 }
             };
             let sensitivity = (skill(&of_workers[label.worker as usize]) / skill(&of_all))
-                .clamp(1.0, MOST_SENSITIVITY);
+                .clamp(MOST_SENSITIVITY.recip(), MOST_SENSITIVITY);
             tally.leads.add(excess(label) - sensitivity * others);
         }
     }
@@ -153,26 +153,26 @@ impl Record {
     pub fn falls(&self, risk: f64) -> Vec<Option<Fall>> {
         let n_tests = (2 * self.0.len()).saturating_sub(3).max(1);
         let limit = -normal::quantile(risk / n_tests as f64);
+        let fall = |after: &Tally, before: &Tally| {
+            let (from, to) = (before.credits.mean(), after.credits.mean());
+            (after.fall_score(before) > limit && after.is_behind(before) && to < from)
+                .then_some(Fall { before: from, after: to, n_labels: after.credits.n as usize })
+        };
         let (mut falls, mut sound, mut earlier) = (Vec::new(), Tally::default(), Vec::new());
         for (_, tally) in &self.0 {
             earlier.push(sound);
-            let fall = tally.fall_from(&sound, limit).map(|(_, fall)| fall);
-            if fall.is_none() {
+            falls.push(fall(tally, &sound));
+            if falls.last() == Some(&None) {
                 sound += *tally;
             }
-            falls.push(fall);
         }
-        let (mut rest, mut surest) = (Tally::default(), None::<(f64, usize, Fall)>);
-        for start in (0..falls.len()).rev().filter(|&at| falls[at].is_none()) {
+        let mut rest = Tally::default();
+        let ends = (0..falls.len()).rev().filter(|&at| falls[at].is_none()).map(|start| {
             rest += self.0[start].1;
-            let least = surest.map_or(limit, |(score, ..)| score);
-            surest = rest
-                .fall_from(&earlier[start], least)
-                .map(|(score, fall)| (score, start, fall))
-                .or(surest);
-        }
-        if let Some((_, start, fall)) = surest {
-            falls[start..].iter_mut().for_each(|own| *own = own.or(Some(fall)));
+            (rest.fall_score(&earlier[start]), start, rest)
+        });
+        if let Some((_, start, rest)) = ends.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            falls[start..].iter_mut().for_each(|own| *own = own.or(fall(&rest, &earlier[start])));
         }
         falls
     }
@@ -183,62 +183,52 @@ impl Tally {
         (self.credits.n > 0.0).then(|| self.credits.mean())
     }
 
-    /// The fall with its normal score, if that is above `limit`.
-    fn fall_from(&self, before: &Self, limit: f64) -> Option<(f64, Fall)> {
+    /// The normal score of a fall in credit; 0 if it is small, or there are too few labels.
+    fn fall_score(&self, before: &Self) -> f64 {
         let (n_before, n_after) = (before.credits.n, self.credits.n);
         let fall = before.excesses.mean() - self.excesses.mean();
         if n_before < MIN_LABELS as f64 || n_after < FEW_LABELS || fall < LEAST_FALL {
-            return None;
+            return 0.0;
         }
-        let (mut both, share_after) = (*before, n_after / (n_before + n_after));
-        both += *self;
         // A good worker's few misses are far from normal, so the credits are taken as coins with their variance.
-        let mean = both.credits.mean();
-        let worth = mean * (1.0 - mean) / both.excesses.variance();
+        let (mean, share_after) =
+            (self.credits.and(before.credits).mean(), n_after / (n_before + n_after));
+        let worth = mean * (1.0 - mean) / self.excesses.and(before.excesses).variance();
         let surprise = |n: f64, change: f64| {
             statistics::binomial_surprise(worth * n, (mean + change).clamp(0.0, 1.0), mean)
         };
-        let score = (2.0
-            * (surprise(n_before, share_after * fall)
-                + surprise(n_after, (share_after - 1.0) * fall)))
-        .sqrt();
+        (2.0 * (surprise(n_before, share_after * fall)
+            + surprise(n_after, (share_after - 1.0) * fall)))
+        .sqrt()
+    }
 
-        let variance = both.leads.variance().max(self.leads.variance());
-        let is_behind = before.leads.mean() - self.leads.mean()
-            > BEHIND * (variance / n_before + variance / n_after).sqrt();
-        let fall = Fall {
-            before: before.credits.mean(),
-            after: self.credits.mean(),
-            n_labels: n_after as usize,
-        };
-        (score > limit && is_behind && fall.after < fall.before).then_some((score, fall))
+    fn is_behind(&self, before: &Self) -> bool {
+        let variance = self.leads.and(before.leads).variance()
+            * (self.leads.n.recip() + before.leads.n.recip());
+        before.leads.mean() - self.leads.mean() > BEHIND * variance.sqrt()
     }
 }
 
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.n_labels += other.n_labels;
-        for (own, other) in [
-            (&mut self.credits, other.credits),
-            (&mut self.excesses, other.excesses),
-            (&mut self.leads, other.leads),
-        ] {
-            *own = Sums {
-                n: own.n + other.n,
-                total: own.total + other.total,
-                squares: own.squares + other.squares,
-            };
-        }
+        self.credits = self.credits.and(other.credits);
+        self.excesses = self.excesses.and(other.excesses);
+        self.leads = self.leads.and(other.leads);
     }
 }
 
 impl Sums {
     fn add(&mut self, value: f64) {
-        *self = Self {
-            n: self.n + 1.0,
-            total: self.total + value,
-            squares: self.squares + value * value,
-        };
+        *self = self.and(Self { n: 1.0, total: value, squares: value * value });
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            n: self.n + other.n,
+            total: self.total + other.total,
+            squares: self.squares + other.squares,
+        }
     }
 
     fn mean(&self) -> f64 {
