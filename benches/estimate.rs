@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (reading, output) = (Reading::new().files([&*labels]), Output::new().output(&result));
         let estimate = Estimate::new()
             .by(["system"])
-            .reading(reading.clone().checked(&*checked))
+            .reading(reading.clone().checked([&*checked]))
             .output(output.clone());
         let tasks: [(&str, &dyn Task); 4] = [
             ("aggregate", &Aggregate::new().reading(reading).output(output)),

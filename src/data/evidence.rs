@@ -178,7 +178,7 @@ fn unanswered_warning(checked: &Truth, data: &Annotations) -> Option<Warning> {
     let skipped: Vec<&str> = checked.unanswered().filter(is_open).collect();
     let problem = format!(
         "the sample leaves {} of its {} rows empty, and skipping hard items makes the result look \
-         better than it is: {}",
+         better than it is, while skipping a whole group leaves it out of the totals: {}",
         skipped.len(),
         skipped.len() + checked.iter().len(),
         text::list(&skipped)

@@ -58,6 +58,9 @@ impl ItemPrior {
     }
 }
 
+/// The standard errors by which a sample may have more gold than chance gives on average.
+const CHANCE_ERRORS: f64 = 3.0;
+
 /// Every item's prior.
 #[derive(Clone, Default)]
 pub(super) struct Priors {
@@ -135,11 +138,32 @@ impl Annotations {
         gold.iter().enumerate().filter_map(|(item, class)| Some((item, (*class)?)))
     }
 
-    /// A model that is told a checked item's class could not be scored on it.
+    /// An item is gold or checked, since a model that is told a checked item's class could not be scored on it.
+    ///
+    /// Gold that a sample has met by chance is like the other gold, and unlike the items that the sample speaks for, so
+    /// it leaves the sample. Gold that was plainly copied from the sample does not.
     pub(super) fn drop_checked_gold(&mut self) {
         let items = self.checked_classes().map(|(item, _)| item);
         let both: Vec<usize> = items.filter(|&item| self.prior(item).is_known()).collect();
-        let Some(gold) = self.priors.gold.as_mut().filter(|_| !both.is_empty()) else { return };
+        if both.is_empty() {
+            return;
+        }
+        let by_chance = self.n_checked() as f64 * self.n_gold() as f64 / self.n_items() as f64;
+        if both.len() < self.n_checked()
+            && both.len() as f64 <= by_chance + CHANCE_ERRORS * by_chance.sqrt()
+        {
+            let checked = Arc::make_mut(&mut self.evidence.checked);
+            let moved = Vec::from_iter(both.iter().filter_map(|item| checked.remove_entry(item)));
+            Arc::make_mut(&mut self.evidence.weights)
+                .retain(|item, _| both.binary_search(item).is_err());
+            self.add_gold(moved, []);
+            let problem = format!(
+                "the gold has {} too, which then leave the sample",
+                text::count(both.len(), "checked item")
+            );
+            return self.warn(Warning::new(WarningKind::UnusedInput, problem));
+        }
+        let Some(gold) = self.priors.gold.as_mut() else { return };
         let gold = Arc::make_mut(gold);
         both.iter().for_each(|&item| gold[item] = None);
         let message = format!(

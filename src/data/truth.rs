@@ -79,6 +79,20 @@ impl Truth {
         Ok(())
     }
 
+    /// Shares out the weights of rows that were left empty among the others of their group, which have the same weight.
+    #[cfg(feature = "csv")]
+    pub(crate) fn stand_in_for(&mut self, unanswered: &[f64]) {
+        let mut counts = BTreeMap::<u64, [f64; 2]>::new();
+        self.weights
+            .values()
+            .for_each(|weight| counts.entry(weight.to_bits()).or_default()[0] += 1.0);
+        unanswered.iter().for_each(|weight| counts.entry(weight.to_bits()).or_default()[1] += 1.0);
+        for weight in self.weights.values_mut() {
+            let [n_answered, n_empty] = counts[&weight.to_bits()];
+            *weight *= 1.0 + n_empty / n_answered;
+        }
+    }
+
     /// The items whose sampling weight is not 1.
     pub(super) fn weights(&self) -> impl Iterator<Item = (&str, f64)> {
         self.weights.iter().map(|(&row, &weight)| (self.items.get(row), weight))

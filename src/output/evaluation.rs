@@ -27,7 +27,7 @@ pub fn estimates(estimates: &Estimates) -> Records<'_> {
             estimate
                 .rank()
                 .iter()
-                .flat_map(|rank| [rank.place, rank.best, rank.worst])
+                .flat_map(|rank| [rank.place(), rank.range().0, rank.range().1])
                 .map(Cell::from),
         );
     })

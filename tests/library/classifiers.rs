@@ -35,11 +35,19 @@ fn weights(fit: &Fit) -> Vec<f64> {
 #[test]
 fn the_weight_undoes_a_classifiers_boasting_and_never_outdoes_its_word() {
     let (data, truth) = crowd();
-    for (power, expected) in [(1.0, 1.0), (0.5, 1.0), (2.0, 0.5)] {
-        let informed = data.with_probabilities(&[classifier(&truth, 1.2, power, 0)]).unwrap();
-        let weight = weights(&fit("dawid-skene", &informed))[0];
-        assert!((0.75..1.33).contains(&(weight / expected)), "{power}: {weight}");
-    }
+    let [shy, honest, boastful] = [0.5, 1.0, 2.0].map(|power| {
+        let fit = fit(
+            "dawid-skene",
+            &data.with_probabilities(&[classifier(&truth, 1.2, power, 0)]).unwrap(),
+        );
+        (weights(&fit)[0], metrics::evaluate(&fit, &truth).unwrap().log_loss())
+    });
+    assert!(shy.0 == 1.0 && (0.75..=1.0).contains(&honest.0), "{shy:?}, {honest:?}");
+    // Twice the log odds call for half the weight, but the floor under its probabilities has undone some of that.
+    assert!(
+        (0.4..0.75).contains(&boastful.0) && (boastful.1 - honest.1).abs() < 0.01,
+        "{boastful:?}, {honest:?}"
+    );
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn with_everything_checked_the_figures_are_those_of_the_textbooks() {
     }
     let ranks = rows(by_system(), &fit)
         .into_iter()
-        .map(|row| row.rank().map(|it| [it.place, it.best, it.worst]));
+        .map(|row| row.rank().map(|it| [it.place(), it.range().0, it.range().1]));
     assert_eq!(Vec::from_iter(ranks), [Some([2; 3]), Some([1; 3])]);
 }
 
@@ -109,9 +109,7 @@ fn what_is_not_checked_is_not_claimed() {
     let found = by_system().estimate(&fit).unwrap();
     assert_eq!(found.rows()[0].interval(), Some((0.0, 1.0)));
     assert_eq!(found.warnings()[0].kind(), WarningKind::NeedsChecking);
-    assert!(
-        found.rows().iter().all(|row| row.rank().is_some_and(|it| (it.best, it.worst) == (1, 2)))
-    );
+    assert!(found.rows().iter().all(|row| row.rank().is_some_and(|it| it.range() == (1, 2))));
     let [_, lower, upper] = figures(&rows(by_system().against("1"), &fit)[0]);
     assert!(lower < -0.5 && upper > 0.5, "{lower} {upper}");
 }
@@ -133,7 +131,7 @@ fn systems_are_compared_within_each_task() {
     let (data, truth) = systems(&[(100, 0.2), (100, 0.8)]);
     let (fit, by_both) = (checked(&data, &truth, |_, _| true), by_system().by(["system", "task"]));
     assert_eq!(
-        Vec::from_iter(rows(by_both.clone(), &fit).iter().map(|it| it.rank().unwrap().place)),
+        Vec::from_iter(rows(by_both.clone(), &fit).iter().map(|it| it.rank().unwrap().place())),
         [2, 2, 1, 1]
     );
     let found = by_both.clone().against("0").estimate(&fit).unwrap();
@@ -151,7 +149,7 @@ fn thousands_of_groups_are_sorted_by_number_and_covered() {
     let found = rows(by_system(), &checked(&data, &truth, |at, _| at % 7 == 0));
     assert_eq!(found[10].group(), ["10"]);
     assert!(found.iter().map(figures).all(|[_, lower, upper]| lower <= 0.5 && 0.5 <= upper));
-    assert!(found.iter().all(|row| row.rank().is_some_and(|it| (it.best, it.worst) == (1, 2000))));
+    assert!(found.iter().all(|row| row.rank().is_some_and(|it| it.range() == (1, 2000))));
 }
 
 #[test]
@@ -210,10 +208,11 @@ fn a_sample_that_is_spread_over_groups_still_speaks_for_all_the_items() {
                 .map(|it| it - share),
         );
     }
-    // Taken as a plain sample, it would be 20 points low or more.
+    // Taken as a plain sample, it would be 20 points low or more. The 130 items that speak for all give a standard
+    // error of 0.037 in one draw, so three standard errors of the mean of 40 are 0.018.
     for at in 0..4 {
         assert!(
-            mean(errors.iter().map(|it| it[at])).abs() < 0.015,
+            mean(errors.iter().map(|it| it[at])).abs() < 0.018,
             "{at}: {}",
             mean(errors.iter().map(|it| it[at]))
         );
@@ -230,4 +229,34 @@ fn a_draw_says_what_width_it_will_buy() {
         0.0962,
         epsilon = 0.001
     );
+}
+
+#[test]
+fn gold_that_a_sample_meets_by_chance_does_not_speak_for_the_rest() {
+    let (data, truth) = systems(&[(2000, 0.5)]);
+    let failures = Truth::from_pairs(truth.iter().filter(|&(_, class)| class == "1").take(800));
+    let fit = checked(&data.with_gold(&failures).unwrap(), &truth, |at, _| at % 5 == 0);
+    assert_eq!((fit.data().n_gold(), fit.data().n_checked()), (800, 240));
+    assert_abs_diff_eq!(rows(by_system(), &fit)[0].value(), 0.5, epsilon = 0.02);
+}
+
+#[test]
+fn empty_rows_pass_their_weight_to_their_group_and_counts_are_estimated_too() {
+    let counts =
+        Annotations::from_counts(&Vec::from_iter(0..1200), &["no", "yes"], &[1; 2400]).unwrap();
+    // 1,000 items that pass, of which 100 were drawn and 20 answered, and 200 that fail, of which 100 were both.
+    let row = |item: usize| match item {
+        0..20 => format!("{item},yes,10\n"),
+        20..100 => format!("{item},,10\n"),
+        _ => format!("{item},no,2\n"),
+    };
+    let file = format!("item,truth,sampling_weight\n{}", String::from_iter((0..200).map(row)));
+    let sample = Reader::new()
+        .read_truth(crowdlabel::io::Source::bytes("sample.csv", file.into_bytes()))
+        .unwrap();
+    let found = rows(
+        Estimator::new().positive(["yes"]),
+        &fit("majority", &counts.with_checked(&sample).unwrap()),
+    );
+    assert_abs_diff_eq!(found[0].value(), 1000.0 / 1200.0, epsilon = 0.02);
 }

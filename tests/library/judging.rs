@@ -141,3 +141,32 @@ fn the_cheapest_panel_depends_on_the_prices() {
     assert_refused(Subset::cheapest(&fit, [("j0", 1.0)]), &["no cost", "j1"]);
     assert_refused(Subset::cheapest(&fit, priced(-1.0)), &["j0", "0 or more"]);
 }
+
+#[test]
+fn costs_are_read_as_people_write_them() {
+    let read = |text: &str| {
+        crowdlabel::io::Reader::new()
+            .read_costs(crowdlabel::io::Source::bytes("costs.csv", text.as_bytes()))
+    };
+    for text in
+        ["worker,cost\na,$0.5\nb,1200\n", "price;model\n0,500 €;a\n1200;b\n", "a,.5\nb,1.2e3\n"]
+    {
+        assert_eq!(
+            read(text).unwrap(),
+            [("a".to_owned(), 0.5), ("b".to_owned(), 1200.0)],
+            "{text}"
+        );
+    }
+    assert_refused(read("worker,cost\na,\"1,200\"\n"), &["line 2", "thousands"]);
+}
+
+#[test]
+fn an_update_warns_when_most_workers_get_worse() {
+    let accuracy = |item, judge| if judge < 4 && item >= 2700 { 0.55 } else { 0.9 };
+    let [earlier, all] = [2700, 3000].map(|n_items| panel(n_items, |item| item % 2, accuracy));
+    let warnings = quality::drift_since(&earlier, &fit("auto", &all)).unwrap();
+    assert!(
+        !warnings.is_empty() && warnings.iter().all(|it| !it.to_string().contains("j4")),
+        "{warnings:?}"
+    );
+}

@@ -79,7 +79,7 @@ impl Auditor {
         let n_representative = (vector::sum(&shares) / simplex::max(&shares)).round() as usize;
         let n_checks = |(all, open): (&Vec<u32>, &Vec<u32>)| {
             let n_earlier = all.iter().filter(|&&it| !data.is_open(it as usize)).count();
-            (n_earlier as f64 + quota.min(open.len() as f64), all.len())
+            (n_earlier as f64 + quota.floor().min(open.len() as f64), all.len())
         };
         let margins = groups.items.iter().zip(&open).map(n_checks);
         let group_margin =

@@ -97,7 +97,7 @@ impl<'a> Features<'a> {
         shared[1..=N_VIEWS].copy_from_slice(&self.views[item]);
         shared[1 + N_VIEWS..].copy_from_slice(&self.group_views[group]);
         of_judges.fill(0.0);
-        for (worker, label) in self.data.votes.of(item).filter(|_| self.n_judges > 0) {
+        for (worker, label, _) in self.data.votes.counted(item).take_while(|_| self.n_judges > 0) {
             if let (Some((place, usual)), Some(score)) =
                 (self.judges[worker], self.scores.get(label))
             {

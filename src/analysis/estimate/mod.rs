@@ -91,15 +91,11 @@ pub struct GroupEstimate {
 
 /// A group's place, where 1 has the highest estimate. All the groups' ranges hold at once, at the estimator's level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Rank {
-    /// The place of its estimate.
-    pub place: usize,
-    /// The best place that it may truly have.
-    pub best: usize,
-    /// The worst.
-    pub worst: usize,
+    place: usize,
+    best: usize,
+    worst: usize,
 }
 
 impl Estimator {
@@ -270,14 +266,21 @@ impl Population<'_> {
     }
 
     fn warnings(&self) -> Vec<Warning> {
-        if !self.is_checked() {
+        if self.fit.data().n_gold() == self.fit.data().n_items() {
+            return Vec::new();
+        } else if !self.is_checked() {
             let problem = "these figures are only the judges' view, which may be far from the truth and may favour \
                            some groups, so they have no intervals";
             let remedy =
                 "check a sample from the command audit with `draw`, and give it as `checked`";
             return vec![Warning::new(WarningKind::NeedsChecking, problem).with_remedy(remedy)];
         }
-        let unchecked = (0..self.groups.len()).filter(|&group| self.checks[group].is_empty());
+        let unchecked = (0..self.groups.len()).filter(|&group| {
+            self.checks[group].is_empty()
+                && self.groups.items[group]
+                    .iter()
+                    .any(|&item| self.fit.data().is_open(item as usize))
+        });
         let names = Vec::from_iter(unchecked.map(|group| self.groups.names[group].join(",")));
         let problem = format!(
             "no item is checked in {}, whose estimates rest on the judges and the other groups, and whose intervals rule \
@@ -347,5 +350,17 @@ impl GroupEstimate {
     /// There is none for a difference, for a lone group, or without checked items.
     pub fn rank(&self) -> Option<Rank> {
         self.rank
+    }
+}
+
+impl Rank {
+    /// The place of its estimate.
+    pub fn place(&self) -> usize {
+        self.place
+    }
+
+    /// The best and the worst place that it may truly have.
+    pub fn range(&self) -> (usize, usize) {
+        (self.best, self.worst)
     }
 }

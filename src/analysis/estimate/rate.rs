@@ -48,6 +48,8 @@ struct Sample {
     n_effective: f64,
     center: f64,
     residual_variance: f64,
+    /// That of the center, which is the larger where the items with the most weight have the most errors.
+    weighted_variance: f64,
     guess_variance: f64,
     /// For each of the group's items, gold too: how far its own part is from the center, and what it adds as a check.
     deviations: Vec<[f64; 2]>,
@@ -144,7 +146,10 @@ impl<'a> Population<'a> {
             let factor = finite_factor(sample.n_effective, sample.n_items);
             let center = ((whole(sample.center) * n_items - of_gold) / sample.n_items as f64)
                 .clamp(0.0, 1.0);
-            let plain = Doubt::plain(center, factor * sample.residual_variance);
+            let plain = Doubt::plain(
+                center,
+                (factor * sample.residual_variance).max(sample.weighted_variance),
+            );
             let (lower, upper) = Doubt { factor, guess_variance: sample.guess_variance, ..plain }
                 .interval(level, guesses.forecast);
             (whole(lower), whole(upper))
@@ -244,11 +249,13 @@ impl Sample {
             [gold.map_or(guess - mean_guess, |it| it - center), 0.0]
         };
         let mut deviations = Vec::from_iter(blind.iter().zip(gold).map(deviation));
-        let mut residual_variance = 0.0;
+        let (mut residual_variance, mut weighted_variance) = (0.0, 0.0);
         for check in checks {
             let residual = measure.outcomes[check.class] - blind[check.position] - bias;
             deviations[check.position][1] = check.weight * residual;
             residual_variance += check.weight * residual * residual / n_items as f64;
+            weighted_variance +=
+                check.weight * (check.weight - 1.0).max(0.0) * (residual / n_items as f64).powi(2);
         }
         Self {
             n_items,
@@ -256,6 +263,7 @@ impl Sample {
                 / checks.iter().map(|it| it.weight * it.weight).sum::<f64>(),
             center,
             residual_variance,
+            weighted_variance,
             guess_variance: mean(&Vec::from_iter(
                 blind.iter().map(|guess| (guess - mean_guess).powi(2)),
             )),

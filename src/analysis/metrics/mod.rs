@@ -39,13 +39,14 @@ pub struct Scores {
 }
 
 /// Scores the items that have both a result and a truth. Items that had gold, or were checked,
-/// are left out.
+/// are left out. Of a [weighted](Truth::from_weighted) sample, a part is scored in which every item had the same chance.
 ///
 /// # Errors
 /// If there is no such item, or the truth gives an item two classes.
 pub fn evaluate(fit: &Fit, truth: &Truth) -> Result<Scores> {
     let data = fit.data();
-    let known = truth.resolve(data, false)?;
+    let even_part = truth.even_part();
+    let known = even_part.resolve(data, false)?;
     let others = known.other_classes.strings();
     let mut scores = Scores {
         classes: data.classes().iter().chain(others.iter()).map(str::to_owned).collect(),
@@ -67,6 +68,14 @@ pub fn evaluate(fit: &Fit, truth: &Truth) -> Result<Scores> {
         return Err(Error::input(
             "every item with a truth was also `gold` or `checked`, so none can be scored",
         ));
+    }
+    if even_part.iter().len() < truth.iter().len() {
+        let problem = format!(
+            "some groups were sampled more densely, so the scores are of the {} of {} truths that speak for all the items",
+            even_part.iter().len(),
+            truth.iter().len()
+        );
+        scores.warnings.push(Warning::new(WarningKind::UnusedInput, problem));
     }
     if !known.unknown_items.is_empty() {
         let items = text::count(known.unknown_items.len(), "item");

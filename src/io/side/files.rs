@@ -36,7 +36,7 @@ impl Reader {
     /// # Errors
     /// As [`read_all`](Self::read_all).
     pub fn read_truth<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
-        let mut truth = Truth::default();
+        let (mut truth, mut unanswered) = (Truth::default(), Vec::new());
         self.with_table(source.into(), |table, file| {
             let missing = Missing::new(&self.in_memory(table.is_in_memory()), &self.scheme);
             let (mut item, class) = self.item_and(TRUTH, table)?;
@@ -52,15 +52,20 @@ impl Reader {
             let weights = columns::named(&table.header, weights::COLUMN);
             rows(table, |row| {
                 let place = Place { file: Some(file.to_owned()), ..row.place(class) };
-                if !missing.has(row.cell(class)) {
+                let is_answered = !missing.has(row.cell(class));
+                if is_answered {
                     truth.push(&item.name(row)?, row.cell(class), place);
-                    if let Some(column) = weights.filter(|&column| !missing.has(row.cell(column))) {
-                        truth
-                            .weigh_last(number(row, column)?)
-                            .map_err(|error| error.at(row.place(column)))?;
-                    }
                 } else if !item.is_blank(row) {
                     truth.push_unanswered(&item.name(row)?);
+                }
+                if let Some(column) = weights.filter(|&column| !missing.has(row.cell(column))) {
+                    let weight = amount(row, column)?;
+                    match is_answered {
+                        true => {
+                            truth.weigh_last(weight).map_err(|error| error.at(row.place(column)))?
+                        }
+                        false => unanswered.push(weight),
+                    }
                 }
                 Ok(())
             })?;
@@ -70,6 +75,7 @@ impl Reader {
                 _ => Ok(()),
             }
         })?;
+        truth.stand_in_for(&unanswered);
         Ok(truth)
     }
 
@@ -92,11 +98,11 @@ impl Reader {
                             .blame_header(Error::input("costs need the columns worker and cost")));
                     }
                 };
-            if spelling::number(&table.header[cost]).is_some() {
+            if spelling::number(table.header[cost].trim_matches(CURRENCIES)).is_some() {
                 table.demote_header();
             }
             rows(table, |row| {
-                costs.push((row.name(worker, "worker")?.to_owned(), number(row, cost)?));
+                costs.push((row.name(worker, "worker")?.to_owned(), amount(row, cost)?));
                 Ok(())
             })
         })?;
@@ -404,4 +410,23 @@ pub fn number(row: &Row, column: usize) -> Result<f64> {
     cell.replace(',', ".").parse().map_err(|_| {
         Error::input(format!("{} is not a number", text::quote(cell))).at(row.place(column))
     })
+}
+
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', ' '];
+
+/// A number that may be in the thousands, or have the sign of a currency.
+fn amount(row: &Row, column: usize) -> Result<f64> {
+    let cell = row.cell(column).trim_matches(CURRENCIES);
+    let problem = match (cell.split_once(','), cell.replace(',', ".").parse()) {
+        (Some((whole, rest)), Ok(_))
+            if rest.len() == 3 && (1..=3).contains(&whole.len()) && whole != "0" =>
+        {
+            "may have a decimal comma, or one for thousands"
+        }
+        (_, Ok(number)) => return Ok(number),
+        _ => "is not a number",
+    };
+    Err(Error::input(format!("{} {problem}", text::quote(row.cell(column))))
+        .with_remedy("write it as 1200 or 1.2")
+        .at(row.place(column)))
 }

@@ -41,7 +41,7 @@ impl Reading {
     /// Whether a fit of earlier answers would no longer be theirs.
     pub(in crate::tasks) fn changes_answers(&self) -> bool {
         self.gold.is_some()
-            || self.checked.is_some()
+            || !self.checked.is_empty()
             || !self.probabilities.is_empty()
             || !self.drop_workers.is_empty()
             || self.ignore_confidence
@@ -84,7 +84,7 @@ impl Reading {
     ) -> Result<Answers> {
         let saved = self.saved_fit(job)?;
         let kind = self.kind(None, saved.as_ref(), served, job)?;
-        let names_items = self.gold.is_some() || self.checked.is_some();
+        let names_items = self.gold.is_some() || !self.checked.is_empty();
         let reader = self.reader().fold_patterns(may_fold && !names_items);
         self.read(kind, reader, saved.as_ref().map(Fitted::answers), job)
     }
@@ -240,7 +240,7 @@ impl Reading {
             let classifiers = self.probabilities.iter().map(read).collect::<Result<Vec<_>>>()?;
             answers = data.with_probabilities(&classifiers)?.into();
         }
-        if let Some(checked) = &self.checked {
+        for checked in &self.checked {
             let truth = self.reader_of(&answers).read_truth(checked.source(job)?)?;
             answers = answers.classes()?.with_checked(&truth)?.into();
         }

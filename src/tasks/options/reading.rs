@@ -43,8 +43,9 @@ request! {
         ordinal: bool,
         /// Known classes of items that are no random sample, with the columns item and truth
         gold: Option<Input> as "FILE",
-        /// The true classes of a random sample of the items, such as the command audit draws
-        checked: Option<Input> as "FILE",
+        /// The true classes of a random sample of the items, such as the command audit draws. Repeat it for
+        /// several samples
+        checked: Vec<Input> as "FILE",
         /// A classifier's output: item, and a column for each class. Repeat it for several classifiers
         probabilities: Vec<Input> as "FILE",
         /// A table with a column of items, and any columns about them

@@ -8,6 +8,8 @@ use crate::error::open_share;
 use crate::io::Reader;
 use crate::output::Presentation;
 
+const FEW_FOR_A_SUBSET: usize = 100;
+
 request! {
     /// Draw items to check, and then say what they prove, however wrong the model is
     ///
@@ -75,6 +77,12 @@ impl Audit {
             100.0 * draw.share_margin()
         ));
         if let Some(margin) = draw.group_margin() {
+            if margin >= 0.5 {
+                job.warn(
+                    WarningKind::NeedsChecking,
+                    "there are more groups than items drawn, so some will have no interval",
+                );
+            }
             job.note(format!(
                 "the command estimate should then give each group's rate to about ±{:.1}%, or better if the judges help",
                 100.0 * margin
@@ -93,7 +101,7 @@ impl Audit {
             Error::setting("there are no checked items")
                 .with_remedy("ask for some with `draw`, and then give them as `checked`")
         };
-        if self.reading.checked.is_none() && self.reading.is_from_files() {
+        if self.reading.checked.is_empty() && self.reading.is_from_files() {
             return Err(nothing_to_do());
         }
         job.unused(&["item_data", "keep"], "without `draw`");
@@ -115,6 +123,10 @@ impl Audit {
             Some(costs) => Some(Subset::cheapest(&fit, costs)?),
             None => self.subset.then(|| Subset::fewest(&fit)).transpose()?,
         };
+        if subset.is_some() && audit.n_checked() < FEW_FOR_A_SUBSET {
+            let problem = "so few checked items may not show a good worker whom the others outvote; check about 300 to choose a subset";
+            job.warn(WarningKind::NeedsChecking, problem);
+        }
         let finding = Finding::shown((audit, subset), |(audit, subset)| {
             Presentation::audit(audit, subset.as_ref())
         });

@@ -140,13 +140,6 @@ fn score_classes(
     has_probabilities: bool,
     job: &mut Job<'_>,
 ) -> Result<Finding> {
-    let (n_given, truth) = (truth.iter().len(), &*truth.even_part());
-    if truth.iter().len() < n_given {
-        job.note(format!(
-            "some groups were sampled more densely, so this scores the {} of {n_given} truths that speak for all the items",
-            truth.iter().len()
-        ));
-    }
     let scores = metrics::evaluate(&fit, truth)?;
     job.warn_of(scores.warnings());
     let mut audit = None;

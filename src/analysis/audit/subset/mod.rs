@@ -133,7 +133,7 @@ impl Subset {
         self.chosen.accuracy
     }
 
-    /// The same for all the workers.
+    /// The same for all the workers. A fit may ignore those who add nothing, so it is that of the best panel found.
     pub fn accuracy_of_all(&self) -> f64 {
         self.accuracy_of_all
     }

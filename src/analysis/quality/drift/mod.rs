@@ -100,7 +100,8 @@ impl Batches {
     }
 }
 
-/// A warning for each worker whose new labels are worse than those that they gave in the `earlier` data.
+/// A warning for each worker whose new labels are worse than those that they gave in the `earlier` data, or else one if all the
+/// workers agree much less.
 ///
 /// # Errors
 /// If there is not enough memory.
@@ -133,10 +134,18 @@ pub fn drift_since(earlier: &Annotations, fit: &Fit) -> Result<Vec<Warning>> {
         Warning::new(WarningKind::Drift, problem)
             .with_remedy("check some of those labels, and whatever has changed for that worker")
     };
-    Ok(both()
+    let mut warnings: Vec<Warning> = both()
         .filter_map(|(worker, record)| Some((worker, record.falls(risk)[1]?)))
         .map(warning)
-        .collect())
+        .collect();
+    if let Some(fall) = records.common_fall().filter(|_| warnings.is_empty()) {
+        let problem = format!("the workers agree much less in the new labels: {}", Drift(fall));
+        warnings
+            .push(Warning::new(WarningKind::Drift, problem).with_remedy(
+                "check whether the items are harder, or several workers have changed",
+            ));
+    }
+    Ok(warnings)
 }
 
 /// The positions of groups of one column.

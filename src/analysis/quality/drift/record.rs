@@ -1,8 +1,9 @@
 //! Tests whether a worker's labels are borne out less than they were.
 //!
-//! A label's *credit* is the probability that the other labels give it. Credit also falls where a batch has more of a
-//! class that the worker finds hard, so it is measured from the worker's usual credit for that class. And it falls for
-//! everyone where a batch is hard, so a worker must also fall behind the others.
+//! A label's *credit* is the probability that the other labels give it. Credit also falls where the other workers become
+//! fewer or worse, or where a batch has more of a class that the worker finds hard. So it is measured from what is usual for
+//! that worker and class, given how sure the others are. And it falls for everyone where a batch is hard, so a worker must
+//! also fall behind the others.
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
@@ -11,7 +12,7 @@ use foldhash::HashMap;
 
 use crate::analysis::quality::leave_one_out::LeaveOneOut;
 use crate::fit::MIN_LABELS;
-use crate::numeric::{normal, simplex, statistics};
+use crate::numeric::{normal, simplex, statistics, vector};
 use crate::{Annotations, Fit, Result};
 
 /// A smaller fall of credit is of no concern, however sure it is.
@@ -21,6 +22,9 @@ const FEW_LABELS: f64 = 10.0;
 const BEHIND: f64 = 2.5;
 /// A better worker has more to lose in a hard batch, and a worse one less, but by at most this factor.
 const MOST_SENSITIVITY: f64 = 2.0;
+
+/// The labels on one item are borne out together, so a fall of them all needs a higher score.
+const COMMON_SCORE: f64 = 6.0;
 
 /// For each worker.
 pub(super) struct Records(Vec<Record>);
@@ -62,6 +66,8 @@ struct Credited {
     /// The likeliest, without this label.
     class: u32,
     credit: f64,
+    /// How far above chance the credit of a label that is always right would be, on average.
+    clarity: f64,
 }
 
 impl Records {
@@ -88,18 +94,32 @@ impl Records {
                     others.credits(&known, item as usize, (worker, label), &mut rows)
                 {
                     let (class, credit) = (simplex::winner(credits) as u32, credits[label]);
+                    let clarity = vector::dot(credits, credits) - (credits.len() as f64).recip();
                     labels.push(Credited {
                         item,
                         worker: worker as u32,
                         batch: batch as u32,
                         class,
                         credit,
+                        clarity,
                     });
                 }
             }
         }
         add_credits(data, &labels, &mut tallies);
         Ok(Self(tallies.into_iter().map(|own| Record(own.into_iter().collect())).collect()))
+    }
+
+    /// The fall from the first batch to the second, if all the workers together agree much less.
+    pub fn common_fall(&self) -> Option<Fall> {
+        let mut totals = [Tally::default(); 2];
+        self.0
+            .iter()
+            .flat_map(|record| &record.0)
+            .for_each(|&(batch, tally)| totals[batch.min(1)] += tally);
+        let [before, after] = totals;
+        let is_large = before.excesses.mean() - after.excesses.mean() > 2.0 * LEAST_FALL;
+        (is_large && after.fall_score(&before) > COMMON_SCORE).then(|| after.fall_from(&before))
     }
 
     pub fn workers(&self) -> impl Iterator<Item = (usize, &Record)> {
@@ -109,30 +129,44 @@ impl Records {
 
 /// An item's labels are next to each other.
 fn add_credits(data: &Annotations, labels: &[Credited], tallies: &mut [BTreeMap<usize, Tally>]) {
-    let mut usual = HashMap::<[u32; 2], Sums>::default();
+    let chance = (data.n_classes() as f64).recip();
+    let mut usual = HashMap::<[u32; 2], [f64; 2]>::default();
     let (mut of_workers, mut of_all) = (vec![Sums::default(); tallies.len()], Sums::default());
     for label in labels {
-        usual.entry([label.worker, label.class]).or_default().add(label.credit);
+        vector::add(
+            usual.entry([label.worker, label.class]).or_default(),
+            &[label.credit - chance, label.clarity],
+        );
         of_workers[label.worker as usize].add(label.credit);
         of_all.add(label.credit);
     }
-    let skill = |sums: &Sums| (sums.mean() - (data.n_classes() as f64).recip()).max(simplex::TIE);
-    let excess = |label: &Credited| label.credit - usual[&[label.worker, label.class]].mean();
-    let mut of_batches = HashMap::<u32, Sums>::default();
+    let skill = |sums: &Sums| (sums.mean() - chance).max(simplex::TIE);
+    let excess = |label: &Credited| {
+        let [credit, clarity] = usual[&[label.worker, label.class]];
+        label.credit - chance - label.clarity * credit / clarity.max(simplex::TIE)
+    };
+    // For each batch: the excesses, and how many workers it has.
+    let mut of_batches = HashMap::<u32, (Sums, usize)>::default();
     for label in labels {
         let tally = tallies[label.worker as usize].entry(label.batch as usize).or_default();
         tally.credits.add(label.credit);
         tally.excesses.add(excess(label));
-        of_batches.entry(label.batch).or_default().add(excess(label));
+        let (excesses, n_workers) = of_batches.entry(label.batch).or_default();
+        excesses.add(excess(label));
+        *n_workers += usize::from(tally.credits.n == 1.0);
     }
     for of_item in labels.chunk_by(|a, b| a.item == b.item) {
         let total: f64 = of_item.iter().map(excess).sum();
         for label in of_item {
             let tally = tallies[label.worker as usize].entry(label.batch as usize).or_default();
-            // Two labels on an item each credit the other alike, so there the whole batch is the standard.
+            // Two labels on an item each credit the other alike, so there the whole batch is the standard, if it has others.
             let others = match (of_item.len(), of_batches[&label.batch]) {
                 (n @ 3.., _) => (total - excess(label)) / (n - 1) as f64,
-                (_, batch) => {
+                (2, (_, ..=2)) => {
+                    tally.leads.add(0.0);
+                    continue;
+                }
+                (_, (batch, _)) => {
                     (batch.total - tally.excesses.total) / (batch.n - tally.excesses.n).max(1.0)
                 }
             };
@@ -154,9 +188,9 @@ impl Record {
         let n_tests = (2 * self.0.len()).saturating_sub(3).max(1);
         let limit = -normal::quantile(risk / n_tests as f64);
         let fall = |after: &Tally, before: &Tally| {
-            let (from, to) = (before.credits.mean(), after.credits.mean());
-            (after.fall_score(before) > limit && after.is_behind(before) && to < from)
-                .then_some(Fall { before: from, after: to, n_labels: after.credits.n as usize })
+            (after.fall_score(before) > limit && after.is_behind(before))
+                .then(|| after.fall_from(before))
+                .filter(|fall| fall.after < fall.before)
         };
         let (mut falls, mut sound, mut earlier) = (Vec::new(), Tally::default(), Vec::new());
         for (_, tally) in &self.0 {
@@ -181,6 +215,14 @@ impl Record {
 impl Tally {
     pub fn agreement(&self) -> Option<f64> {
         (self.credits.n > 0.0).then(|| self.credits.mean())
+    }
+
+    fn fall_from(&self, before: &Self) -> Fall {
+        Fall {
+            before: before.credits.mean(),
+            after: self.credits.mean(),
+            n_labels: self.credits.n as usize,
+        }
     }
 
     /// The normal score of a fall in credit; 0 if it is small, or there are too few labels.
