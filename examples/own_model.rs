@@ -1,7 +1,7 @@
 //! A confusion model of your own, on the crate's pass: EM for workers whose matrices are pulled
 //! towards the crowd's. It then predicts, saves, updates and compares as the crate's models do.
 
-use crowdlabel::compare::Comparison;
+use crowdlabel::compare::ModelComparison;
 use crowdlabel::models::DawidSkene;
 use crowdlabel::{AnnotationModel, Annotations, Fit, Monitor, Pass, Result, metrics, simulate};
 
@@ -54,7 +54,7 @@ fn main() -> Result<()> {
     let (data, truth) = simulate::Simulation::new().spammers(0.3).crowd()?.annotations()?;
     let own = Shrunk(5.0);
     let comparison =
-        Comparison::of(&data, &[&own, &DawidSkene::new()], None, 0, Monitor::default())?;
+        ModelComparison::of(&data, &[&own, &DawidSkene::new()], None, 0, Monitor::default())?;
     for fit in comparison.fits() {
         println!("{}: accuracy {:.3}", fit.model(), metrics::evaluate(fit, &truth)?.accuracy());
     }

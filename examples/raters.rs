@@ -9,7 +9,7 @@ mod panel;
 
 use std::time::Instant;
 
-use crowdlabel::sample::Sampler;
+use crowdlabel::sample::{Model, Sampler};
 use crowdlabel::simulate::Simulation;
 use crowdlabel::{Annotations, Result, WarningKind};
 use panel::Panel;
@@ -51,7 +51,7 @@ fn main() -> Result<()> {
         );
     }
 
-    let sampler = Sampler::new().model("random-effects").positive("1").level(0.95).check(false);
+    let sampler = Sampler::new().model(Model::RandomEffects).positive("1").level(0.95).check(false);
     for n_items in [500, 3859] {
         let mut covered = Vec::new();
         for seed in 0..N_RUNS / 2 {

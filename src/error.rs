@@ -33,6 +33,7 @@ impl fmt::Debug for Error {
 /// The broad cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum ErrorKind {
     /// A file could not be read or written.
     Io,

@@ -1,25 +1,5 @@
-//! Finds each item's true class from the labels of workers who disagree.
-//!
-//! ```
-//! use crowdlabel::{AnnotationModel, Annotations, models::Auto};
-//!
-//! let data = Annotations::from_triples([
-//!     ("img1", "ann", "cat"), ("img1", "bo", "cat"), ("img1", "cy", "dog"),
-//!     ("img2", "ann", "dog"), ("img2", "bo", "dog"), ("img2", "cy", "dog"),
-//! ])?;
-//! let fit = Auto::new().fit(&data)?;
-//! for item in fit.items() {
-//!     println!("{} {} {:.2}", item.name(), item.class(), item.confidence());
-//! }
-//! # Ok::<(), crowdlabel::Error>(())
-//! ```
-//!
-//! An **item** has one true **class**, and a **worker** gives it a **label**. Put the labels in
-//! [`Annotations`], fit one of the [`models`], and read the [`Fit`]. The other modules work on those.
-//!
-//! The features `parallel`, `csv`, `json` and `serde` are on by default. `encodings`, `compression`,
-//! `parquet` and `xlsx` add kinds of file, `writers` and `report` add output, `tasks` runs whole
-//! jobs as the command line does, and `approx` and `proptest` serve your tests.
+#![doc = include_str!("tour.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // The layers, lowest first. Each imports only from those before it.
 
@@ -52,6 +32,8 @@ pub mod models;
 
 mod analysis;
 
+pub mod typed;
+
 #[cfg(feature = "serde")]
 mod saved;
 
@@ -73,8 +55,8 @@ pub use analysis::{
 };
 pub use data::{
     Annotations, AnnotationsBuilder, ClassId, ComparisonDetails, Comparisons, ConfidenceScale,
-    ItemData, ItemId, LabelId, Names, Probabilities, Repeats, Scheme, Sets, Ticks, Truth, Winner,
-    WorkerId,
+    ItemData, ItemId, LabelId, Names, Preference, Probabilities, Repeats, Scheme, Sets, Ticks,
+    Truth, Winner, WorkerId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{
@@ -97,6 +79,18 @@ pub use warning::{Warning, WarningKind};
 /// The manual's Rust examples run as tests.
 #[cfg(all(doctest, feature = "tasks"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/aggregating.md")]
+#[doc = include_str!("../docs/buying.md")]
+#[doc = include_str!("../docs/confidence.md")]
+#[doc = include_str!("../docs/label-switching.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/live.md")]
+#[doc = include_str!("../docs/multi-label.md")]
+#[doc = include_str!("../docs/project.md")]
+#[doc = include_str!("../docs/proving.md")]
+#[doc = include_str!("../docs/questions.md")]
+#[doc = include_str!("../docs/ranking.md")]
+#[doc = include_str!("../docs/raters.md")]
+#[doc = include_str!("../docs/reading.md")]
+#[doc = include_str!("../docs/systems.md")]
 struct Manual;

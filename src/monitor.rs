@@ -33,9 +33,21 @@ impl<'a> Monitor<'a> {
     /// # Errors
     /// [`ErrorKind::Cancelled`] if the callback asks to stop.
     pub fn report(self, stage: &str, done: u64, total: Option<u64>) -> Result<()> {
-        match self.0.map(|callback| callback(Progress { stage, done, total })) {
+        self.send(Progress { stage, done, total, may_end_early: false })
+    }
+
+    /// As [`report`](Self::report), for a stage that ends when it converges, or else after `limit` steps.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Cancelled`] if the callback asks to stop.
+    pub fn report_up_to(self, stage: &str, done: u64, limit: u64) -> Result<()> {
+        self.send(Progress { stage, done, total: Some(limit), may_end_early: true })
+    }
+
+    fn send(self, progress: Progress<'_>) -> Result<()> {
+        match self.0.map(|callback| callback(progress)) {
             Some(ControlFlow::Break(())) => {
-                Err(Error::new(ErrorKind::Cancelled, format!("cancelled while {stage}")))
+                Err(Error::new(ErrorKind::Cancelled, format!("cancelled while {}", progress.stage)))
             }
             _ => Ok(()),
         }
@@ -45,8 +57,8 @@ impl<'a> Monitor<'a> {
         Counter { monitor: self, stage, total: total as u64, done: AtomicUsize::new(0) }
     }
 
-    pub(crate) fn iteration(self, done: usize) -> Result<()> {
-        self.report("fitting", done as u64, None)
+    pub(crate) fn iteration(self, done: usize, limit: usize) -> Result<()> {
+        self.report_up_to("fitting", done as u64, limit as u64)
     }
 }
 
@@ -72,11 +84,13 @@ impl Counter<'_> {
 }
 
 /// One report to a [`Monitor`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Progress<'a> {
     stage: &'a str,
     done: u64,
     total: Option<u64>,
+    may_end_early: bool,
 }
 
 impl<'a> Progress<'a> {
@@ -90,8 +104,13 @@ impl<'a> Progress<'a> {
         self.done
     }
 
-    /// The steps in this stage, if known beforehand.
+    /// The steps in this stage. Only a stream of unknown length, and a wait for a lock, have no total.
     pub fn total(&self) -> Option<u64> {
         self.total
+    }
+
+    /// Whether the total is only a limit. Most fits converge long before theirs.
+    pub fn may_end_early(&self) -> bool {
+        self.may_end_early
     }
 }

@@ -32,11 +32,12 @@ const ALIASES: [(&str, &str); 4] = [
 ];
 
 /// What few users need, so only the long help lists it.
-const RARE: [&str; 14] = [
+const RARE: [&str; 15] = [
     "coins",
     "confidence_scale",
     "encoding",
     "header_row",
+    "lbfgs",
     "merge_spellings",
     "missing",
     "penalty",

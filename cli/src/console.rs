@@ -46,7 +46,7 @@ impl Console {
     fn draw(&self, progress: Progress<'_>) {
         let mut shown = self.bar();
         let is_over = |bar: &mut ProgressBar| {
-            bar.message() != progress.stage() || bar.length() != progress.total()
+            bar.message() != progress.stage() || bar.length() != length(progress)
         };
         if let Some(bar) = shown.take_if(is_over) {
             bar.finish_and_clear();
@@ -87,8 +87,13 @@ impl Listener for Console {
     }
 }
 
+/// A bar towards a limit that is seldom reached would look stuck.
+fn length(progress: Progress<'_>) -> Option<u64> {
+    if progress.may_end_early() { None } else { progress.total() }
+}
+
 fn new_bar(progress: Progress<'_>) -> ProgressBar {
-    let (bar, template) = match progress.total() {
+    let (bar, template) = match length(progress) {
         Some(total) => (ProgressBar::new(total), "{msg} {wide_bar} {percent}%"),
         None => (ProgressBar::no_length(), "{spinner} {msg} {human_pos} ({elapsed})"),
     };

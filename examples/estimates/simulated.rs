@@ -229,7 +229,7 @@ fn drifts(seed: u64, n_judges: usize, of_first: f64, of_all: f64) -> Result<Vec<
 
 #[test]
 fn the_promises_hold_in_simulation() {
-    let is_promised = [
+    let is_promised: [_; TRIALS.len()] = [
         0.0..=0.06,
         0.0..=0.06,
         0.0..=0.05,
@@ -240,10 +240,13 @@ fn the_promises_hold_in_simulation() {
         0.0..=0.05,
         0.9..=1.0,
         0.6..=1.0,
+        0.0..=0.02,
+        0.0..=0.02,
+        // These judges' labels did get worse, but none more than the others'.
+        0.0..=0.05,
+        0.0..=0.02,
     ];
-    for ((name, trial), range) in
-        TRIALS.into_iter().zip(is_promised.into_iter().chain(std::iter::repeat(0.0..=0.02)))
-    {
+    for ((name, trial), range) in TRIALS.into_iter().zip(is_promised) {
         let share = crate::mean_of(200, |seed| Ok(vec![trial(seed)?])).unwrap()[0];
         assert!(range.contains(&share), "{name}: {share}");
     }

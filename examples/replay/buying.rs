@@ -133,9 +133,10 @@ fn order(
     Ok(match rule {
         Rule::Next(reach) => {
             let exhausted = (0..held.len()).filter(|&item| held[item] == stock[item]);
+            let exhausted = exhausted.filter_map(|item| Some(fit.item_at(item)?.name()));
             // More than the budget, since an item may run out of real labels.
             let requests = Buyer::new().reach(reach).skip(exhausted).batch(fit, 3 * budget)?;
-            requests.iter().map(|request| request.item()).collect()
+            requests.iter().filter_map(|purchase| Some(purchase.item_id()?.index())).collect()
         }
         Rule::LeastConfident => fit.items_by_doubt().iter().map(|item| item.id().index()).collect(),
         Rule::Uniform => {

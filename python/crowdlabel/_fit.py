@@ -61,6 +61,11 @@ class Fit(Aggregated):
         return self._native.redundancy()
 
     @property
+    def permutation(self) -> list[int] | None:
+        """Where the repair of label switching moved each class, counting from 0, if the model has such a repair."""
+        return self._native.permutation()
+
+    @property
     def copies(self) -> list[list[Any]] | None:
         """The groups of workers who share even their errors, if the model looks for them."""
         groups = self._native.copies()

@@ -110,7 +110,8 @@ class Fitting(Priors, total=False):
 
     optimizer: Literal["lbfgs", "em"]
     relabel: Literal["assignment", "algorithm2", "none"]
-    penalty: Literal["cv"] | float
+    lbfgs: Mapping[str, float]
+    penalty: Literal["cv"] | float | tuple[float, float]
     coins: int
     subtypes: int
     restarts: int

@@ -162,6 +162,10 @@ def _arguments(verb: str, name: str, value: Any) -> tuple[list[Any], Dialect | N
     if name == "prior_accuracy":
         beliefs = value.items() if isinstance(value, Mapping) else [(None, value)]
         return [_belief(*belief) for belief in beliefs], None
+    if name == "lbfgs" and isinstance(value, Mapping):
+        return [",".join(f"{setting}={number}" for setting, number in value.items())], None
+    if name == "penalty":
+        return [":".join(texts(value))], None
     if name in ("against", "left_wins"):
         return [",".join(texts(value))], None
     # An empty list of markers differs from none, which leaves the usual ones.

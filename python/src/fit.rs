@@ -89,6 +89,10 @@ impl Fit {
         Some(self.classes()?.dependence()?.redundancy())
     }
 
+    fn permutation(&self) -> Option<Vec<usize>> {
+        Some(self.classes()?.permutation()?.as_slice().to_vec())
+    }
+
     fn copies(&self) -> Option<Vec<Vec<&str>>> {
         let fit = self.classes()?;
         let names = |group: &Vec<_>| group.iter().map(|&id| &fit.data().workers()[id]).collect();

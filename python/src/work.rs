@@ -75,7 +75,8 @@ impl Listener for Relay {
         // One report between two polls is enough.
         if let Ok(mut latest) = self.latest.try_lock() {
             latest.get_or_insert_with(|| {
-                (progress.stage().to_owned(), progress.done(), progress.total())
+                let total = if progress.may_end_early() { None } else { progress.total() };
+                (progress.stage().to_owned(), progress.done(), total)
             });
         }
         if self.is_cancelled.load(Ordering::Relaxed) {

@@ -20,6 +20,16 @@ use crate::intern::{Interner, Strings};
 use crate::{Warning, WarningKind, text};
 
 /// Collects labels under a [`Scheme`], one at a time or all at once.
+///
+/// ```
+/// use crowdlabel::{AnnotationsBuilder, Scheme};
+///
+/// let mut builder = AnnotationsBuilder::new(Scheme::new().classes(["cat", "dog"]));
+/// builder.push("img1", "ann", "cat")?;
+/// assert!(builder.push("img1", "bo", "fox").is_err());
+/// assert_eq!(builder.build()?.n_labels(), 1);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 pub struct AnnotationsBuilder {
     pub(super) vocabulary: Vocabulary,
     pub(super) worker_names: Interner,
@@ -178,7 +188,14 @@ impl AnnotationsBuilder {
         number_column(workers, &mut self.workers, |name| {
             Ok(self.worker_names.intern(named("worker", name)?))
         })?;
-        number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
+        let distinct =
+            number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
+        if self.scheme().classes.is_none() && are_variants(&distinct) {
+            let problem = "the labels are an enum, but the classes are their texts, sorted, so a class's index is not its variant's";
+            let remedy = "use typed::Labels, or declare the order with `classes`";
+            self.warnings
+                .push(Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy));
+        }
         self.build()
     }
 
@@ -376,12 +393,12 @@ impl fmt::Debug for AnnotationsBuilder {
     }
 }
 
-/// Appends each value's number, printing a value only the first time that it occurs.
-fn number_column<T: Display + Eq + Hash>(
-    column: &[T],
+/// Appends each value's number, printing a value only the first time that it occurs. Returns the different values.
+fn number_column<'a, T: Display + Eq + Hash>(
+    column: &'a [T],
     numbers: &mut Vec<u32>,
     mut intern: impl FnMut(&str) -> Result<u32>,
-) -> Result<()> {
+) -> Result<Vec<&'a T>> {
     let (mut seen, mut name): (HashMap<&T, u32>, _) = Default::default();
     for (index, value) in column.iter().enumerate() {
         numbers.push(match seen.get(value) {
@@ -393,7 +410,14 @@ fn number_column<T: Display + Eq + Hash>(
             }
         });
     }
-    Ok(())
+    Ok(seen.into_keys().collect())
+}
+
+/// Values that are no enum all have one discriminant.
+fn are_variants<T>(distinct: &[&T]) -> bool {
+    let variants =
+        foldhash::HashSet::from_iter(distinct.iter().map(|&value| std::mem::discriminant(value)));
+    distinct.len() > 1 && variants.len() == distinct.len()
 }
 
 #[inline(always)]

@@ -36,6 +36,23 @@ impl OutsideEvidence {
         Self { classifiers: self.classifiers.iter().map(select).collect(), ..Self::default() }
     }
 
+    /// All that is known of some items, which ascend and are numbered afresh.
+    pub(super) fn select(&self, items: &[usize], n_classes: usize) -> Self {
+        fn kept<T: Copy>(by_item: &BTreeMap<usize, T>, items: &[usize]) -> Arc<BTreeMap<usize, T>> {
+            Arc::new(
+                by_item
+                    .iter()
+                    .filter_map(|(item, &value)| Some((items.binary_search(item).ok()?, value)))
+                    .collect(),
+            )
+        }
+        Self {
+            checked: kept(&self.checked, items),
+            weights: kept(&self.weights, items),
+            ..self.classifiers_of(items, n_classes)
+        }
+    }
+
     /// The evidence of `from` in the terms of `to`, which has all its items, at `position`.
     pub(super) fn carried(
         from: &Annotations,

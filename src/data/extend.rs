@@ -1,7 +1,7 @@
 //! Adds later labels to earlier ones, with the result of taking them all at once.
 
 use super::{Annotations, AnnotationsBuilder, Repeats, Scheme};
-use crate::{Error, Result, WarningKind, text};
+use crate::{Error, Result, Warning, WarningKind, text};
 
 impl Annotations {
     /// These labels followed by a batch of new ones. Items and workers are matched by name, and the
@@ -23,16 +23,21 @@ impl Annotations {
         let mut data = builder.build()?;
         data.inherit_gold(batch)?;
         data.inherit_evidence(batch)?;
-        for warning in &batch.warnings {
-            if data.warnings.iter().all(|own| own.kind() != warning.kind()) {
-                data.warn(warning.clone());
-            }
-        }
+        data.inherit_warnings(&batch.warnings);
         Ok(data)
     }
 
+    /// Adds those of a kind that we do not have.
+    pub(super) fn inherit_warnings(&mut self, warnings: &[Warning]) {
+        for warning in warnings {
+            if self.warnings.iter().all(|own| own.kind() != warning.kind()) {
+                self.warn(warning.clone());
+            }
+        }
+    }
+
     /// What a batch's scheme says beyond the defaults.
-    fn scheme_asked_by(&self, batch: &Self) -> Scheme {
+    pub(super) fn scheme_asked_by(&self, batch: &Self) -> Scheme {
         let mut scheme = batch.scheme();
         let has_our_classes =
             self.classes().iter().all(|ours| batch.label_names().id(ours).is_some());
@@ -106,7 +111,7 @@ impl AnnotationsBuilder {
         Ok(builder)
     }
 
-    fn push_all(&mut self, data: &Annotations) -> Result<()> {
+    pub(super) fn push_all(&mut self, data: &Annotations) -> Result<()> {
         self.tasks.extend(data.catalog.origin.tasks.clone());
         for (key, &is_apart) in &data.catalog.origin.codes {
             *self.codes.entry(key.clone()).or_default() |= is_apart;

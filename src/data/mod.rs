@@ -26,6 +26,7 @@ mod probabilities;
 mod scheme;
 mod shares;
 pub(crate) mod spelling;
+pub(crate) mod split;
 pub(crate) mod statements;
 pub(crate) mod weights;
 
@@ -42,7 +43,7 @@ use std::sync::Arc;
 
 pub use builder::AnnotationsBuilder;
 pub(crate) use builder::named;
-pub use comparisons::{ComparisonDetails, Comparisons, Winner};
+pub use comparisons::{ComparisonDetails, Comparisons, Preference, Winner};
 pub use confidence::ConfidenceScale;
 pub(crate) use confidence::Stating;
 pub(crate) use evidence::OutsideEvidence;
@@ -51,6 +52,7 @@ pub(crate) use ids::sealed::Id;
 pub use ids::{ClassId, ItemId, LabelId, WorkerId};
 pub use item_data::ItemData;
 pub use names::Names;
+pub(crate) use names::placeholder;
 pub(crate) use origin::Origin;
 pub(crate) use prior::ItemPrior;
 use prior::Priors;
@@ -67,7 +69,18 @@ use crate::{Warning, text};
 ///
 /// It never changes, and clones share their memory. The constructors here take every label that
 /// occurs as a class; to declare classes, external labels or a policy for repeats, use an
-/// [`AnnotationsBuilder`].
+/// [`AnnotationsBuilder`]. For ids and classes of your own types, use [`typed::Labels`](crate::typed::Labels).
+///
+/// ```
+/// use crowdlabel::{Annotations, Truth};
+///
+/// let data = Annotations::from_triples([("img1", "ann", "cat"), ("img1", "bo", "dog"), ("img2", "bo", "dog")])?;
+/// assert_eq!((data.items().len(), data.workers().len(), data.n_labels()), (2, 2, 3));
+///
+/// let data = data.with_gold(&Truth::from_pairs([("img1", "cat")]))?.without_workers(["bo"]);
+/// assert_eq!(Vec::from_iter(data.iter()), [("img1", Some("ann"), "cat")]);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Annotations {
     items: Arc<Names<ItemId>>,
@@ -117,6 +130,9 @@ impl Annotations {
 
     /// From three columns of integers, or of anything else that prints. Items are in order of first
     /// appearance; [`from_indices`](Self::from_indices) keeps your own numbering.
+    ///
+    /// The classes are the labels' texts, sorted. If the labels are an enum, use [`typed::Labels`](crate::typed::Labels),
+    /// which keeps its order and gives it back.
     ///
     /// ```
     /// let data = crowdlabel::Annotations::from_columns(&[7, 7, 900], &[0, 1, 0], &[1, 1, 0])?;
@@ -198,6 +214,16 @@ impl Annotations {
             .map(move |_| labels.next().expect("the counts add up to the labels"))
     }
 
+    /// Every label as `(item, worker, label)`, item by item. Anonymous labels have no worker.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&str>, &str)> {
+        self.items().ids().flat_map(move |item| {
+            self.labels_on(item).map(move |(worker, label)| {
+                let worker = worker.map(|worker| &self.workers()[worker]);
+                (&self.items()[item], worker, &self.label_names()[label])
+            })
+        })
+    }
+
     /// The class that a label names, or `None` if it is external.
     pub fn class_of(&self, label: LabelId) -> Option<ClassId> {
         (label.index() < self.n_classes()).then_some(ClassId(label.0))
@@ -263,6 +289,24 @@ impl Annotations {
             evidence: OutsideEvidence::default(),
             item_data: ItemData::new(),
             warnings,
+        }
+    }
+
+    /// The same data with other names, one for each of ours. The items' own data goes by name, and so is left behind.
+    pub(crate) fn renamed(
+        &self,
+        items: Names<ItemId>,
+        workers: Names<WorkerId>,
+        labels: Names<LabelId>,
+    ) -> Self {
+        let classes = Names::new(labels.iter().take(self.n_classes()).collect());
+        let origin = Arc::clone(&self.catalog.origin);
+        let catalog = Catalog { workers, classes, labels, origin, ..*self.catalog };
+        Self {
+            items: items.into(),
+            catalog: catalog.into(),
+            item_data: ItemData::new(),
+            ..self.clone()
         }
     }
 

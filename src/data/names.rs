@@ -9,11 +9,20 @@ use super::ids::sealed::Id;
 use crate::intern::Lookup;
 use crate::intern::Strings;
 
+const PLACEHOLDER: &str = "#";
+
+/// One of the [`Names::placeholders`].
+pub(crate) fn placeholder(position: usize) -> String {
+    format!("{PLACEHOLDER}{position}")
+}
+
 /// The names of the items, workers, labels or classes. Index it with an id to get a name.
 pub struct Names<I> {
     len: usize,
     /// Numbered names are printed on first use.
     strings: OnceLock<Strings>,
+    /// What stands before each number.
+    prefix: &'static str,
     /// Built on first use, since most runs never look a name up.
     lookup: OnceLock<Lookup>,
     id: PhantomData<I>,
@@ -22,12 +31,8 @@ pub struct Names<I> {
 impl<I: Id> Names<I> {
     /// The names must be distinct.
     pub(crate) fn new(strings: Strings) -> Self {
-        Self {
-            len: strings.len(),
-            strings: strings.into(),
-            lookup: OnceLock::new(),
-            id: PhantomData,
-        }
+        let numbered = Self::numbered(strings.len());
+        Self { strings: strings.into(), ..numbered }
     }
 
     /// `None` if a name comes twice.
@@ -40,11 +45,16 @@ impl<I: Id> Names<I> {
 
     /// `0`, `1` and so on.
     pub(crate) fn numbered(len: usize) -> Self {
-        Self { len, strings: OnceLock::new(), lookup: OnceLock::new(), id: PhantomData }
+        Self { len, strings: OnceLock::new(), prefix: "", lookup: OnceLock::new(), id: PhantomData }
+    }
+
+    /// `#0`, `#1` and so on, which nobody takes for their own ids.
+    pub(crate) fn placeholders(len: usize) -> Self {
+        Self { prefix: PLACEHOLDER, ..Self::numbered(len) }
     }
 
     pub(crate) fn copy(&self) -> Self {
-        Self { strings: self.strings.clone(), ..Self::numbered(self.len) }
+        Self { strings: self.strings.clone(), prefix: self.prefix, ..Self::numbered(self.len) }
     }
 
     /// How many there are.
@@ -87,7 +97,9 @@ impl<I: Id> Names<I> {
 impl<I> Names<I> {
     #[inline]
     fn strings(&self) -> &Strings {
-        self.strings.get_or_init(|| (0..self.len).map(|position| position.to_string()).collect())
+        self.strings.get_or_init(|| {
+            (0..self.len).map(|position| format!("{}{position}", self.prefix)).collect()
+        })
     }
 }
 

@@ -16,7 +16,7 @@ impl Annotations {
         self.require_labels()
     }
 
-    pub(super) fn lack_of_workers(user: &str) -> Error {
+    pub(crate) fn lack_of_workers(user: &str) -> Error {
         let problem = format!("{user} needs to know who gave each label, and counts do not say");
         let error = Error::unsupported(problem);
         if user.ends_with("model") {

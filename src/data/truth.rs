@@ -13,6 +13,15 @@ use crate::intern::Strings;
 use crate::text;
 
 /// The known class of some items: gold that steers a fit, or truth to score one against.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, Annotations, Truth, metrics, models::Majority};
+///
+/// let data = Annotations::from_triples([("img1", "ann", "cat"), ("img2", "ann", "dog")])?;
+/// let truth = Truth::from_pairs([("img1", "cat"), ("img2", "cat")]);
+/// assert_eq!(metrics::evaluate(&Majority::new().fit(&data)?, &truth)?.accuracy(), 0.5);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Truth {
     items: Strings,
@@ -201,6 +210,12 @@ impl Truth {
 /// A list that we wrote may have put an apostrophe before a name, for the sake of spreadsheets.
 pub(super) fn find_item(data: &Annotations, name: &str) -> Option<ItemId> {
     data.items().id(name).or_else(|| data.items().id(text::without_apostrophe(name)))
+}
+
+impl<I: AsRef<str>, C: AsRef<str>> FromIterator<(I, C)> for Truth {
+    fn from_iter<T: IntoIterator<Item = (I, C)>>(pairs: T) -> Self {
+        Self::from_pairs(pairs)
+    }
 }
 
 impl fmt::Debug for Truth {

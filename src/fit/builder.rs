@@ -89,6 +89,12 @@ impl FitBuilder {
         self
     }
 
+    /// Records where the repair of label switching moved each class, if there was one.
+    pub(crate) fn repaired(mut self, targets: Option<Vec<usize>>) -> Self {
+        self.0.diagnostics.permutation = targets;
+        self
+    }
+
     pub(crate) fn dependence(mut self, dependence: Dependence) -> Self {
         self.0.diagnostics.dependence = Some(dependence);
         self

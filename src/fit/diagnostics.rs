@@ -15,6 +15,9 @@ pub(crate) struct Diagnostics {
     pub overruled_share: f64,
     /// In the items' order.
     pub disputes: Vec<Dispute>,
+    /// Where the repair of label switching moved each class.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub permutation: Option<Vec<usize>>,
 }
 
 /// An item on which the classifiers and the workers are sure of different classes.
@@ -101,7 +104,13 @@ impl Diagnostics {
             (0.0..=1.0).contains(&dependence.redundancy)
                 && dependence.copies.iter().flatten().all(|id| id.index() < data.workers().len())
         };
+        let is_permutation = |targets: &Vec<usize>| {
+            let mut sorted = targets.clone();
+            sorted.sort_unstable();
+            sorted.into_iter().eq(0..data.n_classes())
+        };
         self.dependence.iter().all(is_sound)
+            && self.permutation.iter().all(is_permutation)
             && [0, data.n_checked() * data.n_classes()].contains(&self.held_out.len())
             && self.disputes.iter().all(|dispute| dispute.class.index() < data.n_classes())
     }

@@ -9,7 +9,7 @@ use crate::{ClassId, ItemId};
 /// What a [`Fit`] says about one item.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
-    pub(super) fit: &'a Fit,
+    pub(crate) fit: &'a Fit,
     pub(super) id: ItemId,
 }
 

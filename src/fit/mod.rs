@@ -43,6 +43,19 @@ use crate::{Annotations, ItemId, Matrix, StopReason, Warning};
 
 /// The result of fitting any [`AnnotationModel`]: each item's class probabilities and, where the
 /// model has them, prevalence and confusion matrices.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Auto, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Auto::new().fit(&data)?;
+/// fit.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+/// for item in fit.items_to_review(0.9) {
+///     println!("{} may be {}, at {:.2}", item.name(), item.class(), item.confidence());
+/// }
+/// assert_eq!(fit.probabilities().shape(), (200, 3));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Fit {
     pub(crate) predictor: Predictor,

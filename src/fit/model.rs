@@ -7,7 +7,20 @@ use crate::{Annotations, Fit, Monitor, Result};
 /// A way to find each item's class from its labels.
 ///
 /// The crate's own are in [`models`](crate::models). To write another, compute each item's class
-/// probabilities and hand them to [`Fit::builder`].
+/// probabilities and hand them to [`Fit::builder`]. A reference, a `Box` and an `Arc` of a model are models too.
+///
+/// ```
+/// use std::sync::Arc;
+/// use crowdlabel::{AnnotationModel, Annotations, models::{Auto, Majority}};
+///
+/// let data = Annotations::from_triples([("img1", "ann", "cat"), ("img1", "bo", "cat")])?;
+/// let models: [Arc<dyn AnnotationModel>; 2] = [Arc::new(Auto::new()), Arc::new(Majority::new())];
+/// for model in models {
+///     assert_eq!(model.fit(&data)?.item("img1").map(|item| item.class()), Some("cat"));
+/// }
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
+#[doc(alias = "aggregate")]
 pub trait AnnotationModel: Debug + Send + Sync {
     /// A short name, such as `dawid-skene`. Put a `/` in yours, as in `mycrate/model`, since ours
     /// never have one.
@@ -75,4 +88,4 @@ macro_rules! forward {
     )*};
 }
 
-forward!(&M, Box<M>);
+forward!(&M, Box<M>, std::sync::Arc<M>);

@@ -1,6 +1,7 @@
 //! Prevalence and confusion matrices, apart from any data.
 
 use super::naming::Naming;
+use super::{Form, Matrices, Predictor};
 use crate::Matrix;
 use crate::error::{Error, Result};
 use crate::kernel::{Shape, StateTable};
@@ -11,6 +12,15 @@ use crate::numeric::simplex;
 /// Row `c` of a matrix is the worker's distribution over labels when the class is `c`. Its
 /// columns are the classes and then any external labels. A single matrix stands for all workers.
 /// Equality compares the numbers, position by position, and not any [names](Self::named).
+///
+/// ```
+/// use crowdlabel::Parameters;
+///
+/// // Two classes, and two workers, of whom the second only guesses.
+/// let parameters = Parameters::new([0.7, 0.3], [[[0.9, 0.1], [0.2, 0.8]], [[0.5, 0.5], [0.5, 0.5]]])?;
+/// assert_eq!(parameters.confusion().len(), 2);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameters {
     pub(crate) prevalence: Vec<f64>,
@@ -65,6 +75,38 @@ impl Parameters {
     pub fn confusion(&self) -> impl ExactSizeIterator<Item = Matrix<'_>> + Clone {
         let matrices = self.confusion.chunks_exact(self.n_classes() * self.n_answers);
         matrices.map(|values| Matrix::with_columns(self.n_answers, values))
+    }
+
+    /// A predictor that scores labels by these numbers. Without [names](Self::named), the workers and the labels are called
+    /// `0`, `1` and so on, as in [`Annotations::from_indices`](crate::Annotations::from_indices).
+    ///
+    /// ```
+    /// use crowdlabel::{Annotations, Parameters};
+    ///
+    /// let parameters = Parameters::new([0.5, 0.5], [[[0.9, 0.1], [0.3, 0.7]]])?.named(["ann"], ["cat", "dog"])?;
+    /// let scored = parameters.predictor()?.predict(&Annotations::from_triples([("img1", "ann", "cat")])?)?;
+    /// assert!((scored.probabilities()[(0, 0)] - 0.9 / (0.9 + 0.3)).abs() < 1e-9);
+    /// # Ok::<(), crowdlabel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are more labels than a data set may have.
+    pub fn predictor(&self) -> Result<Predictor> {
+        let is_pooled = self.n_matrices() == 1;
+        let Some(terms) = &self.naming.0 else {
+            let numbers = |n: usize| (0..n).map(|position| position.to_string());
+            let n_workers = if is_pooled { 0 } else { self.n_matrices() };
+            return self.clone().named(numbers(n_workers), numbers(self.n_answers))?.predictor();
+        };
+        let model = if is_pooled { "pooled" } else { "dawid-skene" };
+        let mut predictor = Predictor::new(model.to_owned(), terms);
+        let confusion = self.confusion.clone().into();
+        predictor.form = Some(Form::Matrices(Matrices {
+            n_subtypes: 1,
+            prevalence: self.prevalence.clone(),
+            confusion,
+        }));
+        Ok(predictor)
     }
 
     pub(crate) fn unnamed(prevalence: Vec<f64>, confusion: Vec<f64>, n_answers: usize) -> Self {

@@ -12,6 +12,7 @@ impl Fit {
     /// What to look at again: the items on which the [classifiers](crate::Annotations::with_probabilities)
     /// and the workers confidently differ, surest first, and then the others that are not settled at
     /// `confidence`, most doubtful first.
+    #[doc(alias = "review")]
     pub fn items_to_review(&self, confidence: f64) -> Vec<Item<'_>> {
         let dispute = |item: &Item<'_>| {
             self.dispute(item.id().index()).map(|(strength, _)| strength.to_bits())

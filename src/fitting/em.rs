@@ -19,7 +19,7 @@ pub(super) fn climb(
     let mut next = point.clone();
     let mut iterations = 0;
     let stop_reason = loop {
-        monitor.iteration(iterations)?;
+        monitor.iteration(iterations, limits.max_iterations)?;
         if iterations == limits.max_iterations {
             break StopReason::IterationLimit;
         }

@@ -25,7 +25,7 @@ pub(crate) fn iterate(
     let mut previous = StateTable::zeros(kernel.table.shape);
     let mut iterations = 0;
     loop {
-        monitor.iteration(iterations)?;
+        monitor.iteration(iterations, limits.max_iterations)?;
         iterations += 1;
         std::mem::swap(&mut previous, &mut kernel.table);
         let (counts, table) = kernel.counts_and_table();

@@ -74,7 +74,7 @@ pub(crate) fn fit(
     };
     let best = restarts::best_of(n_starts, data.n_classes(), attempt, posteriors)?;
 
-    let Repaired { climb, log_likelihood, doubt } = best.result;
+    let Repaired { climb, log_likelihood, doubt, permutation } = best.result;
     let parameters = problem.parameters(&climb.point);
     Fit::learned(model, &options.settings, data, best.probabilities)
         .prevalence(parameters.prevalence)
@@ -83,6 +83,7 @@ pub(crate) fn fit(
         .objective(best.objective)
         .stopped(climb.stop_reason, climb.iterations, best.n_passes)
         .starts(best.n_starts, best.n_agreeing)
+        .repaired(permutation.map(|permutation| permutation.0))
         .warnings(identification::of_family(model, family, data, options))
         .warnings(doubt.into_iter().chain(best.warning))
         .build()

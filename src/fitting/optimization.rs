@@ -2,9 +2,10 @@
 
 use super::{Evaluator, LogPosterior, em, repair, restarts, roots};
 use crate::fitting::Options;
-use crate::relabel::Method;
+use crate::lbfgs::Lbfgs;
+use crate::relabel::{Method, Permutation};
 use crate::settings::{Limits, Optimizer};
-use crate::{Monitor, Result, StopReason, Warning, lbfgs};
+use crate::{Monitor, Result, StopReason, Warning};
 
 const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-13 };
 
@@ -21,6 +22,8 @@ pub(crate) struct Repaired {
     pub climb: Climb,
     pub log_likelihood: f64,
     pub doubt: Option<Warning>,
+    /// `None` if no repair was asked for.
+    pub permutation: Option<Permutation>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +36,7 @@ pub(crate) struct Optimization<'a> {
 
 impl<'a> Optimization<'a> {
     pub fn new(options: &'a Options, monitor: Monitor<'a>) -> Result<Self> {
-        let optimizer = options.settings.optimizer.unwrap_or(Optimizer::Lbfgs);
+        let optimizer = options.settings.chosen_optimizer()?;
         Ok(Self { options, optimizer, limits: options.settings.limits(LIMITS)?, monitor })
     }
 
@@ -41,7 +44,9 @@ impl<'a> Optimization<'a> {
     pub fn n_points(self) -> usize {
         let of_hops = 2 * usize::from(self.options.settings.hops.is_some());
         match self.optimizer {
-            Optimizer::Lbfgs => of_hops + 13 + 2 * (lbfgs::DEFAULT_HISTORY + 1),
+            Optimizer::Lbfgs => {
+                of_hops + 13 + 2 * (self.options.settings.lbfgs_or(Lbfgs::new()).n_remembered() + 1)
+            }
             Optimizer::Em => of_hops + 6,
         }
     }
@@ -49,7 +54,12 @@ impl<'a> Optimization<'a> {
     pub fn run(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Repaired> {
         let problem = evaluator.problem;
         let climb = self.climb(evaluator, point)?;
-        let mut run = Repaired { climb, log_likelihood: evaluator.log_likelihood, doubt: None };
+        let mut run = Repaired {
+            climb,
+            log_likelihood: evaluator.log_likelihood,
+            doubt: None,
+            permutation: None,
+        };
         let Some(method) = self.options.settings.relabel_method() else { return Ok(run) };
         if method == Method::Assignment {
             run = self.repair_groups(evaluator, run)?;
@@ -59,6 +69,7 @@ impl<'a> Optimization<'a> {
         };
 
         let (permutation, doubt) = choose(evaluator, &run.climb.point);
+        run.permutation = Some(Permutation::identity(problem.shape().n_classes));
         if permutation.is_identity() {
             run.doubt = doubt;
         } else if problem.is_symmetric {
@@ -66,6 +77,7 @@ impl<'a> Optimization<'a> {
             permutation.move_rows(prevalence, 1);
             permutation.move_rows(rows, problem.shape().n_answers);
             run.doubt = doubt;
+            run.permutation = Some(permutation);
         } else {
             // The permuted point is no copy here, only a new start that has to prove itself.
             let point =
@@ -75,7 +87,12 @@ impl<'a> Optimization<'a> {
                 || restarts::equally_good(refit.objective, run.climb.objective)
             {
                 let doubt = choose(evaluator, &refit.point).1;
-                run = Repaired { climb: refit, log_likelihood: evaluator.log_likelihood, doubt };
+                run = Repaired {
+                    climb: refit,
+                    log_likelihood: evaluator.log_likelihood,
+                    doubt,
+                    permutation: Some(permutation),
+                };
             } else if method == Method::Assignment {
                 run.doubt = Some(repair::overruled(&permutation));
             }
@@ -100,7 +117,12 @@ impl<'a> Optimization<'a> {
         // A switched group may suit a learned prevalence better by chance, so the objective has a
         // say only under a fixed one.
         if problem.fixed_prevalence.is_none() || climb.objective > run.climb.objective {
-            return Ok(Repaired { climb, log_likelihood: evaluator.log_likelihood, doubt: None });
+            return Ok(Repaired {
+                climb,
+                log_likelihood: evaluator.log_likelihood,
+                doubt: None,
+                permutation: None,
+            });
         }
         evaluator.evaluate(&run.climb.point);
         Ok(run)
@@ -120,7 +142,10 @@ impl<'a> Optimization<'a> {
         point: Vec<f64>,
     ) -> Result<Climb> {
         match self.optimizer {
-            Optimizer::Lbfgs => roots::climb(posterior, point, self.limits, self.monitor),
+            Optimizer::Lbfgs => {
+                let lbfgs = self.options.settings.lbfgs_or(self.limits.lbfgs());
+                roots::climb(posterior, point, lbfgs, self.monitor)
+            }
             Optimizer::Em => em::climb(posterior, point, self.limits, self.monitor),
         }
     }

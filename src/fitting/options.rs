@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::init::{Init, Start};
+use crate::lbfgs::Lbfgs;
 use crate::settings::{Method, Optimizer, Penalty, Prior, Repair, Settings};
 use crate::{Annotations, Fit, Result};
 
@@ -28,6 +29,19 @@ impl Options {
     /// How to climb to the optimum.
     pub fn optimizer(mut self, optimizer: Optimizer) -> Self {
         self.settings.optimizer = Some(optimizer);
+        self
+    }
+
+    /// Any of the settings of L-BFGS. Those that you leave unset stay the model's own, and those that you set win over
+    /// [`max_iterations`](Self::max_iterations) and [`tolerance`](Self::tolerance).
+    ///
+    /// ```
+    /// use crowdlabel::{lbfgs::Lbfgs, models::DawidSkene};
+    ///
+    /// let model = DawidSkene::new().lbfgs(Lbfgs::new().history(5).gradient_tolerance(1e-6));
+    /// ```
+    pub fn lbfgs(mut self, lbfgs: Lbfgs) -> Self {
+        self.settings.lbfgs = Some(lbfgs);
         self
     }
 

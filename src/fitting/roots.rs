@@ -4,9 +4,8 @@
 //! to infinity, but their roots have an ordinary minimum there, and need no `exp`.
 
 use super::{Climb, LogPosterior};
-use crate::numeric::lbfgs::Objective;
+use crate::numeric::lbfgs::{Lbfgs, Objective};
 use crate::numeric::vectorized;
-use crate::settings::Limits;
 use crate::{Monitor, Result};
 
 /// A probability of zero has no gradient, so starts stay above this.
@@ -21,12 +20,12 @@ const MAX_STEP: f64 = 0.5;
 pub(super) fn climb(
     posterior: &mut impl LogPosterior,
     point: Vec<f64>,
-    limits: Limits,
+    lbfgs: Lbfgs,
     monitor: Monitor<'_>,
 ) -> Result<Climb> {
     let mut roots: Vec<f64> = point.iter().map(|p| p.max(SMALLEST_START).sqrt()).collect();
     let mut objective = Roots::new(posterior, point);
-    let lbfgs = limits.lbfgs().max_step(MAX_STEP);
+    let lbfgs = lbfgs.or(Lbfgs::new().max_step(MAX_STEP));
     let minimum = lbfgs.minimize_monitored(&mut objective, &mut roots, monitor)?;
     // The last point that was tried need not be the one that was kept.
     if objective.value != minimum.value() {

@@ -3,6 +3,8 @@
 #[cfg(feature = "approx")]
 mod approx;
 #[cfg(feature = "serde")]
+mod results;
+#[cfg(feature = "serde")]
 mod serde;
 #[cfg(feature = "proptest")]
 pub mod strategies;

@@ -30,7 +30,7 @@ fn folded_patterns_give_what_their_copies_would() {
     assert_eq!(folded.1[0].kappa(), whole.1[0].kappa());
 
     for model in ["pooled", "dawid-skene", "random-effects"] {
-        let sampler = sample::Sampler::new().model(model).warmup(50).draws(50);
+        let sampler = sample::Sampler::new().model(model.parse().unwrap()).warmup(50).draws(50);
         let [folded, whole] = both.each_ref().map(|data| sampler.sample(data).unwrap());
         assert_eq!((folded.notes(), folded.warnings()), (whole.notes(), whole.warnings()));
         let [folded, whole] = [folded, whole].map(|posterior| posterior.to_fit().unwrap());

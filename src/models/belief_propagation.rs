@@ -10,6 +10,15 @@ use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result, StopReaso
 /// Each worker's accuracy has a Beta(2, 1) prior and is integrated out: one accuracy for each
 /// class, or with one of `coins`, the same for both. Prevalence is uniform, and external labels
 /// are left out. It stops when no message moves by `tolerance` (0.001), or after 100 rounds.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::BeliefPropagation, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(2).crowd()?.annotations()?;
+/// let fit = BeliefPropagation::new().coins(1).fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct BeliefPropagation(Options);
@@ -57,7 +66,7 @@ impl AnnotationModel for BeliefPropagation {
             data.votes.by_worker(data.n_workers()).into_iter().map(Worker::new).collect();
         let mut iterations = 0;
         let stop_reason = loop {
-            monitor.iteration(iterations)?;
+            monitor.iteration(iterations, limits.max_iterations)?;
             iterations += 1;
             let (log_odds, step) =
                 (log_odds(&data, &workers), if iterations > UNDAMPED_ROUNDS { 0.5 } else { 1.0 });

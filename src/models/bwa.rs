@@ -11,6 +11,15 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope, S
 /// itself, or after 500 rounds.
 ///
 /// The table `weight` holds each worker's precision, averaged over the classes.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Bwa, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Bwa::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Bwa(Options);
@@ -93,7 +102,7 @@ fn score_class(
     let loads = data.worker_loads();
     let (mut weights, mut rounds, mut is_converged) = (vec![0.0; loads.len()], 0, false);
     while !is_converged && rounds < limits.max_iterations {
-        monitor.iteration(rounds)?;
+        monitor.iteration(rounds, limits.max_iterations)?;
         weights.fill(PRIOR_LABELS * typical_error.max(SMALLEST_ERROR));
         for (item, score) in scores.iter().enumerate() {
             votes(item).for_each(|(worker, chosen)| weights[worker] += (score - chosen).powi(2));

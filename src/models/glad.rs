@@ -14,11 +14,20 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 ///
 /// Tables: `ability` and `easiness` (its logarithm). The confusion matrices are those on an
 /// item of the mean easiness.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Glad, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Glad::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Glad(Options);
 
-settings!(Glad, "glad", [optimizer, init, max_iterations, tolerance]);
+settings!(Glad, "glad", [optimizer, lbfgs, init, max_iterations, tolerance]);
 
 /// The matrices only restate the abilities, so they are not worth more room than this.
 const MAX_CONFUSION_CELLS: f64 = 2.5e8;

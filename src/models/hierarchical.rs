@@ -16,6 +16,17 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Parameters, Resu
 /// of their entries moves by `tolerance` (10⁻⁶), or after 2,000 iterations.
 ///
 /// The table `prior` holds the learned concentrations, classes × labels.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Hierarchical, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Hierarchical::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// let worker = data.workers().id("w1").expect("the simulation names them so");
+/// assert_eq!(fit.confusion(worker).map(|matrix| matrix.shape()), Some((3, 3)));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Hierarchical(Options);
@@ -60,6 +71,7 @@ impl AnnotationModel for Hierarchical {
             };
             let (mut end, mut population) = settle(kernel)?;
             let mut doubt = None;
+            let mut targets = None;
             if let Some(method) = options.settings.relabel_method().filter(|_| data.n_gold() == 0) {
                 let (permutation, warning) = repair::choose(method, kernel.counts(), || {
                     Parameters::from_table(&kernel.table)
@@ -69,20 +81,23 @@ impl AnnotationModel for Hierarchical {
                     kernel.set_counts(repair::permuted(kernel.counts(), &permutation));
                     (end, population) = settle(kernel)?;
                 }
+                targets = Some(permutation.0);
             }
-            let result = (kernel.table.clone(), end, population, doubt);
+            let result = (kernel.table.clone(), end, population, doubt, targets);
             Ok(Attempt { result, objective: end.log_evidence, n_passes: kernel.n_passes })
         };
-        let posteriors = |run: &(StateTable, _, _, _)| kernel::posteriors(data, &mut run.0.clone());
+        let posteriors =
+            |run: &(StateTable, _, _, _, _)| kernel::posteriors(data, &mut run.0.clone());
         let best = restarts::best_of(n_starts, data.n_classes(), attempt, posteriors)?;
 
-        let (table, end, population, doubt) = best.result;
+        let (table, end, population, doubt, targets) = best.result;
         Fit::learned(Self::NAME, &self.0.settings, data, best.probabilities)
             .prevalence(table.states().to_vec())
             .confusion(table.to_matrices())
             .log_likelihood(end.log_evidence)
             .stopped(end.stop_reason, end.iterations, best.n_passes)
             .starts(best.n_starts, best.n_agreeing)
+            .repaired(targets)
             .table(
                 "prior",
                 Scope::Fit,

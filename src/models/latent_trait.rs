@@ -12,11 +12,22 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 ///
 /// Tables: `worker_sharpness` and `item_sharpness` (logarithms), and `thresholds`. The
 /// confusion matrices are those on an item of the mean sharpness.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::LatentTrait, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(100).classes(4).crowd()?.annotations()?;
+/// let scale = crowdlabel::AnnotationsBuilder::new(data.scheme().ordinal(true));
+/// let data = scale.triples(data.iter().filter_map(|(item, worker, label)| Some((item, worker?, label))))?;
+/// let fit = LatentTrait::new().fit(&data)?;
+/// assert!(fit.items().all(|item| item.expected().is_some()));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LatentTrait(Options);
 
-settings!(LatentTrait, "latent-trait", [optimizer, init, max_iterations, tolerance]);
+settings!(LatentTrait, "latent-trait", [optimizer, lbfgs, init, max_iterations, tolerance]);
 
 impl AnnotationModel for LatentTrait {
     fn name(&self) -> &str {

@@ -18,6 +18,15 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope};
 /// stops when no parameter moves by `tolerance` (10⁻⁵), or after 1,000 rounds.
 ///
 /// The table `competence` holds each worker's chance of knowing.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Mace, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Mace::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Mace(Options);

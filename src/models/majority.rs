@@ -7,6 +7,15 @@ use crate::{AnnotationModel, Annotations, Fit, Monitor, Result};
 ///
 /// External labels do not count, and an item with no other label is a tie of all classes.
 /// Gold overrides the vote.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Majority, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Majority::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Majority(Options);
@@ -20,7 +29,7 @@ impl AnnotationModel for Majority {
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
         data.require_labels()?;
-        monitor.iteration(0)?;
+        monitor.iteration(0, 1)?;
         Fit::learned(Self::NAME, &self.0.settings, data, data.all_vote_shares()?)
             .predicts_by(Form::Vote, None)
             .build()

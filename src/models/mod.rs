@@ -26,6 +26,7 @@ mod variational;
 
 pub use auto::Auto;
 #[cfg(feature = "tuning")]
+#[doc(hidden)]
 pub use auto::tuning;
 pub use belief_propagation::BeliefPropagation;
 pub use bwa::Bwa;
@@ -38,7 +39,6 @@ pub use majority::Majority;
 pub use minimax::{Minimax, MinimaxOrdinal};
 pub use pooled::Pooled;
 pub use random_effects::RandomEffects;
-pub(crate) use registry::family;
 pub use registry::{by_name, names};
 use setters::settings;
 pub use update::{refit, update, update_monitored};

@@ -5,7 +5,6 @@ use super::{
     Homogeneous, Ibcc, LatentTrait, Mace, Majority, Minimax, MinimaxOrdinal, Options, Pooled,
     RandomEffects,
 };
-use crate::fitting::{EvenErrors, Family, Unrestricted};
 use crate::{AnnotationModel, Error, Result, text};
 
 const REGISTRY: &[Entry] = &[
@@ -34,21 +33,6 @@ pub(super) struct Entry {
     pub build: fn(Options) -> Box<dyn AnnotationModel>,
 }
 
-/// The family of confusion matrices behind a model that the Gibbs sampler takes.
-pub(crate) fn family(name: &str) -> Result<&'static dyn Family> {
-    let families: [(&str, &'static dyn Family); 4] = [
-        (Pooled::ENTRY.name, &Unrestricted::POOLED),
-        (DawidSkene::ENTRY.name, &Unrestricted::PER_WORKER),
-        (ClassConditional::ENTRY.name, &EvenErrors::PER_CLASS),
-        (Homogeneous::ENTRY.name, &EvenErrors::PER_WORKER),
-    ];
-    families.iter().find(|(known, _)| *known == name).map(|&(_, family)| family).ok_or_else(|| {
-        let known = families.map(|(name, _)| name).join(", ");
-        Error::setting(format!("{} cannot be sampled", text::quote(name)))
-            .with_remedy(format!("`model` may be {known}, {}", RandomEffects::ENTRY.name))
-    })
-}
-
 /// The name of every model, for [`by_name`].
 pub fn names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
     REGISTRY.iter().map(|entry| entry.name)
@@ -74,8 +58,9 @@ pub fn by_name(name: &str, options: Options) -> Result<Box<dyn AnnotationModel>>
                 "{} is a model from another crate, which a name cannot make",
                 text::quote(name)
             );
-            return Err(Error::setting(problem)
-                .with_remedy("in Rust, pass the model to Comparison::of, or call its own update"));
+            return Err(Error::setting(problem).with_remedy(
+                "in Rust, pass the model to ModelComparison::of, or call its own update",
+            ));
         }
         let known = names().collect::<Vec<_>>().join(", ");
         return Err(Error::setting(format!("there is no model {}", text::quote(name)))

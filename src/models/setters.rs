@@ -21,6 +21,7 @@ macro_rules! settings {
         }
     };
     (optimizer) => { settings!(optimizer: $crate::models::Optimizer); };
+    (lbfgs) => { settings!(lbfgs: $crate::lbfgs::Lbfgs); };
     (init) => { settings!(init: $crate::models::Init); };
     (prior) => { settings!(prior: $crate::models::Prior); };
     (prevalence) => { settings!(prevalence: impl Into<Vec<f64>>); };

@@ -17,6 +17,15 @@ use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result};
 /// It is Dawid-Skene with the matrices integrated out, under Dirichlet rows of 4 on the
 /// diagonal and 1 elsewhere. It stops when no parameter moves by `tolerance` (10⁻⁴), or after
 /// 1,000 rounds. The matrices that it reports are posterior means.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Ibcc, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Ibcc::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Ibcc(Options);
@@ -29,6 +38,15 @@ settings!(Ibcc, "ibcc", [init, max_iterations, tolerance]);
 /// Starts are random, and the best of three is kept; the authors use 39 `restarts`. The
 /// objective is the evidence lower bound, up to a constant. The matrices that it reports are
 /// averaged over subtypes.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Ebcc, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Ebcc::new().subtypes(3).fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Ebcc(Options);

@@ -5,9 +5,9 @@ use std::iter::repeat_n;
 
 use super::ColumnType::{Count, Flag, Number, Text};
 use super::{Cell, Records};
-use crate::allocate::Request;
+use crate::allocate::Purchases;
 use crate::audit::{Audit, Draw, Interval, Subset};
-use crate::compare::Comparison;
+use crate::compare::ModelComparison;
 use crate::data::weights;
 use crate::live::Live;
 use crate::metrics::Scores;
@@ -41,6 +41,7 @@ pub fn items(fit: &Fit) -> Records<'_> {
 
 /// The labels as they are, a row for each. The worker is missing if the data is anonymous. Any stated confidence
 /// follows, and then any distribution.
+#[doc(alias = "convert")]
 pub fn labels(data: &Annotations) -> Records<'_> {
     // The row after each vote's last, if they have counts.
     let mut ends = data.votes.counts(0..data.votes.len()).to_vec();
@@ -255,29 +256,19 @@ pub fn outlooks(outlooks: &[Outlook]) -> Records<'_> {
     .with_types([if are_whole { Count } else { Number }, Number, Number, Number, Count])
 }
 
-/// The labels to buy. Positions past the items of `data` are those of `new_items`, and the column
-/// `worker` is there if `names_workers`.
-pub fn requests<'a>(
-    data: &'a Annotations,
-    new_items: &'a [String],
-    requests: &'a [Request],
-    names_workers: bool,
-) -> Records<'a> {
+/// The labels to buy. The column `worker` is there if they were assigned.
+pub fn requests(purchases: &Purchases) -> Records<'_> {
+    let names_workers = purchases.are_assigned;
     let columns = ["item", "worker", "n_labels", "gain"];
     let columns = columns.into_iter().filter(|&column| names_workers || column != "worker");
-    Records::new(columns, requests.len(), move |index, row| {
-        let request = requests[index];
-        let (item, n_labels) = match request.item().checked_sub(data.n_items()) {
-            None => (Some(data.items().at(request.item())), data.votes.n_labels_on(request.item())),
-            Some(new) => (new_items.get(new).map(String::as_str), 0),
-        };
-        let worker = request.worker().and_then(|worker| data.workers().id_at(worker));
-        row.push(item.into());
-        row.extend(names_workers.then(|| worker.map(|worker| &data.workers()[worker]).into()));
-        row.extend([n_labels.into(), request.gain().into()]);
+    Records::new(columns, purchases.len(), move |index, row| {
+        let purchase = purchases.at(index);
+        row.push(purchase.item().into());
+        row.extend(names_workers.then(|| purchase.worker().into()));
+        row.extend([purchase.n_labels().into(), purchase.gain().into()]);
     })
     .with_types([Text].into_iter().chain(names_workers.then_some(Text)).chain([Count, Number]))
-    .with_item_columns(data.item_data())
+    .with_item_columns(purchases.data.item_data())
 }
 
 /// One row of scores. A result without probabilities has no log loss or calibration error.
@@ -287,7 +278,7 @@ pub fn scores(scores: &Scores, has_probabilities: bool) -> Records<'_> {
 }
 
 /// A row for each model.
-pub fn comparison(comparison: &Comparison) -> Records<'_> {
+pub fn comparison(comparison: &ModelComparison) -> Records<'_> {
     let cells = |index: usize| {
         let entry = &comparison.entries[index];
         let mut cells = vec![

@@ -22,6 +22,9 @@ pub struct Matching {
 /// Finds the order of the classes under which the workers' mean matrix has the largest diagonal, in
 /// O(k³).
 ///
+/// Padrós Zamora (2021) left open how to use the matrices where [Algorithm 2](super::algorithm2) has two classes claim one
+/// position. This answers that: the clash goes to the order with the largest diagonal.
+///
 /// The prevalence has no say. So if each label is likelier under its own class than under any other,
 /// that order wins, however rare a class is and however often it is over-called.
 ///

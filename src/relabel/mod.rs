@@ -15,6 +15,7 @@
 
 mod algorithm2;
 mod divergence;
+mod fit;
 mod matching;
 mod permutation;
 

@@ -9,6 +9,15 @@ use crate::error::{Error, Result};
 ///
 /// Positions count from 0, except in the `Display` form, which counts from 1 as papers and Stan
 /// do.
+///
+/// ```
+/// use crowdlabel::relabel::Permutation;
+///
+/// let cycle = Permutation::new([1, 2, 0])?;
+/// assert!(cycle.then(&cycle.inverse())?.is_identity());
+/// assert_eq!(cycle.to_string(), "(2, 3, 1)");
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Permutation(pub(crate) Vec<usize>);
 
@@ -85,7 +94,7 @@ impl Permutation {
         }
     }
 
-    fn check_len(&self, n_classes: usize) -> Result<()> {
+    pub(super) fn check_len(&self, n_classes: usize) -> Result<()> {
         match self.0.len() {
             len if len == n_classes => Ok(()),
             len => Err(Error::input(format!(

@@ -219,7 +219,7 @@ impl SetFit {
                 .iter()
                 .all(|(&item, classes)| item < n && classes.iter().all(|&class| class < k));
         is_sound
-            .then_some(Self { data: Ticks { gold, ..data }, found })
+            .then_some(Self::from_parts(Ticks { gold, ..data }, found))
             .ok_or_else(|| damaged("its parts contradict each other"))
     }
 }

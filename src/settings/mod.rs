@@ -60,12 +60,20 @@ pub struct Penalty(pub(crate) Gamma);
 pub(crate) enum Gamma {
     Fixed(f64),
     CrossValidated,
+    /// The precisions of the workers' scores and of the items'.
+    Apart(f64, f64),
 }
 
 impl Penalty {
     /// This γ.
     pub fn fixed(gamma: f64) -> Self {
         Self(Gamma::Fixed(gamma))
+    }
+
+    /// Sets the two precisions themselves: α for the workers' scores, and β for the items'. A very large β leaves the
+    /// items no scores of their own, which gives Dawid-Skene.
+    pub fn apart(workers: f64, items: f64) -> Self {
+        Self(Gamma::Apart(workers, items))
     }
 
     /// The γ among ¼, ½, 1, 2 and 4 that best predicts held-out labels. It takes 25 more fits.
@@ -91,6 +99,8 @@ pub(crate) struct Settings {
     pub max_iterations: Option<usize>,
     pub tolerance: Option<f64>,
     pub hops: Option<usize>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub lbfgs: Option<Lbfgs>,
 }
 
 /// When an iterative fit stops.
@@ -127,6 +137,7 @@ impl Settings {
             ("seed", self.seed.is_some()),
             ("max_iterations", self.max_iterations.is_some()),
             ("tolerance", self.tolerance.is_some()),
+            ("lbfgs", self.lbfgs.is_some()),
         ];
         settings.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
@@ -146,7 +157,26 @@ impl Settings {
             seed: self.seed.or(earlier.seed),
             max_iterations: self.max_iterations.or(earlier.max_iterations),
             tolerance: self.tolerance.or(earlier.tolerance),
+            lbfgs: if self.optimizer == Some(Optimizer::Em) {
+                self.lbfgs
+            } else {
+                self.lbfgs.or(earlier.lbfgs)
+            },
         }
+    }
+
+    pub fn chosen_optimizer(&self) -> Result<Optimizer> {
+        match self.optimizer {
+            Some(Optimizer::Em) if self.lbfgs.is_some() => {
+                Err(Error::setting("`lbfgs` holds settings for L-BFGS, but the `optimizer` is em"))
+            }
+            optimizer => Ok(optimizer.unwrap_or(Optimizer::Lbfgs)),
+        }
+    }
+
+    /// The settings that were given for L-BFGS, with a model's own where there are none.
+    pub fn lbfgs_or(&self, defaults: Lbfgs) -> Lbfgs {
+        self.lbfgs.clone().unwrap_or_default().or(defaults)
     }
 
     pub fn limits(&self, defaults: Limits) -> Result<Limits> {

@@ -120,11 +120,15 @@ impl Answers {
     pub(super) fn extended(&self, batch: &Self) -> Result<Self> {
         match (self, batch) {
             (Self::Classes(earlier), Self::Classes(batch)) => Ok(earlier.extended(batch)?.into()),
-            _ => Err(Error::unsupported(format!(
-                "{} that have already been read cannot be added to a fit",
-                batch.kind().noun()
-            ))
-            .with_remedy("give their table or their file")),
+            (Self::Sets(earlier), Self::Sets(batch)) => Ok(earlier.extended(batch)?.into()),
+            (Self::Comparisons(earlier), Self::Comparisons(batch)) => {
+                Ok(earlier.extended(batch)?.into())
+            }
+            _ => Err(Error::input(format!(
+                "{} cannot be added to {}",
+                batch.kind().noun(),
+                self.kind().noun()
+            ))),
         }
     }
 

@@ -1,15 +1,15 @@
 use std::collections::HashSet;
 
-use crowdlabel::allocate::{AllocatorBuilder, Buyer, Request};
+use crowdlabel::allocate::{AllocatorBuilder, Buyer, Purchases};
 use crowdlabel::simulate::Simulation;
 use crowdlabel::{Annotations, Truth};
 
 use crate::support::*;
 
-fn loads(requests: &[Request], n_workers: usize) -> Vec<usize> {
-    (0..n_workers)
-        .map(|worker| requests.iter().filter(|it| it.worker() == Some(worker)).count())
-        .collect()
+fn loads(purchases: &Purchases, n_workers: usize) -> Vec<usize> {
+    let load =
+        |worker| purchases.iter().filter(|it| it.worker_id().unwrap().index() == worker).count();
+    (0..n_workers).map(load).collect()
 }
 
 #[test]
@@ -19,7 +19,8 @@ fn assignments_pass_over_spammers_and_keep_to_the_cap() {
         let crowd = simulation.items(1000).spammers(0.3).seed(seed).crowd().unwrap();
         let data = crowd.annotations().unwrap().0;
         let sound = (0..30).find(|worker| !crowd.spammers().contains(worker)).unwrap();
-        let buyer = Buyer::new().assign(true).max_per_worker(40).exclude([sound]);
+        let buyer =
+            Buyer::new().assign(true).max_per_worker(40).exclude(data.workers().iter().nth(sound));
         let requests = buyer.batch(&fit("auto", &data), 600).unwrap();
 
         let loads = loads(&requests, 30);
@@ -29,14 +30,7 @@ fn assignments_pass_over_spammers_and_keep_to_the_cap() {
             loads.iter().all(|&load| load <= 40)
                 && loads.iter().filter(|&&load| load > 0).count() >= 15
         );
-        let mut pairs: HashSet<_> = data
-            .items()
-            .ids()
-            .flat_map(|item| {
-                data.labels_on(item)
-                    .map(move |(worker, _)| (item.index(), worker.map(|it| it.index())))
-            })
-            .collect();
+        let mut pairs: HashSet<_> = data.iter().map(|(item, worker, _)| (item, worker)).collect();
         assert!(requests.iter().all(|request| pairs.insert((request.item(), request.worker()))));
     }
 }
@@ -60,13 +54,14 @@ fn it_matters_who_has_answered() {
             .map(|(item, worker)| (item.into(), worker.into(), "0".into())),
     );
     let data = Annotations::from_triples(rows).unwrap();
-    let requests = Buyer::new().skip(0..2000).batch(&fit("auto", &data), 1).unwrap();
-    assert_eq!(requests[0].item(), 2001);
+    let requests =
+        Buyer::new().skip(data.items().iter().take(2000)).batch(&fit("auto", &data), 1).unwrap();
+    assert_eq!(requests.iter().next().unwrap().item(), "by worst");
 
     let gold = Truth::from_pairs(truth.iter().chain([("by worst", "0")]));
     let requests = Buyer::new().batch(&fit("auto", &data.with_gold(&gold).unwrap()), 5).unwrap();
-    assert!(requests.iter().all(|request| request.item() == 2000));
-    assert!(requests.is_sorted_by(|a, b| a.gain() >= b.gain()));
+    assert!(requests.iter().all(|request| request.item() == "by best"));
+    assert!(requests.iter().is_sorted_by(|a, b| a.gain() >= b.gain()));
 }
 
 #[test]
@@ -74,14 +69,27 @@ fn labels_without_overlap_get_a_second_each() {
     let data = Annotations::from_triples([("a", "ann", "x"), ("b", "bo", "y"), ("c", "ann", "y")])
         .unwrap();
     let requests = Buyer::new().batch(&fit("auto", &data), 3).unwrap();
-    assert_eq!(requests.iter().map(Request::item).collect::<HashSet<_>>().len(), 3);
-    assert_refused(Buyer::new().skip([3]).batch(&fit("auto", &data), 1), &["no item 3"]);
+    assert_eq!(requests.iter().map(|it| it.item()).collect::<HashSet<_>>().len(), 3);
+    let buyer = Buyer::new().new_items(["a", "d", "d"]).skip(["a", "b", "c", "z"]);
+    let purchases = buyer.batch(&fit("auto", &data), 2).unwrap();
+    assert!(purchases.iter().all(|it| (it.item(), it.item_id(), it.n_labels()) == ("d", None, 0)));
+    assert!(
+        purchases.len() == 2 && purchases.warnings()[0].problem().contains("`skip` lists 1 item")
+    );
+    assert_refused(
+        Buyer::new().assign(true).exclude(["cy"]).batch(&fit("auto", &data), 1),
+        &["\"cy\""],
+    );
 }
 
 #[test]
 fn an_allocator_keeps_to_its_cap_and_dismisses() {
     let mut allocator = AllocatorBuilder::new().workers(3).max_per_worker(4).start(10, 2).unwrap();
     allocator.dismiss(1).unwrap();
-    assert_eq!(loads(&allocator.batch(100), 3), [4, 0, 4]);
+    let requests = allocator.batch(100);
+    assert_eq!(
+        [0, 1, 2].map(|worker| requests.iter().filter(|it| it.worker() == Some(worker)).count()),
+        [4, 0, 4]
+    );
     assert!(allocator.ask_for(0).unwrap().is_none());
 }

@@ -44,10 +44,9 @@ fn the_weight_undoes_a_classifiers_boasting_and_never_outdoes_its_word() {
     });
     assert!(shy.0 == 1.0 && (0.75..=1.0).contains(&honest.0), "{shy:?}, {honest:?}");
     // Twice the log odds call for half the weight, but the floor under its probabilities has undone some of that.
-    assert!(
-        (0.4..0.75).contains(&boastful.0) && (boastful.1 - honest.1).abs() < 0.01,
-        "{boastful:?}, {honest:?}"
-    );
+    assert!((0.4..0.75).contains(&boastful.0), "{boastful:?}");
+    let alone = metrics::evaluate(&fit("dawid-skene", &data), &truth).unwrap().log_loss();
+    assert!(alone - boastful.1 > 0.9 * (alone - honest.1), "{alone}, {boastful:?}, {honest:?}");
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Lowest first. The files directly in `src` come before them all.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "numeric", "intern", "data", "settings", "kernel", "fit", "relabel", "fitting", "models",
-    "analysis", "saved", "io", "output", "tasks", "interop",
+    "analysis", "typed", "saved", "io", "output", "tasks", "interop",
 ];
 
 fn layer(module: &str) -> Option<usize> {

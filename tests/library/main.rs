@@ -33,6 +33,7 @@ mod minimax;
 mod multilabel;
 #[path = "../../examples/support/panel.rs"]
 mod panel;
+mod parts;
 mod pass;
 mod plan;
 mod plans;
@@ -45,7 +46,9 @@ mod relabel;
 mod releases;
 mod sample;
 mod saved;
+mod service;
 mod shapes;
 mod simulate;
 mod support;
 mod tables;
+mod typed;

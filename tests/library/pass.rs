@@ -107,7 +107,7 @@ fn the_example_model_is_updated_and_compared() {
         &["my/shrunk", "its own update"],
     );
 
-    let comparison = compare::Comparison::of(
+    let comparison = compare::ModelComparison::of(
         &data,
         &[&own, &models::Pooled::new()],
         Some(&truth),

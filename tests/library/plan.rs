@@ -100,7 +100,7 @@ fn a_target_and_a_budget_are_two_ends_of_one_curve() {
     let [five, six] = forecast.at(&[5, 6]).unwrap()[..] else { panic!() };
     assert_eq!(five.n_more_labels(), 4400);
     assert_eq!(
-        forecast.for_target(five.accuracy() - 1e-4).unwrap()[0].unwrap().labels_per_item(),
+        forecast.for_target(five.accuracy() - 1e-4).unwrap().unwrap().expected().labels_per_item(),
         5.0
     );
     let halfway = five.accuracy().midpoint(six.accuracy());

@@ -1,7 +1,7 @@
 use crowdlabel::io::{Reader, Source};
 use crowdlabel::quality::FlagKind;
 use crowdlabel::ranking::{Ranker, Ranking, kendall_tau};
-use crowdlabel::{Comparisons, Monitor, Truth, WarningKind, Winner};
+use crowdlabel::{Comparisons, Monitor, WarningKind, Winner};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -67,15 +67,31 @@ fn squared_error(ranking: &Ranking, scores: &[f64]) -> f64 {
     )
 }
 
-fn tau(ranking: &Ranking, truth: &Truth) -> f64 {
-    let scores = ranking.places().iter().map(|place| (place.name(), place.score().to_string()));
-    kendall_tau(&Truth::from_pairs(scores), truth).unwrap().0
+fn tau(ranking: &Ranking, truth: &[(String, f64)]) -> f64 {
+    kendall_tau(ranking.scores(), truth.to_vec()).unwrap().0
 }
 
-fn numbered(scores: &[f64]) -> Truth {
-    Truth::from_pairs(
-        scores.iter().enumerate().map(|(n, score)| (n.to_string(), score.to_string())),
-    )
+fn numbered(scores: &[f64]) -> Vec<(String, f64)> {
+    scores.iter().enumerate().map(|(n, &score)| (n.to_string(), score)).collect()
+}
+
+#[test]
+fn kendalls_tau_is_that_of_all_the_pairs() {
+    let rng = &mut rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    for n in [10, 33, 200] {
+        let [x, y] = [4, 7].map(|n_values| {
+            Vec::from_iter((0..n).map(|_| f64::from(rng.random_range(0..n_values))))
+        });
+        let sign = |values: &[f64], i: usize, j: usize| {
+            f64::from(values[i] > values[j]) - f64::from(values[i] < values[j])
+        };
+        let product = |a: &[f64], b: &[f64]| {
+            (0..n * n).map(|at| sign(a, at / n, at % n) * sign(b, at / n, at % n)).sum::<f64>()
+        };
+        let expected = product(&x, &y) / (product(&x, &x) * product(&y, &y)).sqrt();
+        assert!((kendall_tau(numbered(&x), numbered(&y)).unwrap().0 - expected).abs() < 1e-12);
+    }
+    assert_refused(kendall_tau([("a", f64::NAN)], [("a", 1.0)]), &["\"a\" is NaN"]);
 }
 
 fn played(games: &[(&str, &str, Winner, usize)]) -> Comparisons {

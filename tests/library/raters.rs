@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 use crowdlabel::io::Reader;
 use crowdlabel::models::{DawidSkene, Init, Pooled, Prior, RandomEffects};
-use crowdlabel::sample::{Posterior, Sampler};
+use crowdlabel::sample::{Model, Posterior, Sampler};
 use crowdlabel::simulate::Simulation;
 use crowdlabel::*;
 
@@ -96,7 +96,7 @@ fn random_effects_have_intervals_that_cover_sensitivity() {
     let panel = Panel::DEPENDENT;
     // A panel's five intervals tend to miss together, so a dozen panels would say little.
     let covered = (0..100).flat_map(|seed| {
-        let sampler = quick().model("random-effects").positive("1").level(0.95).check(false);
+        let sampler = quick().model(Model::RandomEffects).positive("1").level(0.95).check(false);
         let posterior = sampler.seed(seed).sample(&panel.labels(3859, 1.0, seed)).unwrap();
         panel.covers(&posterior)
     });

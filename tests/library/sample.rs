@@ -45,7 +45,12 @@ fn every_family_centres_on_its_optimum_on_any_number_of_threads() {
     for model in LIKELIHOOD_MODELS {
         let [one, three] = [1, 3].map(|threads| {
             on_threads(threads, || {
-                Sampler::new().model(model).warmup(50).draws(100).sample(&data).unwrap()
+                Sampler::new()
+                    .model(model.parse().unwrap())
+                    .warmup(50)
+                    .draws(100)
+                    .sample(&data)
+                    .unwrap()
             })
         });
         assert_eq!(one.draws(), three.draws());
@@ -98,7 +103,7 @@ fn ninety_percent_intervals_cover_ninety_percent() {
 fn invalid_settings_are_refused() {
     let data = case("integer-labels");
     assert_refused(
-        Sampler::new().model("majority").sample(&data),
+        "majority".parse::<crowdlabel::sample::Model>(),
         &["cannot be sampled", "pooled"],
     );
     assert_refused(Sampler::new().chains(0).sample(&data), &["`chains`"]);

@@ -8,7 +8,7 @@ use crate::support::*;
 /// A value that matters to the files below, for each option that takes one.
 const VALUES: &str = "against=q allowance=.1 by=colour cost=none.csv reference=w1,w2,w3 accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
     cluster=judge coins=1 count=judge confidence=.6 confidence-scale=log control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
-    external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 init=random \
+    external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 lbfgs=history=3 init=random \
     item=worker item-data=none.csv keep=colour save-probabilities=/dev/stdout items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \
     right-score=judge scale=elo level=.5 limit=1 \
     max-error=.3 max-iterations=1 max-per-worker=1 merge-spellings=false min-items=70 \
@@ -84,7 +84,9 @@ fn every_option_has_an_effect_or_draws_a_warning() {
                 .any(|it| it == option)
         };
         let options = interface.lines().filter_map(|line| line.strip_prefix(&prefix));
-        for option in options.filter(|option| !option.contains(' ') && !is_idle(option)) {
+        let is_given =
+            |option: &str| run.split(' ').any(|word| word.strip_prefix("--") == Some(option));
+        for option in options.filter(|it| !it.contains(' ') && !is_idle(it) && !is_given(it)) {
             let line = format!("{run} --{option} {}", values.get(option).unwrap_or(&""));
             let changed = outcome(&line);
             assert!(!changed.2.contains("a value is required"), "give --{option} a value");

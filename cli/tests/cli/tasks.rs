@@ -37,7 +37,7 @@ fn both_forms(case: &Value, workspace: &Workspace) -> (crowdlabel::Result<Box<dy
         if POSITIONAL.contains(&(verb, option.name())) {
             line = line.replacen(verb, &format!("{verb} {value}"), 1);
         } else if option.name() == "files" {
-            line += &format!(" {value}");
+            line += &format!(" {}", values.join(" "));
         } else if option.arity() == Arity::Flag {
             line += &format!(" {flag}");
         } else {

@@ -9,6 +9,7 @@ use super::LEVEL;
 use super::patterns::Pattern;
 use super::statistics::{Scale, Statistics};
 use crate::numeric::{parallel, random, statistics};
+use crate::{Monitor, Result};
 
 /// Fewer resamples are drawn as the patterns grow.
 const MIN_RESAMPLES: usize = 200;
@@ -23,11 +24,12 @@ pub(super) fn intervals(
     mut patterns: Vec<Pattern>,
     found: &Statistics<f64>,
     seed: u64,
-) -> Statistics<(f64, f64)> {
+    monitor: Monitor<'_>,
+) -> Result<Statistics<(f64, f64)>> {
     let compared = patterns.iter().filter(|pattern| pattern.n_workers > 1.0);
     let n_items: f64 = compared.clone().map(|pattern| pattern.n_items).sum();
     if n_items < 2.0 || scale.positions.len() < 2 {
-        return Statistics::default();
+        return Ok(Statistics::default());
     }
     let n_labels: f64 = compared.clone().map(|pattern| pattern.n_items * pattern.n_workers).sum();
     let more = imagined(compared.flat_map(|pattern| &pattern.counts).map(|&(label, _)| label));
@@ -55,11 +57,14 @@ pub(super) fn intervals(
         patterns.iter().flat_map(|pattern| Gamma::new(pattern.n_items, 1.0)).collect();
     let n_resamples =
         (BUDGET / (patterns.len() + scale.positions.len())).clamp(MIN_RESAMPLES, MAX_RESAMPLES);
+    let steps = monitor.counter("resampling", n_resamples);
     let resamples = parallel::map(n_resamples, |index| {
+        steps.step()?;
         let stream = &mut random::stream(seed, index as u64);
         let weights: Vec<f64> = gammas.iter().map(|gamma| gamma.sample(stream)).collect();
-        scale.statistics(patterns.iter().zip(weights.iter().copied()))
+        Ok(scale.statistics(patterns.iter().zip(weights.iter().copied())))
     });
+    let resamples = resamples.into_iter().collect::<Result<Vec<_>>>()?;
     let interval = |of: fn(&Statistics<f64>) -> Option<f64>| {
         let estimate = of(found)?;
         let mut values = Vec::from_iter(resamples.iter().filter_map(of));
@@ -74,14 +79,14 @@ pub(super) fn intervals(
         Some((scaled(lower).min(estimate), scaled(upper).max(estimate)))
     };
     let of_share = |(lower, upper): (f64, f64)| (lower.max(0.0), upper);
-    Statistics {
+    Ok(Statistics {
         alpha: interval(|it| it.alpha),
         pairwise: interval(|it| it.pairwise).map(of_share),
         unanimous: interval(|it| it.unanimous).map(of_share),
         fleiss_kappa: interval(|it| it.fleiss_kappa),
         weighted_kappa: interval(|it| it.weighted_kappa),
         gwet_ac1: interval(|it| it.gwet_ac1),
-    }
+    })
 }
 
 /// Weighted pairs of labels: one item's worth that match, and one's worth of neighbours.

@@ -22,7 +22,7 @@ pub use cohen::{Pair, pairs};
 use statistics::{Scale, Statistics};
 
 use crate::data::spelling;
-use crate::{Annotations, Error, Result, text};
+use crate::{Annotations, Error, Monitor, Result, text};
 
 /// The probability that an interval holds.
 const LEVEL: f64 = 0.95;
@@ -80,6 +80,19 @@ pub struct Agreement {
 /// # Errors
 /// If the classes do not suit the level.
 pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement> {
+    measure_monitored(data, level, seed, Monitor::default())
+}
+
+/// As [`measure`], reporting progress to `monitor`.
+///
+/// # Errors
+/// Also if the monitor cancels.
+pub fn measure_monitored(
+    data: &Annotations,
+    level: Level,
+    seed: u64,
+    monitor: Monitor<'_>,
+) -> Result<Agreement> {
     let values: Vec<Option<f64>> = data.classes().iter().map(spelling::number).collect();
     let word =
         values.iter().position(Option::is_none).map(|class| text::quote(data.classes().at(class)));
@@ -103,11 +116,12 @@ pub fn measure(data: &Annotations, level: Level, seed: u64) -> Result<Agreement>
     };
     let positions = values.into_iter().enumerate().map(position).collect();
     let scale = Scale { level, positions, is_pair: data.workers().len() == 2 };
+    monitor.report("measuring agreement", 0, Some(1))?;
     let patterns = patterns::of(&data.without_external());
     let found = scale.statistics(patterns.iter().map(|pattern| (pattern, pattern.n_items)));
     let compared = patterns.iter().filter(|pattern| pattern.n_workers > 1.0);
     let n_items = compared.map(|pattern| pattern.n_items as usize).sum();
-    let intervals = bootstrap::intervals(&scale, patterns, &found, seed);
+    let intervals = bootstrap::intervals(&scale, patterns, &found, seed, monitor)?;
     let Statistics { alpha, pairwise, unanimous, fleiss_kappa, weighted_kappa, gwet_ac1 } = found;
     Ok(Agreement {
         level,

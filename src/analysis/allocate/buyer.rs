@@ -1,17 +1,22 @@
 //! A batch of labels to buy, valued under a fitted model.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
 use super::fair_queue::FairQueue;
 use super::priority_queue::PriorityQueue;
 use super::value::{Crowd, REACH, odds};
-use super::{AllocatorBuilder, Policy, Request, check};
+use super::{AllocatorBuilder, Policy, Purchases, Request};
+use crate::data::named;
 use crate::error::at_least_one;
+use crate::intern::Interner;
 use crate::models::Auto;
 use crate::numeric::{elementary, memory, parallel, random, simplex};
-use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, Warning, quality, text};
+use crate::{
+    AnnotationModel, Annotations, Error, Fit, Monitor, Result, Warning, WarningKind, quality, text,
+};
 
 /// Chooses the labels that add most to the accuracy of a [`Fit`].
 ///
@@ -23,23 +28,23 @@ use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, Warning, quality
 /// use crowdlabel::{AnnotationModel, allocate::Buyer, models::Auto, simulate::Simulation};
 ///
 /// let (data, _) = Simulation::new().crowd()?.annotations()?;
-/// let requests = Buyer::new().assign(true).max_per_worker(20).batch(&Auto::new().fit(&data)?, 50)?;
-/// assert_eq!(requests.len(), 50);
-///
-/// // A request holds positions, since an item may be new.
-/// let item = data.items().id_at(requests[0].item()).expect("no item was added");
-/// let worker = requests[0].worker().and_then(|at| data.workers().id_at(at)).expect("assigned");
-/// println!("ask {} about {}", &data.workers()[worker], &data.items()[item]);
+/// let fit = Auto::new().fit(&data)?;
+/// let purchases = Buyer::new().new_items(["fresh"]).assign(true).exclude(["w1"]).batch(&fit, 50)?;
+/// assert_eq!(purchases.len(), 50);
+/// for purchase in purchases.iter() {
+///     println!("ask {:?} about {}", purchase.worker(), purchase.item());
+/// }
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[doc(alias = "next")]
 pub struct Buyer {
     policy: Option<Policy>,
-    n_new_items: usize,
-    skipped: Vec<usize>,
+    new_items: Vec<String>,
+    skipped: Vec<String>,
     assign: bool,
-    excluded: HashSet<usize>,
+    excluded: Vec<String>,
     max_per_worker: Option<usize>,
     seed: u64,
     reach: Option<f64>,
@@ -56,14 +61,14 @@ impl Buyer {
         Self { policy: Some(policy), ..self }
     }
 
-    /// Adds items that have no label yet. Their positions follow those of the fit.
-    pub fn new_items(self, n_new_items: usize) -> Self {
-        Self { n_new_items, ..self }
+    /// Adds items that have no label yet. Any that the data already has are passed over.
+    pub fn new_items(self, items: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { new_items: items.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Buys nothing for these items.
-    pub fn skip(self, items: impl IntoIterator<Item = usize>) -> Self {
-        Self { skipped: items.into_iter().collect(), ..self }
+    pub fn skip(self, items: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { skipped: items.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Names a worker for each label, never one who has seen the item or [may be dropped](quality::WorkerQuality::may_be_dropped).
@@ -75,8 +80,8 @@ impl Buyer {
     }
 
     /// Assigns nothing to these workers.
-    pub fn exclude(self, workers: impl IntoIterator<Item = usize>) -> Self {
-        Self { excluded: workers.into_iter().collect(), ..self }
+    pub fn exclude(self, workers: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { excluded: workers.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Assigns nobody more than this many labels of a batch.
@@ -91,31 +96,140 @@ impl Buyer {
 
     /// The one constant of a label's value. Like [`reach`](Self::reach), it is not kept from release to release.
     #[cfg(feature = "tuning")]
+    #[doc(hidden)]
     pub const REACH: f64 = REACH;
 
     /// Tries another value of that constant, for `examples/replay`.
     #[cfg(feature = "tuning")]
+    #[doc(hidden)]
     pub fn reach(self, reach: f64) -> Self {
         Self { reach: Some(reach), ..self }
     }
 
-    /// Up to `budget` labels, best first; fewer if no item or no worker is left. An item may occur more
-    /// than once. Each [gain](Request::gain) is a generous guess at what it adds to the chance that the
-    /// item's class is right.
+    /// Up to `budget` labels, best first; fewer if no item or no worker is left.
     ///
     /// # Errors
-    /// If a position is out of range, the cap is 0 or nobody is to be assigned under it, labels are to be assigned and the fit's do not
-    /// name their workers, or the batch does not fit in memory.
-    pub fn batch(&self, fit: &Fit, budget: usize) -> Result<Vec<Request>> {
+    /// If a worker to exclude is unknown, the cap is 0 or nobody is to be assigned under it, labels are to be assigned and the
+    /// fit's do not name their workers, or the batch does not fit in memory.
+    pub fn batch(&self, fit: &Fit, budget: usize) -> Result<Purchases> {
+        self.batch_monitored(fit, budget, Monitor::default())
+    }
+
+    /// As [`batch`](Self::batch), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn batch_monitored(
+        &self,
+        fit: &Fit,
+        budget: usize,
+        monitor: Monitor<'_>,
+    ) -> Result<Purchases> {
+        let order = self.order(fit.data(), budget, monitor)?;
+        let requests = match self.policy {
+            Some(policy) => self.by_counts(policy, &order)?,
+            None => self.by_value(fit, &order)?,
+        };
+        Ok(self.purchases(order, requests, &[]))
+    }
+
+    /// As [`batch`](Self::batch), from the labels themselves, of which there need be none yet. Unless a
+    /// [policy](Self::policy) is set it fits `Auto`. The warnings include those of that fit, or of the data.
+    ///
+    /// # Errors
+    /// Also if fitting fails, or the monitor cancels.
+    pub fn batch_for(
+        &self,
+        data: &Annotations,
+        budget: usize,
+        monitor: Monitor<'_>,
+    ) -> Result<Purchases> {
+        let order = self.order(data, budget, monitor)?;
         if let Some(policy) = self.policy {
-            return self.by_counts(policy, fit.data(), budget);
+            let requests = self.by_counts(policy, &order)?;
+            return Ok(self.purchases(order, requests, data.warnings()));
         }
-        let data = fit.data();
+        let fit = match data.n_labels() {
+            0 => Fit::builder("auto", data, data.uniform().repeat(data.n_items())).build()?,
+            _ => Auto::new().fit_monitored(data, monitor)?,
+        };
+        let requests = self.by_value(&fit, &order)?;
+        Ok(self.purchases(order, requests, fit.warnings()))
+    }
+
+    fn order<'a>(
+        &self,
+        data: &'a Annotations,
+        budget: usize,
+        monitor: Monitor<'a>,
+    ) -> Result<Order<'a>> {
+        let mut new_items = Interner::default();
+        for item in self.new_items.iter().filter(|item| data.items().id(item).is_none()) {
+            new_items.intern(named("item", item)?);
+        }
+        let item = |name: &str| match data.items().id(name) {
+            Some(item) => Some(item.index()),
+            None => Some(data.n_items() + new_items.find(name)? as usize),
+        };
+        let worker = |name: &String| match data.workers().id(name) {
+            Some(worker) => Ok(worker.index()),
+            None => Err(Error::input(format!(
+                "`exclude` names {}, who is not among the workers",
+                text::quote(name)
+            ))),
+        };
+        let n_items = data.n_items() + new_items.strings().len();
+        self.check(data, n_items, budget)?;
+        Ok(Order {
+            skipped: self.skipped.iter().filter_map(|name| item(name)).collect(),
+            n_unknown: HashSet::from_iter(self.skipped.iter().filter(|name| item(name).is_none()))
+                .len(),
+            excluded: self.excluded.iter().map(worker).collect::<Result<_>>()?,
+            new_items: new_items.strings().iter().map(String::from).collect(),
+            data,
+            n_items,
+            budget,
+            monitor,
+        })
+    }
+
+    fn purchases(
+        &self,
+        order: Order<'_>,
+        requests: Vec<Request>,
+        warnings: &[Warning],
+    ) -> Purchases {
+        let mut warnings = warnings.to_vec();
+        if order.n_unknown > 0 {
+            let unknown = text::count(order.n_unknown, "item");
+            let problem =
+                format!("`skip` lists {unknown} that neither the labels nor the new items have");
+            warnings.push(Warning::new(WarningKind::UnusedInput, problem));
+        }
+        if requests.len() < order.budget {
+            let reason = match self.assign {
+                true => "no item that is left has a worker who may be asked",
+                false => "every item has a known class, or is skipped",
+            };
+            warnings.push(Warning::new(
+                WarningKind::UnusedInput,
+                format!("the budget is not used up: {reason}"),
+            ));
+        }
+        Purchases {
+            data: order.data.clone(),
+            new_items: order.new_items,
+            requests,
+            are_assigned: self.assign,
+            warnings,
+        }
+    }
+
+    fn by_value(&self, fit: &Fit, order: &Order<'_>) -> Result<Vec<Request>> {
+        let &Order { data, n_items, budget, .. } = order;
         let valuation = Valuation::new(fit, self.reach.unwrap_or(REACH));
-        let n_items = data.n_items() + self.n_new_items;
-        self.check(data, budget)?;
         let mut fair_queue =
-            if self.assign { Some(self.fair_queue(fit, &valuation.crowd)?) } else { None };
+            if self.assign { Some(self.fair_queue(fit, &valuation.crowd, order)?) } else { None };
         let stream = &mut random::stream(self.seed, 0);
 
         let mut offers =
@@ -125,8 +239,7 @@ impl Buyer {
         let is_wanted = |item| data.is_open(item) && !(self.assign && has_all(item));
         let mut is_open: Vec<bool> =
             (0..n_items).map(|item| item >= data.n_items() || is_wanted(item)).collect();
-        for &item in &self.skipped {
-            check("item", item, n_items)?;
+        for &item in &order.skipped {
             is_open[item] = false;
         }
         let ranks = (0..n_items).map(|item| is_open[item].then(|| rank(offers[item].gain, 0)));
@@ -135,6 +248,7 @@ impl Buyer {
         let mut requests = Vec::new();
         let mut asked = HashSet::default();
         while requests.len() < budget && !fair_queue.as_ref().is_some_and(FairQueue::is_empty) {
+            order.report(requests.len())?;
             let Some(item) = queue.items().next() else { break };
             if self.assign && offers[item].n_open == 0 && item < data.n_items() {
                 asked.extend(data.votes.of(item).map(|(worker, _)| (item, worker)));
@@ -155,55 +269,27 @@ impl Buyer {
         Ok(requests)
     }
 
-    /// As [`batch`](Self::batch), from the labels themselves, of which there need be none yet. Unless a
-    /// [policy](Self::policy) is set it fits `Auto`. The warnings are those of the fit, or of the data.
-    ///
-    /// # Errors
-    /// Also if fitting fails, or the monitor cancels it.
-    pub fn batch_for(
-        &self,
-        data: &Annotations,
-        budget: usize,
-        monitor: Monitor<'_>,
-    ) -> Result<(Vec<Request>, Vec<Warning>)> {
-        if let Some(policy) = self.policy {
-            return Ok((self.by_counts(policy, data, budget)?, data.warnings().to_vec()));
-        }
-        self.check(data, budget)?;
-        let fit = match data.n_labels() {
-            0 => Fit::builder("auto", data, data.uniform().repeat(data.n_items())).build()?,
-            _ => Auto::new().fit_monitored(data, monitor)?,
-        };
-        Ok((self.batch(&fit, budget)?, fit.warnings))
-    }
-
-    fn by_counts(&self, policy: Policy, data: &Annotations, budget: usize) -> Result<Vec<Request>> {
-        self.check(data, budget)?;
+    fn by_counts(&self, policy: Policy, order: &Order<'_>) -> Result<Vec<Request>> {
+        let data = order.data;
         let workers = self.assign.then_some(data.workers().len());
         let Self { max_per_worker, seed, .. } = *self;
         let mut allocator =
             AllocatorBuilder { policy, workers, max_per_worker, seed }.resume(data)?;
-        for _ in 0..self.n_new_items {
+        for _ in &order.new_items {
             _ = allocator.add_item();
         }
-        for &item in &self.skipped {
-            allocator.retire(item)?;
-        }
-        if self.assign {
-            for &worker in &self.excluded {
-                allocator.dismiss(worker)?;
-            }
-        }
-        Ok(allocator.batch(budget))
+        order.skipped.iter().try_for_each(|&item| allocator.retire(item))?;
+        order.excluded.iter().try_for_each(|&worker| allocator.dismiss(worker))?;
+        order.report(0)?;
+        Ok(allocator.batch(order.budget))
     }
 
-    fn check(&self, data: &Annotations, budget: usize) -> Result<()> {
+    fn check(&self, data: &Annotations, n_items: usize, budget: usize) -> Result<()> {
         if !self.assign && (self.max_per_worker.is_some() || !self.excluded.is_empty()) {
-            return Err(crate::Error::setting("`exclude` and `max_per_worker` need `assign`"));
+            return Err(Error::setting("`exclude` and `max_per_worker` need `assign`"));
         }
         /// A request, in a list that doubles as it grows, and the record that it was made.
         const VALUES_PER_REQUEST: f64 = 14.0;
-        let n_items = data.n_items().saturating_add(self.n_new_items);
         let per_worker = n_items.min(self.max_per_worker.unwrap_or(usize::MAX));
         let most =
             if self.assign { per_worker.saturating_mul(data.n_workers()) } else { usize::MAX };
@@ -214,16 +300,37 @@ impl Buyer {
         )
     }
 
-    fn fair_queue(&self, fit: &Fit, crowd: &Crowd) -> Result<FairQueue> {
+    fn fair_queue(&self, fit: &Fit, crowd: &Crowd, order: &Order<'_>) -> Result<FairQueue> {
         let cap = self
             .max_per_worker
             .map_or(Ok(usize::MAX), |cap| at_least_one("max_per_worker", cap))?;
-        let workers = quality::judge(fit, quality::Detail::Flags)?;
-        for &worker in &self.excluded {
-            check("worker", worker, workers.len())?;
-        }
+        let workers = quality::judge(fit, quality::Detail::Flags, order.monitor)?;
         let crowd = (crowd.accuracy, fit.data().n_classes().max(2));
-        Ok(FairQueue::new(&workers, crowd, cap, |worker| !self.excluded.contains(&worker)))
+        Ok(FairQueue::new(&workers, crowd, cap, |worker| !order.excluded.contains(&worker)))
+    }
+}
+
+/// What is asked for, with positions in place of names.
+struct Order<'a> {
+    data: &'a Annotations,
+    /// Their positions follow those of the data.
+    new_items: Vec<String>,
+    n_items: usize,
+    skipped: Vec<usize>,
+    /// How many of the items to skip are none of ours.
+    n_unknown: usize,
+    excluded: BTreeSet<usize>,
+    budget: usize,
+    monitor: Monitor<'a>,
+}
+
+impl Order<'_> {
+    fn report(&self, n_chosen: usize) -> Result<()> {
+        const LABELS_PER_REPORT: usize = 4096;
+        match n_chosen % LABELS_PER_REPORT {
+            0 => self.monitor.report("choosing labels", n_chosen as u64, Some(self.budget as u64)),
+            _ => Ok(()),
+        }
     }
 }
 

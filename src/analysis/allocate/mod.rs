@@ -3,7 +3,7 @@
 //! A [`Buyer`] chooses a batch under a fitted model. An [`Allocator`] needs no fit: it counts votes, one
 //! at a time (Chen, Lin and Zhou 2013).
 //!
-//! Items, workers and classes are positions, counting from 0.
+//! A buyer goes by names. For an allocator, items, workers and classes are positions, counting from 0.
 //!
 //! ```
 //! use crowdlabel::allocate::AllocatorBuilder;
@@ -23,16 +23,18 @@ mod belief;
 mod buyer;
 pub(super) mod fair_queue;
 mod priority_queue;
+mod purchases;
 pub(crate) mod value;
 
 pub use allocator::Allocator;
 pub use buyer::Buyer;
+pub use purchases::{Purchase, Purchases};
 
 use crate::error::at_least_one;
 use crate::numeric::memory;
 use crate::{Annotations, Error, Result};
 
-/// One label to buy.
+/// One label that an [`Allocator`] asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Request {

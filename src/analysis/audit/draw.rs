@@ -14,6 +14,7 @@ use crate::{Error, Fit, ItemId, Result, text};
 
 /// A random sample of items to check, and what checking them should buy.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Draw {
     items: Vec<ItemId>,
     weights: Option<Vec<f64>>,

@@ -11,6 +11,7 @@ const FEW: usize = 3;
 
 /// An estimate of a share, and the range that holds the truth at the audit's level.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Interval {
     estimate: f64,
     lower: f64,

@@ -16,6 +16,7 @@ const ERRORS_AT_START: f64 = 8.0;
 
 /// A confidence at or above which unchecked items may be accepted.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Threshold {
     confidence: f64,
     n_items: usize,

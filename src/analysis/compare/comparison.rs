@@ -13,7 +13,7 @@ use crate::{
 /// Fits of several models, each with its held-out score. [`output`](crate::output::comparison)
 /// makes a table of it.
 #[derive(Clone, Debug)]
-pub struct Comparison {
+pub struct ModelComparison {
     /// At least one.
     pub(crate) entries: Vec<Entry>,
     /// For each pair of entries, the share of items to which they give the same class.
@@ -52,7 +52,7 @@ impl Entry {
     }
 }
 
-impl Comparison {
+impl ModelComparison {
     /// Fits the named models, or if none is named, all that apply. `truth` scores the fits, and
     /// does not steer them.
     ///

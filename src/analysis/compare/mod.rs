@@ -11,7 +11,7 @@
 
 mod comparison;
 
-pub use comparison::Comparison;
+pub use comparison::ModelComparison;
 use rand::RngExt;
 
 use crate::numeric::{memory, random, vector};

@@ -40,7 +40,7 @@ use regression::Regression;
 use crate::data::groups::Groups;
 use crate::error::open_share;
 use crate::numeric::{parallel, vector};
-use crate::{Error, Fit, Result, Warning, WarningKind, text};
+use crate::{Error, Fit, Monitor, Result, Warning, WarningKind, text};
 
 /// The most groups × classes.
 const MAX_ROWS: usize = 2_000_000;
@@ -70,6 +70,7 @@ impl Default for Estimator {
 
 /// A row for each group and class.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Estimates {
     by: Vec<String>,
     rows: Vec<GroupEstimate>,
@@ -143,6 +144,14 @@ impl Estimator {
     /// # Errors
     /// If a column, class or group is unknown, an item has no cell in a column, or there would be over two million rows.
     pub fn estimate(&self, fit: &Fit) -> Result<Estimates> {
+        self.estimate_monitored(fit, Monitor::default())
+    }
+
+    /// As [`estimate`](Self::estimate), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn estimate_monitored(&self, fit: &Fit, monitor: Monitor<'_>) -> Result<Estimates> {
         open_share("level", self.level)?;
         let data = fit.data();
         let measures = self.target.measures(data)?;
@@ -163,7 +172,11 @@ impl Estimator {
             self.against.as_deref().map(|name| rivals::baselines(&groups, name)).transpose()?;
         let population = Population::new(fit, groups, self.cluster.as_ref())?;
 
-        let rates = parallel::map(measures.len(), |at| population.rates(&measures[at], self.level));
+        let steps = monitor.counter("estimating", measures.len());
+        let rates = parallel::map(measures.len(), |at| {
+            steps.step()?;
+            population.rates(&measures[at], self.level)
+        });
         let mut rates = rates.into_iter().collect::<Result<Vec<_>>>()?;
         if self.target == Target::EachClass {
             make_shares_whole(&mut rates);

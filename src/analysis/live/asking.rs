@@ -9,6 +9,7 @@ use crate::fit::MIN_LABELS;
 
 /// A label to ask a worker for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Assignment {
     item: String,
     worker: String,

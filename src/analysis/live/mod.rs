@@ -14,6 +14,7 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 
+mod annotations;
 mod asking;
 mod confidence;
 pub(crate) mod item_queue;
@@ -27,8 +28,10 @@ pub(crate) mod workers;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 pub use asking::Assignment;
+pub use refit::{Refit, Refitted};
 #[cfg(feature = "json")]
 pub(crate) use snapshot::Snapshot;
 pub use views::{LiveItem, LiveWorker};
@@ -52,7 +55,8 @@ use crate::{Result, Scheme};
 /// how their workers have done since, or before that by a weighted vote. Refit whenever the labels
 /// have doubled.
 ///
-/// The same calls always give the same bits. To share it among threads, put it in a lock.
+/// The same calls always give the same bits. To share it among threads, put it in a lock, and
+/// [refit in the background](Self::start_refit).
 #[derive(Clone)]
 pub struct Live {
     confidence: f64,
@@ -65,6 +69,8 @@ pub struct Live {
     worker_states: WorkerStates,
     queue: ItemQueue,
     learned: Option<Learned>,
+    /// Only its address matters, by which a refit finds the project that started it.
+    identity: Arc<()>,
 }
 
 impl Live {
@@ -85,6 +91,7 @@ impl Live {
             worker_states: WorkerStates::default(),
             queue: ItemQueue::default(),
             learned: None,
+            identity: Arc::new(()),
         })
     }
 
@@ -97,7 +104,7 @@ impl Live {
         self.push_stated([item, worker, label], None)
     }
 
-    fn push_stated(
+    pub(crate) fn push_stated(
         &mut self,
         [item, worker, label]: [&str; 3],
         statement: Option<Statement>,
@@ -175,6 +182,43 @@ impl Live {
     /// How many labels it holds.
     pub fn n_labels(&self) -> usize {
         self.votes.n_labels()
+    }
+
+    /// The same project with other names, one for each of ours.
+    #[cfg(feature = "json")]
+    pub(crate) fn renamed(
+        &self,
+        items: Interner,
+        workers: Interner,
+        classes: Vec<String>,
+        external: Vec<String>,
+    ) -> Result<Self> {
+        let scheme =
+            self.labels.scheme().clone().classes(classes).external(external).merge_spellings(false);
+        Ok(Self {
+            item_names: items,
+            worker_names: workers,
+            labels: Labels::new(scheme)?,
+            ..self.clone()
+        })
+    }
+
+    #[cfg(feature = "json")]
+    pub(crate) fn item_names(&self) -> &crate::intern::Strings {
+        self.item_names.strings()
+    }
+
+    #[cfg(feature = "json")]
+    pub(crate) fn external_labels(&self) -> &[String] {
+        &self.labels.scheme().external
+    }
+
+    pub(crate) fn item_position(&self, name: &str) -> Option<usize> {
+        Some(self.item_names.find(name)? as usize)
+    }
+
+    pub(crate) fn worker_position(&self, name: &str) -> Option<usize> {
+        Some(self.worker_names.find(name)? as usize)
     }
 
     fn enter_item(&mut self, name: &str) -> u32 {

@@ -1,17 +1,14 @@
 //! A full fit of a live project, and what the project keeps of it.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::Live;
 use crate::allocate::value::Crowd;
-use crate::data::statements::Statements;
 use crate::fit::Rescorer;
 use crate::models::{Auto, Init};
 use crate::numeric::simplex;
-use crate::{
-    AnnotationModel, Annotations, AnnotationsBuilder, ClassId, Error, Fit, Matrix, Monitor,
-    Predictor, Result, quality,
-};
+use crate::{AnnotationModel, Error, Fit, Matrix, Monitor, Predictor, Result, quality};
 
 #[derive(Clone)]
 pub(super) struct Learned {
@@ -26,46 +23,47 @@ impl Learned {
     }
 }
 
-impl Live {
-    /// The labels and the known classes as they stand, with the items, workers and classes in our order.
+/// A refit that has been [started](Live::start_refit). Run it on any thread.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Refit(Live);
+
+/// A refit that has run. Give it to [`Live::finish_refit`].
+#[derive(Clone)]
+#[must_use]
+pub struct Refitted {
+    fit: Fit,
+    learned: Option<Learned>,
+    /// By worker.
+    are_flagged: Vec<bool>,
+    project: Arc<()>,
+}
+
+impl Refit {
+    /// Fits the labels, as [`Live::refit`] does.
     ///
     /// # Errors
-    /// If there is no class yet, or a copy does not fit in memory.
-    pub fn annotations(&self) -> Result<Annotations> {
-        if self.classes().is_empty() {
-            return Err(Error::input("no label names a class"));
-        }
-        let mut builder =
-            AnnotationsBuilder::new(self.labels.scheme().clone().classes(self.classes()));
-        let workers = self.worker_names.strings();
-        for worker in workers.iter() {
-            builder.push_worker(worker)?;
-        }
-        let mut statements = Statements::NONE;
-        for ((item, item_votes), index) in
-            self.item_names.strings().iter().zip(self.votes.all()).zip(0..)
-        {
-            builder.push_item(item)?;
-            for vote in &item_votes.votes {
-                if let Some(label) = self.labels.name(vote.answer) {
-                    if let Some(statement) = self.statements.get(&(index, vote.worker)) {
-                        statements.set(builder.n_votes(), statement);
-                    }
-                    builder.push(item, workers.get(vote.worker as usize), label)?;
-                }
-            }
-        }
-        builder.statements =
-            statements.relabelled(|class| builder.spelling(&self.classes()[class as usize]))?;
-        let mut data = builder.build()?;
-        let votes = self.votes.all().iter().enumerate();
-        data.add_gold(
-            votes.filter_map(|(item, item_votes)| Some((item, ClassId(item_votes.gold?)))),
-            [],
-        );
-        Ok(data)
+    /// If there is no label, or the fit does not fit in memory.
+    pub fn run(self) -> Result<Refitted> {
+        self.run_monitored(Monitor::default())
     }
 
+    /// As [`run`](Self::run), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn run_monitored(self, monitor: Monitor<'_>) -> Result<Refitted> {
+        self.0.fitted(monitor)
+    }
+}
+
+impl fmt::Debug for Refitted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Refitted").field("fit", &self.fit).finish_non_exhaustive()
+    }
+}
+
+impl Live {
     /// Fits [`Auto`] to all the labels, starting from the current probabilities, and goes on from there.
     /// It also decides anew who is [flagged](quality::Flag).
     ///
@@ -80,6 +78,52 @@ impl Live {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn refit_monitored(&mut self, monitor: Monitor<'_>) -> Result<Fit> {
+        let refitted = self.fitted(monitor)?;
+        Ok(self.adopt(refitted))
+    }
+
+    /// Copies the labels for a refit that runs elsewhere, while the project goes on taking labels.
+    ///
+    /// ```
+    /// use crowdlabel::{Scheme, live::Live};
+    ///
+    /// let mut live = Live::new(Scheme::new(), 0.9)?;
+    /// live.push("img1", "ann", "cat")?;
+    /// let refit = live.start_refit();
+    /// let background = std::thread::spawn(move || refit.run());
+    /// live.push("img2", "bo", "dog")?;
+    /// live.finish_refit(background.join().expect("fitting does not panic")?)?;
+    /// assert_eq!(live.n_labels(), 2);
+    /// # Ok::<(), crowdlabel::Error>(())
+    /// ```
+    pub fn start_refit(&self) -> Refit {
+        Refit(self.clone())
+    }
+
+    /// Goes on from a refit that has run, and returns its fit, which is of the labels as they were when it started. The
+    /// labels that have come since all stay, and are scored by it.
+    ///
+    /// # Errors
+    /// If the refit was started by another project. Nothing changes then.
+    pub fn finish_refit(&mut self, refitted: Refitted) -> Result<Fit> {
+        let data = refitted.fit.data();
+        // A clone shares our identity, but may have gone another way since.
+        let is_ours = Arc::ptr_eq(&self.identity, &refitted.project)
+            && data.items().iter().eq(self.item_names.strings().iter().take(data.n_items()))
+            && data.workers().iter().eq(self
+                .worker_names
+                .strings()
+                .iter()
+                .take(data.workers().len()))
+            && data.classes().iter().eq(self.classes().iter().take(data.n_classes()))
+            && data.label_names().iter().skip(data.n_classes()).eq(&self.labels.scheme().external);
+        if !is_ours {
+            return Err(Error::input("this refit was started by another project"));
+        }
+        Ok(self.adopt(refitted))
+    }
+
+    fn fitted(&self, monitor: Monitor<'_>) -> Result<Refitted> {
         let data = self.annotations()?;
         let start = data.map_items(|item, row| {
             row.copy_from_slice(&self.probabilities(item as u32)[..row.len()]);
@@ -87,11 +131,20 @@ impl Live {
         })?;
         let start = Init::probabilities(Matrix::with_columns(data.n_classes(), start));
         let fit = Auto::new().init(start).fit_monitored(&data, monitor)?;
-        let workers = quality::workers(&fit)?;
-        self.learned = Crowd::of(&fit)
+        let workers = quality::workers_monitored(&fit, monitor)?;
+        let learned = Crowd::of(&fit)
             .map(|crowd| Learned::new(fit.predictor().clone(), crowd))
             .transpose()?;
+        Ok(Refitted {
+            are_flagged: workers.iter().map(|worker| worker.may_be_dropped()).collect(),
+            learned,
+            fit,
+            project: Arc::clone(&self.identity),
+        })
+    }
 
+    fn adopt(&mut self, Refitted { fit, learned, are_flagged, .. }: Refitted) -> Fit {
+        self.learned = learned;
         if self.learned.is_some() {
             self.credit_by(&fit);
         }
@@ -99,21 +152,26 @@ impl Live {
         for item in 0..self.votes.len() as u32 {
             self.rejudge(item);
         }
-        for (worker, quality) in (0..).zip(workers) {
-            self.worker_states[worker].fitted_edge =
-                self.worker_states.edge(worker, self.labels.n_possible());
-            self.worker_states[worker].is_flagged = quality.may_be_dropped();
+        for worker in 0..self.worker_states.len() as u32 {
+            // The fit takes a worker who came after it started to be average.
+            let is_flagged = are_flagged.get(worker as usize);
+            let edge = self.worker_states.edge(worker, self.labels.n_possible());
+            self.worker_states[worker].fitted_edge = if is_flagged.is_some() { edge } else { 0.0 };
+            self.worker_states[worker].is_flagged = is_flagged == Some(&true);
         }
-        Ok(fit)
+        fit
     }
 
     fn credit_by(&mut self, fit: &Fit) {
-        for item in 0..self.votes.len() {
+        for item in 0..fit.data().n_items() {
             for vote in
                 self.votes[item as u32].votes.iter_mut().filter(|vote| vote.credit.is_some())
             {
-                let credit = vote.answer.class().map(|class| fit.posterior(item)[class]);
-                self.worker_states.credit(vote, credit);
+                if let Some(&credit) =
+                    vote.answer.class().and_then(|class| fit.posterior(item).get(class))
+                {
+                    self.worker_states.credit(vote, Some(credit));
+                }
             }
         }
     }

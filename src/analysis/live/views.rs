@@ -13,7 +13,7 @@ const UNSEEN: f64 = 1e-3;
 /// What a [`Live`] project says of one item.
 #[derive(Clone, Debug)]
 pub struct LiveItem<'a> {
-    live: &'a Live,
+    pub(crate) live: &'a Live,
     item: u32,
     probabilities: Vec<f64>,
 }

@@ -43,6 +43,7 @@ pub struct Scores {
 ///
 /// # Errors
 /// If there is no such item, or the truth gives an item two classes.
+#[doc(alias = "score")]
 pub fn evaluate(fit: &Fit, truth: &Truth) -> Result<Scores> {
     let data = fit.data();
     let even_part = truth.even_part();

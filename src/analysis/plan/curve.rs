@@ -9,7 +9,7 @@ use crate::analysis::design_effect::{DesignEffect, REDUNDANCY};
 use crate::audit::{Auditor, MIN_CHECKED};
 use crate::numeric::elementary::{ln, logit};
 use crate::numeric::simplex;
-use crate::{Dependence, Fit, Result};
+use crate::{Dependence, Fit, Monitor, Result};
 
 /// The level of the checked items' interval, and its normal quantile.
 const LEVEL: f64 = 0.9;
@@ -74,8 +74,13 @@ impl Curve {
         self.anchor.is_proven
     }
 
-    pub fn at(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<Projection>> {
-        let simulated = self.simulated_growth(labels_per_item, seed)?;
+    pub fn at(
+        &self,
+        labels_per_item: &[usize],
+        seed: u64,
+        monitor: Monitor<'_>,
+    ) -> Result<Vec<Projection>> {
+        let simulated = self.simulated_growth(labels_per_item, seed, monitor)?;
         let projection = |(index, &n_labels): (usize, &usize)| Projection {
             anchor: self.anchor,
             gain: self.gain(n_labels),
@@ -93,11 +98,20 @@ impl Curve {
     }
 
     /// Empty if there is no fit to simulate.
-    fn simulated_growth(&self, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
+    fn simulated_growth(
+        &self,
+        labels_per_item: &[usize],
+        seed: u64,
+        monitor: Monitor<'_>,
+    ) -> Result<Vec<f64>> {
         let Some(fit) = &self.independent else { return Ok(Vec::new()) };
         let below = (self.labels_per_item as usize).min(super::MAX_LABELS);
-        let shares =
-            simulation::accuracy(fit, &[&[below, below + 1], labels_per_item].concat(), seed)?;
+        let shares = simulation::accuracy(
+            fit,
+            &[&[below, below + 1], labels_per_item].concat(),
+            seed,
+            monitor,
+        )?;
         let odds: Vec<f64> = shares
             .into_iter()
             .map(|share| logit(share.clamp(RESOLUTION, 1.0 - RESOLUTION)))

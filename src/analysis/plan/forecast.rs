@@ -1,13 +1,14 @@
 //! The accuracy that more or fewer labels would give, with its range.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::curve::Curve;
 use super::projection::Constants;
 use super::{MAX_LABELS, simulation};
 use crate::error::{at_least_one, open_share};
 use crate::models::Auto;
-use crate::{AnnotationModel, Error, Fit, Result, text};
+use crate::{AnnotationModel, Error, Fit, Monitor, Result, text};
 
 /// More labels do not help if twice as many add less than this.
 const WORTHWHILE: f64 = 0.02;
@@ -28,7 +29,12 @@ pub struct Forecast<'a> {
     /// The labels so far, but for the surplus on test items.
     n_labels: usize,
     seed: u64,
+    monitor: Monitor<'a>,
 }
+
+// Only the monitor keeps these from being derived, and a forecast never changes.
+impl UnwindSafe for Forecast<'_> {}
+impl RefUnwindSafe for Forecast<'_> {}
 
 /// One point of a [`Forecast`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +43,26 @@ pub struct Outlook {
     n_more_labels: usize,
     /// The expected one, and the lower and upper ends of its range.
     accuracy: [f64; 3],
+}
+
+/// The labels that it takes to reach a [target](Forecast::for_target).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Reach {
+    expected: Outlook,
+    assured: Option<Outlook>,
+}
+
+impl Reach {
+    /// The fewest labels an item that are expected to reach the target.
+    pub fn expected(&self) -> Outlook {
+        self.expected
+    }
+
+    /// The fewest with which the whole range does, if 50 or fewer do.
+    pub fn assured(&self) -> Option<Outlook> {
+        self.assured
+    }
 }
 
 /// Whether more labels on every item would help. It prints as its evidence.
@@ -56,6 +82,14 @@ impl<'a> Forecast<'a> {
     /// If the labels cannot show how good workers are, or the fit is not of `Auto` and has no
     /// confusion matrices.
     pub fn new(fit: &'a Fit, seed: u64) -> Result<Self> {
+        Self::monitored(fit, seed, Monitor::default())
+    }
+
+    /// As [`new`](Self::new). This call and the forecast's own report their progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn monitored(fit: &'a Fit, seed: u64, monitor: Monitor<'a>) -> Result<Self> {
         let data = fit.data();
         if data.n_classes() == 1 || (data.n_labels() > 0 && !data.has_evidence()) {
             return Err(Error::unsupported(
@@ -73,10 +107,18 @@ impl<'a> Forecast<'a> {
         let curve = match (has_doubt, is_auto) {
             (false, _) => None,
             (true, true) => Some(Curve::new(fit, fit)?),
-            (true, false) => Some(Curve::new(fit, &Auto::new().fit(data)?)?),
+            (true, false) => Some(Curve::new(fit, &Auto::new().fit_monitored(data, monitor)?)?),
         };
         let n_labels = data.n_usual_labels(|item| data.votes.n_labels_on(item));
-        Ok(Self { fit, curve, is_simulated, n_items: data.n_items().max(1), n_labels, seed })
+        Ok(Self {
+            fit,
+            curve,
+            is_simulated,
+            n_items: data.n_items().max(1),
+            n_labels,
+            seed,
+            monitor,
+        })
     }
 
     /// Counts the labels to buy for a project of this many items, the fit's own among them.
@@ -101,18 +143,22 @@ impl<'a> Forecast<'a> {
         if labels_per_item.iter().any(|&n| n > MAX_LABELS) {
             return Err(Error::setting(format!("`labels_per_item` may be at most {MAX_LABELS}")));
         }
+        self.monitor.report("forecasting", 0, Some(1))?;
         let mut points = match &self.curve {
             Some(curve) => {
-                let projections = curve.at(labels_per_item, self.seed)?;
+                let projections = curve.at(labels_per_item, self.seed, self.monitor)?;
                 projections.iter().map(|it| it.accuracy(&Constants::CURRENT)).collect()
             }
             // An empty range, which the simulation then fills.
             None => vec![[0.0, 1.0, 0.0]; labels_per_item.len()],
         };
         if self.is_simulated {
-            for (point, own) in
-                points.iter_mut().zip(simulation::accuracy(self.fit, labels_per_item, self.seed)?)
-            {
+            for (point, own) in points.iter_mut().zip(simulation::accuracy(
+                self.fit,
+                labels_per_item,
+                self.seed,
+                self.monitor,
+            )?) {
                 let [_, lower, upper] = *point;
                 *point = [own, own.min(lower), own.max(upper)];
             }
@@ -147,17 +193,16 @@ impl<'a> Forecast<'a> {
         Ok(Outlook { labels_per_item, n_more_labels: budget, accuracy: std::array::from_fn(mix) })
     }
 
-    /// The fewest labels an item that are expected to reach an accuracy, and the fewest whose whole range
-    /// does, if 50 or fewer do.
+    /// The labels an item that it takes to reach an accuracy, or `None` if 50 are not expected to.
     ///
     /// # Errors
     /// If the target is not between 0 and 1.
-    pub fn for_target(&self, target: f64) -> Result<[Option<Outlook>; 2]> {
+    pub fn for_target(&self, target: f64) -> Result<Option<Reach>> {
         open_share("target", target)?;
         let outlooks = self.at(&Vec::from_iter(1..=Self::MOST_SEARCHED))?;
         let expected = outlooks.iter().find(|outlook| outlook.accuracy() >= target);
         let assured = outlooks.iter().find(|outlook| outlook.range().0 >= target);
-        Ok([expected.copied(), assured.copied()])
+        Ok(expected.map(|&expected| Reach { expected, assured: assured.copied() }))
     }
 
     /// Compares the fit's own number of labels an item with twice as many.

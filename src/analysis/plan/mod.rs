@@ -16,9 +16,10 @@ mod forecast;
 mod projection;
 mod simulation;
 #[cfg(feature = "tuning")]
+#[doc(hidden)]
 pub mod tuning;
 
 pub use bounds::ErrorBounds;
-pub use forecast::{Forecast, Outlook, Verdict};
+pub use forecast::{Forecast, Outlook, Reach, Verdict};
 
 const MAX_LABELS: usize = 1000;

@@ -6,7 +6,7 @@ use rand_distr::weighted::WeightedAliasIndex;
 
 use crate::data::votes::Votes;
 use crate::numeric::{parallel, random, simplex, vector};
-use crate::{Error, Fit, Result};
+use crate::{Error, Fit, Monitor, Result};
 
 const N_BATCHES: usize = 8;
 const BATCH_ITEMS: usize = 2500;
@@ -15,7 +15,12 @@ const BATCH_VALUES: usize = 250_000;
 
 /// It picks workers as often as they have worked so far. Up to 100 classes it simulates 20,000 items,
 /// so its noise is below 0.003. Workers who have no matrix spread their errors evenly.
-pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Result<Vec<f64>> {
+pub(super) fn accuracy(
+    fit: &Fit,
+    labels_per_item: &[usize],
+    seed: u64,
+    monitor: Monitor<'_>,
+) -> Result<Vec<f64>> {
     let pilot = fit.data();
     let most = labels_per_item.iter().copied().max().unwrap_or(0);
     let prevalence = fit.prevalence().map_or_else(|| pilot.uniform(), <[f64]>::to_vec);
@@ -31,6 +36,7 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
         fit.predictor.form.as_ref().ok_or_else(|| Error::unsupported("the fit cannot predict"))?;
 
     let n_drawn = most + 1;
+    let steps = monitor.counter("forecasting", N_BATCHES * labels_per_item.len());
     let batch = |index: usize| -> Result<Vec<f64>> {
         let stream = &mut random::stream(seed, index as u64);
         let mut classes = Vec::new();
@@ -55,6 +61,7 @@ pub(super) fn accuracy(fit: &Fit, labels_per_item: &[usize], seed: u64) -> Resul
             }
         }
         let n_right = |&n_labels: &usize| {
+            steps.step()?;
             let first = |column: &[u32]| {
                 Vec::from_iter(column.chunks_exact(n_drawn).map(|item| &item[..n_labels])).concat()
             };

@@ -9,5 +9,5 @@ use crate::{Fit, Result};
 /// # Errors
 /// If its simulation does not fit in memory.
 pub fn projection(fit: &Fit, labels_per_item: usize) -> Result<Projection> {
-    Ok(Curve::new(fit, fit)?.at(&[labels_per_item], 0)?[0])
+    Ok(Curve::new(fit, fit)?.at(&[labels_per_item], 0, crate::Monitor::default())?[0])
 }

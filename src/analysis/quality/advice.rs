@@ -8,6 +8,7 @@ use crate::{Fit, Result};
 
 /// What dropping the flagged workers would change, and whom to check instead. It prints as a line for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Advice {
     dropping: Option<Dropping>,
     n_dropped: usize,

@@ -12,6 +12,7 @@ const MAX_VOTES: usize = 200;
 
 /// What dropping some workers would change, if the rest kept their weights. It prints as a sentence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Dropping {
     n_labels: usize,
     n_changed: usize,

@@ -39,7 +39,7 @@ use confidence::Sureness;
 
 use crate::fitting::dependence::{Copies, pairs};
 use crate::numeric::parallel;
-use crate::{Annotations, ClassId, Fit, LabelId, Result, WorkerId};
+use crate::{Annotations, ClassId, Fit, LabelId, Monitor, Result, WorkerId};
 
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
@@ -56,23 +56,18 @@ const FEW_PAIRS: f64 = 1e5;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WorkerQuality {
     id: WorkerId,
+    name: String,
     n_labels: usize,
-    /// How many labels with known classes would say as much about the accuracy.
-    n_effective: f64,
     accuracy: Option<f64>,
+    accuracy_interval: (f64, f64),
     commonest_confusion: Option<(ClassId, LabelId, usize)>,
+    /// The names of that class and that label.
+    confuses: Option<[String; 2]>,
     spammer_score: Option<f64>,
     flags: Vec<Flag>,
-    #[cfg_attr(feature = "serde", serde(default))]
     harm: f64,
-    #[cfg_attr(feature = "serde", serde(default))]
     n_decided: usize,
-    /// What the checked items give for the accuracy.
-    #[cfg_attr(feature = "serde", serde(default))]
-    proven: Option<(f64, f64)>,
-    #[cfg_attr(feature = "serde", serde(default))]
     recalls: Vec<(ClassId, f64)>,
-    #[cfg_attr(feature = "serde", serde(default))]
     sureness: Sureness,
     /// The labels that gold or another worker could check.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -88,8 +83,17 @@ pub struct WorkerQuality {
 ///
 /// # Errors
 /// If the data has no labels, or does not say who gave them.
+#[doc(alias = "annotators", alias = "raters")]
 pub fn workers(fit: &Fit) -> Result<Vec<WorkerQuality>> {
-    judge(fit, Detail::All)
+    workers_monitored(fit, Monitor::default())
+}
+
+/// As [`workers`], reporting progress to `monitor`.
+///
+/// # Errors
+/// Also if the monitor cancels.
+pub fn workers_monitored(fit: &Fit, monitor: Monitor<'_>) -> Result<Vec<WorkerQuality>> {
+    judge(fit, Detail::All, monitor)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,9 +103,11 @@ pub(super) enum Detail {
     Flags,
 }
 
-pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
+pub(super) fn judge(fit: &Fit, detail: Detail, monitor: Monitor<'_>) -> Result<Vec<WorkerQuality>> {
     let data = fit.data();
     data.require_workers("judging workers")?;
+    let steps = monitor.counter("judging workers", data.workers().len() + 1);
+    steps.step()?;
     let ablation = dropping::Ablation::new(fit)?;
     let ((copies, winners), (votes, shortfalls)) = parallel::meanwhile(
         || (copies(fit), ablation.winners_without(&Vec::from_iter(0..data.n_items()), |_| false)),
@@ -122,7 +128,8 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
     flags::add_copies(&mut flags, &copies, data);
 
     let tries_all = pairs::count(data) <= FEW_PAIRS;
-    let mut workers = parallel::map(data.workers().len(), |worker| {
+    let workers = parallel::map(data.workers().len(), |worker| {
+        steps.step()?;
         let own = &votes[worker];
         let record = &records[worker];
         let (accuracy, information) = accuracy(fit, own).unzip();
@@ -133,17 +140,25 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
             Detail::All => ablation.turnable(record.close_calls.iter().copied()),
         };
         let turned = ablation.winners_without(&items, |other| other == worker);
-        WorkerQuality {
+        let n_effective = record.n_checked as f64 * information.unwrap_or(1.0);
+        let confusion = match detail {
+            Detail::All => commonest_confusion(fit, own),
+            Detail::Flags => None,
+        };
+        Ok(WorkerQuality {
             id: WorkerId(worker as u32),
+            name: data.workers().at(worker).to_owned(),
+            confuses: confusion.map(|(class, label, _)| {
+                [&data.classes()[class], &data.label_names()[label]].map(String::from)
+            }),
             n_labels: own.len(),
-            n_effective: record.n_checked as f64 * information.unwrap_or(1.0),
             accuracy: proven.map(|it| it.estimate()).or(accuracy),
-            proven: proven.map(|it| (it.lower(), it.upper())),
+            accuracy_interval: proven.map_or_else(
+                || wilson(accuracy.unwrap_or(0.5), n_effective),
+                |it| (it.lower(), it.upper()),
+            ),
             recalls: checked.as_ref().map_or_else(Vec::new, |it| it.recalls[worker].clone()),
-            commonest_confusion: match detail {
-                Detail::All => commonest_confusion(fit, own),
-                Detail::Flags => None,
-            },
+            commonest_confusion: confusion,
             spammer_score: match checked.as_ref().filter(|checked| checked.decides(worker)) {
                 Some(checked) => checked.records[worker].spammer_score(checked.typical_skill),
                 None => record.spammer_score(typical),
@@ -158,8 +173,9 @@ pub(super) fn judge(fit: &Fit, detail: Detail) -> Result<Vec<WorkerQuality>> {
                 .count(),
             n_checked: record.n_checked,
             shortfall: shortfalls[worker],
-        }
+        })
     });
+    let mut workers = workers.into_iter().collect::<Result<Vec<_>>>()?;
     if detail == Detail::All && data.has_confidence() {
         confidence::describe(fit, &mut workers)?;
     }
@@ -235,6 +251,16 @@ fn accuracy(fit: &Fit, votes: &[(u32, u32)]) -> Option<(f64, f64)> {
     (n > 0.0).then(|| (share, (1.0 - lost).clamp(MIN_INFORMATION, 1.0)))
 }
 
+/// Wilson's interval for a share `p` of `n`.
+fn wilson(p: f64, n: f64) -> (f64, f64) {
+    let center = n * p + Z * Z / 2.0;
+    let reach = Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt();
+    (
+        ((center - reach) / (n + Z * Z)).clamp(0.0, p),
+        ((center + reach) / (n + Z * Z)).max(p).min(1.0),
+    )
+}
+
 fn commonest_confusion(fit: &Fit, votes: &[(u32, u32)]) -> Option<(ClassId, LabelId, usize)> {
     let mut counts: HashMap<(ClassId, LabelId), f64> = HashMap::default();
     for &(item, label) in votes {
@@ -252,6 +278,11 @@ impl WorkerQuality {
         self.id
     }
 
+    /// The worker's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// How many labels they gave.
     pub fn n_labels(&self) -> usize {
         self.n_labels
@@ -266,17 +297,7 @@ impl WorkerQuality {
     /// gold could check, so with none it runs from 0 to 1, and it widens as their classes are in doubt.
     /// With checked items it is an audit's, and holds however wrong the model is.
     pub fn accuracy_interval(&self) -> (f64, f64) {
-        if let Some(interval) = self.proven {
-            return interval;
-        }
-        let n = self.n_effective;
-        let p = self.accuracy.unwrap_or(0.5);
-        let center = n * p + Z * Z / 2.0;
-        let reach = Z * (n * p * (1.0 - p).max(0.0) + Z * Z / 4.0).sqrt();
-        (
-            ((center - reach) / (n + Z * Z)).clamp(0.0, p),
-            ((center + reach) / (n + Z * Z)).max(p).min(1.0),
-        )
+        self.accuracy_interval
     }
 
     /// The share of their labels on checked items of this class that name it, if they gave any.

@@ -19,12 +19,14 @@ mod draws;
 mod effects;
 mod estimate;
 mod gibbs;
+mod model;
 mod posterior;
 mod stephens;
 
 pub use diagnostic::Diagnostic;
 use draws::Draws;
 pub use estimate::Estimate;
+pub use model::Model;
 pub use posterior::Posterior;
 
 use crate::data::vocabulary::Matcher;
@@ -32,7 +34,7 @@ use crate::error::{Error, Result, at_least_one, open_share};
 use crate::fitting::{Options, Problem, identification};
 use crate::kernel::Shape;
 use crate::models::random_effects::Surface;
-use crate::models::{self, Init, Prior, RandomEffects};
+use crate::models::{Init, Prior};
 use crate::numeric::convergence::MIN_DRAWS;
 use crate::numeric::{memory, parallel};
 use crate::{Annotations, ClassId, Monitor, text};
@@ -44,7 +46,7 @@ use crate::{Annotations, ClassId, Monitor, text};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sampler {
-    model: String,
+    model: Model,
     options: Options,
     chains: usize,
     warmup: usize,
@@ -57,11 +59,9 @@ pub struct Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        let model = "dawid-skene".to_owned();
-        let options = Options::new();
         Self {
-            model,
-            options,
+            model: Model::default(),
+            options: Options::new(),
             chains: 4,
             warmup: 500,
             draws: 1000,
@@ -79,10 +79,9 @@ impl Sampler {
         Self::default()
     }
 
-    /// `pooled`, `dawid-skene`, `class-conditional` or `homogeneous`, by Gibbs sampling, or
-    /// `random-effects`, by Hamiltonian Monte Carlo.
-    pub fn model(self, model: impl Into<String>) -> Self {
-        Self { model: model.into(), ..self }
+    /// The model to sample. The default is Dawid-Skene.
+    pub fn model(self, model: Model) -> Self {
+        Self { model, ..self }
     }
 
     /// The prior on prevalence and confusion.
@@ -170,23 +169,23 @@ impl Sampler {
         let positive =
             self.positive.as_deref().map(|name| positive_class(name, data)).transpose()?;
         let mut data = data.checked_as_gold();
-        let (draws, n_parameters, unidentified) = if self.model == RandomEffects::NAME {
-            data = data.classes_only();
-            let surface = Surface::new(&data, &self.options)?.into_density();
-            self.check_memory(&data, 2.0 * Shape::per_worker(&data).size())?;
-            let draws = effects::draw(self, &surface, data.n_workers(), monitor)?;
-            (draws, surface.n_parameters(), surface.identification_warning())
-        } else {
-            let family = models::family(&self.model)?;
+        let name = self.model.name();
+        let (draws, n_parameters, unidentified) = if let Some(family) = self.model.family() {
             let room = (self.chains.min(parallel::width()), 4);
-            let problem = Problem::new(&self.model, family, &data, &self.options, room)?;
+            let problem = Problem::new(name, family, &data, &self.options, room)?;
             self.check_memory(&data, problem.shape().size())?;
             let draws = gibbs::draw(self, &problem, monitor)?;
             (
                 draws,
                 problem.n_parameters(),
-                identification::of_family(&self.model, family, &data, &self.options),
+                identification::of_family(name, family, &data, &self.options),
             )
+        } else {
+            data = data.classes_only();
+            let surface = Surface::new(&data, &self.options)?.into_density();
+            self.check_memory(&data, 2.0 * Shape::per_worker(&data).size())?;
+            let draws = effects::draw(self, &surface, data.n_workers(), monitor)?;
+            (draws, surface.n_parameters(), surface.identification_warning())
         };
         let check = if self.check {
             check::run(self, &data, &draws, n_parameters, monitor)?

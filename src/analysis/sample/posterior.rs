@@ -61,7 +61,7 @@ impl Posterior {
             })
         });
         let mut posterior = Self {
-            model: sampler.model.clone(),
+            model: sampler.model.to_string(),
             data: data.clone(),
             prevalence: each(|draw| &draw.prevalence),
             confusion: each(|draw| &draw.confusion),

@@ -45,7 +45,7 @@ pub(super) fn align(
         }
     });
     for round in 0..MAX_ROUNDS {
-        monitor.report("aligning", round as u64, None)?;
+        monitor.report_up_to("aligning", round as u64, MAX_ROUNDS as u64)?;
         let mut log_mean = draws.mean_probabilities(&items, MAX_DRAWS);
         for p in &mut log_mean {
             *p = elementary::ln(*p);

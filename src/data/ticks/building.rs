@@ -21,9 +21,8 @@ impl AnnotationsBuilder {
         Ok(())
     }
 
-    /// Adds the answers of earlier data, whose names the builder [already has](Self::after).
-    #[cfg(feature = "csv")]
-    pub(crate) fn push_earlier_ticks(&mut self, earlier: &Ticks) -> Result<()> {
+    /// Adds the answers of earlier data, whose names the builder [already has](Self::after), as one turn.
+    pub(crate) fn push_earlier_ticks(&mut self, earlier: &Ticks, turn: u32) -> Result<()> {
         for (item, worker, set) in earlier.answers.iter() {
             let item = earlier.items().at(item);
             let worker = earlier.workers().at(worker);
@@ -31,11 +30,11 @@ impl AnnotationsBuilder {
             let labels: Vec<&str> = set.labels.iter().map(name).collect();
             if !labels.is_empty() {
                 self.push_row(item, worker, &labels)?;
-                self.turns.push_earlier(self.spellings.len());
+                self.turns.push_settled(self.spellings.len(), turn);
             }
             if set.has_blank {
                 self.push_row(item, worker, &labels[..0])?;
-                self.turns.push_earlier(self.spellings.len());
+                self.turns.push_settled(self.spellings.len(), turn);
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod answers;
 mod building;
+mod parts;
 pub(crate) mod turns;
 
 use std::collections::BTreeMap;
@@ -13,13 +14,21 @@ use turns::Piece;
 
 use super::truth::find_item;
 use super::vocabulary::Matcher;
-use super::{Annotations, AnnotationsBuilder, ClassId, ItemData, ItemId, Names, WorkerId};
+use super::{Annotations, AnnotationsBuilder, ClassId, ItemData, ItemId, Names, Scheme, WorkerId};
 use crate::{Error, Result, Warning, WarningKind, text};
 
 /// The classes that workers ticked for items. An answer with no tick differs from no answer.
 ///
 /// A worker's later answer to an item replaces their earlier one, with a warning. But where hardly any answer of a
 /// batch has more than one class, each is taken for a single tick, and a worker's ticks for an item add up.
+///
+/// ```
+/// use crowdlabel::Ticks;
+///
+/// let data = Ticks::from_answers([("img1", "ann", vec!["cat", "dog"]), ("img1", "bo", vec![])])?;
+/// assert_eq!(data.iter().next(), Some(("img1", "ann", vec!["cat", "dog"])));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Ticks {
     /// All that sets share with single labels: the names, the scheme, the item data and the warnings. It has no label.
@@ -54,6 +63,11 @@ impl Sets {
         }
         sets
     }
+
+    /// The `(item, classes)` pairs, in the order of the items' names.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &[String])> {
+        self.0.iter().map(|(item, classes)| (item.as_str(), classes.as_slice()))
+    }
 }
 
 impl Ticks {
@@ -66,11 +80,27 @@ impl Ticks {
             Item = (impl AsRef<str>, impl AsRef<str>, impl IntoIterator<Item = impl AsRef<str>>),
         >,
     ) -> Result<Self> {
-        let mut builder = AnnotationsBuilder::default();
-        for (item, worker, classes) in answers {
+        Self::from_answers_with(Scheme::new(), answers)
+    }
+
+    /// As [`from_answers`](Self::from_answers), under a scheme that may declare the classes and their order, external
+    /// labels, and a policy for repeats.
+    ///
+    /// # Errors
+    /// Also if the scheme does not allow a class, or contradicts itself.
+    pub fn from_answers_with(
+        scheme: Scheme,
+        answers: impl IntoIterator<
+            Item = (impl AsRef<str>, impl AsRef<str>, impl IntoIterator<Item = impl AsRef<str>>),
+        >,
+    ) -> Result<Self> {
+        let mut builder = AnnotationsBuilder::new(scheme);
+        for (index, (item, worker, classes)) in answers.into_iter().enumerate() {
             let classes = Vec::from_iter(classes);
             let piece = [Piece::Nothing, Piece::Tick, Piece::Whole][classes.len().min(2)];
-            builder.push_ticks(item.as_ref(), worker.as_ref(), &classes, piece)?;
+            builder
+                .push_ticks(item.as_ref(), worker.as_ref(), &classes, piece)
+                .map_err(|error| error.within(format_args!("answer at index {index}")))?;
         }
         builder.build_ticks()
     }
@@ -133,6 +163,19 @@ impl Ticks {
         self.names.classes()
     }
 
+    /// Every answer as `(item, worker, labels)`, item by item. An answer that nothing applies has no labels.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str, Vec<&str>)> {
+        self.answers.iter().map(|(item, worker, set)| {
+            let labels = set.labels.iter().map(|&label| self.names.label_names().at(label));
+            (self.items().at(item), self.workers().at(worker), labels.collect())
+        })
+    }
+
+    /// A scheme that gives other answers the same classes and labels as these.
+    pub fn scheme(&self) -> Scheme {
+        self.names.scheme()
+    }
+
     /// The items' own data.
     pub fn item_data(&self) -> &ItemData {
         self.names.item_data()
@@ -168,7 +211,6 @@ impl Ticks {
     }
 
     /// The gold, by name.
-    #[cfg(feature = "csv")]
     pub(crate) fn named_gold(&self) -> Sets {
         Sets::from_pairs(self.gold.iter().map(|(&item, classes)| {
             (self.items().at(item), classes.iter().map(|&class| self.classes().at(class)))

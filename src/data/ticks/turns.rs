@@ -50,10 +50,9 @@ impl Turns {
         }
     }
 
-    /// The same for a row of earlier data, all of which is one turn.
-    #[cfg(feature = "csv")]
-    pub fn push_earlier(&mut self, end: usize) {
-        self.rows.push(Row { end, turn: 0 });
+    /// The same for a row of data that was settled before, all of which is one turn. The earliest has the turn 0.
+    pub fn push_settled(&mut self, end: usize, turn: u32) {
+        self.rows.push(Row { end, turn });
     }
 
     /// Where a row's ticks lie among those of all rows, if the answers are sets.

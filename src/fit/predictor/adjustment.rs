@@ -1,9 +1,9 @@
 //! A log-linear correction of a model's probabilities.
 
 use super::form::BATCH;
-use super::{Calibration, Leads};
-use crate::Annotations;
+use super::{Calibration, Leads, WorkerMap};
 use crate::numeric::{parallel, simplex};
+use crate::{Annotations, Result};
 
 /// This share of the model's probability is spread over all the classes, so that none is ruled out.
 const MODEL_FLOOR: f64 = 1e-3;
@@ -85,6 +85,27 @@ impl Adjustment {
             footing: None,
             stated: None,
         }
+    }
+
+    /// The same, for the workers of a batch.
+    pub(super) fn for_workers(&self, worker_map: &WorkerMap) -> Result<Self> {
+        let stated = self.stated.as_ref();
+        Ok(Self {
+            workers: if self.workers.is_empty() {
+                Vec::new()
+            } else {
+                worker_map.rows(&self.workers)?
+            },
+            stated: stated.map(|(leads, weights)| {
+                (leads.for_workers(worker_map), worker_map.or_zero(weights))
+            }),
+            prevalence: self.prevalence.clone(),
+            classifiers: self.classifiers.clone(),
+            offsets: self.offsets.clone(),
+            confusion: self.confusion.clone(),
+            footing: self.footing.clone(),
+            ..*self
+        })
     }
 
     #[inline(always)]

@@ -6,10 +6,11 @@ use super::scorer::Scorer;
 use super::{Adjustment, Competence, Completion, RowIndex, Stated, WorkerMap};
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
-use crate::{Annotations, Result};
+use crate::{Annotations, Monitor, Result};
 
 /// How many values one thread scores at a time.
 pub(super) const BATCH: usize = 1 << 13;
+const BATCHES_PER_REPORT: usize = 256;
 
 /// A way from an item's labels to its class probabilities.
 #[derive(Clone, Debug)]
@@ -65,17 +66,30 @@ impl Matrices {
 impl Form {
     /// Each item's class probabilities, for data with the form's own workers and labels.
     pub fn probabilities(&self, data: &Annotations) -> Result<Vec<f64>> {
+        self.probabilities_monitored(data, Monitor::default())
+    }
+
+    pub fn probabilities_monitored(
+        &self,
+        data: &Annotations,
+        monitor: Monitor<'_>,
+    ) -> Result<Vec<f64>> {
         data.check_result_fits()?;
         let scorer = Scorer::new(self, data);
         let n_classes = data.n_classes();
         let mut probabilities = vec![0.0; data.n_items() * n_classes];
         let batch = BATCH.next_multiple_of(n_classes);
-        parallel::for_each_chunk(&mut probabilities, batch, |start, rows| {
-            scorer.probabilities(data, start / n_classes, rows);
-            for (item, row) in (start / n_classes..).zip(rows.chunks_exact_mut(n_classes)) {
-                data.prior(item).impose(row);
-            }
-        });
+        for (step, rows) in probabilities.chunks_mut(batch * BATCHES_PER_REPORT).enumerate() {
+            let n_done = step * batch * BATCHES_PER_REPORT / n_classes;
+            monitor.report("predicting", n_done as u64, Some(data.n_items() as u64))?;
+            parallel::for_each_chunk(rows, batch, |start, rows| {
+                let first = n_done + start / n_classes;
+                scorer.probabilities(data, first, rows);
+                for (item, row) in (first..).zip(rows.chunks_exact_mut(n_classes)) {
+                    data.prior(item).impose(row);
+                }
+            });
+        }
         Ok(probabilities)
     }
 
@@ -92,17 +106,10 @@ impl Form {
             Self::Completed(completion, inner) => {
                 Self::Completed(completion.clone(), inner.for_workers(worker_map)?.into())
             }
-            Self::Adjusted(adjustment, inner) => {
-                let mut adjustment = adjustment.clone();
-                if !adjustment.workers.is_empty() {
-                    adjustment.workers = worker_map.rows(&adjustment.workers)?;
-                }
-                if let Some((leads, weights)) = &mut adjustment.stated {
-                    leads.renumber(worker_map);
-                    *weights = worker_map.or_zero(weights);
-                }
-                Self::Adjusted(adjustment, inner.for_workers(worker_map)?.into())
-            }
+            Self::Adjusted(adjustment, inner) => Self::Adjusted(
+                adjustment.for_workers(worker_map)?.into(),
+                inner.for_workers(worker_map)?.into(),
+            ),
             #[cfg(feature = "serde")]
             Self::Retired(form) => Self::Retired(form.for_workers(worker_map)?),
             Self::Vote

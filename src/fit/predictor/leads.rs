@@ -150,9 +150,14 @@ impl Leads {
         self.usual.push(0.0);
     }
 
-    pub fn renumber(&mut self, worker_map: &WorkerMap) {
-        (self.origins, self.usual) =
-            (worker_map.or_zero(&self.origins), worker_map.or_zero(&self.usual));
+    pub fn for_workers(&self, worker_map: &WorkerMap) -> Self {
+        Self {
+            origins: worker_map.or_zero(&self.origins),
+            usual: worker_map.or_zero(&self.usual),
+            shares: self.shares.clone(),
+            factors: self.factors.clone(),
+            ..*self
+        }
     }
 
     #[cfg(feature = "serde")]

@@ -15,6 +15,7 @@ mod terms;
 mod worker_map;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 pub(crate) use adjustment::{Adjustment, Footing, Term};
 pub(crate) use competence::{Calibration, Competence, Trust};
@@ -31,10 +32,13 @@ pub(crate) use {
     scorer::{Scorer, score_votes},
 };
 
-use crate::{Annotations, Error, Fit, Result, Scheme, Warning, WarningKind, text};
+use crate::{
+    Annotations, ClassId, Error, Fit, Monitor, Names, Result, Scheme, Warning, WarningKind,
+    WorkerId, text,
+};
 
 /// Scores new labels with what a [`Fit`] learned. It holds neither the fit's items nor its labels,
-/// so it is quick to load and to clone.
+/// so it is quick to load and to clone. A prediction takes the same time however many workers it knows.
 ///
 /// ```
 /// use crowdlabel::{AnnotationModel, Annotations, models::DawidSkene, simulate::Simulation};
@@ -46,6 +50,7 @@ use crate::{Annotations, Error, Fit, Result, Scheme, Warning, WarningKind, text}
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias = "predict")]
 pub struct Predictor {
     pub(crate) model: String,
     /// The fit's workers, classes and labels, with no item.
@@ -56,18 +61,42 @@ pub struct Predictor {
     pub(crate) originals: Option<Vec<usize>>,
     /// The classes and labels of batches and their results, if they are not the fit's own.
     restated: Option<Annotations>,
+    /// The form with one more worker, who is average. It is made when a batch first has someone new.
+    with_stranger: OnceLock<Form>,
 }
 
 impl Predictor {
     pub(crate) fn new(model: String, data: &Annotations) -> Self {
         let mut terms = data.without_items();
         terms.item_data = data.item_data.outline();
-        Self { model, terms, form: None, originals: None, restated: None }
+        Self {
+            model,
+            terms,
+            form: None,
+            originals: None,
+            restated: None,
+            with_stranger: OnceLock::new(),
+        }
     }
 
     /// The name of the model.
     pub fn model(&self) -> &str {
         &self.model
+    }
+
+    /// The workers whom it knows.
+    pub fn workers(&self) -> &Names<WorkerId> {
+        self.terms.workers()
+    }
+
+    /// The classes of its results, in order.
+    pub fn classes(&self) -> &Names<ClassId> {
+        self.restated.as_ref().unwrap_or(&self.terms).classes()
+    }
+
+    /// Those classes, and then the external labels.
+    pub(crate) fn label_names(&self) -> &Names<crate::LabelId> {
+        self.restated.as_ref().unwrap_or(&self.terms).label_names()
     }
 
     /// The columns that named the fit's items, and those that it kept. Give them to
@@ -93,29 +122,42 @@ impl Predictor {
     /// If the model cannot predict, or the batch has a label that the fit does not know, or
     /// [classifiers](Annotations::with_probabilities) other than the fit's.
     pub fn predict(&self, batch: &Annotations) -> Result<Fit> {
+        self.predict_monitored(batch, Monitor::default())
+    }
+
+    /// As [`predict`](Self::predict), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn predict_monitored(&self, batch: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
         let batch = &batch.checked_as_gold();
         match &self.restated {
-            Some(restated) => self.predict_restated(&batch.conformed(restated)?),
-            None => self.predict_conformed(&batch.conformed(&self.terms)?),
+            Some(restated) => self.predict_restated(&batch.conformed(restated)?, monitor),
+            None => self.predict_conformed(&batch.conformed(&self.terms)?, monitor),
         }
     }
 
-    fn predict_conformed(&self, batch: &Annotations) -> Result<Fit> {
+    fn predict_conformed(&self, batch: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
         let form = self.form.as_ref().ok_or_else(|| {
             Error::unsupported(format!("the {} model cannot predict", self.model))
                 .with_remedy("update it with the new labels, or use auto")
         })?;
         let lacks_classifiers = match_classifiers(form, batch)?;
         let worker_map = WorkerMap::new(&self.terms, batch);
-        let warning = if self.is_vote() { None } else { worker_map.warning(batch) };
+        let warning = if self.is_vote() || self.terms.workers().is_empty() {
+            None
+        } else {
+            worker_map.warning(batch)
+        };
         let unused = batch
             .unused_confidence("this fit", "to use it, fit the model auto to labels that have it");
         let unused = unused.filter(|_| !form.reads_confidence());
-        let form = form.for_workers(&worker_map)?;
+        let form = self.for_workers(form, &worker_map)?;
         let originals = self.originals.as_ref().map(|originals| worker_map.originals(originals));
         let counted = originals.as_ref().map_or_else(|| batch.clone(), |ones| batch.merged(ones));
 
-        let mut result = Fit::builder(&self.model, batch, form.probabilities(&counted)?);
+        let mut result =
+            Fit::builder(&self.model, batch, form.probabilities_monitored(&counted, monitor)?);
         if let Form::Matrices(matrices) = &form
             && matrices.n_subtypes == 1
         {
@@ -130,6 +172,21 @@ impl Predictor {
             .predicts_by(form, originals)
             .warnings([warning, lacks_classifiers, unused].into_iter().flatten())
             .assemble()
+    }
+
+    /// Our `form` for the workers of a batch, in a time that does not grow with the workers that we know.
+    fn for_workers(&self, form: &Form, worker_map: &WorkerMap) -> Result<Form> {
+        if !worker_map.has_strangers() {
+            return form.for_workers(worker_map);
+        }
+        let with_stranger = match self.with_stranger.get() {
+            Some(known) => known,
+            None => {
+                let made = form.for_workers(&WorkerMap::with_stranger(&self.terms))?;
+                self.with_stranger.get_or_init(|| made)
+            }
+        };
+        with_stranger.for_workers(&worker_map.onto_stranger())
     }
 
     /// Checks the numbers against the workers, classes and labels.

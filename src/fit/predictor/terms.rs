@@ -2,7 +2,7 @@
 
 use super::Predictor;
 use crate::data::vocabulary::Matcher;
-use crate::{Annotations, AnnotationsBuilder, Error, Fit, Result, Scheme, text};
+use crate::{Annotations, AnnotationsBuilder, Error, Fit, Monitor, Result, Scheme, text};
 
 impl Predictor {
     /// The same predictor, honouring what `given` says. Results have the classes in its order, and
@@ -61,13 +61,18 @@ impl Predictor {
         Ok(Self { restated: Some(AnnotationsBuilder::new(scheme).build()?), ..self.clone() })
     }
 
-    pub(super) fn predict_restated(&self, batch: &Annotations) -> Result<Fit> {
+    pub(super) fn predict_restated(
+        &self,
+        batch: &Annotations,
+        monitor: Monitor<'_>,
+    ) -> Result<Fit> {
         if batch.label_names() == self.terms.label_names() {
-            return self.predict_conformed(batch);
+            return self.predict_conformed(batch, monitor);
         }
         // Labels that the fit has not seen come last.
         let is_known = |vote: usize| (batch.votes.labels[vote] as usize) < self.terms.n_answers();
-        let own = self.predict_conformed(&batch.filtered(is_known).conformed(&self.terms)?)?;
+        let own =
+            self.predict_conformed(&batch.filtered(is_known).conformed(&self.terms)?, monitor)?;
         let sources: Vec<_> =
             batch.classes().iter().filter_map(|class| self.terms.classes().id(class)).collect();
         let probabilities = batch.map_items(|item, row| {

@@ -29,6 +29,17 @@ impl WorkerMap {
         Self { positions, ..Self::new(known, known) }
     }
 
+    pub(super) fn has_strangers(&self) -> bool {
+        self.positions.contains(&None)
+    }
+
+    /// The same map, onto the workers of [`with_stranger`](Self::with_stranger).
+    pub(super) fn onto_stranger(&self) -> Self {
+        let positions =
+            self.positions.iter().map(|position| position.or(Some(self.n_known))).collect();
+        Self { positions, n_known: self.n_known + 1, ..*self }
+    }
+
     /// Turns a row for each of the fit's workers into one for each of the batch's. New workers get
     /// the mean row.
     pub fn rows(&self, known: &[f64]) -> Result<Vec<f64>> {
@@ -39,10 +50,10 @@ impl WorkerMap {
             || "split the batch".to_owned(),
         )?;
         let mut mean = vec![0.0; len];
-        for row in known.chunks_exact(len) {
-            vector::add(&mut mean, row);
+        if self.has_strangers() {
+            known.chunks_exact(len).for_each(|row| vector::add(&mut mean, row));
+            vector::scale(&mut mean, (self.n_known as f64).recip());
         }
-        vector::scale(&mut mean, (self.n_known as f64).recip());
         let row =
             |position: &Option<usize>| position.map_or(&mean[..], |at| &known[at * len..][..len]);
         Ok(self.positions.iter().flat_map(row).copied().collect())

@@ -118,11 +118,14 @@ pub(crate) fn solve(
     let mut point = loss.center();
     loss.hold(starting_weights(&start, data)?);
 
-    let (stop_reason, iterations) = match options.settings.optimizer.unwrap_or(Optimizer::Lbfgs) {
+    let (stop_reason, iterations) = match options.settings.chosen_optimizer()? {
         Optimizer::Lbfgs => {
             minimizer(FIRST_ROUND).minimize_monitored(&mut loss, &mut point, monitor)?;
             loss.release();
-            let minimum = minimizer(limits).minimize_monitored(&mut loss, &mut point, monitor)?;
+            let minimum = options
+                .settings
+                .lbfgs_or(minimizer(limits))
+                .minimize_monitored(&mut loss, &mut point, monitor)?;
             (minimum.stop_reason(), minimum.n_iterations())
         }
         Optimizer::Em => rounds(&mut loss, &mut point, limits, monitor)?,
@@ -157,7 +160,7 @@ fn rounds(
         minimizer(Limits { max_iterations: EM_ROUND_STEPS, tolerance: limits.tolerance / 100.0 });
     let mut previous = None;
     for round in 1..=limits.max_iterations {
-        monitor.iteration(round - 1)?;
+        monitor.iteration(round - 1, limits.max_iterations)?;
         step.minimize(loss, point)?;
         let (_, objective) = loss.settle(point);
         if let Some(previous) = previous

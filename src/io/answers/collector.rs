@@ -103,7 +103,7 @@ impl<'a> Collector<'a> {
             }
         };
         if let Some(earlier) = &reader.earlier_ticks {
-            let pushed = builder.push_earlier_ticks(earlier);
+            let pushed = builder.push_earlier_ticks(earlier, 0);
             pushed.map_err(|error| error.within("in the earlier data"))?;
         }
         Ok(Self {

@@ -3,14 +3,12 @@
 use super::outcome;
 use super::plan::Plan;
 use crate::Suggestion;
-use crate::data::batches::OpenBatch;
-use crate::intern::Interner;
 use crate::io::answers::Account;
 use crate::io::settings::{Format, Missing, Reader};
 use crate::io::table::{Files, InputTable, Row, Source, Suitability};
 use crate::io::terms::{columns, own_output};
 use crate::remedy::remedy;
-use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, Winner, text};
+use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, Winner};
 
 impl Reader {
     /// Reads comparisons, and accounts for their rows. They follow any `earlier` ones.
@@ -30,7 +28,7 @@ impl Reader {
         let mut data = Comparisons { warnings: Vec::new(), ..earlier.cloned().unwrap_or_default() };
         let mut account = Account::default();
         // All of the earlier data counts as a batch too, and may well be one of those.
-        close_batch(&mut data, 0);
+        data.close_batch(0);
         let judge = |table: &InputTable<'_>, _: &str| {
             if Plan::new(self, table).is_ok() { Suitability::Whole } else { Suitability::None }
         };
@@ -49,7 +47,7 @@ impl Reader {
                         &mut data,
                         &mut account,
                     )?;
-                    let remarks = remarks.into_iter().chain(close_batch(&mut data, n_before));
+                    let remarks = remarks.into_iter().chain(data.close_batch(n_before));
                     data.warnings.extend(remarks.map(|it| it.within(file.name.display())));
                 }
                 Ok(())
@@ -172,22 +170,4 @@ impl Reader {
         };
         table.visit(usize::MAX, take).map(|_| remarks)
     }
-}
-
-/// Records the rows from `first` on as a batch, and warns if they repeat one.
-fn close_batch(data: &mut Comparisons, first: usize) -> Option<Warning> {
-    // Workers and clusters go by their names, since dropping a worker numbers both afresh.
-    let fingerprint =
-        |names: &Interner, id: u32| text::fingerprint(names.strings().get(id as usize).as_bytes());
-    let mut batch = OpenBatch::default();
-    for (index, row) in data.rows.iter().enumerate().skip(first) {
-        let [left, right] = row.things.map(u64::from);
-        let cluster = data.clusters.get(index).copied().flatten();
-        let cluster = cluster.map_or(u64::MAX, |cluster| fingerprint(&data.cluster_names, cluster));
-        let worker = fingerprint(&data.workers, row.worker);
-        let control = data.controls.get(index).map_or(0, |control| control.to_bits());
-        let parts = [worker, left, right, row.winner as u64, cluster, control];
-        batch.add(parts, data.count(index).ceil() as u64, &data.batches);
-    }
-    data.batches.close(batch, "comparison")
 }

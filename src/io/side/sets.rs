@@ -7,7 +7,7 @@ use crate::io::table::{InputTable, Source};
 use crate::io::terms::cells::{self, Joiners};
 use crate::io::terms::columns::{self, TRUTH};
 use crate::multilabel::SetScores;
-use crate::{Result, Sets, Truth};
+use crate::{Result, Sets};
 
 impl Reader {
     /// Reads known sets of classes, from columns such as `item` and `truth`.
@@ -76,16 +76,16 @@ impl Reader {
         Ok(header)
     }
 
-    /// Reads each thing's `score`, as text.
+    /// Reads each thing's `score`.
     ///
     /// # Errors
     /// As [`read_truth`](Self::read_truth).
-    pub fn read_scores<'a>(&self, source: impl Into<Source<'a>>) -> Result<Truth> {
+    pub fn read_scores<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<(String, f64)>> {
         let mut scores = Vec::new();
         self.with_table(source.into(), |table, _| {
             self.scores_in(table).map(|found| scores.extend(found))
         })?;
-        Ok(Truth::from_pairs(scores.into_iter().map(|(score, thing)| (thing, score.to_string()))))
+        Ok(scores.into_iter().map(|(score, thing)| (thing, score)).collect())
     }
 
     /// From the column `score`, or else from one that could hold a truth.

@@ -40,7 +40,7 @@ impl Estimate {
         let anchor = constants.anchor * coarsened(n_gold, constants.coarsening);
         let mut n_rounds = 0;
         let stop_reason = loop {
-            monitor.iteration(n_rounds)?;
+            monitor.iteration(n_rounds, limits.max_iterations)?;
             n_rounds += 1;
             parameters.update(design, &counts, &likelihood.gold_counts(design), constants);
             likelihood = Likelihood::new(&parameters, &exposures);

@@ -51,6 +51,15 @@ const OTHER_PASSES: usize = 3;
 /// where they would be large and mostly empty. The table `worth` gives how many independent labels
 /// 1, 2 … 100 labels are worth. `original` gives, for each worker, the position of the one that they
 /// count as.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Auto, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(3).crowd()?.annotations()?;
+/// let fit = Auto::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Auto(Options);
@@ -78,7 +87,7 @@ impl Auto {
         let start = self.0.start(data)?;
         start.require_item_level()?;
         data.require_labels()?;
-        monitor.iteration(0)?;
+        monitor.iteration(0, limits.max_iterations)?;
         check_memory(data)?;
 
         // The model sees only labels that name a class, and only the items that have some.

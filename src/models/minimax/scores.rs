@@ -30,7 +30,7 @@ impl Scores {
         }
     }
 
-    pub fn new(data: &Annotations, is_ordinal: bool, penalty: f64) -> Self {
+    pub fn new(data: &Annotations, is_ordinal: bool, precisions: [f64; 2]) -> Self {
         let (n_classes, n_answers) = (data.n_classes(), data.n_answers());
         let n_cells = (n_classes * n_classes) as f64;
         let block = |precision| Block {
@@ -38,9 +38,7 @@ impl Scores {
             precision,
             curvature: if is_ordinal { 0.1 } else { n_cells.recip() },
         };
-        let items_per_worker = data.n_items() as f64 / data.n_workers() as f64;
-        let (worker, item) =
-            (block(penalty * n_cells), block(penalty * n_cells * items_per_worker));
+        let [worker, item] = precisions.map(block);
         let ties = is_ordinal.then(|| {
             (0..n_answers * n_classes).map(|cell| ordinal_ties(n_classes, cell)).collect()
         });

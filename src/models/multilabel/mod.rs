@@ -20,7 +20,9 @@ mod sheet;
 pub use masi::alpha;
 pub use scores::SetScores;
 
-use model::Model;
+use std::sync::{Arc, OnceLock};
+
+use model::{Model, Weights};
 use sheet::Sheet;
 
 use crate::data::vocabulary::Matcher;
@@ -39,6 +41,8 @@ const MAX_ROUNDS: usize = 500;
 pub struct SetFit {
     pub(crate) data: Ticks,
     pub(crate) found: Found,
+    /// Each class's, from the first prediction on.
+    weights: OnceLock<Arc<[Weights]>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,7 +81,9 @@ impl SetFit {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn monitored(data: &Ticks, monitor: Monitor<'_>) -> Result<Self> {
-        if data.classes().is_empty() {
+        if data.items().is_empty() {
+            return Err(Error::input("there are no labels"));
+        } else if data.classes().is_empty() {
             let error = Error::input("no answer ticks a class");
             return Err(error.with_remedy("declare them with `classes`"));
         }
@@ -91,7 +97,7 @@ impl SetFit {
         impose_gold(data, &mut beliefs);
         let mut warnings = Vec::from_iter(data.overlap_warning());
         for round in 0.. {
-            monitor.iteration(round)?;
+            monitor.iteration(round, MAX_ROUNDS)?;
             let mut next =
                 Model::new(&sheet, &beliefs, is_hedged).score(&sheet, |worker| worker, false);
             impose_gold(data, &mut next);
@@ -120,21 +126,51 @@ impl SetFit {
         if self.found.beliefs.is_empty() {
             return Err(Error::unsupported("a prediction cannot predict"));
         }
+        if batch.items().is_empty() {
+            return Err(Error::input("there are no labels"));
+        }
         let classes = Matcher::new(self.data.classes().iter(), true);
         if let Some(unknown) = batch.classes().iter().find(|class| classes.find(class).is_none()) {
             let problem = format!("the fit does not know the class {}", text::quote(unknown));
             return Err(Error::input(problem));
         }
         let batch = batch.conformed(&self.data)?;
-        let sheet = Sheet::new(&self.data);
         check_memory(&batch)?;
-        let position =
-            |name| self.data.workers().id(name).map_or(sheet.n_workers, |worker| worker.index());
+        let known = self.data.workers();
+        let position = |name| known.id(name).map_or(known.len(), |worker| worker.index());
         let positions: Vec<usize> = batch.workers().iter().map(position).collect();
-        let (is_hedged, new) = (self.found.is_hedged, Sheet::new(&batch));
-        let model = Model::new(&sheet, &self.found.beliefs, is_hedged);
-        let scores = model.score(&new, |worker| positions[worker], true);
-        Ok(Self::of(&batch, &new, scores, Found { is_hedged, ..Found::default() }))
+        let is_hedged = self.found.is_hedged;
+        let sheet = Sheet::new(&batch);
+        let weights = self.weights()?;
+        let scores = model::score(
+            &sheet,
+            |class| &weights[class],
+            |worker| positions[worker],
+            is_hedged,
+            true,
+        );
+        Ok(Self::of(&batch, &sheet, scores, Found { is_hedged, ..Found::default() }))
+    }
+
+    fn weights(&self) -> Result<&[Weights]> {
+        let n_classes = self.data.classes().len();
+        if self.weights.get().is_none() {
+            memory::check(
+                2.0 * n_classes as f64 * self.data.workers().len() as f64,
+                || format!("predicting with a fit of {}", self.data.names.size()),
+                || "update the fit with the new answers instead".to_owned(),
+            )?;
+        }
+        Ok(self.weights.get_or_init(|| {
+            let sheet = Sheet::new(&self.data);
+            let model = Model::new(&sheet, &self.found.beliefs, self.found.is_hedged);
+            // On this thread: one that waits for others may take up work that waits for it here.
+            (0..n_classes).map(|class| model.weights(class)).collect()
+        }))
+    }
+
+    pub(crate) fn from_parts(data: Ticks, found: Found) -> Self {
+        Self { data, found, weights: OnceLock::new() }
     }
 
     fn of(data: &Ticks, sheet: &Sheet, mut scores: Vec<f64>, mut found: Found) -> Self {
@@ -145,7 +181,7 @@ impl SetFit {
         let (n, k) = (data.items().len(), data.classes().len());
         let probabilities = (0..n * k).map(|at| scores[at % k * n + at / k]).collect();
         let warnings = [data.warnings(), &found.warnings].concat();
-        Self { data: data.clone(), found: Found { probabilities, warnings, ..found } }
+        Self::from_parts(data.clone(), Found { probabilities, warnings, ..found })
     }
 
     /// The answers that were fitted.

@@ -2,7 +2,9 @@
 //!
 //! A worker ticks a class at one rate if the item has it, and at another if not. Their rates for one class
 //! are drawn towards theirs for all, and those towards the crowd's. A class's rates are worked out when
-//! they are needed, so no table of workers × classes is held.
+//! they are needed, so fitting holds no table of workers × classes.
+
+use std::borrow::Borrow;
 
 use super::sheet::Sheet;
 use crate::numeric::elementary::{exp, ln, logistic, logit};
@@ -74,33 +76,10 @@ impl<'a> Model<'a> {
         own: impl Fn(usize) -> usize + Sync,
         is_discounted: bool,
     ) -> Vec<f64> {
-        let (n, k) = (batch.n_items(), batch.ticks.len());
-        let mut scores = vec![0.0; k * n];
-        parallel::for_each_chunk(&mut scores, n, |start, row| {
-            let (class, (prior, weights)) = (start / n, self.weights(start / n));
-            row.fill(prior);
-            batch
-                .answers
-                .iter()
-                .for_each(|&(item, worker)| row[item as usize] += weights[own(worker as usize)][0]);
-            batch.ticks_of(class).for_each(|(item, worker)| row[item] += weights[own(worker)][1]);
-            for (score, n_answers) in row.iter_mut().zip(&batch.n_answers) {
-                *score /=
-                    if is_discounted { 1.0 + (n_answers - 1.0).max(0.0) * REDUNDANCY } else { 1.0 };
-                *score = if self.is_exclusive { *score } else { logistic(*score) };
-            }
-        });
-        let mut column = vec![0.0; k];
-        for item in (0..n).filter(|_| self.is_exclusive) {
-            (0..k).for_each(|class| column[class] = scores[class * n + item]);
-            mostly_one(&mut column);
-            (0..k).for_each(|class| scores[class * n + item] = column[class]);
-        }
-        scores
+        score(batch, |class| self.weights(class), own, self.is_exclusive, is_discounted)
     }
 
-    /// A class's prior log odds, and what each worker's answer adds to them and their tick adds further.
-    fn weights(&self, class: usize) -> (f64, Vec<[f64; 2]>) {
+    pub fn weights(&self, class: usize) -> Weights {
         let n = self.sheet.n_items();
         let beliefs = &self.beliefs[class * n..][..n];
         let mut tallies = answered(self.sheet, beliefs, 1.0);
@@ -111,11 +90,55 @@ impl<'a> Model<'a> {
             [silence, ln(present / absent) - silence]
         };
         let share = (beliefs.iter().sum::<f64>() + 1.0) / (n as f64 + 2.0);
-        (
-            if self.is_exclusive { ln(share) } else { logit(share) },
-            tallies.iter().zip(&self.rates).map(weigh).collect(),
-        )
+        Weights {
+            prior: if self.is_exclusive { ln(share) } else { logit(share) },
+            workers: tallies.iter().zip(&self.rates).map(weigh).collect(),
+        }
     }
+}
+
+/// What scores one class.
+#[derive(Clone, Debug)]
+pub(super) struct Weights {
+    /// The log odds of the class.
+    prior: f64,
+    /// What each worker's answer adds to those, and what their tick adds further.
+    workers: Vec<[f64; 2]>,
+}
+
+/// As [`Model::score`], by each class's weights.
+pub(super) fn score<W: Borrow<Weights>>(
+    batch: &Sheet,
+    weights: impl Fn(usize) -> W + Sync,
+    own: impl Fn(usize) -> usize + Sync,
+    is_exclusive: bool,
+    is_discounted: bool,
+) -> Vec<f64> {
+    let (n, k) = (batch.n_items(), batch.ticks.len());
+    let mut scores = vec![0.0; k * n];
+    parallel::for_each_chunk(&mut scores, n, |start, row| {
+        let class = start / n;
+        let weights = weights(class);
+        let Weights { prior, workers } = weights.borrow();
+        row.fill(*prior);
+        batch
+            .answers
+            .iter()
+            .for_each(|&(item, worker)| row[item as usize] += workers[own(worker as usize)][0]);
+        batch.ticks_of(class).for_each(|(item, worker)| row[item] += workers[own(worker)][1]);
+        for (score, n_answers) in row.iter_mut().zip(&batch.n_answers) {
+            *score /=
+                if is_discounted { 1.0 + (n_answers - 1.0).max(0.0) * REDUNDANCY } else { 1.0 };
+            *score = if is_exclusive { *score } else { logistic(*score) };
+        }
+    });
+    let mut column = vec![0.0; k];
+    for item in (0..n).filter(|_| is_exclusive) {
+        (0..k).for_each(|class| column[class] = scores[class * n + item]);
+        mostly_one(&mut column);
+        (0..k).for_each(|class| scores[class * n + item] = column[class]);
+    }
+    scores
 }
 
 /// Turns the classes' log weights into probabilities, where an item has at least one class and seldom more.

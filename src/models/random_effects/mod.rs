@@ -22,11 +22,24 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope, r
 /// The confusion matrices are averages over the items. The table `correlation` has b² / (1 + b²) for
 /// each class: how far two workers' impressions of an item go together. For intervals, give the
 /// model's name to a [`Sampler`](crate::sample::Sampler).
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::RandomEffects, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().items(200).classes(2).crowd()?.annotations()?;
+/// let fit = RandomEffects::new().fit(&data)?;
+/// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct RandomEffects(Options);
 
-settings!(RandomEffects, "random-effects", [init, prior, prevalence, max_iterations, tolerance]);
+settings!(
+    RandomEffects,
+    "random-effects",
+    [lbfgs, init, prior, prevalence, max_iterations, tolerance]
+);
 
 impl AnnotationModel for RandomEffects {
     fn name(&self) -> &str {

@@ -105,7 +105,10 @@ impl<'a> Surface<'a> {
 
     /// The best optimum, with its log-likelihood.
     pub fn summit(&self, monitor: Monitor<'_>) -> Result<Best<(Climb, f64)>> {
-        let lbfgs = self.options.settings.limits(LIMITS)?.lbfgs().max_step(1.0);
+        let lbfgs = self
+            .options
+            .settings
+            .lbfgs_or(self.options.settings.limits(LIMITS)?.lbfgs().max_step(1.0));
         let independent = self.independent_fit(monitor)?;
         let attempt = |index: usize| {
             let mut energy = self.energy();

@@ -15,6 +15,7 @@ mod cell;
 mod clusters;
 mod graph;
 mod judges;
+mod kendall;
 mod objective;
 mod priors;
 mod redundancy;
@@ -23,9 +24,10 @@ mod terms;
 mod variances;
 
 pub use judges::Judge;
+pub use kendall::kendall_tau;
 #[cfg(feature = "json")]
 pub(crate) use result::Found;
-pub use result::{Place, Ranking, kendall_tau};
+pub use result::{Place, Ranking};
 
 use objective::{N_SHARED, Point, Posterior};
 use redundancy::Redundancy;
@@ -71,6 +73,7 @@ impl Scale {
 #[derive(Clone, Debug)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "rank")]
 pub struct Ranker {
     workers: bool,
     prior: bool,

@@ -1,4 +1,4 @@
-//! A ranking, and how it compares with a true one.
+//! A ranking.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use super::terms::Variation;
 use super::{Judge, Ranker, Scale};
 use crate::data::spelling;
 use crate::numeric::statistics::mean;
-use crate::{Comparisons, Error, Result, Truth, Warning, WarningKind, text};
+use crate::{Comparisons, Warning, WarningKind, text};
 
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -55,6 +55,11 @@ impl Ranking {
     /// The things, best first within each group, and the largest group first.
     pub fn places(&self) -> &[Place] {
         &self.found.places
+    }
+
+    /// Each thing with its score, in the order of the [places](Self::places).
+    pub fn scores(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
+        self.places().iter().map(|place| (place.name(), place.score()))
     }
 
     /// Each worker with what is known of them; none for plain Bradley-Terry.
@@ -216,49 +221,4 @@ pub(super) fn confounding_warnings(variation: Variation) -> impl Iterator<Item =
         .into_iter()
         .filter(|(share, ..)| share.is_some_and(|share| share < LITTLE))
         .map(warning)
-}
-
-/// Kendall's τ-b between two sets of scores, as names with numbers, and how many things they share.
-///
-/// # Errors
-/// If a score is no number, or the things that they share have no order in one of them.
-pub fn kendall_tau(result: &Truth, truth: &Truth) -> Result<(f64, usize)> {
-    let number = |(name, score): (&str, &str)| {
-        spelling::number(score).ok_or_else(|| {
-            Error::input(format!(
-                "the score {} of {} is not a number",
-                text::quote(score),
-                text::quote(name)
-            ))
-        })
-    };
-    let known = truth
-        .iter()
-        .map(|pair| Ok((pair.0, number(pair)?)))
-        .collect::<Result<foldhash::HashMap<_, _>>>()?;
-    let shared =
-        result.iter().filter_map(|pair| known.get(pair.0).map(|&known| Ok([number(pair)?, known])));
-    let pairs = shared.collect::<Result<Vec<_>>>()?;
-    let sign = |a: f64, b: f64| i64::from(a > b) - i64::from(a < b);
-    // Concordant less discordant pairs, and the pairs that each side does not tie.
-    let mut net = 0;
-    let mut n_result_untied = 0;
-    let mut n_truth_untied = 0;
-    for (at, &[result, truth]) in pairs.iter().enumerate() {
-        for &[other_result, other_truth] in &pairs[..at] {
-            let in_result = sign(result, other_result);
-            let in_truth = sign(truth, other_truth);
-            net += in_result * in_truth;
-            n_result_untied += in_result.abs();
-            n_truth_untied += in_truth.abs();
-        }
-    }
-    if n_result_untied == 0 || n_truth_untied == 0 {
-        Err(Error::input(format!(
-            "the result and the truth share {}, and one gives them no order",
-            text::count(pairs.len(), "thing")
-        )))
-    } else {
-        Ok((net as f64 / (n_result_untied as f64 * n_truth_untied as f64).sqrt(), pairs.len()))
-    }
 }

@@ -18,15 +18,17 @@
 
 mod history;
 mod line_search;
+mod settings;
+
+pub use settings::Lbfgs;
 
 use history::History;
 use line_search::{LineSearch, Point};
+use settings::Minimizer;
 
-use crate::error::{Error, Result, non_negative};
+use crate::error::{Error, Result};
 use crate::numeric::vector::{dot, largest_magnitude, norm, sum_pairs};
 use crate::{Monitor, StopReason};
-
-pub(crate) const DEFAULT_HISTORY: usize = 7;
 
 /// A function to minimise. Closures with the signature of [`evaluate`](Self::evaluate) are one.
 pub trait Objective {
@@ -50,76 +52,7 @@ impl<F: FnMut(&[f64], &mut [f64]) -> f64> Objective for F {
     }
 }
 
-/// The minimiser's settings. It stops on the first rule that holds; a tolerance of zero turns
-/// its rule off.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Lbfgs {
-    history: usize,
-    max_iterations: usize,
-    max_step: f64,
-    parameter_tolerance: f64,
-    objective_tolerance: f64,
-    relative_tolerance: f64,
-    gradient_tolerance: f64,
-}
-
-impl Default for Lbfgs {
-    fn default() -> Self {
-        Self {
-            history: DEFAULT_HISTORY,
-            max_iterations: 2000,
-            max_step: f64::INFINITY,
-            parameter_tolerance: 1e-8,
-            objective_tolerance: 1e-12,
-            relative_tolerance: 1e4 * f64::EPSILON,
-            gradient_tolerance: 1e-8,
-        }
-    }
-}
-
 impl Lbfgs {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How many steps shape the next one, from 3 to 20. The default is 7.
-    pub fn history(self, history: usize) -> Self {
-        Self { history, ..self }
-    }
-
-    /// Gives up after this many steps. The default is 2,000.
-    pub fn max_iterations(self, max_iterations: usize) -> Self {
-        Self { max_iterations, ..self }
-    }
-
-    /// The most that one step may move any parameter. The default is no limit.
-    pub fn max_step(self, max_step: f64) -> Self {
-        Self { max_step, ..self }
-    }
-
-    /// Stops when a step's length is at most this. The default is 10⁻⁸.
-    pub fn parameter_tolerance(self, parameter_tolerance: f64) -> Self {
-        Self { parameter_tolerance, ..self }
-    }
-
-    /// Stops when a step gains less than this. The default is 10⁻¹².
-    pub fn objective_tolerance(self, objective_tolerance: f64) -> Self {
-        Self { objective_tolerance, ..self }
-    }
-
-    /// Stops when a step gains less than this share of the objective's size (or of 1, if that is
-    /// larger). The default is 10⁴ × [`f64::EPSILON`].
-    pub fn relative_tolerance(self, relative_tolerance: f64) -> Self {
-        Self { relative_tolerance, ..self }
-    }
-
-    /// Stops when the gradient's norm is below this. The default is 10⁻⁸.
-    pub fn gradient_tolerance(self, gradient_tolerance: f64) -> Self {
-        Self { gradient_tolerance, ..self }
-    }
-
     /// Minimises `objective`, starting at `point` and leaving the best point there.
     ///
     /// # Errors
@@ -138,7 +71,17 @@ impl Lbfgs {
         point: &mut [f64],
         monitor: Monitor<'_>,
     ) -> Result<Minimum> {
-        self.validate()?;
+        self.minimizer()?.run(objective, point, monitor)
+    }
+}
+
+impl Minimizer {
+    fn run(
+        &self,
+        objective: &mut impl Objective,
+        point: &mut [f64],
+        monitor: Monitor<'_>,
+    ) -> Result<Minimum> {
         let mut current = Point::at(point);
         if !current.evaluate(objective) {
             return Err(Error::input("the objective or its gradient is not finite at the start"));
@@ -151,7 +94,7 @@ impl Lbfgs {
         objective.curvature(&mut curvature);
 
         let stop_reason = loop {
-            monitor.iteration(iterations)?;
+            monitor.iteration(iterations, self.max_iterations)?;
             if norm(&current.gradient) < self.gradient_tolerance.max(f64::MIN_POSITIVE) {
                 break StopReason::Gradient;
             }
@@ -215,23 +158,6 @@ impl Lbfgs {
         } else {
             None
         }
-    }
-
-    fn validate(&self) -> Result<()> {
-        if !(3..=20).contains(&self.history) {
-            return Err(Error::setting(format!("`history` must be 3 to 20, not {}", self.history)));
-        }
-        if self.max_step.is_nan() || self.max_step <= 0.0 {
-            return Err(Error::setting(format!(
-                "`max_step` must be above zero, not {}",
-                self.max_step
-            )));
-        }
-        non_negative("parameter_tolerance", self.parameter_tolerance)?;
-        non_negative("objective_tolerance", self.objective_tolerance)?;
-        non_negative("relative_tolerance", self.relative_tolerance)?;
-        non_negative("gradient_tolerance", self.gradient_tolerance)?;
-        Ok(())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::audit::{Audit, Auditor, MIN_CHECKED};
 use crate::numeric::parallel;
 use crate::plan::{Forecast, Outlook, Verdict};
 use crate::quality::{self, Advice, WorkerQuality};
-use crate::{Error, Fit, Item, Result};
+use crate::{Error, Fit, Item, Monitor, Result};
 use askama::Template;
 use charts::{Bar, HeatMap};
 use findings::Finding;
@@ -28,6 +28,15 @@ const FORECAST_LABELS: [usize; 6] = [1, 3, 5, 7, 10, 15];
 
 /// One HTML page on a fit's items, its workers and their agreement. It needs no network and no
 /// other file.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Auto, output::Report, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(100).crowd()?.annotations()?;
+/// let html = Report::new().title("Week 1").to_html(&Auto::new().fit(&data)?)?;
+/// assert!(html.contains("<title>Week 1</title>"));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Report {
@@ -87,7 +96,15 @@ impl Report {
     /// # Errors
     /// If the confidence or a setting of the auditor is not between 0 and 1, or the fit has no labels.
     pub fn to_html(&self, fit: &Fit) -> Result<String> {
-        let pages = vec![self.page(fit, &self.title, String::new())?];
+        self.to_html_monitored(fit, Monitor::default())
+    }
+
+    /// As [`to_html`](Self::to_html), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn to_html_monitored(&self, fit: &Fit, monitor: Monitor<'_>) -> Result<String> {
+        let pages = vec![self.page(fit, &self.title, String::new(), monitor)?];
         rendered(&Shell { title: &self.title, questions: Vec::new(), pages })
     }
 
@@ -96,15 +113,26 @@ impl Report {
     /// # Errors
     /// As [`to_html`](Self::to_html).
     pub fn questions_to_html(&self, fits: &[(String, Fit)]) -> Result<String> {
-        let pages = fits
-            .iter()
-            .zip(1..)
-            .map(|((question, fit), number)| self.page(fit, question, format!("-{number}")));
+        self.questions_to_html_monitored(fits, Monitor::default())
+    }
+
+    /// As [`questions_to_html`](Self::questions_to_html), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn questions_to_html_monitored(
+        &self,
+        fits: &[(String, Fit)],
+        monitor: Monitor<'_>,
+    ) -> Result<String> {
+        let pages = fits.iter().zip(1..).map(|((question, fit), number)| {
+            self.page(fit, question, format!("-{number}"), monitor)
+        });
         let questions = fits.iter().map(|(question, _)| question.as_str()).collect();
         rendered(&Shell { title: &self.title, questions, pages: pages.collect::<Result<_>>()? })
     }
 
-    fn page(&self, fit: &Fit, title: &str, number: String) -> Result<String> {
+    fn page(&self, fit: &Fit, title: &str, number: String, monitor: Monitor<'_>) -> Result<String> {
         if !(0.0..=1.0).contains(&self.confidence) {
             return Err(Error::setting(format!(
                 "`confidence` must be between 0 and 1, not {}",
@@ -113,7 +141,11 @@ impl Report {
         }
         fit.data().require_labels()?;
         let renamed = self.pseudonyms.then(|| pseudonyms::applied(fit));
-        rendered(&Page { title, number, ..Page::new(renamed.as_ref().unwrap_or(fit), self)? })
+        rendered(&Page {
+            title,
+            number,
+            ..Page::new(renamed.as_ref().unwrap_or(fit), self, monitor)?
+        })
     }
 }
 
@@ -151,12 +183,23 @@ struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    fn new(fit: &'a Fit, report: &'a Report) -> Result<Self> {
+    fn new(fit: &'a Fit, report: &'a Report, monitor: Monitor<'_>) -> Result<Self> {
         let (data, threshold, seed) = (fit.data(), report.confidence, report.seed);
         let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
         let (workers, (agreement, forecast)) = parallel::meanwhile(
-            || if data.is_anonymous() { Ok(Vec::new()) } else { quality::workers(fit) },
-            || (agreement::measure(data, level, seed), forecast(fit, seed)),
+            || {
+                if data.is_anonymous() {
+                    Ok(Vec::new())
+                } else {
+                    quality::workers_monitored(fit, monitor)
+                }
+            },
+            || {
+                (
+                    agreement::measure_monitored(data, level, seed, monitor),
+                    forecast(fit, seed, monitor),
+                )
+            },
         );
         let mut workers = workers?;
         tables::sort_by_concern(&mut workers);
@@ -164,7 +207,10 @@ impl<'a> Page<'a> {
         let n_open = doubtful.len();
         doubtful.truncate(MAX_ITEMS);
         let advice = Advice::of(fit, &workers)?;
-        let (forecast, verdict) = forecast.ok().unzip();
+        let (forecast, verdict) = match forecast {
+            Err(error) if error.kind() == crate::ErrorKind::Cancelled => return Err(error),
+            forecast => forecast.ok().unzip(),
+        };
         Ok(Self {
             title: &report.title,
             number: String::new(),
@@ -259,8 +305,8 @@ impl<'a> Page<'a> {
     }
 }
 
-fn forecast(fit: &Fit, seed: u64) -> Result<(Vec<Outlook>, Verdict)> {
-    let forecast = Forecast::new(fit, seed)?;
+fn forecast(fit: &Fit, seed: u64, monitor: Monitor<'_>) -> Result<(Vec<Outlook>, Verdict)> {
+    let forecast = Forecast::monitored(fit, seed, monitor)?;
     let verdict = forecast.verdict()?;
     let compared = verdict.outlooks().map(|outlook| outlook.labels_per_item() as usize);
     let counts = BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain(compared));

@@ -4,12 +4,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::audit;
-use super::json::{self, objects};
 use super::text::{aligned, listed};
 use crate::Annotations;
 use crate::agreement::Agreement;
 use crate::audit::{Audit, Subset};
-use crate::compare::Comparison;
+use crate::compare::ModelComparison;
 use crate::metrics::Scores;
 use crate::output::{self, Cell, Records};
 
@@ -35,7 +34,7 @@ enum Extra<'a> {
     Pairs(&'a Annotations, &'a Agreement),
     Scores { scores: &'a Scores, has_probabilities: bool, audit: Option<&'a Audit> },
     Audit(&'a Audit, Option<&'a Subset>),
-    SameClass(&'a Comparison),
+    SameClass(&'a ModelComparison),
 }
 
 impl<'a> From<Records<'a>> for Presentation<'a> {
@@ -66,7 +65,7 @@ impl<'a> Presentation<'a> {
     }
 
     /// A [comparison](output::comparison), with how often each pair of models agree.
-    pub fn comparison(comparison: &'a Comparison) -> Self {
+    pub fn comparison(comparison: &'a ModelComparison) -> Self {
         Self { table: output::comparison(comparison), extra: Extra::SameClass(comparison) }
     }
 
@@ -121,13 +120,13 @@ impl<'a> Presentation<'a> {
 
     /// Indented JSON.
     pub fn to_json(&self) -> String {
-        let mut rows = objects(&self.table);
+        let mut rows = json!(self.table);
         let json = match &self.extra {
             Extra::Nothing => rows,
             Extra::Measures => rows[0].take(),
             Extra::Pairs(data, found) => {
                 let pairs = found.listed_pairs(data, usize::MAX);
-                let pairs = pairs.as_ref().map(|pairs| json::Rows(output::pairs(data, pairs)));
+                let pairs = pairs.as_ref().map(|pairs| output::pairs(data, pairs));
                 return WithPairs { measures: &rows[0], pairs }.to_json();
             }
             Extra::Audit(found, subset) => audit::json(found, *subset),
@@ -158,12 +157,12 @@ impl<'a> Presentation<'a> {
 struct WithPairs<'a> {
     #[serde(flatten)]
     measures: &'a Value,
-    pairs: Option<json::Rows<'a>>,
+    pairs: Option<Records<'a>>,
 }
 
 impl WithPairs<'_> {
     fn to_json(&self) -> String {
-        let n_pairs = self.pairs.as_ref().map_or(0, |pairs| pairs.0.n_rows());
+        let n_pairs = self.pairs.as_ref().map_or(0, Records::n_rows);
         let json = if n_pairs <= MAX_INDENTED_PAIRS {
             serde_json::to_string_pretty(self)
         } else {
@@ -187,7 +186,7 @@ fn confusion(scores: &Scores) -> Records<'_> {
     })
 }
 
-fn same_class(Comparison { entries, same_class, .. }: &Comparison) -> Records<'_> {
+fn same_class(ModelComparison { entries, same_class, .. }: &ModelComparison) -> Records<'_> {
     let numbers = (1..=entries.len()).map(|number| number.to_string());
     let columns = std::iter::once("same class, %".to_owned()).chain(numbers);
     Records::new(columns, entries.len(), |index, row| {

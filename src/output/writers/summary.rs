@@ -63,6 +63,7 @@ pub fn write_summary(
         "seconds": {"read": reading.as_secs_f64(), "fit": fitting.as_secs_f64()},
         "redundancy": fit.dependence().map(Dependence::redundancy),
         "copies": fit.dependence().map(|it| it.copies().iter().map(names).collect::<Value>()),
+        "permutation": fit.permutation(),
     });
     let confusion = fit.listable_generator().map(|_| Matrices(fit));
     serde_json::to_writer_pretty(&mut out, &Written { before, confusion, after })

@@ -65,6 +65,7 @@ impl From<Settings> for today::Settings {
             max_iterations: saved.max_iterations,
             tolerance: saved.tolerance,
             hops: saved.hops,
+            lbfgs: None,
         }
     }
 }

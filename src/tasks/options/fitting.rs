@@ -1,6 +1,7 @@
 //! Which model to fit, and how.
 
 use super::{Priors, Reading};
+use crate::lbfgs::Lbfgs;
 use crate::models::{self, Init, Optimizer, Options, Penalty};
 use crate::multilabel::SetFit;
 use crate::relabel::Method;
@@ -19,9 +20,13 @@ request! {
         model: Option<String> as "NAME" in models::names(),
         /// How to climb to the optimum
         optimizer: Option<Optimizer> as "NAME",
+        /// Settings of L-BFGS, as in history=5,gradient_tolerance=1e-6. The others are max_iterations, max_step,
+        /// parameter_tolerance, objective_tolerance and relative_tolerance
+        lbfgs: Option<Lbfgs> as "NAME=X,…",
         /// How to repair label switching [default: assignment]
         relabel: Option<String> as "METHOD" in Method::choices().into_iter().chain(["none"]),
-        /// For minimax: how strongly scores are pulled to zero, or "cv" to cross-validate it
+        /// For minimax: how strongly scores are pulled to zero, or "cv" to cross-validate it. Two numbers, as in
+        /// 2:50, are the precisions of the workers' scores and of the items'
         penalty: Option<Penalty> as "GAMMA",
         /// For belief-propagation: 1 accuracy for each worker, or 2 (the default)
         coins: Option<usize> as "N",
@@ -162,6 +167,7 @@ impl Fitting {
         let relabel = self.relabel.as_deref().map(|name| Method::parse(name).ok());
         Options::new()
             .with(self.optimizer, Options::optimizer)
+            .with(self.lbfgs.clone(), Options::lbfgs)
             .with(init, Options::init)
             .with(self.priors.to_prior(), Options::prior)
             .with_list(self.priors.prevalence.clone(), Options::prevalence)

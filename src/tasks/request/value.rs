@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{Argument, Arity};
 use crate::agreement::Level;
 use crate::io::{Format, WorkerFrom};
+use crate::lbfgs::Lbfgs;
 use crate::models::{Optimizer, Penalty};
 use crate::ranking::Scale;
 use crate::relabel::Method;
@@ -138,9 +139,13 @@ impl Value for Format {
 
 impl Value for Penalty {
     fn parse(text: &str) -> Result<Self, String> {
-        match text {
-            "cv" => Ok(Self::cross_validated()),
-            _ => text.parse().map(Self::fixed).map_err(|_| "give cv or a number".to_owned()),
+        let number = |text: &str| {
+            text.trim().parse().map_err(|_| "give cv, a number, or two as WORKERS:ITEMS".to_owned())
+        };
+        match text.split_once(':') {
+            None if text == "cv" => Ok(Self::cross_validated()),
+            None => number(text).map(Self::fixed),
+            Some((workers, items)) => Ok(Self::apart(number(workers)?, number(items)?)),
         }
     }
 
@@ -148,9 +153,42 @@ impl Value for Penalty {
         match self.0 {
             Gamma::CrossValidated => Argument::Text("cv".to_owned()),
             Gamma::Fixed(gamma) => gamma.to_argument(),
+            Gamma::Apart(workers, items) => Argument::Text(format!("{workers}:{items}")),
         }
     }
 }
+
+/// Pairs such as `history=5`, between commas.
+macro_rules! lbfgs_settings {
+    ($($name:ident),*) => {
+        impl Value for Lbfgs {
+            fn parse(text: &str) -> Result<Self, String> {
+                text.split(',').try_fold(Self::new(), |lbfgs, pair| {
+                    let (name, value) = pair.split_once('=').unwrap_or_default();
+                    match name.trim().replace('-', "_").as_str() {
+                        $(stringify!($name) => Value::parse(value).map(|value| lbfgs.$name(value)),)*
+                        _ => Err(format!("give NAME=VALUE, and {}", choose_from(&[$(stringify!($name)),*]))),
+                    }
+                })
+            }
+
+            fn to_argument(&self) -> Argument {
+                let pairs = [$(self.$name.map(|value| format!("{}={value}", stringify!($name)))),*];
+                Argument::Text(Vec::from_iter(pairs.into_iter().flatten()).join(","))
+            }
+        }
+    };
+}
+
+lbfgs_settings!(
+    history,
+    max_iterations,
+    max_step,
+    parameter_tolerance,
+    objective_tolerance,
+    relative_tolerance,
+    gradient_tolerance
+);
 
 /// Where to write.
 impl Value for PathBuf {

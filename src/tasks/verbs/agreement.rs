@@ -61,7 +61,8 @@ impl Agreement {
         }
         let usual = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
         let seed = self.seed.unwrap_or(0);
-        let found = agreement::measure(data, self.level.unwrap_or(usual), seed)?;
+        let found =
+            agreement::measure_monitored(data, self.level.unwrap_or(usual), seed, job.monitor)?;
         let found = found.with_cohen(data, self.fewest_shared(), seed);
         if found.has_many_pairs() && is_json {
             let problem = "the pairs of workers are too many to list here; `pairs` writes them all";

@@ -120,8 +120,8 @@ impl Audit {
             job.warn(WarningKind::Other, note);
         }
         let subset = match costs {
-            Some(costs) => Some(Subset::cheapest(&fit, costs)?),
-            None => self.subset.then(|| Subset::fewest(&fit)).transpose()?,
+            Some(costs) => Some(Subset::cheapest_monitored(&fit, costs, job.monitor)?),
+            None => self.subset.then(|| Subset::fewest_monitored(&fit, job.monitor)).transpose()?,
         };
         if subset.is_some() && audit.n_checked() < FEW_FOR_A_SUBSET {
             let problem = "so few checked items may not show a good worker whom the others outvote; check about 300 to choose a subset";

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::compare::Comparison;
+use crate::compare::ModelComparison;
 use crate::output::Presentation;
 
 request! {
@@ -27,7 +27,7 @@ impl Perform for Compare {
         let answers = self.reading.read_project(&[Kind::Classes], false, job)?;
         let read = |truth: &Input| self.reading.reader_of(&answers).read_truth(truth.source(job)?);
         let truth = self.truth.as_ref().map(read).transpose()?;
-        let comparison = Comparison::run(
+        let comparison = ModelComparison::run(
             answers.classes()?,
             &trimmed(&self.models),
             truth.as_ref(),

@@ -46,7 +46,7 @@ impl Perform for Estimate {
         let fit =
             self.fitting.fit_project(&reading, None, &[Kind::Classes], job)?.into_classes()?;
         self.fitting.check_seed(Some(&fit), job);
-        let estimates = estimator.estimate(&fit)?;
+        let estimates = estimator.estimate_monitored(&fit, job.monitor)?;
         job.warn_of(estimates.warnings());
         if fit.data().n_checked() == 0 {
             job.unused(&["cluster", "level"], "without `checked`");

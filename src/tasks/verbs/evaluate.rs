@@ -66,10 +66,7 @@ impl Evaluate {
         match fitted {
             Fitted::Classes(fit) => score_classes(fit, &reader.read_truth(truth)?, true, job),
             Fitted::Sets(fit) => Ok(show_sets(SetScores::of(&fit, &reader.read_sets(truth)?)?)),
-            Fitted::Ranking(ranking) => {
-                let scores = ranking.places().iter().map(|it| (it.name(), it.score().to_string()));
-                score_ranking(&Truth::from_pairs(scores), &reader.read_scores(truth)?)
-            }
+            Fitted::Ranking(ranking) => score_ranking(ranking.scores(), reader.read_scores(truth)?),
         }
     }
 
@@ -90,7 +87,7 @@ impl Evaluate {
         } else if self.comparisons || (is_first("score") && has("rank")) {
             job.unused(&["ordinal", "classes", "missing"], "on a ranking");
             let known = beside(Reader::new()).read_scores(truth.source(job)?)?;
-            score_ranking(&reader.read_scores(result.source(job)?)?, &known)
+            score_ranking(reader.read_scores(result.source(job)?)?, known)
         } else {
             let scheme = Scheme::new()
                 .ordinal(self.ordinal)
@@ -166,7 +163,10 @@ fn show_sets(scores: SetScores) -> Finding {
     })
 }
 
-fn score_ranking(result: &Truth, truth: &Truth) -> Result<Finding> {
+fn score_ranking(
+    result: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+    truth: Vec<(String, f64)>,
+) -> Result<Finding> {
     Ok(Finding::shown(ranking::kendall_tau(result, truth)?, |&(tau, n_items)| {
         let measures = vec![("n_items", n_items.into()), ("kendall_tau", tau.into())];
         Presentation::measures(Records::one_row(measures))

@@ -74,38 +74,27 @@ impl Perform for Next {
         self.check_data(data)?;
 
         let new_items = self.new_items(&answers, job)?;
+        let n_items = data.items().len() + new_items.len();
         let buyer = Buyer::new()
             .with(policy, Buyer::policy)
-            .new_items(new_items.len())
-            .skip(self.skipped(&answers, &new_items, job)?)
+            .new_items(new_items)
+            .skip(self.list(&self.skip, &answers, job)?)
             .assign(self.assign)
-            .exclude(self.excluded(data)?)
+            .exclude(trimmed(&self.exclude))
             .with(cap, Buyer::max_per_worker)
             .with(self.seed, Buyer::seed);
-        let (requests, warnings) = match &fitted {
-            Some(fitted) => (buyer.batch(fitted.classes()?, budget)?, Vec::new()),
+        let purchases = match &fitted {
+            Some(fitted) => buyer.batch_monitored(fitted.classes()?, budget, job.monitor)?,
             None => buyer.batch_for(data, budget, job.monitor)?,
         };
-        job.warn_of(&warnings);
-
-        let n_chosen = HashSet::from_iter(requests.iter().map(|request| request.item())).len();
-        let all_items = count(data.items().len() + new_items.len(), "item");
-        job.note(format!("buy {} on {n_chosen} of {all_items}", count(requests.len(), "label")));
-        if requests.len() < budget {
-            let reason = if self.assign {
-                "no item that is left has a worker who may be asked"
-            } else {
-                "every item has a known class, or is skipped"
-            };
-            job.warn(WarningKind::UnusedInput, format!("the budget is not used up: {reason}"));
-        }
-        let finding = Finding::shown(
-            (data.clone(), new_items, requests, self.assign),
-            |(data, new_items, requests, assign)| {
-                output::requests(data, new_items, requests, *assign).into()
-            },
-        );
-        view.show(finding, job)
+        let n_chosen = HashSet::from_iter(purchases.iter().map(|purchase| purchase.item())).len();
+        job.note(format!(
+            "buy {} on {n_chosen} of {}",
+            count(purchases.len(), "label"),
+            count(n_items, "item")
+        ));
+        job.warn_of(purchases.warnings());
+        view.show(Finding::shown(purchases, |purchases| output::requests(purchases).into()), job)
     }
 }
 
@@ -152,31 +141,5 @@ impl Next {
             .with_remedy("give a table with those columns"));
         }
         Ok(items)
-    }
-
-    /// As positions. Those of new items follow the labelled ones.
-    fn skipped(&self, answers: &Answers, new: &[String], job: &mut Job<'_>) -> Result<Vec<usize>> {
-        let skip = HashSet::from_iter(self.list(&self.skip, answers, job)?);
-        let all = answers.classes()?.items().iter().chain(new.iter().map(String::as_str));
-        let found = all.enumerate().filter(|(_, name)| skip.contains(*name));
-        let skipped = Vec::from_iter(found.map(|(position, _)| position));
-        if skipped.len() < skip.len() {
-            let unknown = count(skip.len() - skipped.len(), "item");
-            let problem =
-                format!("`skip` lists {unknown} that neither the labels nor `items` have");
-            job.warn(WarningKind::UnusedInput, problem);
-        }
-        Ok(skipped)
-    }
-
-    fn excluded(&self, data: &Annotations) -> Result<Vec<usize>> {
-        let position = |name: &str| match data.workers().id(name) {
-            Some(worker) => Ok(worker.index()),
-            None => Err(Error::input(format!(
-                "`exclude` names {}, who is not among the workers",
-                text::quote(name)
-            ))),
-        };
-        trimmed(&self.exclude).into_iter().map(position).collect()
     }
 }

@@ -34,7 +34,7 @@ impl Perform for Plan {
         let fitted = self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?;
         let fit = fitted.classes()?;
 
-        let mut forecast = Forecast::new(fit, self.fitting.chosen_seed())?;
+        let mut forecast = Forecast::monitored(fit, self.fitting.chosen_seed(), job.monitor)?;
         if let Some(total_items) = self.total_items {
             forecast = forecast.for_items(total_items)?;
         }
@@ -63,7 +63,7 @@ impl Perform for Plan {
 
 /// The outlooks that meet a target, or else the best that there is.
 fn reach(forecast: &Forecast<'_>, target: f64, job: &mut Job<'_>) -> Result<Vec<Outlook>> {
-    let [Some(likely), sure] = forecast.for_target(target)? else {
+    let Some(reach) = forecast.for_target(target)? else {
         let problem = format!(
             "by this forecast, more labels from these workers will not reach {target}; that takes better \
              workers or guidelines"
@@ -71,6 +71,8 @@ fn reach(forecast: &Forecast<'_>, target: f64, job: &mut Job<'_>) -> Result<Vec<
         job.warn(WarningKind::Other, problem);
         return forecast.at(&[Forecast::MOST_SEARCHED]);
     };
+    let likely = reach.expected();
+    let sure = reach.assured();
     let safety = match sure {
         Some(sure) => format!("{} to be safe", sure.labels_per_item()),
         None => "no number is safe".to_owned(),

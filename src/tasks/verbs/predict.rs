@@ -71,7 +71,7 @@ impl Predict {
         let predictor = predictor.under(&self.reading.scheme())?;
         let reader = self.reading.reader().scheme(predictor.scheme());
         let batch = self.read_batch(kind, reader, predictor.item_columns(), job)?;
-        Ok(predictor.predict(batch.classes()?)?.into())
+        Ok(predictor.predict_monitored(batch.classes()?, job.monitor)?.into())
     }
 
     /// Its items are named as the fit's were, and it keeps those of the fit's columns that it has.

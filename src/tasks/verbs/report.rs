@@ -36,11 +36,12 @@ impl Perform for Report {
         let file = file.map(|file| file.holding("a report", &["html", "htm"])).transpose()?;
 
         let (page, n_checked) = if self.reading.all_questions {
-            (report.questions_to_html(&self.fitting.fit_questions(&self.reading, job)?)?, 0)
+            let fits = self.fitting.fit_questions(&self.reading, job)?;
+            (report.questions_to_html_monitored(&fits, job.monitor)?, 0)
         } else {
             let fitted = self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?;
             let fit = fitted.classes()?;
-            (report.to_html(fit)?, fit.data().n_checked())
+            (report.to_html_monitored(fit, job.monitor)?, fit.data().n_checked())
         };
         if n_checked == 0 {
             job.unused(&["level", "max_error"], "on a fit without checked items");

@@ -99,7 +99,7 @@ impl Sample {
 
     fn sampler(&self, data: &Annotations, job: &Job<'_>) -> Result<Sampler> {
         Ok(Sampler::new()
-            .model(self.chosen_model())
+            .model(self.chosen_model().parse()?)
             .with(self.positive.as_ref(), Sampler::positive)
             .with(self.priors.to_prior(), Sampler::prior)
             .with_list(self.priors.prevalence.clone(), Sampler::prevalence)

@@ -91,7 +91,7 @@ impl Workers {
         self.fitting.check_seed(fitted.classes().ok(), job);
         Ok(match fitted {
             Fitted::Classes(fit) => {
-                let workers = quality::workers(&fit)?;
+                let workers = quality::workers_monitored(&fit, job.monitor)?;
                 let n_flagged = workers.iter().filter(|worker| !worker.flags().is_empty()).count();
                 job.note(format!("flagged {n_flagged} of {}", count(workers.len(), "worker")));
                 job.note_all(Advice::of(&fit, &workers)?.to_string().lines());

@@ -11,7 +11,7 @@ use search::Search;
 
 use super::cases;
 use crate::models::Auto;
-use crate::{AnnotationModel, Annotations, Error, Fit, Result, WorkerId, text};
+use crate::{AnnotationModel, Annotations, Error, Fit, Monitor, Result, WorkerId, text};
 
 const MIN_CHECKED: usize = 30;
 const MAX_WORKERS: usize = 200;
@@ -22,6 +22,7 @@ const MIN_EXAMPLES: usize = 1000;
 
 /// The fewest or cheapest workers who do as well as all, which is within half a point of accuracy.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Subset {
     chosen: Panel,
     accuracy_of_all: f64,
@@ -31,6 +32,7 @@ pub struct Subset {
 
 /// Some workers, with what they cost and give.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Panel {
     workers: Vec<WorkerId>,
     cost: f64,
@@ -53,7 +55,15 @@ impl Subset {
     /// If the labels do not name their workers, there are more than 200 workers or 100 classes, or
     /// fewer than 30 items are checked.
     pub fn fewest(fit: &Fit) -> Result<Self> {
-        Self::search(fit, None)
+        Self::fewest_monitored(fit, Monitor::default())
+    }
+
+    /// As [`fewest`](Self::fewest), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn fewest_monitored(fit: &Fit, monitor: Monitor<'_>) -> Result<Self> {
+        Self::search(fit, None, monitor)
     }
 
     /// Chooses the cheapest, given what one label costs from each worker. Workers who are not in the data are passed over.
@@ -63,6 +73,18 @@ impl Subset {
     pub fn cheapest(
         fit: &Fit,
         costs: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+    ) -> Result<Self> {
+        Self::cheapest_monitored(fit, costs, Monitor::default())
+    }
+
+    /// As [`cheapest`](Self::cheapest), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn cheapest_monitored(
+        fit: &Fit,
+        costs: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+        monitor: Monitor<'_>,
     ) -> Result<Self> {
         let workers = fit.data().workers();
         let mut found = vec![None; workers.len()];
@@ -89,10 +111,10 @@ impl Subset {
             return Err(Error::input(format!("there is no cost for {}", text::list(unpriced)))
                 .with_remedy("give every worker one, or leave them out with `drop_workers`"));
         };
-        Self::search(fit, Some(costs))
+        Self::search(fit, Some(costs), monitor)
     }
 
-    fn search(fit: &Fit, costs: Option<Vec<f64>>) -> Result<Self> {
+    fn search(fit: &Fit, costs: Option<Vec<f64>>, monitor: Monitor<'_>) -> Result<Self> {
         let data = fit.data();
         data.require_workers("choosing a subset")?;
         if data.n_workers() > MAX_WORKERS || data.n_classes() > MAX_CLASSES {
@@ -119,7 +141,7 @@ impl Subset {
         );
         let is_priced = costs.is_some();
         let costs = costs.unwrap_or_else(|| vec![1.0; data.n_workers()]);
-        let (chosen, accuracy_of_all, curve) = Search::new(data, &examples, &costs).run();
+        let (chosen, accuracy_of_all, curve) = Search::new(data, &examples, &costs).run(monitor)?;
         Ok(Self { chosen, accuracy_of_all, curve, is_priced })
     }
 

@@ -3,7 +3,7 @@
 use super::Panel;
 use super::scorer::{Example, Scorer};
 use crate::numeric::{parallel, simplex, vector};
-use crate::{Annotations, WorkerId};
+use crate::{Annotations, Monitor, Result, WorkerId};
 
 /// A panel does as well as the best if its accuracy is within this.
 const TOLERANCE: f64 = 0.005;
@@ -33,15 +33,15 @@ impl<'a> Search<'a> {
     }
 
     /// The cheapest panel that is as good, the accuracy of all the workers, and the curve.
-    pub fn run(mut self) -> (Panel, f64, Vec<Panel>) {
+    pub fn run(mut self, monitor: Monitor<'_>) -> Result<(Panel, f64, Vec<Panel>)> {
         let all = Vec::from_iter(0..self.costs.len());
         for (worker, score) in self.scores_with(&[]) {
             self.found.push(self.panel(&[worker], score));
         }
-        let mut paths = vec![self.grow(|_| 1.0)];
+        let mut paths = vec![self.grow(|_| 1.0, monitor)?];
         if self.costs.iter().any(|&cost| cost != self.costs[0]) {
             let costs = self.costs;
-            paths.push(self.grow(|worker| costs[worker].max(f64::MIN_POSITIVE)));
+            paths.push(self.grow(|worker| costs[worker].max(f64::MIN_POSITIVE), monitor)?);
         }
         self.found.push(self.panel(&all, self.score(&self.scorers(&all), None)));
 
@@ -57,14 +57,23 @@ impl<'a> Search<'a> {
             .sort_by(|a, b| a.cost.total_cmp(&b.cost).then(b.accuracy.total_cmp(&a.accuracy)));
         self.found.dedup_by(|later, kept| later.accuracy <= kept.accuracy);
         let chosen = self.found.iter().find(is_good).expect("the best panel is good").clone();
-        (chosen, best, self.found)
+        Ok((chosen, best, self.found))
     }
 
     /// Adds the worker who gains most for their `price`, again and again. Returns where its panels are in `found`.
-    fn grow(&mut self, price: impl Fn(usize) -> f64) -> std::ops::Range<usize> {
+    fn grow(
+        &mut self,
+        price: impl Fn(usize) -> f64,
+        monitor: Monitor<'_>,
+    ) -> Result<std::ops::Range<usize>> {
         let (start, mut members) = (self.found.len(), Vec::new());
         let (mut last, mut best) = (self.score(&self.empty, None), (0, 0.0));
         while members.len() < best.0 + PATIENCE {
+            monitor.report_up_to(
+                "choosing workers",
+                members.len() as u64,
+                self.costs.len() as u64,
+            )?;
             let gain = |&(worker, score): &(usize, Score)| match last.loss - score.loss {
                 gain if gain > 0.0 => gain / price(worker),
                 harm => harm,
@@ -81,7 +90,7 @@ impl<'a> Search<'a> {
                 best = (members.len(), score.accuracy);
             }
         }
-        start..self.found.len()
+        Ok(start..self.found.len())
     }
 
     /// Drops each member, dearest first, or else puts a cheaper worker in their place, if the accuracy stays `enough`.

@@ -28,6 +28,7 @@ const RISK: f64 = 0.01;
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Batches {
     column: String,
     names: Vec<String>,

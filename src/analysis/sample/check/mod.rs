@@ -5,8 +5,8 @@ mod patterns;
 
 pub(crate) use patterns::Patterns;
 
+use super::Model;
 use super::{Draws, Sampler};
-use crate::models::RandomEffects;
 use crate::{Annotations, Monitor, Result, Warning, WarningKind};
 
 /// How often each of the two checks may warn of a model that is right.
@@ -46,11 +46,11 @@ pub(super) fn run(
 
     let mut notes = Vec::new();
     let mut findings = Vec::new();
-    let mut remedy = match (sampler.model == RandomEffects::NAME, data.n_classes()) {
+    let mut remedy = match (sampler.model == Model::RandomEffects, data.n_classes()) {
         (true, _) => {
             "some workers may share more than one effect explains; try it without one of them, or add `gold`"
         }
-        _ if sampler.model != "dawid-skene" && !data.is_anonymous() => {
+        _ if sampler.model != Model::DawidSkene && !data.is_anonymous() => {
             "try `model` dawid-skene, in which workers differ more"
         }
         (false, 2) if !data.is_anonymous() => {

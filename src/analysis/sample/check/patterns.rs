@@ -37,7 +37,7 @@ impl Patterns {
         let data = &data.selected(&items);
         let mut options = Options::new().prior(Prior::flat());
         options.settings.prevalence.clone_from(&sampler.options.settings.prevalence);
-        let fit = models::by_name(&sampler.model, options)?.fit_monitored(data, monitor)?;
+        let fit = models::by_name(sampler.model.name(), options)?.fit_monitored(data, monitor)?;
         let Some(Form::Matrices(matrices)) = &fit.predictor.form else { return Ok(None) };
         let n_answers = data.n_answers();
         let mut patterns =

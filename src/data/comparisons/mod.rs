@@ -1,10 +1,10 @@
 //! Which of two things each worker preferred.
 
+mod parts;
+
 use std::fmt;
 
-#[cfg(feature = "csv")]
-use super::batches::Batches;
-use super::dropping::Remaining;
+use super::batches::{Batches, OpenBatch};
 use super::{ItemData, named};
 use crate::intern::Interner;
 use crate::{Error, Result, Warning, text};
@@ -26,6 +26,16 @@ pub enum Winner {
 }
 
 /// Comparisons of two things at a time, to [rank](crate::ranking) them by.
+///
+/// ```
+/// use crowdlabel::{Comparisons, Winner};
+///
+/// let mut data = Comparisons::new();
+/// data.push("ann", "elm", "oak", Winner::Right)?;
+/// data.push("bo", "elm", "ash", Winner::Tie)?;
+/// assert_eq!(data.filter(|it| it.winner() != Winner::Tie).len(), 1);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Comparisons {
     pub(crate) things: Interner,
@@ -38,7 +48,6 @@ pub struct Comparisons {
     pub(crate) cluster_names: Interner,
     /// As far as the last row that has one.
     pub(crate) clusters: Vec<Option<u32>>,
-    #[cfg(feature = "csv")]
     pub(crate) batches: Batches,
     /// Pairs whose first is known to be the better.
     pub(crate) gold: Vec<[u32; 2]>,
@@ -52,6 +61,56 @@ pub(crate) struct Comparison {
     pub worker: u32,
     pub things: [u32; 2],
     pub winner: Winner,
+}
+
+/// One of the [`Comparisons`], as it was given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Preference<'a> {
+    worker: &'a str,
+    left: &'a str,
+    right: &'a str,
+    winner: Winner,
+    control: Option<f64>,
+    count: f64,
+    cluster: Option<&'a str>,
+}
+
+impl<'a> Preference<'a> {
+    /// Who compared the two.
+    pub fn worker(&self) -> &'a str {
+        self.worker
+    }
+
+    /// The thing that was shown first.
+    pub fn left(&self) -> &'a str {
+        self.left
+    }
+
+    /// The thing that was shown second.
+    pub fn right(&self) -> &'a str {
+        self.right
+    }
+
+    /// How it ended.
+    pub fn winner(&self) -> Winner {
+        self.winner
+    }
+
+    /// Its [control](ComparisonDetails::control).
+    pub fn control(&self) -> Option<f64> {
+        self.control
+    }
+
+    /// How many such comparisons it stands for.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
+    /// Its [cluster](ComparisonDetails::cluster).
+    pub fn cluster(&self) -> Option<&'a str> {
+        self.cluster
+    }
 }
 
 /// What else may be known of a comparison, for [`Comparisons::push_with`].
@@ -197,36 +256,22 @@ impl Comparisons {
         Ok(Self { item_data: self.item_data.joined(more, self.things())?, ..self.clone() })
     }
 
-    /// The same data without these workers and their comparisons. A thing that nobody else compared goes too,
-    /// with its gold. A name that is no worker's draws a warning.
-    #[must_use]
-    pub fn without_workers(&self, workers: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let find = |name: &str| Some(self.workers.find(name)? as usize);
-        let remaining = Remaining::without(workers, self.workers().len(), find);
-        let mut data = Self {
-            workers: remaining.names(self.workers()).collect(),
-            things: Interner::default(),
-            rows: Vec::new(),
-            controls: Vec::new(),
-            counts: Vec::new(),
-            cluster_names: Interner::default(),
-            clusters: Vec::new(),
-            ..self.clone()
-        };
-        let name_of = |thing: u32| self.things.strings().get(thing as usize);
-        for (index, row) in self.rows.iter().enumerate() {
-            if let Some(worker) = remaining.position(row.worker) {
-                let things = row.things.map(|thing| data.things.intern(name_of(thing)));
-                data.push_row(Comparison { worker, things, ..*row }, self.details(index));
+    /// Every comparison, in the order given.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Preference<'_>> {
+        self.rows.iter().enumerate().map(|(index, row)| {
+            let [left, right] = row.things.map(|thing| self.things.strings().get(thing as usize));
+            let worker = self.workers.strings().get(row.worker as usize);
+            let ComparisonDetails { control, cluster, .. } = self.details(index);
+            Preference {
+                worker,
+                left,
+                right,
+                winner: row.winner,
+                control,
+                count: self.count(index),
+                cluster,
             }
-        }
-        let renumbered = |pair: &[u32; 2]| {
-            let [better, worse] = pair.map(|thing| data.things.find(name_of(thing)));
-            Some([better?, worse?])
-        };
-        data.gold = self.gold.iter().filter_map(renumbered).collect();
-        data.warnings.extend(remaining.warning);
-        data
+        })
     }
 
     /// What came up while the data was put together. Rankings repeat these.
@@ -254,6 +299,26 @@ impl Comparisons {
         }
         self.rows.push(row);
         self.controls.extend(details.control);
+    }
+
+    /// Records the rows from `first` on as a batch, and warns if they repeat one.
+    pub(crate) fn close_batch(&mut self, first: usize) -> Option<Warning> {
+        // Workers and clusters go by their names, since dropping a worker numbers both afresh.
+        let fingerprint = |names: &Interner, id: u32| {
+            text::fingerprint(names.strings().get(id as usize).as_bytes())
+        };
+        let mut batch = OpenBatch::default();
+        for (index, row) in self.rows.iter().enumerate().skip(first) {
+            let [left, right] = row.things.map(u64::from);
+            let cluster = self.clusters.get(index).copied().flatten();
+            let cluster =
+                cluster.map_or(u64::MAX, |cluster| fingerprint(&self.cluster_names, cluster));
+            let worker = fingerprint(&self.workers, row.worker);
+            let control = self.controls.get(index).map_or(0, |control| control.to_bits());
+            let parts = [worker, left, right, row.winner as u64, cluster, control];
+            batch.add(parts, self.count(index).ceil() as u64, &self.batches);
+        }
+        self.batches.close(batch, "comparison")
     }
 
     pub(crate) fn count(&self, row: usize) -> f64 {
