@@ -9,7 +9,7 @@ use crowdlabel::typed::{Labels, Live, Predictor};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::task::{JoinSet, spawn_blocking, yield_now};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -25,7 +25,7 @@ const N_ITEMS: u64 = 2000;
 const WORKERS: [f64; 8] = [0.9, 0.9, 0.85, 0.85, 0.8, 0.8, 0.75, 0.33];
 
 struct Service {
-    /// Nothing slow happens under this lock, so it need not be an async one.
+    /// Fitting happens outside this lock, which a refit takes only to copy the labels and to hand in its result.
     live: Mutex<Live<u64, usize, Pet>>,
     /// How many labels have arrived.
     n_labels: watch::Sender<usize>,
@@ -72,13 +72,21 @@ impl Service {
         spawn_blocking(work).await.expect("fitting does not panic")
     }
 
-    async fn refit_at_each_doubling(self: Arc<Self>) -> Result<()> {
+    /// Refits one at a time, until `stop` is dropped.
+    async fn refit_at_each_doubling(
+        self: Arc<Self>,
+        mut stop: oneshot::Receiver<()>,
+    ) -> Result<()> {
         let mut n_labels = self.n_labels.subscribe();
         let mut due = 200;
         loop {
-            due = 2 * *n_labels.wait_for(|&n| n >= due).await.expect("the service is alive");
+            due = tokio::select! {
+                n = n_labels.wait_for(|&n| n >= due) => 2 * *n.expect("the service is alive"),
+                _ = &mut stop => break,
+            };
             self.refit().await?;
         }
+        self.refit().await
     }
 }
 
@@ -104,14 +112,15 @@ async fn main() -> Result<()> {
         predictor: watch::Sender::new(None),
     });
 
-    let refits = tokio::spawn(Arc::clone(&service).refit_at_each_doubling());
+    let (stop, stopped) = oneshot::channel();
+    let refits = tokio::spawn(Arc::clone(&service).refit_at_each_doubling(stopped));
     let workers =
         JoinSet::from_iter((0..WORKERS.len()).map(|worker| work(Arc::clone(&service), worker)));
     let answer = service.predict(&[(0, Pet::Fox), (1, Pet::Fox), (7, Pet::Cat)]).await?;
     println!("a prediction while labels arrive: {answer}");
     workers.join_all().await.into_iter().collect::<Result<()>>()?;
-    refits.abort();
-    service.refit().await?;
+    drop(stop);
+    refits.await.expect("no task panics")?;
 
     let live = service.live();
     let n_right =

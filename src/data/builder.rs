@@ -191,7 +191,7 @@ impl AnnotationsBuilder {
         let distinct =
             number_column(labels, &mut self.spellings, |name| self.vocabulary.intern(name))?;
         if self.scheme().classes.is_none() && are_variants(&distinct) {
-            let problem = "the labels are an enum, but the classes are their texts, sorted, so a class's index is not its variant's";
+            let problem = "the labels are an enum, but the classes are their texts, sorted, so a class's index may not be its variant's";
             let remedy = "use typed::Labels, or declare the order with `classes`";
             self.warnings
                 .push(Warning::new(WarningKind::SuspectInput, problem).with_remedy(remedy));

@@ -14,6 +14,7 @@ impl Annotations {
     /// If our classes were declared and the batch has another label, the batch asks for repeats
     /// that we have dropped, or its items are only the numbers of rows and we have those too.
     pub fn extended(&self, batch: &Self) -> Result<Self> {
+        self.require_comparable_names(batch, "typed::Labels::extended or typed::Fit::update")?;
         if batch.catalog.items_are_rows {
             batch.items().iter().try_for_each(|row| self.require_new_row(row))?;
         }

@@ -292,7 +292,8 @@ impl Annotations {
         }
     }
 
-    /// The same data with other names, one for each of ours. The items' own data goes by name, and so is left behind.
+    /// The same data with other names, one for each of ours. The items' own data and the gold of items that
+    /// have no label go by name, and so are left behind.
     pub(crate) fn renamed(
         &self,
         items: Names<ItemId>,
@@ -300,14 +301,27 @@ impl Annotations {
         labels: Names<LabelId>,
     ) -> Self {
         let classes = Names::new(labels.iter().take(self.n_classes()).collect());
-        let origin = Arc::clone(&self.catalog.origin);
+        let origin = Arc::new((*self.catalog.origin).clone());
         let catalog = Catalog { workers, classes, labels, origin, ..*self.catalog };
         Self {
             items: items.into(),
             catalog: catalog.into(),
             item_data: ItemData::new(),
+            priors: self.priors.without_waiting(),
             ..self.clone()
         }
+    }
+
+    /// Typed labels name everything by its position, so a name means nothing in other such labels.
+    pub(crate) fn require_comparable_names(&self, other: &Self, instead: &str) -> Result<()> {
+        if self.workers().are_placeholders()
+            && other.workers().are_placeholders()
+            && !Arc::ptr_eq(&self.catalog.origin, &other.catalog.origin)
+        {
+            let problem = "these are the untyped forms of two different typed labels, whose positions do not match";
+            return Err(crate::Error::input(problem).with_remedy(format!("use {instead}")));
+        }
+        Ok(())
     }
 
     pub(crate) fn warn(&mut self, warning: Warning) {

@@ -53,6 +53,10 @@ impl<I: Id> Names<I> {
         Self { prefix: PLACEHOLDER, ..Self::numbered(len) }
     }
 
+    pub(crate) fn are_placeholders(&self) -> bool {
+        self.prefix == PLACEHOLDER
+    }
+
     pub(crate) fn copy(&self) -> Self {
         Self { strings: self.strings.clone(), prefix: self.prefix, ..Self::numbered(self.len) }
     }

@@ -76,6 +76,10 @@ impl Priors {
         Self { gold, ..self.clone() }
     }
 
+    pub fn without_waiting(&self) -> Self {
+        Self { gold: self.gold.clone(), ..Self::default() }
+    }
+
     /// The same priors, for classes that are numbered afresh.
     pub fn renumbered(&self, renumber: impl Fn(ClassId) -> Result<ClassId>) -> Result<Self> {
         let renumber = |class: &Option<ClassId>| class.map(&renumber).transpose();

@@ -17,6 +17,15 @@ const LARGEST_ROUNDING: f64 = 0.05;
 
 /// A classifier's probability of each class, for some items. See
 /// [`Annotations::with_probabilities`].
+///
+/// ```
+/// use crowdlabel::{Annotations, Probabilities};
+///
+/// let mut classifier = Probabilities::new(["cat", "dog"]);
+/// classifier.push("img1", &[0.8, 0.2])?;
+/// let data = Annotations::from_triples([("img1", "ann", "cat"), ("img1", "bo", "dog")])?.with_probabilities(&[classifier])?;
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Probabilities {
     classes: Vec<String>,

@@ -40,9 +40,7 @@ impl Truth {
     /// Collects `(item, class)` pairs.
     pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
         let mut truth = Self::default();
-        for (item, class) in pairs {
-            truth.push(item.as_ref(), class.as_ref(), Place::default());
-        }
+        truth.extend(pairs);
         truth
     }
 
@@ -215,6 +213,14 @@ pub(super) fn find_item(data: &Annotations, name: &str) -> Option<ItemId> {
 impl<I: AsRef<str>, C: AsRef<str>> FromIterator<(I, C)> for Truth {
     fn from_iter<T: IntoIterator<Item = (I, C)>>(pairs: T) -> Self {
         Self::from_pairs(pairs)
+    }
+}
+
+impl<I: AsRef<str>, C: AsRef<str>> Extend<(I, C)> for Truth {
+    fn extend<T: IntoIterator<Item = (I, C)>>(&mut self, pairs: T) {
+        for (item, class) in pairs {
+            self.push(item.as_ref(), class.as_ref(), Place::default());
+        }
     }
 }
 

@@ -104,14 +104,16 @@ impl Diagnostics {
             (0.0..=1.0).contains(&dependence.redundancy)
                 && dependence.copies.iter().flatten().all(|id| id.index() < data.workers().len())
         };
-        let is_permutation = |targets: &Vec<usize>| {
-            let mut sorted = targets.clone();
-            sorted.sort_unstable();
-            sorted.into_iter().eq(0..data.n_classes())
-        };
         self.dependence.iter().all(is_sound)
-            && self.permutation.iter().all(is_permutation)
+            && self.permutation.iter().all(|targets| is_permutation(targets, data.n_classes()))
             && [0, data.n_checked() * data.n_classes()].contains(&self.held_out.len())
             && self.disputes.iter().all(|dispute| dispute.class.index() < data.n_classes())
     }
+}
+
+#[cfg(feature = "serde")]
+pub(super) fn is_permutation(targets: &[usize], n: usize) -> bool {
+    let mut sorted = targets.to_vec();
+    sorted.sort_unstable();
+    sorted.into_iter().eq(0..n)
 }

@@ -55,7 +55,8 @@ fields! {
         confidence: it.confidence(),
         is_tied: it.is_tied(),
         n_labels: it.n_labels(),
-        probabilities: map(it.classes(), it.probabilities()),
+        classes: Vec::from_iter(it.classes()),
+        probabilities: it.probabilities(),
     }
     [I: Serialize, W, C: Serialize] "Fit" typed::Fit<I, W, C>: |it| {
         model: it.untyped().model(),
@@ -76,7 +77,8 @@ fields! {
         confidence: it.confidence(),
         is_settled: it.is_settled(),
         n_labels: it.n_labels(),
-        probabilities: map(it.classes(), it.probabilities()),
+        classes: Vec::from_iter(it.classes()),
+        probabilities: it.probabilities(),
     }
     [] "LiveWorker" LiveWorker<'_>: |it| {
         worker: it.name(),

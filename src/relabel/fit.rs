@@ -1,7 +1,7 @@
 //! Permutations of a whole fit.
 
 use super::Permutation;
-use crate::fit::{Form, Matrices};
+use crate::fit::Form;
 use crate::{Error, Fit, Result};
 
 impl Fit {
@@ -14,7 +14,8 @@ impl Fit {
     }
 
     /// The same fit with its classes moved: in each item's probabilities, the prevalence, and the rows of each confusion
-    /// matrix. It predicts if the original predicts by those matrices. The model's own tables are left behind.
+    /// matrix. Its predictions move in the same way. The model's own tables, its notes and the
+    /// workers' [dependence](Self::dependence) are left behind.
     ///
     /// ```
     /// use crowdlabel::{AnnotationModel, models::DawidSkene, relabel::Permutation, simulate::Simulation};
@@ -47,20 +48,11 @@ impl Fit {
         let matrices = self.confusion.as_deref().or(parameters.as_ref().map(|it| &it.confusion));
         fit.confusion = matrices.map(|matrices| moved(matrices, data.n_answers()).into());
         fit.predictor.originals.clone_from(&self.predictor.originals);
-        fit.predictor.form = match &self.predictor.form {
-            Some(Form::Matrices(Matrices { n_subtypes, prevalence, confusion })) => {
-                Some(Form::Matrices(Matrices {
-                    n_subtypes: *n_subtypes,
-                    prevalence: moved(prevalence, *n_subtypes),
-                    confusion: moved(confusion, n_subtypes * data.n_answers()).into(),
-                }))
-            }
-            Some(form) if form.sparse().is_some() => match parameters {
-                Some(parameters) => permutation.apply(&parameters)?.predictor()?.form,
-                None => None,
-            },
-            _ => None,
-        };
+        fit.predictor.form = self
+            .predictor
+            .form
+            .clone()
+            .map(|form| Form::Permuted(permutation.0.clone(), form.into()));
         let earlier = self.permutation().unwrap_or_else(|| Permutation::identity(data.n_classes()));
         fit.diagnostics.permutation = Some(earlier.then(permutation)?.0);
         // A prior may favour one order, so the objective does not carry over.

@@ -24,6 +24,8 @@ pub(crate) enum SavedForm {
     Competence(Arc<Competence>),
     /// Since format 3.
     Stated(Stated),
+    /// Since format 3.
+    Permuted(Vec<usize>, Box<Self>),
     Completed(Completion, Box<Self>),
     Seated(RowIndex, Box<Self>),
     Adjusted(Box<Adjustment>, Box<Self>),
@@ -54,6 +56,7 @@ impl From<Form> for SavedForm {
             Form::Matrices(matrices) => Self::Matrices(matrices),
             Form::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             Form::Competence(competence) => Self::Competence(competence),
+            Form::Permuted(targets, form) => Self::Permuted(targets, inner(form)),
             Form::Completed(completion, form) => Self::Completed(completion, inner(form)),
             Form::Indexed(seats, form) => Self::Seated(seats, inner(form)),
             Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment, inner(form)),
@@ -74,6 +77,7 @@ impl From<SavedForm> for Form {
             SavedForm::Matrices(matrices) => Self::Matrices(matrices),
             SavedForm::Sparse { prevalence, matrices } => Self::Sparse { prevalence, matrices },
             SavedForm::Competence(competence) => Self::Competence(competence),
+            SavedForm::Permuted(targets, form) => Self::Permuted(targets, inner(form)),
             SavedForm::Completed(completion, form) => Self::Completed(completion, inner(form)),
             SavedForm::Seated(seats, form) => Self::Indexed(seats, inner(form)),
             SavedForm::Adjusted(adjustment, form) => Self::Adjusted(adjustment, inner(form)),

@@ -71,7 +71,7 @@ impl Penalty {
     }
 
     /// Sets the two precisions themselves: α for the workers' scores, and β for the items'. A very large β leaves the
-    /// items no scores of their own, which gives Dawid-Skene.
+    /// items no scores of their own, so that only the workers have confusion matrices.
     pub fn apart(workers: f64, items: f64) -> Self {
         Self(Gamma::Apart(workers, items))
     }
@@ -144,6 +144,22 @@ impl Settings {
 
     /// These settings, with those of `earlier` where they have none.
     pub fn or(self, earlier: Self) -> Self {
+        // What is given now wins over an earlier setting of L-BFGS that means the same.
+        let outlasting = |kept: Lbfgs| Lbfgs {
+            max_iterations: if self.max_iterations.is_some() { None } else { kept.max_iterations },
+            relative_tolerance: if self.tolerance.is_some() {
+                None
+            } else {
+                kept.relative_tolerance
+            },
+            ..kept
+        };
+        let kept = if self.optimizer == Some(Optimizer::Em) {
+            None
+        } else {
+            earlier.lbfgs.map(outlasting)
+        };
+        let lbfgs = self.lbfgs.or(kept);
         Self {
             optimizer: self.optimizer.or(earlier.optimizer),
             prior: self.prior.or(earlier.prior),
@@ -157,11 +173,7 @@ impl Settings {
             seed: self.seed.or(earlier.seed),
             max_iterations: self.max_iterations.or(earlier.max_iterations),
             tolerance: self.tolerance.or(earlier.tolerance),
-            lbfgs: if self.optimizer == Some(Optimizer::Em) {
-                self.lbfgs
-            } else {
-                self.lbfgs.or(earlier.lbfgs)
-            },
+            lbfgs,
         }
     }
 

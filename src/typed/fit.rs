@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::{Classes, Labels, Predictor};
 use crate::metrics::{self, Scores};
+use crate::models::{self, Options};
 use crate::quality::{self, WorkerQuality};
-use crate::{Matrix, Result, Warning};
+use crate::{Matrix, Monitor, Result, Warning};
 
 /// What a model found in some [`Labels`]. Clones share their memory.
 ///
@@ -62,10 +63,21 @@ impl<I, W, C> Fit<I, W, C> {
     /// Each worker with their [quality](quality::workers), in order of first appearance. This takes about as long as
     /// fitting did.
     ///
+    /// A quality calls workers and classes by their positions. For a table with real names, give `to_named()` to
+    /// [`quality::workers`] and [`output::workers`](crate::output::workers).
+    ///
     /// # Errors
     /// If there are no labels.
     pub fn workers(&self) -> Result<Vec<(&W, WorkerQuality)>> {
-        Ok(self.labels.workers().zip(quality::workers(&self.fit)?).collect())
+        self.workers_monitored(Monitor::default())
+    }
+
+    /// As [`workers`](Self::workers), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn workers_monitored(&self, monitor: Monitor<'_>) -> Result<Vec<(&W, WorkerQuality)>> {
+        Ok(self.labels.workers().zip(quality::workers_monitored(&self.fit, monitor)?).collect())
     }
 
     /// What scores new labels. Keep it, since it holds none of the items.
@@ -85,6 +97,14 @@ impl<I, W, C> Fit<I, W, C> {
     /// The same fit as the rest of the crate takes it. It has the prevalence, the confusion matrices and the rest.
     pub fn untyped(&self) -> &crate::Fit {
         &self.fit
+    }
+
+    /// The untyped fit, with the names that `data` has for our labels.
+    pub(super) fn with_names(&self, data: crate::Annotations) -> crate::Fit {
+        let mut fit = self.untyped().clone();
+        fit.predictor.terms = data.without_items();
+        fit.data = data;
+        fit
     }
 
     fn typed<'a>(&'a self, item: crate::Item<'a>) -> Item<'a, I, C> {
@@ -116,6 +136,26 @@ impl<I: Hash + Eq, W: Hash + Eq, C: Hash + Eq> Fit<I, W, C> {
             ));
         }
         metrics::evaluate(&self.fit, &self.labels.truth(known)?)
+    }
+}
+
+impl<I: Hash + Eq + Clone, W: Hash + Eq + Clone, C: Hash + Eq> Fit<I, W, C> {
+    /// Fits the same model with the same settings to our labels and a new batch, starting from this fit.
+    ///
+    /// # Errors
+    /// As [`Labels::extended`] and [`models::refit`].
+    pub fn update(&self, batch: &Labels<I, W, C>) -> Result<Self> {
+        self.update_monitored(batch, Monitor::default())
+    }
+
+    /// As [`update`](Self::update), reporting progress to `monitor`.
+    ///
+    /// # Errors
+    /// Also if the monitor cancels.
+    pub fn update_monitored(&self, batch: &Labels<I, W, C>, monitor: Monitor<'_>) -> Result<Self> {
+        let labels = self.labels.extended(batch)?;
+        let earlier = self.with_names(self.labels.by_position());
+        Ok(Self::new(&labels, models::refit(&earlier, &labels.data, Options::new(), monitor)?))
     }
 }
 

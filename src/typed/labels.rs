@@ -62,7 +62,8 @@ impl<I, W, C> Labels<I, W, C> {
         })
     }
 
-    /// The same labels as the rest of the crate takes them, with everything in the same order.
+    /// The same labels as the rest of the crate takes them, with everything in the same order. Its names are positions, so
+    /// it cannot extend, or be scored by a fit of, other labels.
     pub fn untyped(&self) -> &Annotations {
         &self.data
     }

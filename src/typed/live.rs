@@ -53,7 +53,8 @@ impl<I: Hash + Eq + Clone, W: Hash + Eq + Clone, C: Hash + Eq> Live<I, W, C> {
         Self::from_labels(&Labels::new(classes, [])?, confidence)
     }
 
-    /// A project that starts with these labels, and has their classes, order and external labels.
+    /// A project that starts with these labels, and has their classes, order and external labels. Checked items become known
+    /// classes, and no longer correct the other items.
     ///
     /// # Errors
     /// As [`Live::from_annotations`](live::Live::from_annotations).

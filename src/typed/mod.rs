@@ -26,6 +26,7 @@
 //! The rest of the crate takes the [`Labels::untyped`] and the [`Fit::untyped`]. Index the [`Labels`] with an
 //! [`ItemId`](crate::ItemId), [`WorkerId`](crate::WorkerId) or [`ClassId`](crate::ClassId) from there to get your own value
 //! back. Since your ids need not print, messages call them by their positions: `#0` is the first item, worker or class.
+//! Where a setting takes such a name, `labels.untyped().workers()[id]` gives it.
 //!
 //! If your types have serde, [`Fit::to_named`] gives a fit with their real names, to save or to report on.
 

@@ -46,11 +46,7 @@ impl<I: Serialize, W: Serialize, C: Serialize> Fit<I, W, C> {
     /// # Errors
     /// If an id cannot be serialised, its name is empty, or two have the same name.
     pub fn to_named(&self) -> Result<crate::Fit> {
-        let data = self.labels().to_named()?;
-        let mut fit = self.untyped().clone();
-        fit.predictor.terms = data.without_items();
-        fit.data = data;
-        Ok(fit)
+        Ok(self.with_names(self.labels().to_named()?))
     }
 }
 
@@ -179,8 +175,14 @@ fn ids<'a, T: DeserializeOwned + Hash + Eq>(
     for name in names {
         let refusal =
             |fault: String| Error::input(format!("the {noun} {} {fault}", text::quote(name)));
-        let id = serde_json::from_value(Value::from(name))
-            .or_else(|error| serde_json::from_str(name).map_err(|_| error))
+        // A name is a string where the type takes one, but an `Option` would take "null" for one too.
+        let first = if name == "null" { Value::Null } else { Value::from(name) };
+        let id = serde_json::from_value(first)
+            .or_else(|error| {
+                serde_json::from_str(name)
+                    .or_else(|_| serde_json::from_value(Value::from(name)))
+                    .map_err(|_| error)
+            })
             .map_err(|error| {
                 refusal(format!("is no {}: {error}", std::any::type_name::<T>())).with_source(error)
             })?;

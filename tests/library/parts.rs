@@ -58,6 +58,12 @@ fn sets_are_read_back_split_and_extended() {
     let data = data.with_gold(&Sets::from_pairs([("b", ["rain"])])).unwrap();
     assert_eq!(Vec::from_iter(data.iter()), answers);
 
+    let corrected = Ticks::from_answers_with(
+        Scheme::new().repeats(Repeats::Last),
+        [("a", "ann", ["x"]), ("a", "ann", ["y"])],
+    );
+    assert!(corrected.unwrap().iter().eq([("a", "ann", vec!["y"])]));
+
     let batch =
         Ticks::from_answers([("a", "ann", vec!["rain"]), ("c", "cy", vec!["sun"])]).unwrap();
     let joined = data.extended(&batch).unwrap();
@@ -153,6 +159,15 @@ fn a_fit_says_how_it_was_repaired_and_that_can_be_undone() {
         repaired.probabilities(),
         epsilon = 1e-6
     );
+    for model in ["auto", "majority"] {
+        let moved =
+            Fit::read_from(saved(&fit(model, &data).permuted(&cycle).unwrap()).as_bytes()).unwrap();
+        assert_abs_diff_eq!(
+            moved.predictor().predict(&data).unwrap().probabilities(),
+            moved.probabilities(),
+            epsilon = 1e-9
+        );
+    }
     assert!(repaired.permuted(&cycle).unwrap().permutation().unwrap().is_identity());
     assert_refused(
         fit("auto", &data.with_gold(&truth.iter().take(1).collect()).unwrap()).permuted(&cycle),
@@ -197,6 +212,18 @@ fn a_model_takes_every_setting_of_lbfgs() {
         )
         .unwrap();
         assert_eq!(fit_with(model, short.options(), &data).n_iterations(), 2, "{model}");
+        assert!(
+            models::refit(&short, &data, Options::new().max_iterations(500), Monitor::default())
+                .unwrap()
+                .is_converged()
+        );
+        for (lbfgs, reason) in [
+            (Lbfgs::new().parameter_tolerance(1e9), StopReason::Parameters),
+            (Lbfgs::new().objective_tolerance(1e9), StopReason::Objective),
+            (Lbfgs::new().relative_tolerance(1e9), StopReason::RelativeObjective),
+        ] {
+            assert_eq!(with(lbfgs).stop_reason(), reason, "{model}");
+        }
     }
     assert_refused(DawidSkene::new().lbfgs(Lbfgs::new().history(2)).fit(&data), &["`history`"]);
     assert_refused(

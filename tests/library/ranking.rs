@@ -91,6 +91,7 @@ fn kendalls_tau_is_that_of_all_the_pairs() {
         let expected = product(&x, &y) / (product(&x, &x) * product(&y, &y)).sqrt();
         assert!((kendall_tau(numbered(&x), numbered(&y)).unwrap().0 - expected).abs() < 1e-12);
     }
+    assert_refused(kendall_tau([("a", 1.0), ("a", 2.0)], [("a", 1.0)]), &["two different scores"]);
     assert_refused(kendall_tau([("a", f64::NAN)], [("a", 1.0)]), &["\"a\" is NaN"]);
 }
 

@@ -152,3 +152,15 @@ fn a_class_may_appear_during_a_refit() {
     live.finish_refit(refit.run().unwrap()).unwrap();
     assert_eq!(["a", "b"].map(|item| live.item(item).unwrap().class()), [Some("z"), Some("y")]);
 }
+
+#[test]
+fn a_refit_that_finishes_late_does_not_replace_a_newer_one() {
+    let (early, late) = simulated(Simulation::new().items(300)).0.split(0.98, 0).unwrap();
+    let mut live = Live::from_annotations(&early, 0.9).unwrap();
+    let stale = live.start_refit();
+    late.iter().for_each(|(item, worker, label)| live.push(item, worker.unwrap(), label).unwrap());
+    live.refit().unwrap();
+    let before = json!(Vec::from_iter(live.items()));
+    assert_eq!(live.finish_refit(stale.run().unwrap()).unwrap().items().len(), 6);
+    assert_eq!(json!(Vec::from_iter(live.items())), before);
+}

@@ -51,7 +51,7 @@ fn by_name(rows: &[(u64, u32, Mood)]) -> Annotations {
 }
 
 #[test]
-fn every_model_finds_and_predicts_what_it_does_by_name() {
+fn a_model_finds_and_predicts_what_it_does_by_name() {
     let rows = rows();
     let batch = [(1, 99, Glad), (1, 7, Sad), (2, 100, Calm), (2, 8, Calm)];
     for name in ["auto", "majority", "dawid-skene", "mace"] {
@@ -201,6 +201,61 @@ fn a_live_project_does_as_one_by_name_and_survives_saving() {
         [expected.item(), expected.worker()]
     );
 
-    let mut twin = typed::Live::from_labels(&live.labels().unwrap(), 0.9).unwrap();
+    let mut twin = live.clone();
     assert_refused(twin.finish_refit(live.start_refit().run().unwrap()), &["another project"]);
+}
+
+#[test]
+fn positions_of_different_labels_are_never_matched() {
+    let (first, second) = Labels::new(MOODS, rows()).unwrap().split(0.2, 0).unwrap();
+    let fit = first.fit(&Auto::new()).unwrap();
+    assert_refused(
+        models::update(fit.untyped(), second.untyped(), Options::new()),
+        &["typed::Fit::update"],
+    );
+    assert_refused(fit.untyped().predictor().predict(second.untyped()), &["typed::Predictor"]);
+    assert!(fit.untyped().predictor().predict(first.untyped()).is_ok());
+
+    let [updated, whole] = [
+        fit.update(&second).unwrap(),
+        Labels::new(MOODS, rows()).unwrap().fit(&Auto::new()).unwrap(),
+    ];
+    assert!(
+        updated.items().len() == 300
+            && whole
+                .items()
+                .all(|item| (updated.item(item.id()).unwrap().confidence() - item.confidence())
+                    .abs()
+                    < 0.02)
+    );
+}
+
+#[test]
+fn evidence_and_external_labels_go_to_their_own_items() {
+    let named = |name: &str| Some(name.to_owned());
+    let mut builder =
+        LabelsBuilder::with_external([named("low"), named("high")], [None]).unwrap().ordinal(true);
+    [30, 20, 10].into_iter().for_each(|item| builder.push_item(item));
+    let labels = builder
+        .triples([(10, 'a', named("high")), (10, 'b', None), (20, 'a', named("high"))])
+        .unwrap();
+    let labels = labels
+        .with_checked([(20, named("low"))])
+        .unwrap()
+        .with_probabilities([(30, [0.1, 0.9])])
+        .unwrap();
+    let fit = labels.fit(&Majority::new()).unwrap();
+    let loaded = typed::Fit::<u8, char, _>::from_named(
+        fit.to_named().unwrap(),
+        [named("low"), named("high")],
+    )
+    .unwrap();
+    assert_eq!(
+        Vec::from_iter(loaded.items().map(|item| (*item.id(), item.class().as_deref()))),
+        [(30, Some("high")), (20, Some("low")), (10, Some("high"))]
+    );
+    assert!(
+        loaded.labels().iter().any(|row| row == (&10, &'b', &None))
+            && labels.untyped().is_ordinal()
+    );
 }

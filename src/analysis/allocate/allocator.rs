@@ -17,6 +17,15 @@ use crate::{Error, Result};
 /// A request stays open until its answer is [recorded](Self::record) or it is
 /// [cancelled](Self::cancel). Open requests are assumed to confirm their item's leading class, so
 /// that a batch spreads over the items. No worker is given an item twice.
+///
+/// ```
+/// use crowdlabel::allocate::AllocatorBuilder;
+///
+/// let mut allocator = AllocatorBuilder::new().start(2, 2)?;
+/// allocator.record(0, None, 1)?;
+/// assert_eq!(allocator.ask().map(|request| request.item()), Some(1));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Allocator {
     policy: Policy,

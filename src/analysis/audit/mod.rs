@@ -50,6 +50,15 @@ const VARIANCE_PER_SWAYED: f64 = 2.0;
 const VARIANCE_PER_OVERRULED: f64 = 0.25;
 
 /// Draws a sample to check, and says what it proves.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, audit::Auditor, models::Auto, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(200).crowd()?.annotations()?;
+/// let draw = Auditor::new().level(0.9).draw(&Auto::new().fit(&data)?, 50, 0)?;
+/// assert_eq!(draw.items().len(), 50);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Auditor {

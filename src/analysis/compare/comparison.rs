@@ -12,6 +12,15 @@ use crate::{
 
 /// Fits of several models, each with its held-out score. [`output`](crate::output::comparison)
 /// makes a table of it.
+///
+/// ```
+/// use crowdlabel::{Monitor, compare::ModelComparison, output, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(200).crowd()?.annotations()?;
+/// let compared = ModelComparison::run(&data, &["majority", "dawid-skene"], None, 0, Monitor::default())?;
+/// assert_eq!(output::comparison(&compared).n_rows(), 2);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ModelComparison {
     /// At least one.

@@ -46,6 +46,16 @@ use crate::{Error, Fit, Monitor, Result, Warning, WarningKind, text};
 const MAX_ROWS: usize = 2_000_000;
 
 /// Says what to estimate, and of which groups.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, estimate::Estimator, models::Auto, simulate::Simulation};
+///
+/// let (data, truth) = Simulation::new().crowd()?.annotations()?;
+/// let fit = Auto::new().fit(&data.with_checked(&truth.iter().take(100).collect())?)?;
+/// let estimates = Estimator::new().positive(["1"]).estimate(&fit)?;
+/// assert!(estimates.rows()[0].interval().is_some());
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Estimator {

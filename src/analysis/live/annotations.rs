@@ -6,7 +6,8 @@ use crate::{Annotations, AnnotationsBuilder, ClassId, Error, Repeats, Result, te
 
 impl Live {
     /// A project that starts with these labels, their stated confidence and their scheme. Gold and checked items become
-    /// [known classes](Self::set_class). Call [`refit`](Self::refit) next, to score the items as a batch fit would.
+    /// [known classes](Self::set_class), which do not correct the other items, and the items' own data is left behind.
+    /// Call [`refit`](Self::refit) next, to score the items as a batch fit would.
     ///
     /// # Errors
     /// If the confidence is not between 0 and 1, or the data has what a project cannot hold: counts without workers, several

@@ -28,7 +28,6 @@ pub(crate) mod workers;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
 pub use asking::Assignment;
 pub use refit::{Refit, Refitted};
@@ -38,7 +37,7 @@ pub use views::{LiveItem, LiveWorker};
 
 use item_queue::ItemQueue;
 use labels::Labels;
-use refit::Learned;
+use refit::{Learned, Refits};
 use votes::{Response, VoteTable};
 use workers::WorkerStates;
 
@@ -69,8 +68,7 @@ pub struct Live {
     worker_states: WorkerStates,
     queue: ItemQueue,
     learned: Option<Learned>,
-    /// Only its address matters, by which a refit finds the project that started it.
-    identity: Arc<()>,
+    refits: Refits,
 }
 
 impl Live {
@@ -91,7 +89,7 @@ impl Live {
             worker_states: WorkerStates::default(),
             queue: ItemQueue::default(),
             learned: None,
-            identity: Arc::new(()),
+            refits: Refits::default(),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Live;
 use crate::allocate::value::Crowd;
@@ -26,7 +27,41 @@ impl Learned {
 /// A refit that has been [started](Live::start_refit). Run it on any thread.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Refit(Live);
+pub struct Refit {
+    copy: Live,
+    ticket: Ticket,
+}
+
+/// Numbers a project's refits as they start, since they may finish in another order.
+#[derive(Default)]
+pub(super) struct Refits {
+    n_started: Arc<AtomicUsize>,
+    /// The number of the one that the project goes on from.
+    latest: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Ticket {
+    /// Its address tells the project.
+    counter: Arc<AtomicUsize>,
+    number: usize,
+}
+
+impl Refits {
+    fn start(&self) -> Ticket {
+        Ticket {
+            counter: Arc::clone(&self.n_started),
+            number: self.n_started.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+}
+
+/// A clone goes its own way, and so is another project.
+impl Clone for Refits {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 /// A refit that has run. Give it to [`Live::finish_refit`].
 #[derive(Clone)]
@@ -36,7 +71,7 @@ pub struct Refitted {
     learned: Option<Learned>,
     /// By worker.
     are_flagged: Vec<bool>,
-    project: Arc<()>,
+    ticket: Ticket,
 }
 
 impl Refit {
@@ -53,7 +88,7 @@ impl Refit {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn run_monitored(self, monitor: Monitor<'_>) -> Result<Refitted> {
-        self.0.fitted(monitor)
+        self.copy.fitted(self.ticket, monitor)
     }
 }
 
@@ -78,7 +113,7 @@ impl Live {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn refit_monitored(&mut self, monitor: Monitor<'_>) -> Result<Fit> {
-        let refitted = self.fitted(monitor)?;
+        let refitted = self.fitted(self.refits.start(), monitor)?;
         Ok(self.adopt(refitted))
     }
 
@@ -97,33 +132,25 @@ impl Live {
     /// # Ok::<(), crowdlabel::Error>(())
     /// ```
     pub fn start_refit(&self) -> Refit {
-        Refit(self.clone())
+        Refit { copy: self.clone(), ticket: self.refits.start() }
     }
 
     /// Goes on from a refit that has run, and returns its fit, which is of the labels as they were when it started. The
-    /// labels that have come since all stay, and are scored by it.
+    /// labels that have come since all stay, and are scored by it. If a refit that started later has finished first, the
+    /// project stays with that one.
+    ///
+    /// Like [`start_refit`](Self::start_refit), this passes once over the labels, which is a small part of a refit.
     ///
     /// # Errors
-    /// If the refit was started by another project. Nothing changes then.
+    /// If the refit was started by another project, which a clone is too. Nothing changes then.
     pub fn finish_refit(&mut self, refitted: Refitted) -> Result<Fit> {
-        let data = refitted.fit.data();
-        // A clone shares our identity, but may have gone another way since.
-        let is_ours = Arc::ptr_eq(&self.identity, &refitted.project)
-            && data.items().iter().eq(self.item_names.strings().iter().take(data.n_items()))
-            && data.workers().iter().eq(self
-                .worker_names
-                .strings()
-                .iter()
-                .take(data.workers().len()))
-            && data.classes().iter().eq(self.classes().iter().take(data.n_classes()))
-            && data.label_names().iter().skip(data.n_classes()).eq(&self.labels.scheme().external);
-        if !is_ours {
+        if !Arc::ptr_eq(&self.refits.n_started, &refitted.ticket.counter) {
             return Err(Error::input("this refit was started by another project"));
         }
         Ok(self.adopt(refitted))
     }
 
-    fn fitted(&self, monitor: Monitor<'_>) -> Result<Refitted> {
+    fn fitted(&self, ticket: Ticket, monitor: Monitor<'_>) -> Result<Refitted> {
         let data = self.annotations()?;
         let start = data.map_items(|item, row| {
             row.copy_from_slice(&self.probabilities(item as u32)[..row.len()]);
@@ -139,11 +166,15 @@ impl Live {
             are_flagged: workers.iter().map(|worker| worker.may_be_dropped()).collect(),
             learned,
             fit,
-            project: Arc::clone(&self.identity),
+            ticket,
         })
     }
 
-    fn adopt(&mut self, Refitted { fit, learned, are_flagged, .. }: Refitted) -> Fit {
+    fn adopt(&mut self, Refitted { fit, learned, are_flagged, ticket }: Refitted) -> Fit {
+        if ticket.number < self.refits.latest {
+            return fit;
+        }
+        self.refits.latest = ticket.number;
         self.learned = learned;
         if self.learned.is_some() {
             self.credit_by(&fit);

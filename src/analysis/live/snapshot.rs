@@ -69,7 +69,7 @@ impl<'a> Snapshot<'a> {
             statements: self.statements.into_iter().collect(),
             worker_states: self.worker_states.into_owned(),
             learned: learned.transpose()?,
-            identity: std::sync::Arc::new(()),
+            refits: Default::default(),
         };
         if is_sound(&live) { Ok(live) } else { Err(contradiction()) }
     }

@@ -19,6 +19,17 @@ const WORTHWHILE: f64 = 0.02;
 /// Another model's crowd is simulated as independent, which promises too much, so its range also
 /// takes in that of `Auto`. [Checked items](crate::Annotations::with_checked) say where any model
 /// really stands, and narrow the range.
+///
+/// ```
+/// use crowdlabel::{AnnotationModel, models::Auto, plan::Forecast, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(200).crowd()?.annotations()?;
+/// let fit = Auto::new().fit(&data)?;
+/// for outlook in Forecast::new(&fit, 0)?.at(&[3, 7])? {
+///     println!("{} labels an item give {:.2?}", outlook.labels_per_item(), outlook.range());
+/// }
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Forecast<'a> {
     fit: &'a Fit,

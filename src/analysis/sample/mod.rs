@@ -43,6 +43,15 @@ use crate::{Annotations, ClassId, Monitor, text};
 ///
 /// By default it runs 4 chains of `dawid-skene` from the vote, each with 500 warm-up sweeps and
 /// 1,000 draws, aligns the draws by the method of Stephens (2000), and checks the model.
+///
+/// ```
+/// use crowdlabel::{sample::{Model, Sampler}, simulate::Simulation};
+///
+/// let (data, _) = Simulation::new().items(200).crowd()?.annotations()?;
+/// let posterior = Sampler::new().model(Model::Homogeneous).chains(2).draws(200).sample(&data)?;
+/// assert_eq!(posterior.draws().len(), 400);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sampler {

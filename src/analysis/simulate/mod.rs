@@ -21,6 +21,14 @@ use crate::numeric::{memory, random};
 /// The settings of a synthetic crowd.
 ///
 /// By default 20 workers give 5 labels to each of 1,000 items in 3 classes.
+///
+/// ```
+/// use crowdlabel::simulate::Simulation;
+///
+/// let (data, truth) = Simulation::new().items(50).labels_per_item(3).spammers(0.2).seed(7).crowd()?.annotations()?;
+/// assert_eq!((data.n_labels(), truth.iter().len()), (150, 50));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Simulation {

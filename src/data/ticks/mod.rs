@@ -39,7 +39,7 @@ pub struct Ticks {
 }
 
 /// Items by name, each with a set of classes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sets(pub(crate) BTreeMap<String, Vec<String>>);
 
 /// One worker's classes for one item.
@@ -84,7 +84,7 @@ impl Ticks {
     }
 
     /// As [`from_answers`](Self::from_answers), under a scheme that may declare the classes and their order, external
-    /// labels, and a policy for repeats.
+    /// labels, and a policy for repeats. With such a policy, each triple is a whole answer, even if it has one class.
     ///
     /// # Errors
     /// Also if the scheme does not allow a class, or contradicts itself.
@@ -94,10 +94,11 @@ impl Ticks {
             Item = (impl AsRef<str>, impl AsRef<str>, impl IntoIterator<Item = impl AsRef<str>>),
         >,
     ) -> Result<Self> {
+        let single = if scheme.repeats.is_some() { Piece::Whole } else { Piece::Tick };
         let mut builder = AnnotationsBuilder::new(scheme);
         for (index, (item, worker, classes)) in answers.into_iter().enumerate() {
             let classes = Vec::from_iter(classes);
-            let piece = [Piece::Nothing, Piece::Tick, Piece::Whole][classes.len().min(2)];
+            let piece = [Piece::Nothing, single, Piece::Whole][classes.len().min(2)];
             builder
                 .push_ticks(item.as_ref(), worker.as_ref(), &classes, piece)
                 .map_err(|error| error.within(format_args!("answer at index {index}")))?;

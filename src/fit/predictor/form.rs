@@ -29,6 +29,8 @@ pub(crate) enum Form {
     Completed(Completion, Box<Form>),
     /// A form whose workers are not the fit's.
     Indexed(RowIndex, Box<Form>),
+    /// With the position to which each class moves.
+    Permuted(Vec<usize>, Box<Form>),
     /// What classifiers or checked items add.
     Adjusted(Box<Adjustment>, Box<Form>),
     #[cfg(feature = "serde")]
@@ -106,6 +108,9 @@ impl Form {
             Self::Completed(completion, inner) => {
                 Self::Completed(completion.clone(), inner.for_workers(worker_map)?.into())
             }
+            Self::Permuted(targets, inner) => {
+                Self::Permuted(targets.clone(), inner.for_workers(worker_map)?.into())
+            }
             Self::Adjusted(adjustment, inner) => Self::Adjusted(
                 adjustment.for_workers(worker_map)?.into(),
                 inner.for_workers(worker_map)?.into(),
@@ -137,9 +142,10 @@ impl Form {
         match self {
             Self::Stated(_) => true,
             Self::Competence(competence) => competence.trust.is_some(),
-            Self::Completed(_, inner) | Self::Indexed(_, inner) | Self::Adjusted(_, inner) => {
-                inner.reads_confidence()
-            }
+            Self::Completed(_, inner)
+            | Self::Permuted(_, inner)
+            | Self::Indexed(_, inner)
+            | Self::Adjusted(_, inner) => inner.reads_confidence(),
             _ => false,
         }
     }
@@ -179,6 +185,10 @@ impl Form {
                     && [len, len.saturating_mul(n_workers)].contains(&confusion.len())
             }
             Self::Retired(form) => form.suits(terms, n_workers),
+            Self::Permuted(targets, form) => {
+                crate::fit::diagnostics::is_permutation(targets, n_classes)
+                    && form.suits(terms, n_workers)
+            }
             Self::Adjusted(adjustment, form) => {
                 n_workers == terms.n_workers()
                     && adjustment.suits(terms)

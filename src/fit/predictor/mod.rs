@@ -130,6 +130,7 @@ impl Predictor {
     /// # Errors
     /// Also if the monitor cancels.
     pub fn predict_monitored(&self, batch: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
+        self.terms.require_comparable_names(batch, "typed::Predictor::predict")?;
         let batch = &batch.checked_as_gold();
         match &self.restated {
             Some(restated) => self.predict_restated(&batch.conformed(restated)?, monitor),

@@ -18,6 +18,7 @@ pub(crate) enum Scorer {
     Competence(Arc<Competence>, Mace),
     Indexed(RowIndex, Box<Scorer>),
     Completed(Completion, Box<Scorer>),
+    Permuted(Vec<usize>, Box<Scorer>),
     Adjusted(Box<Adjustment>, Box<Scorer>),
     #[cfg(feature = "serde")]
     Retired(super::RetiredScorer),
@@ -39,6 +40,7 @@ impl Scorer {
             Form::Indexed(index, form) if index.are_own() => Self::new(form, terms),
             Form::Indexed(index, form) => Self::Indexed(index.clone(), inner(form)),
             Form::Adjusted(adjustment, form) => Self::Adjusted(adjustment.clone(), inner(form)),
+            Form::Permuted(targets, form) => Self::Permuted(targets.clone(), inner(form)),
             Form::Completed(completion, form) => Self::Completed(completion.clone(), inner(form)),
             #[cfg(feature = "serde")]
             Form::Retired(form) => Self::Retired(form.scorer(terms)),
@@ -65,6 +67,15 @@ impl Scorer {
             Self::Indexed(index, member) => {
                 let batch = index.batch(data, first..first + rows.len() / n_classes);
                 member.probabilities(&batch, 0, rows);
+            }
+            Self::Permuted(targets, member) => {
+                let mut unmoved = rows.to_vec();
+                member.probabilities(data, first, &mut unmoved);
+                for (row, unmoved) in
+                    rows.chunks_exact_mut(n_classes).zip(unmoved.chunks_exact(n_classes))
+                {
+                    targets.iter().zip(unmoved).for_each(|(&target, &share)| row[target] = share);
+                }
             }
             Self::Completed(completion, member) => {
                 member.probabilities(data, first, rows);

@@ -40,6 +40,15 @@ pub(in crate::io) enum Answers {
 ///
 /// Labels that differ only in spelling are [merged](Scheme::merge_spellings) unless the scheme says
 /// otherwise. Items and workers lose only the spaces around them, and an apostrophe that guards a formula.
+///
+/// ```
+/// use crowdlabel::io::Reader;
+///
+/// let sheet = "photo,by,animal\np1,ann,cat\np1,bo,Cat\n";
+/// let data = Reader::new().item("photo").worker("by").label("animal").read_from("sheet.csv", sheet.as_bytes())?;
+/// assert_eq!((data.n_labels(), data.classes().len()), (2, 1));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {

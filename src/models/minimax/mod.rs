@@ -28,7 +28,7 @@ use crate::{
 ///
 /// - `worker_scores` and `item_scores`, in which each row is a classes × labels matrix;
 /// - `item_confusion`, in which each row is such a matrix of probabilities: what a typical worker would say of this item,
-///   if it had each class;
+///   if it had each class. That worker has the mean of the workers' scores, weighted by their numbers of labels;
 /// - `difficulty`, the chance that a typical worker gets the item wrong;
 /// - `penalty`, which is γ, and `precisions`, which are α for the workers' scores and β for the items'.
 ///

@@ -37,6 +37,16 @@ const MAX_ROUNDS: usize = 500;
 ///
 /// What is learned of a worker is shared across the classes. If items seem to have one class each, and
 /// workers tick several to hedge, an item gets a second class only on strong evidence.
+///
+/// ```
+/// use crowdlabel::{Ticks, multilabel::SetFit};
+///
+/// let answers = ["ann", "bo", "cy"].map(|worker| [("a", worker, vec!["sun", "wind"]), ("b", worker, vec!["rain"])]);
+/// let fit = SetFit::new(&Ticks::from_answers(answers.concat())?)?;
+/// let batch = Ticks::from_answers(["ann", "bo"].map(|worker| ("c", worker, ["rain"])))?;
+/// assert_eq!(fit.predict(&batch)?.labels(0), ["rain"]);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct SetFit {
     pub(crate) data: Ticks,

@@ -20,8 +20,8 @@ use crate::{AnnotationModel, Annotations, Fit, Matrix, Monitor, Result, Scope, r
 /// External labels are left out.
 ///
 /// The confusion matrices are averages over the items. The table `correlation` has b² / (1 + b²) for
-/// each class: how far two workers' impressions of an item go together. For intervals, give the
-/// model's name to a [`Sampler`](crate::sample::Sampler).
+/// each class: how far two workers' impressions of an item go together. For intervals, give a
+/// [`Sampler`](crate::sample::Sampler) the model [`RandomEffects`](crate::sample::Model::RandomEffects).
 ///
 /// ```
 /// use crowdlabel::{AnnotationModel, models::RandomEffects, simulate::Simulation};

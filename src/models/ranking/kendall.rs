@@ -1,5 +1,7 @@
 //! How well two rankings agree.
 
+use foldhash::HashMap;
+
 use crate::{Error, Result, text};
 
 /// Kendall's τ-b between two sets of `(thing, score)` pairs, and how many things they share. It takes O(n log n) time
@@ -15,20 +17,15 @@ use crate::{Error, Result, text};
 /// ```
 ///
 /// # Errors
-/// If a score is not finite, or the things that they share have no order in one of them.
+/// If a score is not finite, a thing has two, or the things that they share have no order in one of them.
 pub fn kendall_tau(
     result: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
     truth: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
 ) -> Result<(f64, usize)> {
-    let mut known = foldhash::HashMap::default();
-    for (name, score) in truth {
-        known.insert(name.as_ref().to_owned(), finite(name.as_ref(), score)?);
-    }
-    let mut pairs = Vec::new();
-    for (name, score) in result {
-        let score = finite(name.as_ref(), score)?;
-        pairs.extend(known.get(name.as_ref()).map(|&known| (score, known)));
-    }
+    let known = by_name(truth)?;
+    let shared =
+        by_name(result)?.into_iter().filter_map(|(name, score)| Some((score, *known.get(&name)?)));
+    let mut pairs = Vec::from_iter(shared);
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let n_all = n_pairs(pairs.len());
     let n_result_untied = n_all - n_tied(&pairs, |a, b| a.0 == b.0);
@@ -45,12 +42,21 @@ pub fn kendall_tau(
     Ok(((n_untied - 2.0 * n_discordant) / (n_result_untied * n_truth_untied).sqrt(), pairs.len()))
 }
 
-fn finite(name: &str, score: f64) -> Result<f64> {
-    if !score.is_finite() {
-        return Err(Error::input(format!("the score of {} is {score}", text::quote(name))));
+fn by_name(
+    scores: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+) -> Result<HashMap<String, f64>> {
+    let mut found = HashMap::default();
+    for (name, score) in scores {
+        let name = name.as_ref();
+        if !score.is_finite() {
+            return Err(Error::input(format!("the score of {} is {score}", text::quote(name))));
+        }
+        // Adding zero turns −0 into 0, which would otherwise sort apart.
+        if found.insert(name.to_owned(), score + 0.0).is_some_and(|earlier| earlier != score) {
+            return Err(Error::input(format!("{} has two different scores", text::quote(name))));
+        }
     }
-    // Adding zero turns −0 into 0, which would otherwise sort apart.
-    Ok(score + 0.0)
+    Ok(found)
 }
 
 fn n_pairs(n: usize) -> f64 {

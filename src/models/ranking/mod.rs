@@ -70,6 +70,17 @@ impl Scale {
 ///
 /// By default it also learns how sharply each worker tells things apart, and their bias for the first
 /// position. Normal priors, whose widths come from the data, keep every score finite.
+///
+/// ```
+/// use crowdlabel::{Comparisons, Winner, ranking::{Ranker, Scale}};
+///
+/// let mut data = Comparisons::new();
+/// for worker in ["ann", "bo", "cy"] {
+///     data.push(worker, "elm", "oak", Winner::Right)?;
+/// }
+/// assert_eq!(Ranker::new().scale(Scale::Elo).rank(&data)?.places()[0].name(), "oak");
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

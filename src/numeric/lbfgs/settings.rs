@@ -17,6 +17,18 @@ const MAX_HISTORY: usize = 20;
     derive(serde::Serialize, serde::Deserialize),
     serde(deny_unknown_fields)
 )]
+///
+/// ```
+/// use crowdlabel::lbfgs::Lbfgs;
+///
+/// let mut valley = |x: &[f64], gradient: &mut [f64]| {
+///     gradient[0] = x[0].sinh();
+///     x[0].cosh()
+/// };
+/// let minimum = Lbfgs::new().history(5).max_step(1.0).minimize(&mut valley, &mut [2.0])?;
+/// assert!((minimum.value() - 1.0).abs() < 1e-9);
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
 pub struct Lbfgs {
     pub(crate) history: Option<usize>,
     pub(crate) max_iterations: Option<usize>,
