@@ -67,7 +67,7 @@ pub use interop::strategies;
 pub use kernel::Pass;
 pub use matrix::Matrix;
 pub use models::known::KnownWorkers;
-pub use models::{multilabel, ranking};
+pub use models::{marks, multilabel, ranking};
 pub use monitor::{Monitor, Progress};
 pub use numeric::lbfgs;
 pub use remedy::{Remedy, Suggestion};
@@ -89,6 +89,9 @@ pub use warning::{Warning, WarningKind};
 #[doc = include_str!("../docs/project.md")]
 #[doc = include_str!("../docs/proving.md")]
 #[doc = include_str!("../docs/questions.md")]
+#[doc = include_str!("../docs/spans.md")]
+#[doc = include_str!("../docs/boxes.md")]
+#[doc = include_str!("../docs/transcripts.md")]
 #[doc = include_str!("../docs/ranking.md")]
 #[doc = include_str!("../docs/raters.md")]
 #[doc = include_str!("../docs/reading.md")]

@@ -19,7 +19,7 @@ pub(crate) fn grouped(n: usize) -> String {
 }
 
 fn plural_ending(n: usize, noun: &str) -> &'static str {
-    match (n, noun.ends_with('s')) {
+    match (n, noun.ends_with(['s', 'x'])) {
         (1, _) => "",
         (_, true) => "es",
         (_, false) => "s",

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Installs crowd-kit, cleanlab, CmdStan and symplex, and times them beside crowdlabel.
+"""Installs crowd-kit, cleanlab, skweak, CmdStan and symplex, and times them beside crowdlabel.
 
     benches/peers/run.py DATA [SECTION...]
 
 DATA is the directory of public data. Everything is installed under target/peers.
 The sections are studies, classifier, kernel, columns, stan, sets, reading, files, scaling, threads,
-audit, rankings, package and frames; all by default.
+audit, rankings, marks, package and frames; all by default.
 """
 
 import os
@@ -27,7 +27,7 @@ def main() -> None:
     python = WORK / "venv" / "bin" / "python"
     if not python.exists():
         call(sys.executable, "-m", "venv", WORK / "venv")
-    peers = ["crowd-kit==1.4.2", "cleanlab", "evalica", "polars", "pyarrow"]
+    peers = ["crowd-kit==1.4.2", "cleanlab", "evalica", "skweak", "polars", "pyarrow"]
     call(python, "-m", "pip", "install", "-q", *peers)
     if not (WORK / "cmdstan").exists():
         call(

@@ -11,6 +11,7 @@ import cmdstan
 import numpy as np
 import pandas as pd
 from frames import frames
+from marks import marks
 from measure import (
     CROWDLABEL,
     accuracy,
@@ -211,7 +212,7 @@ def threads(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    timings = (kernel, columns, stan, sets, reading, files, scaling, threads, audit, frames)
+    timings = (kernel, columns, stan, sets, reading, files, scaling, threads, audit, frames, marks)
     sections = {
         section.__name__: section for section in (studies, classifier, rankings, package, *timings)
     }

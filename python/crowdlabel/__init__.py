@@ -7,7 +7,7 @@
 `crowdlabel.crowdkit` has the classes of crowd-kit.
 """
 
-from ._answers import Ranking, SetFit
+from ._answers import MarkFit, Ranking, SetFit
 from ._draws import read_draws
 from ._errors import (
     CrowdlabelError,
@@ -54,6 +54,7 @@ __all__ = [
     "Labels",
     "Live",
     "LiveItem",
+    "MarkFit",
     "Posterior",
     "Ranking",
     "Repair",

@@ -1,10 +1,11 @@
-"""The fits of comparisons, and of answers with several labels."""
+"""The fits of other answers than one label."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from . import _options
+from ._labels import Labels
 from ._result import Aggregated, Result
 
 if TYPE_CHECKING:
@@ -13,6 +14,19 @@ if TYPE_CHECKING:
 
 class SetFit(Aggregated):
     """A probability for each class of each item. An item's are joined by a vertical bar."""
+
+
+class MarkFit(Result):
+    """Each item's spans, boxes or transcript. `items` has a row for each, with its confidence."""
+
+    @property
+    def labels(self) -> Labels:
+        """The answers that were fitted."""
+        return Labels(self._native.labels(), self._dialect)
+
+    def update(self, labels: Any = None, **options: Unpack[_options.Aggregate]) -> MarkFit:
+        """A new fit, after more answers or `gold`."""
+        return self._successor("aggregate", labels, options, update=self)
 
 
 class Ranking(Result):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _options
-from ._answers import Ranking, SetFit
+from ._answers import MarkFit, Ranking, SetFit
 from ._frames import Dialect
 from ._options import Path, Table
 from ._result import Aggregated
@@ -88,12 +88,15 @@ class Fit(Aggregated):
 
 
 def result_of(native: _native.Fit, dialect: Dialect) -> Any:
-    return {"Fit": Fit, "SetFit": SetFit, "Ranking": Ranking}[native.kind()](native, dialect)
+    kinds = {kind.__name__: kind for kind in (Fit, MarkFit, Ranking, SetFit)}
+    return kinds[native.kind()](native, dialect)
 
 
-def load(path: Path) -> Fit | Ranking | SetFit:
+def load(path: Path) -> Fit | MarkFit | Ranking | SetFit:
     """Opens what `save` or the command line's --save wrote."""
-    result: Fit | Ranking | SetFit = result_of(_native.Fit.load(os.fspath(path)), Dialect())
+    result: Fit | MarkFit | Ranking | SetFit = result_of(
+        _native.Fit.load(os.fspath(path)), Dialect()
+    )
     return result
 
 

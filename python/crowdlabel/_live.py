@@ -76,7 +76,11 @@ class Live:
         `confidence` is the probability that the worker gives their label, or each class.
         """
         with self._lock:
-            vote = self._name("item", item), self._name("worker", worker), self._name("label", label)
+            vote = (
+                self._name("item", item),
+                self._name("worker", worker),
+                self._name("label", label),
+            )
             if confidence is None:
                 self._native.push(*vote)
             elif isinstance(confidence, Mapping):

@@ -10,6 +10,7 @@ Path: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = Any
 """A pandas, polars or Arrow table, or a structured NumPy array."""
 Names: TypeAlias = Hashable | Iterable[Hashable]
+MarkKind: TypeAlias = Literal["spans", "boxes", "transcripts"]
 Belief: TypeAlias = float | tuple[float, float]
 
 
@@ -61,6 +62,7 @@ class Reading(Scheme, total=False):
 
 class Kinds(TypedDict, total=False):
     multi_label: bool
+    answers: MarkKind
     all_questions: bool
 
 
@@ -129,8 +131,11 @@ class Claims(TypedDict, total=False):
     max_error: float
 
 
-class Aggregate(Reading, StatedColumn, Evidence, ItemColumns, Fitting, Saving, Writing, total=False):
+class Aggregate(
+    Reading, StatedColumn, Evidence, ItemColumns, Fitting, Saving, Writing, total=False
+):
     summary: Path
+    to: Literal["bio", "coco"]
 
 
 class Convert(Reading, Kinds, StatedColumn, Evidence, ItemColumns, Writing, total=False):
@@ -216,6 +221,7 @@ class Plan(Project, StatedColumn, Showing, total=False):
 
 class Evaluate(Showing, total=False):
     multi_label: bool
+    answers: MarkKind
     comparisons: bool
     ordinal: bool
     classes: Iterable[Hashable]

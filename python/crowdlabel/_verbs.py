@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _options
-from ._answers import Ranking, SetFit
+from ._answers import MarkFit, Ranking, SetFit
 from ._fit import Fit, result_of
 from ._labels import Labels
 from ._notebook import Report
@@ -49,6 +49,7 @@ def aggregate(
     labels: Any = None,
     *,
     multi_label: Literal[False] = False,
+    answers: None = None,
     all_questions: Literal[False] = False,
     **options: Unpack[_options.Aggregate],
 ) -> Fit: ...
@@ -56,6 +57,10 @@ def aggregate(
 def aggregate(
     labels: Any = None, *, multi_label: Literal[True], **options: Unpack[_options.Aggregate]
 ) -> SetFit: ...
+@overload
+def aggregate(
+    labels: Any = None, *, answers: _options.MarkKind, **options: Unpack[_options.Aggregate]
+) -> MarkFit: ...
 @overload
 def aggregate(
     labels: Any, *, all_questions: Literal[True], **options: Unpack[_options.Aggregate]
@@ -68,6 +73,9 @@ def aggregate(labels: Any = None, **options: Any) -> Any:
     `restarts` and `max_iterations`. `prior_accuracy` is an accuracy or (accuracy, strength), or a
     mapping from workers to those. With `multi_label`, an answer may tick several classes. With
     `all_questions`, the result has a fit for each question.
+
+    With `answers`, each answer is "spans" of a text, "boxes" on an image, or "transcripts". Then
+    `to` writes spans as "bio" or boxes as "coco", in the file `output`.
     """
     outcome, dialect = perform("aggregate", labels, options)
     if options.get("all_questions"):
@@ -122,7 +130,8 @@ def agreement(labels: Any, **options: Unpack[_options.Agreement]) -> Any:
     """A dict of Krippendorff's alpha, the kappas and Gwet's AC1, with intervals.
 
     With `pairs` it is a table of Cohen's kappa for the pairs of workers who share `min_items`.
-    With `multi_label`, or for such a fit, alpha has the MASI distance.
+    With `multi_label`, or for such a fit, alpha has the MASI distance. With `answers`, it has the
+    F1 or the word error rate between two workers.
     """
     outcome, dialect = perform("agreement", labels, options)
     return dialect.table(outcome.table()) if options.get("pairs") else json.loads(outcome.json())

@@ -42,6 +42,7 @@ impl Fit {
         match self.0 {
             Fitted::Sets(_) => "SetFit",
             Fitted::Ranking(_) => "Ranking",
+            Fitted::Marks(_) => "MarkFit",
             _ => "Fit",
         }
     }

@@ -7,6 +7,7 @@ mod input;
 mod kernel;
 mod labels;
 mod live;
+mod rover;
 mod table;
 mod task;
 mod work;
@@ -21,6 +22,7 @@ mod _native {
         kernel::{Pass, minimize},
         labels::Labels,
         live::Live,
+        rover::rover,
         task::{Outcome, options, perform},
     };
 

@@ -98,6 +98,35 @@ def test_the_weighted_votes(answers, truth):
         assert_close(model.skills_, skills)
 
 
+def test_gold_may_accept_several_answers(answers, truth):
+    accepted = pd.concat([truth[:80], pd.Series("bird", truth.index[:40])])
+    a, b = (it.GoldMajorityVote().fit(answers, accepted).skills_ for it in (ours, theirs))
+    assert_close(a, b)
+
+
+def test_rover_gives_crowd_kits_texts():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(["a", "b", "cc", "é"], rng.integers(7))) for _ in range(1500)]
+    data = pd.DataFrame({"task": rng.integers(300, size=len(texts)), "text": texts})
+    assert_close(*(it.ROVER(str.split, " ".join).fit_predict(data) for it in (ours, theirs)))
+
+
+@pytest.mark.parametrize("base", ["MajorityVote", "DawidSkene"])
+def test_binary_relevance(base):
+    rng = np.random.default_rng(0)
+    rates = rng.choice([0.15, 0.85], (60, 3))
+    tags = np.array(["sea", "city", "dog"])
+    rows = [
+        (task, worker, tags[rng.random(3) < rates[task]].tolist())
+        for task in rng.permutation(60).tolist()
+        for worker in "vwxyz"
+    ]
+    data = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    a, b = (it.BinaryRelevance(getattr(it, base)()).fit(data) for it in (ours, theirs))
+    assert list(a.labels_.items()) == list(b.labels_.items())
+    assert_close(a.aggregators_["dog"].probas_, b.aggregators_["dog"].probas_)
+
+
 def test_the_metrics(answers):
     skills = theirs.MajorityVote().fit(answers).skills_
     weighed = answers.assign(weight=np.arange(len(answers)) % 3 + 1)

@@ -17,6 +17,7 @@ mod ids;
 mod indices;
 mod item_column;
 pub(crate) mod item_data;
+pub(crate) mod marks;
 mod names;
 mod needs;
 mod origin;

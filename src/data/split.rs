@@ -57,7 +57,7 @@ pub(crate) fn positions_of(are_kept: impl Iterator<Item = bool>) -> Vec<usize> {
 }
 
 /// Starting from this order, a split does not depend on the order of the rows.
-pub(super) fn in_order_of_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+pub(crate) fn in_order_of_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<usize> {
     let mut named = Vec::from_iter(names.zip(0..));
     named.sort_unstable();
     named.into_iter().map(|(_, position)| position).collect()

@@ -6,6 +6,7 @@ use crate::allocate::Purchases;
 use crate::audit::Audit;
 use crate::compare::ModelComparison;
 use crate::live::{LiveItem, LiveWorker};
+use crate::marks::{Mark, MarkAgreement, MarkFit, MarkScores, MarkedItem};
 use crate::multilabel::{SetFit, SetScores, Tagger};
 use crate::plan::{Outlook, Verdict};
 use crate::ranking::Ranking;
@@ -136,6 +137,21 @@ fields! {
         accuracy: it.accuracy(),
         log_loss: it.log_loss(),
     }
+    [M: Mark + Serialize] "MarkedItem" MarkedItem<'_, M>: |it| {
+        item: it.name(),
+        marks: it.marks(),
+        confidences: it.confidences(),
+        confidence: it.confidence(),
+    }
+    [M: Mark + Serialize] "MarkFit" MarkFit<M>: |it| { items: Vec::from_iter(it.items()), warnings: it.warnings() }
+    [] "MarkScores" MarkScores: |it| {
+        n_items: it.n_items(),
+        f1: it.f1(),
+        precision: it.precision(),
+        recall: it.recall(),
+        word_error_rate: it.word_error_rate(),
+    }
+    [] "MarkAgreement" MarkAgreement: |it| { overall: it.overall(), pairs: output::mark_pairs(it, 1) }
     [] "Posterior" Posterior: |it| { parameters: output::posterior(it), notes: it.notes(), warnings: it.warnings() }
     [] "ModelComparison" ModelComparison: |it| { models: output::comparison(it), warnings: it.warnings() }
     [] "Error" Error: |it| { kind: it.kind(), message: it.to_string(), problem: it.problem(), remedy: it.remedy() }

@@ -15,6 +15,8 @@
 mod answers;
 mod bytes;
 mod comparisons;
+#[cfg(feature = "json")]
+mod marks;
 mod plan;
 mod platforms;
 mod read;
@@ -27,6 +29,8 @@ mod terms;
 mod tests;
 
 pub use answers::Account;
+#[cfg(feature = "tasks")]
+pub(crate) use marks::Readable;
 pub use read::{Questions, is_own_output};
 pub use settings::{Format, Reader, WorkerFrom};
 pub use stan::{Stan, StanRepair};

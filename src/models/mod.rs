@@ -1,11 +1,12 @@
 //! The models, and their settings.
 //!
-//! [`ranking`] and [`multilabel`] serve other kinds of answer than one class. Every other model is an
+//! [`ranking`], [`multilabel`] and [`marks`] serve other kinds of answer than one class. Every other model is an
 //! [`AnnotationModel`](crate::AnnotationModel). Its setters cannot fail; `fit`
 //! checks them.
 
 mod auto;
 mod belief_propagation;
+mod boxes;
 mod bwa;
 mod dawid_skene;
 mod glad;
@@ -14,6 +15,7 @@ pub(crate) mod known;
 mod latent_trait;
 mod mace;
 mod majority;
+pub mod marks;
 mod minimax;
 pub mod multilabel;
 mod pooled;
@@ -21,6 +23,8 @@ pub(crate) mod random_effects;
 pub mod ranking;
 mod registry;
 mod setters;
+mod spans;
+mod transcripts;
 mod update;
 mod variational;
 

@@ -17,6 +17,7 @@ mod answers;
 mod claims;
 mod evaluation;
 mod item_columns;
+mod marks;
 #[cfg(feature = "report")]
 mod percent;
 mod raters;
@@ -31,6 +32,7 @@ mod writers;
 
 pub use answers::{judges, questions, ranking, sets, taggers, ticks};
 pub use evaluation::{batches, estimates, replacements};
+pub use marks::{mark_agreement, mark_pairs, mark_scores, marked_items, markers, markings, marks};
 pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, ColumnType, Records};
 #[cfg(feature = "report")]
@@ -40,7 +42,7 @@ pub use tables::{
     workers,
 };
 #[cfg(feature = "writers")]
-pub use writers::TableWriter;
+pub use writers::{TableWriter, write_bio, write_coco};
 #[cfg(feature = "tasks")]
 pub(crate) use {
     tables::review_of,

@@ -31,3 +31,13 @@ pub(crate) fn of_comparisons(data: &crate::Comparisons) -> String {
         count(data.workers().len(), "worker")
     )
 }
+
+#[cfg(feature = "tasks")]
+pub(crate) fn of_marks<M: crate::marks::Mark>(data: &crate::marks::Markings<M>) -> String {
+    format!(
+        "{} on {} from {}",
+        count(data.n_marks(), M::NOUN),
+        count(data.items().len(), "item"),
+        count(data.workers().len(), "worker")
+    )
+}

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::format1;
+use crate::marks::MarkKind;
 use crate::numeric::parallel;
 use crate::{Error, Result, text};
 
@@ -35,7 +36,26 @@ impl Kind {
     pub const RANKING: Self = Self { name: "ranking", description: "a ranking" };
     pub const SETS: Self =
         Self { name: "sets", description: "a fit of answers with several labels" };
-    const ALL: [Self; 4] = [Self::CLASSES, Self::LIVE, Self::RANKING, Self::SETS];
+    pub const SPANS: Self = Self { name: "spans", description: "a fit of spans" };
+    pub const BOXES: Self = Self { name: "boxes", description: "a fit of boxes" };
+    pub const TRANSCRIPTS: Self = Self { name: "transcripts", description: "a fit of transcripts" };
+    const ALL: [Self; 7] = [
+        Self::CLASSES,
+        Self::LIVE,
+        Self::RANKING,
+        Self::SETS,
+        Self::SPANS,
+        Self::BOXES,
+        Self::TRANSCRIPTS,
+    ];
+
+    pub fn of_marks(kind: MarkKind) -> Self {
+        match kind {
+            MarkKind::Spans => Self::SPANS,
+            MarkKind::Boxes => Self::BOXES,
+            MarkKind::Transcripts => Self::TRANSCRIPTS,
+        }
+    }
 
     /// The kind that the start of a file names. Format 1 names none.
     #[cfg(feature = "tasks")]

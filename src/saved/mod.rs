@@ -19,6 +19,8 @@ mod live;
 #[cfg(feature = "json")]
 mod lock;
 #[cfg(feature = "json")]
+mod marks;
+#[cfg(feature = "json")]
 mod replacement;
 mod retired;
 pub(crate) mod sections;

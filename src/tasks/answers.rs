@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::AnyMarkings;
 use crate::io::{Account, Reader, Source};
+use crate::marks::MarkKind;
 use crate::output::{self, Records, size};
 use crate::{Annotations, Comparisons, Error, ItemData, Monitor, Result, Scheme, Ticks, Warning};
 
@@ -19,6 +21,8 @@ pub enum Answers {
     Sets(Arc<Ticks>),
     /// Which of two things is better.
     Comparisons(Arc<Comparisons>),
+    /// Spans, boxes or a transcript in each answer.
+    Marks(AnyMarkings),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,14 +30,21 @@ pub(super) enum Kind {
     Classes,
     Sets,
     Comparisons,
+    Marks(MarkKind),
 }
 
 impl Kind {
+    /// These kinds, and every kind of marks.
+    pub fn and_marks(kinds: &[Self]) -> Vec<Self> {
+        kinds.iter().copied().chain(super::marks::KINDS.iter().copied().map(Self::Marks)).collect()
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Classes => "answers with one label",
             Self::Sets => "answers with several labels",
             Self::Comparisons => "comparisons",
+            Self::Marks(kind) => kind.name(),
         }
     }
 
@@ -42,6 +53,7 @@ impl Kind {
             Self::Classes => "every command but rank can",
             Self::Sets => "aggregate, predict, convert, workers, agreement and evaluate can",
             Self::Comparisons => "rank, workers and evaluate can",
+            Self::Marks(_) => "aggregate, convert, workers, review, agreement and evaluate can",
         }
     }
 
@@ -63,6 +75,7 @@ impl Answers {
             }
             Self::Classes(data) => Ok(output::labels(data)),
             Self::Sets(data) => Ok(output::ticks(data)),
+            Self::Marks(data) => Ok(data.table()),
             Self::Comparisons(_) => Err(Error::unsupported("comparisons have no table of labels")),
         }
     }
@@ -73,6 +86,7 @@ impl Answers {
             Self::Classes(data) => size::of_classes(data),
             Self::Sets(data) => size::of_sets(data),
             Self::Comparisons(data) => size::of_comparisons(data),
+            Self::Marks(data) => data.size(),
         }
     }
 
@@ -82,6 +96,7 @@ impl Answers {
             Self::Classes(data) => data.item_data(),
             Self::Sets(data) => data.item_data(),
             Self::Comparisons(data) => data.item_data(),
+            Self::Marks(data) => data.item_data(),
         }
     }
 
@@ -91,6 +106,7 @@ impl Answers {
             Self::Classes(data) => data.warnings(),
             Self::Sets(data) => data.warnings(),
             Self::Comparisons(data) => data.warnings(),
+            Self::Marks(data) => data.warnings(),
         }
     }
 
@@ -99,6 +115,7 @@ impl Answers {
             Self::Classes(_) => Kind::Classes,
             Self::Sets(_) => Kind::Sets,
             Self::Comparisons(_) => Kind::Comparisons,
+            Self::Marks(data) => Kind::Marks(data.kind()),
         }
     }
 
@@ -114,6 +131,7 @@ impl Answers {
             Self::Classes(data) => data.workers().len(),
             Self::Sets(data) => data.workers().len(),
             Self::Comparisons(data) => data.workers().len(),
+            Self::Marks(data) => data.n_workers(),
         }
     }
 
@@ -124,6 +142,7 @@ impl Answers {
             (Self::Comparisons(earlier), Self::Comparisons(batch)) => {
                 Ok(earlier.extended(batch)?.into())
             }
+            (Self::Marks(earlier), Self::Marks(batch)) => earlier.extended(batch),
             _ => Err(Error::input(format!(
                 "{} cannot be added to {}",
                 batch.kind().noun(),
@@ -153,6 +172,10 @@ impl Answers {
             (_, Some(Self::Comparisons(earlier))) => {
                 erased(reader.read_comparisons(sources, Some(earlier), monitor))
             }
+            (_, Some(Self::Marks(earlier))) => {
+                AnyMarkings::read(earlier.kind(), &reader, sources, Some(earlier), monitor)
+            }
+            (Kind::Marks(kind), None) => AnyMarkings::read(kind, &reader, sources, None, monitor),
             (Kind::Classes, None) => erased(reader.read_all(sources, monitor)),
             (Kind::Sets, None) => erased(reader.read_ticks(sources, None, monitor)),
             (Kind::Comparisons, None) => erased(reader.read_comparisons(sources, None, monitor)),
@@ -164,7 +187,7 @@ impl Answers {
         let reader = match self {
             Self::Classes(data) => Reader::new().beside(data),
             Self::Sets(data) => Reader::new().scheme(Scheme::new().classes(data.classes().iter())),
-            Self::Comparisons(_) => Reader::new(),
+            Self::Comparisons(_) | Self::Marks(_) => Reader::new(),
         };
         reader.keyed_as(self.item_data())
     }
@@ -174,6 +197,7 @@ impl Answers {
             Self::Classes(data) => data.without_workers(names).into(),
             Self::Sets(data) => data.without_workers(names).into(),
             Self::Comparisons(data) => data.without_workers(names).into(),
+            Self::Marks(data) => data.without_workers(names),
         }
     }
 
@@ -182,6 +206,7 @@ impl Answers {
             Self::Classes(data) => data.with_item_data(more)?.into(),
             Self::Sets(data) => data.with_item_data(more)?.into(),
             Self::Comparisons(data) => data.with_item_data(more)?.into(),
+            Self::Marks(data) => data.with_item_data(more)?,
         })
     }
 
@@ -189,6 +214,7 @@ impl Answers {
         Ok(match self {
             Self::Classes(data) => data.with_gold(&reader.read_truth(gold)?)?.into(),
             Self::Sets(data) => data.with_gold(&reader.read_sets(gold)?)?.into(),
+            Self::Marks(data) => data.with_gold(reader, gold)?,
             Self::Comparisons(mut data) => {
                 reader.read_gold_order(gold, Arc::make_mut(&mut data))?;
                 Self::Comparisons(data)

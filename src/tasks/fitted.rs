@@ -4,9 +4,9 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Answers;
 use super::answers::Kind;
 use super::job::Job;
+use super::{Answers, AnyMarkFit};
 use crate::multilabel::SetFit;
 use crate::output::{self, Records, size};
 use crate::ranking::{Ranker, Ranking};
@@ -23,6 +23,8 @@ pub enum Fitted {
     Sets(Arc<SetFit>),
     /// A score for each thing.
     Ranking(Arc<Ranking>),
+    /// Spans, boxes or a transcript for each item.
+    Marks(AnyMarkFit),
 }
 
 impl Fitted {
@@ -40,6 +42,9 @@ impl Fitted {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let (kind, reader) = saved::identify(reader)?;
+        if let Some(kind) = AnyMarkFit::kind_in(kind) {
+            return AnyMarkFit::read_from(kind, reader);
+        }
         Ok(match kind {
             saved::Kind::SETS => SetFit::read_from(reader)?.into(),
             saved::Kind::RANKING => Ranking::read_from(reader)?.into(),
@@ -64,6 +69,7 @@ impl Fitted {
             Self::Classes(fit) => fit.write_to(writer),
             Self::Sets(fit) => fit.write_to(writer),
             Self::Ranking(ranking) => ranking.write_to(writer),
+            Self::Marks(fit) => fit.write_to(writer),
         }
     }
 
@@ -73,6 +79,7 @@ impl Fitted {
             Self::Classes(fit) => output::items(fit),
             Self::Sets(fit) => output::sets(fit),
             Self::Ranking(ranking) => output::ranking(ranking),
+            Self::Marks(fit) => fit.table(),
         }
     }
 
@@ -82,6 +89,7 @@ impl Fitted {
             Self::Classes(fit) => fit.data().clone().into(),
             Self::Sets(fit) => fit.data().clone().into(),
             Self::Ranking(ranking) => ranking.data().clone().into(),
+            Self::Marks(fit) => Answers::Marks(fit.data()),
         }
     }
 
@@ -91,6 +99,7 @@ impl Fitted {
             Self::Classes(fit) => fit.warnings(),
             Self::Sets(fit) => fit.warnings(),
             Self::Ranking(ranking) => ranking.warnings(),
+            Self::Marks(fit) => fit.warnings(),
         }
     }
 
@@ -99,6 +108,7 @@ impl Fitted {
             Self::Classes(_) => Kind::Classes,
             Self::Sets(_) => Kind::Sets,
             Self::Ranking(_) => Kind::Comparisons,
+            Self::Marks(fit) => Kind::Marks(fit.data().kind()),
         }
     }
 
@@ -130,6 +140,7 @@ impl Fitted {
             Self::Classes(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
             Self::Sets(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
             Self::Ranking(fit) => Arc::make_mut(fit).data = fit.data.with_item_data(more)?,
+            Self::Marks(fit) => fit.add_item_data(more)?,
         }
         Ok(())
     }
@@ -140,6 +151,7 @@ impl Fitted {
             Self::Classes(fit) => announce_classes(fit, job),
             Self::Sets(fit) => announce_sets(fit, job),
             Self::Ranking(ranking) => announce_ranking(ranking, job),
+            Self::Marks(fit) => fit.announce(job),
         }
         job.warn_of(self.warnings());
     }

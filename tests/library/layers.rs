@@ -80,7 +80,7 @@ fn a_layer_imports_only_from_those_before_it() {
 }
 
 /// Lowest first.
-const IO_LAYERS: [&str; 11] = [
+const IO_LAYERS: [&str; 12] = [
     "terms",
     "settings",
     "bytes",
@@ -91,6 +91,7 @@ const IO_LAYERS: [&str; 11] = [
     "stan",
     "side",
     "comparisons",
+    "marks",
     "read",
 ];
 

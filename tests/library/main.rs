@@ -28,6 +28,7 @@ mod layers;
 mod layouts;
 mod lbfgs;
 mod live;
+mod marks;
 mod metrics;
 mod minimax;
 mod multilabel;

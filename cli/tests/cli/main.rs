@@ -8,6 +8,7 @@ mod answers;
 mod audit;
 mod commands;
 mod files;
+mod marks;
 mod options;
 mod output;
 mod platforms;

@@ -6,7 +6,7 @@ use std::fs;
 use crate::support::*;
 
 /// A value that matters to the files below, for each option that takes one.
-const VALUES: &str = "against=q allowance=.1 by=colour cost=none.csv reference=w1,w2,w3 accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
+const VALUES: &str = "against=q allowance=.1 answers=spans to=bio by=colour cost=none.csv reference=w1,w2,w3 accuracy=.6 also=q budget=7 chains=2 checked=gold.csv classes=dog,cat \
     cluster=judge coins=1 count=judge confidence=.6 confidence-scale=log control=length_difference draw=5 draws=30 drop-workers=w1 encoding=utf-16le exclude=w1 \
     external=bird,city fit=pets.fit format=wide gold=gold.csv header-row=2 hops=2 lbfgs=history=3 init=random \
     item=worker item-data=none.csv keep=colour save-probabilities=/dev/stdout items=list.txt label=worker labels-per-item=2 left=model_b left-score=judge left-wins=1 \

@@ -13,12 +13,16 @@ from ._metrics import (
 )
 from ._models import GLAD, MACE, Auto
 from ._pairwise import BradleyTerry, NoisyBradleyTerry
+from ._sets import BinaryRelevance
+from ._texts import ROVER
 from ._votes import GoldMajorityVote, MajorityVote, Wawa
 
 __all__ = [
     "GLAD",
     "MACE",
+    "ROVER",
     "Auto",
+    "BinaryRelevance",
     "BradleyTerry",
     "DawidSkene",
     "GoldMajorityVote",
@@ -36,9 +40,8 @@ __all__ = [
 _ADVICE = {
     "KOS": 'use Auto, or crowdlabel.aggregate(model="belief-propagation")',
     "MMSR ZeroBasedSkill": "use Auto, or OneCoinDawidSkene for one skill a worker",
-    "BinaryRelevance": "use crowdlabel.aggregate(multi_label=True)",
-    "ClosestToAverage HRRASA RASA ROVER TextHRRASA TextRASA TextSummarization SegmentationEM "
-    "SegmentationMajorityVote SegmentationRASA": "keep crowd-kit for texts and images",
+    "ClosestToAverage HRRASA RASA TextHRRASA TextRASA TextSummarization SegmentationEM "
+    "SegmentationMajorityVote SegmentationRASA": "keep crowd-kit for open-ended text and masks",
 }
 
 

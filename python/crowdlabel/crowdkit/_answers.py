@@ -109,13 +109,17 @@ def require_defaults(model: Any, *names: str) -> None:
 
 
 def agreement(data: pd.DataFrame, truths: pd.Series, by: str | None = None) -> Any:
-    """The weighted share of labels that equal their task's truth. Repeats count once."""
-    expected = truths.reindex(data["task"]).set_axis(data.index)
+    """The weighted share of labels that equal a truth of their task. Repeats count once."""
+    truths = truths.dropna()
+    data = data[data["task"].isin(truths.index) & data["label"].notna()]
+    if truths.index.is_unique:
+        expected = truths.reindex(data["task"]).to_numpy(object)
+        is_right = data["label"].to_numpy(object) == expected
+    else:
+        accepted = set(truths.items())
+        is_right = [pair in accepted for pair in zip(data["task"], data["label"], strict=True)]
     weight = data["weight"] if "weight" in data.columns else 1
-    is_right = data["label"].astype(object) == expected.astype(object)
-    scored = data.assign(weight=weight, score=weight * is_right)[
-        expected.notna() & data["label"].notna()
-    ]
+    scored = data.assign(weight=weight, score=weight * np.asarray(is_right, bool))
     scored = scored.sort_values("score").drop_duplicates(list(COLUMNS), keep="last")
     totals = (scored if by is None else scored.groupby(by, observed=True))[
         ["score", "weight"]

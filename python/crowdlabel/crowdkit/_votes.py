@@ -10,6 +10,9 @@ import pandas as pd
 from .._errors import InputError, SettingError
 from ._answers import COLUMNS, Answers, Classifier, Numbers, agreement, select
 
+# A tie goes to crowd-kit's first column, and pandas 3 no longer sorts the counts that make those.
+_COUNTS_ARE_SORTED = int(pd.__version__.split(".")[0]) < 3
+
 
 @dataclass
 class MajorityVote(Classifier):
@@ -20,7 +23,7 @@ class MajorityVote(Classifier):
 
     def fit(self, data: pd.DataFrame, skills: pd.Series | None = None) -> MajorityVote:
         """Counts the votes of a frame of task, worker and label."""
-        answers = Answers(data, sort=skills is not None)
+        answers = Answers(data, sort=skills is not None or _COUNTS_ARE_SORTED)
         if skills is not None and self.on_missing_skill == "ignore":
             tasks = answers.tasks
             answers = Answers(
@@ -86,6 +89,6 @@ class GoldMajorityVote(_SkilledVote):
     """A vote weighted by each worker's accuracy on gold."""
 
     def fit(self, data: pd.DataFrame, true_labels: pd.Series) -> GoldMajorityVote:
-        """Sets `skills_`."""
+        """Sets `skills_`. A task that occurs several times in `true_labels` accepts each."""
         self.skills_ = agreement(select(data, COLUMNS), true_labels, "worker").rename("skill")
         return self

@@ -3,35 +3,14 @@
 use super::clues::Clues;
 use crate::Error;
 use crate::data::spelling;
-use crate::io::terms::words;
+use crate::io::terms::{places, words};
 
-/// For each kind, the names that its columns may have. A name is without its case and punctuation.
-const KINDS: [(&str, &[&str]); 4] = [
-    (
-        "boxes",
-        &[
-            "x0 x1 xmin minx left xtl",
-            "y0 y1 ymin miny top ytl",
-            "x1 x2 xmax maxx right xbr",
-            "y1 y2 ymax maxy bottom ybr",
-        ],
-    ),
-    (
-        "boxes",
-        &[
-            "x x0 xmin left cx xcenter bboxx",
-            "y y0 ymin top cy ycenter bboxy",
-            "w width bboxwidth",
-            "h height bboxheight",
-        ],
-    ),
-    (
-        "spans",
-        &[
-            "start begin startoffset startchar charstart startidx startindex starttoken tokenstart spanstart startpos onset",
-            "end stop endoffset endchar charend endidx endindex endtoken tokenend spanend endpos offset",
-        ],
-    ),
+/// For each kind, the names that its columns may have.
+const KINDS: [(&str, &[&str]); 5] = [
+    ("boxes", &places::CORNERS),
+    ("boxes", &places::CORNER_AND_SIZE),
+    ("boxes", &places::CENTER_AND_SIZE),
+    ("spans", &places::SPAN),
     ("regions", &["bbox bboxes box boxes spans entities"]),
 ];
 /// Larger numbers are times of day, in seconds since 1970.
@@ -64,11 +43,9 @@ impl Regions {
 
     pub fn error(&self, clues: Clues<'_>) -> Error {
         let (names, kind) = (clues.names(&self.columns), self.kind);
-        Error::input(format!(
-            "the columns {names} mark {kind}, and only labels of whole items can be read"
-        ))
-        .with_remedy(format!(
-            "if the workers were all given the same {kind} to label, add those columns to `item`"
+        let option = if kind == "regions" { "spans or boxes" } else { kind };
+        Error::input(format!("the columns {names} mark {kind}, and not whole items")).with_remedy(format!(
+            "use `answers` {option}; or if the workers were all given the same {kind} to label, add those columns to `item`"
         ))
     }
 }

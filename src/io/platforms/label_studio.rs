@@ -137,7 +137,7 @@ pub fn matches_task(task: &Json) -> bool {
 }
 
 #[cfg(feature = "json")]
-fn is_stored(record: &Json) -> bool {
+pub fn is_stored(record: &Json) -> bool {
     record.has("result") && record.has("completed_by") && record.has("task")
 }
 

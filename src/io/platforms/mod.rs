@@ -6,13 +6,13 @@ mod crowdflower;
 mod doccano;
 mod exports;
 mod fields;
-mod label_studio;
+pub(super) mod label_studio;
 mod mturk;
 #[cfg(feature = "json")]
 mod peerannot;
 mod potato;
 #[cfg(feature = "json")]
-mod prodigy;
+pub(super) mod prodigy;
 mod qualtrics;
 mod toloka;
 #[cfg(feature = "json")]
@@ -21,4 +21,6 @@ mod zooniverse;
 #[cfg(feature = "json")]
 pub(super) use exports::read_json;
 pub(super) use exports::{matches_table, read_table};
+#[cfg(feature = "json")]
+pub(super) use fields::item_of;
 pub(super) use label_studio::cell_label;

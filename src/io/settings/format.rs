@@ -57,6 +57,10 @@ formats! {
     Qualtrics = "qualtrics",
     /// Potato's output, with a folder for each worker.
     Potato = "potato",
+    /// COCO's JSON for object detection. It is only for boxes, and is always recognised.
+    Coco = "coco",
+    /// BIO tags, in a table or in the layout of CoNLL. They are only for spans, and are always recognised.
+    Bio = "bio",
 }
 
 impl Format {

@@ -33,6 +33,9 @@ pub(in crate::io) enum Answers {
     Sets,
     /// Only which questions there are.
     Questions,
+    /// Spans, boxes or transcripts.
+    #[cfg(feature = "json")]
+    Marks,
 }
 
 /// Reads labels. It recognises whatever it is not told, and where a file could be read in two
@@ -71,6 +74,9 @@ pub struct Reader {
     pub(in crate::io) keep: Vec<String>,
     /// The item data of the labels that this read follows, or goes with.
     pub(in crate::io) known_items: ItemData,
+    /// What spans are checked against as they are read.
+    #[cfg(feature = "json")]
+    pub(crate) item_data: ItemData,
     pub(in crate::io) worker_from: Option<WorkerFrom>,
     pub(in crate::io) transpose: bool,
     pub(in crate::io) records: Option<String>,
@@ -99,6 +105,13 @@ impl Reader {
     /// A reader that recognises everything.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(in crate::io) fn reads_marks(&self) -> bool {
+        #[cfg(feature = "json")]
+        return self.answers == Answers::Marks;
+        #[cfg(not(feature = "json"))]
+        false
     }
 
     /// Says what the labels mean.

@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::delimited;
 use super::input::InputTable;
 use super::row::Rows;
+use super::{conll, delimited};
 #[cfg(feature = "json")]
 use super::{
     json_rows,
@@ -52,6 +52,9 @@ impl<'a> Content<'a> {
             }
             _ if reader.records.is_some() => {
                 Err(Error::input("`records` is given, but this is no JSON"))
+            }
+            _ if reader.reads_marks() && conll::n_workers(text) > 0 => {
+                Ok(Content::Rows(Box::new(conll::Lines::new(stream, conll::n_workers(text)))))
             }
             _ => Ok(Content::Rows(Box::new(delimited::open(text, stream, reader)?))),
         }

@@ -65,8 +65,10 @@ impl<'a> Files<'a> {
                 .with_remedy("save it to a file")
         })?;
         self.sources = sources.iter().map(Source::again).collect();
-        let has_authors =
-            sources.len() > 1 || reader.earlier.is_some() || reader.worker_from.is_some();
+        let has_authors = sources.len() > 1
+            || reader.earlier.is_some()
+            || reader.worker_from.is_some()
+            || reader.reads_marks();
         let unpacker = Unpacker { reader, warnings: RefCell::default() };
         let ignore = |file: File<'_>, settings: &[&str], what: &str| {
             if let Some(problem) = reader.ignored(settings, what) {

@@ -2,6 +2,7 @@
 
 pub(super) mod block;
 mod column;
+mod conll;
 mod content;
 mod delimited;
 mod files;

@@ -116,7 +116,10 @@ impl<'a> Records<'a> {
         } else {
             let object = parse_object(&bytes, reader)?;
             self.top_keys = keys(&object);
-            if own_output::is_named(self.top_keys.iter().map(String::as_str)) {
+            if reader.reads_marks() && object.has("images") && object.has("annotations") {
+                self.sample.push_back(Record { value: object, line: None, path: "$".to_owned() });
+                return Ok(());
+            } else if own_output::is_named(self.top_keys.iter().map(String::as_str)) {
                 return Ok(());
             }
             let Shape { records, is_keyed, is_worker_first } = shape::of(object, reader)?;

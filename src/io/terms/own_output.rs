@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 /// For each output, some names of columns or keys that labels do not have together.
-const SIGNATURES: [&str; 20] = [
+const SIGNATURES: [&str; 27] = [
     "n_items kendall_tau",
     "item labels n_labels",
     "item score rank n_comparisons",
@@ -24,6 +24,13 @@ const SIGNATURES: [&str; 20] = [
     "model held_out converged",
     "models agreement",
     "model n_labels prevalence",
+    "item result n_labels answers",
+    "worker n_labels word_error_rate",
+    "n_items f1 precision recall",
+    "n_items word_error_rate",
+    "n_items pairwise_f1",
+    "n_items pairwise_word_error_rate",
+    "worker_a worker_b n_items f1",
 ];
 
 pub fn is_named<'a>(names: impl IntoIterator<Item = &'a str>) -> bool {

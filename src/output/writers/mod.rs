@@ -2,6 +2,8 @@
 
 #[cfg(feature = "tasks")]
 mod audit;
+mod bio;
+mod coco;
 mod delimited;
 mod json;
 #[cfg(feature = "parquet")]
@@ -16,6 +18,9 @@ mod text;
 use std::fmt;
 use std::io::Write;
 use std::ops::Range;
+
+pub use bio::write_bio;
+pub use coco::write_coco;
 
 #[cfg(feature = "tasks")]
 pub use {

@@ -69,6 +69,13 @@ impl Destination {
         self.flush().map_err(|error| cannot_write(&self.path, error.into()))
     }
 
+    /// For what may turn out to be impossible halfway. Nothing is written then, and the error is no fault of the file's.
+    pub fn write_whole(self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        self.write(|out| Ok(out.write_all(&bytes)?))
+    }
+
     pub fn write_text(self, text: &str) -> Result<()> {
         self.write(|out| Ok(out.write_all(text.as_bytes())?))
     }

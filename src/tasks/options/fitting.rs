@@ -109,6 +109,7 @@ impl Fitting {
             }
             (Answers::Classes(data), _) => self.fit_classes(data, job)?.into(),
             (Answers::Sets(data), _) => SetFit::monitored(data, job.monitor)?.into(),
+            (Answers::Marks(data), _) => data.fit(job.monitor)?,
             (Answers::Comparisons(data), _) => {
                 Fitted::ranker_after(earlier).rank_monitored(data, job.monitor)?.into()
             }

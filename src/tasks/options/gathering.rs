@@ -9,10 +9,11 @@ use crate::tasks::{Answers, Fitted, Input};
 use crate::{Error, ItemData, Result, text};
 
 /// The options that apply to answers that have already been read.
-const AFTER_READING: [&str; 10] = [
+const AFTER_READING: [&str; 11] = [
     "files",
     "fit",
     "multi_label",
+    "answers",
     "gold",
     "checked",
     "probabilities",
@@ -64,7 +65,12 @@ impl Reading {
                 .with_remedy(Kind::Sets.served_by()));
         }
         job.exclude("multi_label", &["comparisons"])?;
-        let asked = if self.multi_label { Some(Kind::Sets) } else { asked };
+        job.exclude("answers", &["multi_label", "comparisons"])?;
+        let of_marks = self.answers.map(Kind::Marks);
+        if let Some(kind) = of_marks.filter(|kind| !served.contains(kind)) {
+            return Err(kind.cannot_be_served());
+        }
+        let asked = if self.multi_label { Some(Kind::Sets) } else { of_marks.or(asked) };
         let held = fitted.map(Fitted::kind).or(self.answers_in_memory().map(Answers::kind));
         match (held, asked) {
             (Some(held), _) if !served.contains(&held) => Err(held.cannot_be_served()),
@@ -130,7 +136,13 @@ impl Reading {
         earlier: Option<&Answers>,
         job: &mut Job<'_>,
     ) -> Result<Answers> {
-        let reader = reader.keep(self.kept_from_labels(job)?);
+        let mut reader = reader.keep(self.kept_from_labels(job)?);
+        // So that a span past its text is found while its line is known.
+        if let (Kind::Marks(_), Some(table)) = (kind, &self.item_data) {
+            table.hold(job)?;
+            reader.item_data =
+                self.for_text(Reader::new()).read_item_data(table.source(job)?).unwrap_or_default();
+        }
         let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
         let (answers, account) = Answers::read(kind, reader, sources, earlier, job.monitor)?;
         job.note(account);
@@ -147,8 +159,16 @@ impl Reading {
     }
 
     pub(super) fn read_questions(&self, job: &mut Job<'_>) -> Result<Vec<(String, Answers)>> {
-        let of_one =
-            ["label", "gold", "checked", "probabilities", "multi_label", "transpose", "fit"];
+        let of_one = [
+            "label",
+            "gold",
+            "checked",
+            "probabilities",
+            "multi_label",
+            "answers",
+            "transpose",
+            "fit",
+        ];
         job.refuse(&of_one, "`all_questions`")?;
         self.check(Kind::Classes, job)?;
         if self.files.is_empty() {
@@ -203,6 +223,13 @@ impl Reading {
                 &format!("on {}", kind.noun()),
             );
         }
+        if let Kind::Marks(_) = kind {
+            job.refuse(&["classes", "external", "ordinal", "transpose"], kind.noun())?;
+            job.unused(
+                &["format"],
+                &format!("on {}, whose format is always recognised", kind.noun()),
+            );
+        }
         if kind == Kind::Comparisons {
             let of_classes =
                 ["classes", "external", "ordinal", "repeats", "item", "format", "transpose"];
@@ -247,7 +274,11 @@ impl Reading {
         if let Some(table) = &self.item_data {
             let more = self.reader_of(&answers).read_item_data(table.source(job)?)?;
             answers = answers.with_item_data(&more).map_err(|error| error.in_file(table.name()))?;
-            if self.keep.is_empty() && answers.item_data().kept_columns().next().is_none() {
+            let is_for_marks = matches!(answers, Answers::Marks(_));
+            if !is_for_marks
+                && self.keep.is_empty()
+                && answers.item_data().kept_columns().next().is_none()
+            {
                 let columns = text::list(more.columns());
                 job.note(format!(
                     "the items have the columns {columns}; `keep` copies some into the result"

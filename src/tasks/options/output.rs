@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::tasks::files::{Sheet, View};
+use crate::tasks::files::{Destination, Sheet, View};
 use crate::tasks::job::Job;
 use crate::tasks::request::request;
 
@@ -31,6 +31,13 @@ impl Output {
 
     pub(in crate::tasks) fn open_text(&self, job: &mut Job<'_>) -> Result<View> {
         View::text(job.outputs.open_main(self.output.as_deref())?, self.raw, self.json, job)
+    }
+
+    /// For a result in another tool's format.
+    pub(in crate::tasks) fn open_document(&self, job: &mut Job<'_>) -> Result<Option<Destination>> {
+        job.unused(&["raw"], "except on CSV and TSV");
+        let file = job.outputs.open_main(self.output.as_deref())?;
+        file.map(Some).ok_or_else(|| crate::Error::setting("`to` needs `output`"))
     }
 
     /// A further table, if it was asked for.

@@ -2,6 +2,7 @@
 
 use super::trimmed;
 use crate::io::{Format, Reader, WorkerFrom};
+use crate::marks::MarkKind;
 use crate::tasks::request::{Given, request};
 use crate::tasks::{Answers, Input};
 use crate::{ConfidenceScale, Repeats, Scheme};
@@ -33,6 +34,8 @@ request! {
         transpose: bool,
         /// An answer may tick several classes: for aggregate, predict, convert, workers and agreement
         multi_label: bool,
+        /// Each answer is spans of a text, boxes on an image, or a transcript
+        answers: Option<MarkKind> as "KIND",
         /// Take every question of the export: for aggregate and report
         all_questions: bool,
         /// The classes and their order; any other label, unless external, is an error
@@ -52,7 +55,7 @@ request! {
         item_data: Option<Input> as "FILE",
         /// Copy these columns about the items into the result, from the labels' table or from `item_data`
         keep: Vec<String> as "A,B",
-        /// Which of a worker's labels on one item count [default: all; last with `multi_label`, first for
+        /// Which of a worker's labels on one item count [default: all; last with `multi_label` or `answers`, first for
         /// Zooniverse]
         repeats: Option<Repeats> as "WHICH",
         /// Leave out the labels of these workers

@@ -6,6 +6,7 @@ use super::{Argument, Arity};
 use crate::agreement::Level;
 use crate::io::{Format, WorkerFrom};
 use crate::lbfgs::Lbfgs;
+use crate::marks::MarkKind;
 use crate::models::{Optimizer, Penalty};
 use crate::ranking::Scale;
 use crate::relabel::Method;
@@ -79,6 +80,7 @@ macro_rules! named {
 named! {
     ConfidenceScale { Probability: "probability", Percent: "percent", Log: "log", Score: "score" }
     Level { Nominal: "nominal", Ordinal: "ordinal", Interval: "interval" }
+    MarkKind { Spans: "spans", Boxes: "boxes", Transcripts: "transcripts" }
     Method { Assignment: "assignment", Algorithm2: "algorithm2" }
     Optimizer { Lbfgs: "lbfgs", Em: "em" }
     Repeats { All: "all", First: "first", Last: "last" }

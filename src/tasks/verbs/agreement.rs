@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::agreement::{self, Level};
 use crate::multilabel;
 use crate::output::{Presentation, Records};
+use crate::tasks::AnyMarkings;
 use crate::{Annotations, Ticks};
 
 request! {
@@ -10,7 +11,8 @@ request! {
     /// alpha is Krippendorff's, and pairwise is raw agreement. In it, fleiss_kappa and gwet_ac1 each item
     /// counts equally. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
     /// labels also get weighted_kappa. Each has a 95% interval. Only different workers are compared, and
-    /// missing and external labels are left out. With `multi_label`, alpha has the MASI distance.
+    /// missing and external labels are left out. With `multi_label`, alpha has the MASI distance. With
+    /// `answers`, it gives the F1 or the word error rate between two workers.
     pub struct Agreement {
         /// How far apart different labels are [default: ordinal with `ordinal`, else nominal]
         level: Option<Level> as "LEVEL",
@@ -35,7 +37,12 @@ impl Perform for Agreement {
         let is_measured = matches!(self.level, Some(Level::Interval | Level::Ordinal));
         let mut reading = self.reading.clone().ignore_confidence(true);
         reading.ordinal |= is_measured && reading.is_from_files();
-        let finding = match reading.read_project(&[Kind::Classes, Kind::Sets], true, job)? {
+        let finding = match reading.read_project(
+            &Kind::and_marks(&[Kind::Classes, Kind::Sets]),
+            true,
+            job,
+        )? {
+            Answers::Marks(data) => self.of_marks(&data, job)?,
             Answers::Sets(data) => of_sets(&data, job)?,
             answers if self.pairs => self.of_pairs(answers.classes()?, job)?,
             answers => self.of_classes(answers.classes()?, view.is_json(), job)?,
@@ -47,6 +54,21 @@ impl Perform for Agreement {
 impl Agreement {
     fn fewest_shared(&self) -> usize {
         self.min_items.unwrap_or(2)
+    }
+
+    fn of_marks(&self, data: &AnyMarkings, job: &mut Job<'_>) -> Result<Finding> {
+        job.refuse(&["level"], data.kind().name())?;
+        job.unused(&["seed"], &format!("on {}", data.kind()));
+        if self.pairs {
+            return Ok(Finding::shown(
+                (data.agreement(), self.fewest_shared()),
+                |(found, fewest)| output::mark_pairs(found, *fewest).into(),
+            ));
+        }
+        job.unused(&["min_items"], &format!("on {} without `pairs`", data.kind()));
+        Ok(Finding::shown(data.agreement(), |found| {
+            Presentation::measures(output::mark_agreement(found))
+        }))
     }
 
     fn of_pairs(&self, data: &Annotations, job: &mut Job<'_>) -> Result<Finding> {

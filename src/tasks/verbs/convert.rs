@@ -14,7 +14,11 @@ request! {
 impl Perform for Convert {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let view = self.output.open_table(job)?;
-        let answers = self.reading.read_project(&[Kind::Classes, Kind::Sets], false, job)?;
+        let answers = self.reading.read_project(
+            &Kind::and_marks(&[Kind::Classes, Kind::Sets]),
+            false,
+            job,
+        )?;
         job.note(answers.size());
         // The outcome's answers hold all this, but a table of votes cannot.
         if view.is_written() {

@@ -4,8 +4,10 @@ use super::prelude::*;
 use crate::audit::Auditor;
 use crate::data::item_data::JOINT;
 use crate::io::Reader;
+use crate::marks::MarkKind;
 use crate::multilabel::SetScores;
 use crate::output::{Presentation, Records};
+use crate::tasks::AnyMarkFit;
 use crate::{Fit, ItemData, Scheme, Truth, metrics, ranking};
 
 request! {
@@ -21,6 +23,8 @@ request! {
         multi_label: bool,
         /// The result is a ranking, which its columns usually show; the truth has item and score
         comparisons: bool,
+        /// The result has spans, boxes or transcripts, which its columns usually show
+        answers: Option<MarkKind> as "KIND",
         /// The classes are ordered, as in the result or in `classes`; adds L1 and L2
         ordinal: bool,
         /// The classes and their order
@@ -38,6 +42,7 @@ impl Perform for Evaluate {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         job.exclude("multi_label", &["ordinal", "classes", "comparisons"])?;
         job.exclude("comparisons", &["ordinal", "classes"])?;
+        job.exclude("answers", &["multi_label", "comparisons", "ordinal", "classes"])?;
         let result = super::required("result", &self.result)?;
         let truth = super::required("truth", &self.truth)?;
         // Their columns say how to read them, so each is read twice.
@@ -61,18 +66,34 @@ impl Evaluate {
                 job.refuse(&[option], &format!("a fit of {}", fitted.kind().noun()))?;
             }
         }
+        if self.answers.is_some_and(|kind| Kind::Marks(kind) != fitted.kind()) {
+            job.refuse(&["answers"], &format!("a fit of {}", fitted.kind().noun()))?;
+        }
         let reader = self.reader_of(fitted.answers().side_reader());
         let truth = truth.source(job)?;
         match fitted {
             Fitted::Classes(fit) => score_classes(fit, &reader.read_truth(truth)?, true, job),
             Fitted::Sets(fit) => Ok(show_sets(SetScores::of(&fit, &reader.read_sets(truth)?)?)),
+            Fitted::Marks(fit) => fit.evaluate(&reader, truth),
             Fitted::Ranking(ranking) => score_ranking(ranking.scores(), reader.read_scores(truth)?),
         }
     }
 
     fn of_table(&self, result: &Input, truth: &Input, job: &mut Job<'_>) -> Result<Finding> {
         let reader = Reader::new();
-        let columns = reader.read_header(result.source(job)?)?;
+        let columns = if self.answers.is_some() {
+            Vec::new()
+        } else {
+            reader.read_header(result.source(job)?)?
+        };
+        if let Some(kind) = self.answers.or_else(|| marks_in(&columns)) {
+            job.refuse(&["multi_label", "comparisons", "ordinal", "classes"], kind.name())?;
+            return AnyMarkFit::evaluate_file(
+                kind,
+                &self.reader_of(reader),
+                [result.source(job)?, truth.source(job)?],
+            );
+        }
         let has = |name: &str| columns.iter().any(|column| column == name);
         // A result's own columns come before those that were kept, which may have any name.
         let answer = columns.iter().find(|it| ["label", "labels", "score"].contains(&it.as_str()));
@@ -128,6 +149,16 @@ impl Evaluate {
 
     fn reader_of(&self, reader: Reader) -> Reader {
         reader.with_list(trimmed(&self.missing), Reader::missing)
+    }
+}
+
+/// By the columns that aggregate writes first.
+fn marks_in(columns: &[String]) -> Option<MarkKind> {
+    match Vec::from_iter(columns.iter().map(String::as_str))[..] {
+        ["item", "start", "end", "label", ..] => Some(MarkKind::Spans),
+        ["item", "x0", "y0", "x1", "y1", "label", ..] => Some(MarkKind::Boxes),
+        ["item", "text", "confidence", "word_confidences", ..] => Some(MarkKind::Transcripts),
+        _ => None,
     }
 }
 

@@ -47,6 +47,10 @@ impl Predict {
         match fit.fit()? {
             Fitted::Classes(fit) => self.of_classes(fit.predictor(), job),
             Fitted::Sets(fit) => self.of_sets(&fit, job),
+            Fitted::Marks(fit) => {
+                Err(Error::input(format!("a fit of {} cannot predict", fit.data().kind()))
+                    .with_remedy("add the new answers with aggregate and `update`"))
+            }
             Fitted::Ranking(_) => Err(Error::input("a ranking cannot predict")
                 .with_remedy("add the new comparisons with rank and `update`")),
         }

@@ -21,7 +21,16 @@ impl Perform for Review {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let confidence = super::settled_at(self.confidence)?;
         let view = self.output.open_text(job)?;
-        let fitted = self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?;
+        let fitted = self.fitting.fit_project(
+            &self.reading,
+            None,
+            &Kind::and_marks(&[Kind::Classes]),
+            job,
+        )?;
+        if let Fitted::Marks(fit) = &fitted {
+            self.fitting.check_seed(None, job);
+            return view.show(fit.review(confidence, self.limit.unwrap_or(usize::MAX), job), job);
+        }
         let fit = fitted.into_classes()?;
         self.fitting.check_seed(Some(&fit), job);
 

@@ -78,7 +78,8 @@ impl Workers {
     }
 
     fn measure(&self, job: &mut Job<'_>) -> Result<Finding> {
-        let mut fit_as = |kind| self.fitting.fit_project(&self.reading, kind, &SERVED, job);
+        let mut fit_as =
+            |kind| self.fitting.fit_project(&self.reading, kind, &Kind::and_marks(&SERVED), job);
         let fitted = match fit_as(self.comparisons.then_some(Kind::Comparisons)) {
             Err(error)
                 if suggests_comparisons(&error)
@@ -100,6 +101,7 @@ impl Workers {
                 })
             }
             Fitted::Sets(fit) => Finding::shown(fit, |fit| output::taggers(fit).into()),
+            Fitted::Marks(fit) => Finding::shown(fit, |fit| fit.workers().into()),
             Fitted::Ranking(ranking) if ranking.judges().len() == 0 => {
                 return Err(Error::input("this ranking was made without regard to its workers"));
             }
