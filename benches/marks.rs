@@ -59,8 +59,8 @@ fn crowd<M: Mark>(
     let mut data = Markings::new();
     for item in 0..n_items {
         for turn in 0..n_each {
-            let marks = (0..n_marks)
-                .filter_map(|at| rng.random_bool(0.9).then(|| draw(item, at, &mut rng)));
+            let seen = Vec::from_iter((0..n_marks).filter(|_| rng.random_bool(0.9)));
+            let marks = seen.into_iter().map(|at| draw(item, at, &mut rng));
             let marks = marks.collect::<Result<Vec<_>>>()?;
             data.push(&item.to_string(), &((item + 7 * turn) % 100).to_string(), marks)?;
         }

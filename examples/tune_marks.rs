@@ -49,7 +49,11 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         [1.0, 3.0, 10.0].map(|unmarked_words| Constants { span_threshold, unmarked_words, ..usual })
     });
     let of_boxes = [0.2, 0.25, 0.3, 0.4, 0.5].into_iter().flat_map(|box_threshold| {
-        [0.3, 0.5, 1.0].map(|absent_weight| Constants { box_threshold, absent_weight, ..usual })
+        [1.0, 2.0, 3.0, 4.0].map(|recall_exponent| Constants {
+            box_threshold,
+            recall_exponent,
+            ..usual
+        })
     });
     let of_words = [0.25, 0.5, 0.75, 1.0].map(|gap_weight| Constants { gap_weight, ..usual });
     tune(&sets!(Span, directory, "spans"), &Vec::from_iter(of_spans))?;

@@ -62,7 +62,7 @@ class Fit(Aggregated):
 
     @property
     def permutation(self) -> list[int] | None:
-        """Where the repair of label switching moved each class, counting from 0, if the model has such a repair."""
+        """Where the model's repair of label switching, if any, moved each class, from 0."""
         return self._native.permutation()
 
     @property

@@ -1,10 +1,9 @@
 """Labels that come with their workers' confidence."""
 
+import crowdlabel
 import pandas as pd
 import polars as pl
 import pytest
-
-import crowdlabel
 
 ROWS = {"q": [1, 2, 3], "judge": ["a"] * 3, "said": [0, 1, 1], "confidence": [0.8, 0.6, None]}
 

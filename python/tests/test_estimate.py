@@ -1,10 +1,9 @@
 from pathlib import Path
 
+import crowdlabel
 import pandas as pd
 import polars as pl
 import pytest
-
-import crowdlabel
 
 DATA = Path(__file__).parents[2] / "examples" / "data"
 LABELS = pd.read_csv(DATA / "systems.csv")

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from conftest import EXAMPLES, assert_same
-from crowdlabel.crowdkit import MajorityVote
+from crowdlabel.crowdkit import MajorityVote, Wawa
 
 FILES = {"spans": "names.csv", "boxes": "animals.csv", "transcripts": "calls.csv"}
 
@@ -61,3 +61,4 @@ def test_the_adapters_ties_follow_the_version_of_pandas():
     tie = pd.DataFrame({"task": [1, 1], "worker": ["a", "b"], "label": ["yes", "no"]})
     winner = "no" if pd.__version__.startswith("2.") else "yes"
     assert MajorityVote().fit_predict(tie).tolist() == [winner]
+    assert Wawa().fit_predict(tie).tolist() == [winner]

@@ -157,6 +157,73 @@ fn a_transcript_has_the_words_case_and_punctuation_of_most() {
 }
 
 #[test]
+fn a_word_that_some_write_in_parts_comes_out_once() {
+    for [one, other] in [
+        ["a well known man", "a well-known man"],
+        ["I can not go", "I cannot go"],
+        ["my son in law", "my son-in-law"],
+    ] {
+        for texts in [[one, other], [other, one]] {
+            assert!(texts.contains(&&*transcript(&texts)), "{}", transcript(&texts));
+        }
+    }
+}
+
+#[test]
+fn different_numbers_are_different_words() {
+    assert_eq!(transcript(&["15 mg at 5", "1.5 mg at -5", "1.5 mg at -5"]), "1.5 mg at -5");
+    let data = markings(&[Vec::from(["1.5 -5 1,000 go", "15 5 1000 go"].map(Word::split))]);
+    assert_eq!(MarkAgreement::of(&data).overall().word_error_rate(), Some(0.5));
+}
+
+#[test]
+fn workers_who_never_miss_outvote_a_stray_box() {
+    let answer = |has_stray: bool| {
+        Vec::from_iter(
+            [0.0, 50.0, 200.0][..2 + usize::from(has_stray)].iter().map(|&x| square(x, "x")),
+        )
+    };
+    let answers = Vec::from_iter(
+        (0..40).map(|item| Vec::from_iter((0..3).map(|worker| answer(item % 3 == worker)))),
+    );
+    assert!(found(&markings(&answers)).values().all(|(boxes, _)| *boxes == answer(false)));
+}
+
+#[test]
+fn a_thorough_worker_among_careless_ones_is_not_left_out() {
+    let some = |first: usize, n: usize| (first..first + n).map(|at| at % 10);
+    let boxes = |first, n| Vec::from_iter(some(first, n).map(|at| square(50.0 * at as f64, "x")));
+    let data = markings(&Vec::from_iter(
+        (0..20).map(|item| vec![boxes(0, 10), boxes(item, 2), boxes(3 * item, 2)]),
+    ));
+    assert_eq!(MarkFit::new(&data).unwrap().warnings(), []);
+    let spans =
+        |first, n| Vec::from_iter(some(first, n).map(|at| span(50 * at, 50 * at + 49, "x")));
+    let data = markings(&Vec::from_iter(
+        (0..20).map(|item| vec![spans(0, 10), spans(item, 9), spans(item, 2), spans(3 * item, 2)]),
+    ));
+    assert_eq!(MarkFit::new(&data).unwrap().warnings(), []);
+}
+
+#[test]
+fn mixed_units_are_told_from_rules_with_longer_spans() {
+    let with =
+        |label: &str| markings(&vec![vec![vec![span(2, 4, "date")], vec![span(12, 26, label)]]; 5]);
+    assert!(
+        MarkFit::new(&with("date")).unwrap_err().to_string().contains("seems to count characters")
+    );
+    assert!(MarkFit::new(&with("clause")).is_ok());
+
+    let known = |corners| {
+        KnownMarks::from_pairs([("i", [BoundingBox::new(corners, "x").unwrap()])]).unwrap()
+    };
+    assert!(
+        MarkScores::of(&known([0.1, 0.1, 0.5, 0.5]), &known([10.0, 10.0, 50.0, 50.0])).is_err()
+    );
+    assert!(MarkScores::of(&known([0.0, 0.0, 1.0, 1.0]), &known([10.0, 10.0, 50.0, 50.0])).is_ok());
+}
+
+#[test]
 fn gold_fixes_its_item_and_shows_who_is_right() {
     let answers =
         vec![Vec::from(["a b c d e f", "a x y z e f", "a x y z e f"].map(Word::split)); 40];
@@ -237,6 +304,27 @@ fn mean_by_study<M: Mark>(
     allowance: f64,
     everything: impl Fn(Vec<&M>) -> Vec<M>,
 ) -> f64 {
+    let mean = |figures: Vec<f64>| figures.iter().sum::<f64>() / figures.len() as f64;
+    let right_when_sure = |&(name, _): &(&str, f64)| {
+        let (data, truth) = read(name);
+        let sure = found(&data).into_iter().map(|(item, (marks, confidences))| {
+            (
+                item,
+                marks
+                    .into_iter()
+                    .zip(confidences)
+                    .filter(|&(_, confidence)| confidence >= 0.9)
+                    .map(|(mark, _)| mark),
+            )
+        });
+        MarkScores::of(&KnownMarks::from_pairs(sure).unwrap(), &truth).unwrap().precision()
+    };
+    // Words have no precision.
+    let precisions = Vec::from_iter(
+        studies.iter().map(|sets| mean(sets.iter().filter_map(right_when_sure).collect())),
+    );
+    assert!(allowance < 1.0 || mean(precisions) >= 0.8);
+
     let of_set = |&(name, vote): &(&str, f64)| {
         let (data, truth) = read(name);
         let own = points(&data, &truth);

@@ -24,6 +24,8 @@ fn spans_are_read_from_tables_and_tags() {
         "item,worker,start,end,label\n1,w1,0,2,PER\n1,w2,,,\n",
         "doc_id;annotator;start_offset;end_offset;type\r\n1;w1;0;2;PER\r\n1;w2;;;\r\n",
         "item,worker,spans\n1,w1,\"[[0,2,\"\"PER\"\"]]\"\n1,w2,[]\n",
+        "item,worker,spans\n1,w1,\"[(0, 2, 'PER')]\"\n1,w2,[]\n",
+        "item,worker,tags\n1,w1,\"['B-PER', 'I-PER']\"\n1,w2,\"['O', 'O']\"\n",
         "item,worker,tags\n1,w1,B-PER I-PER O\n1,w2,O O O\n",
         "item,token,w1,w2\n1,Mira,B-PER,O\n1,Okoye,I-PER,O\n1,left,O,O\n",
         "item,worker,token,tag\n1,w1,Mira,B-PER\n1,w1,Okoye,E-PER\n1,w2,Mira,O\n1,w2,Okoye,O\n",
@@ -108,6 +110,60 @@ fn doccano_and_prodigy() {
 }
 
 #[test]
+fn offsets_that_count_an_emoji_twice_are_corrected() {
+    for (start, end) in [(3, 6), (5, 8)] {
+        let result = json!({"from_name": "label", "value": {"start": start, "end": end, "text": "Bob", "labels": ["PER"]}});
+        let task = json!([{"id": 1, "data": {"text": "😀😀 Bob met"}, "annotations": [{"completed_by": 4, "result": [result]}]}]);
+        assert_eq!(read(&[("in.json", &task.to_string())], "spans"), ["1,4,3,6,PER"]);
+        let example = lines(&[
+            json!({"id": 1, "text": "😀😀 Bob met", "label": [[start, end, "PER"]], "Comments": []}),
+        ]);
+        assert_eq!(
+            read(&[("a.jsonl", &example), ("b.jsonl", &example)], "spans"),
+            ["1,a,3,6,PER", "1,b,3,6,PER"]
+        );
+    }
+}
+
+#[test]
+fn transcripts_may_be_in_columns_or_in_segments() {
+    let wide = "file,whisper,aws\na.wav,null,NA\nb.wav,Hello,\n";
+    assert_eq!(
+        read(&[("in.csv", wide)], "transcripts --worker whisper,aws"),
+        ["a.wav,whisper,null", "a.wav,aws,NA", "b.wav,whisper,Hello"]
+    );
+    assert_eq!(
+        read(&[("in.csv", "item,worker,text\n1,ann,null\n")], "transcripts"),
+        ["1,ann,null"]
+    );
+    let segment = |start: u8, text: &str| json!({"from_name": "text", "value": {"start": start, "end": start + 5, "text": [text]}});
+    let annotation =
+        json!({"completed_by": 4, "result": [segment(10, "later"), segment(5, "sooner")]});
+    let task = json!([{"id": 1, "data": {}, "annotations": [annotation]}]);
+    assert_eq!(read(&[("in.json", &task.to_string())], "transcripts"), ["1,4,sooner later"]);
+}
+
+#[test]
+fn an_update_does_not_take_one_sentence_for_another() {
+    let workspace = Workspace::new();
+    workspace.write("monday.conll", "Bob B-PER B-PER\nran O O\n");
+    workspace.write("tuesday.conll", "in O O\nRome B-LOC B-LOC\n");
+    workspace.run("aggregate monday.conll --answers spans --save spans.fit");
+    workspace.fails(
+        "aggregate tuesday.conll --update spans.fit",
+        1,
+        &["two different values", "# id ="],
+    );
+    workspace.write("tuesday.conll", "# id = t1\nin O O\nRome B-LOC B-LOC\n");
+    assert_eq!(
+        column(&workspace.table("aggregate tuesday.conll --update spans.fit"), "item"),
+        ["1", "t1"]
+    );
+    workspace.run("aggregate --update spans.fit --to bio --output result.txt");
+    assert_eq!(workspace.json("evaluate spans.fit --truth result.txt --json")["f1"], 1.0);
+}
+
+#[test]
 fn bad_marks_are_errors_with_their_place() {
     let workspace = Workspace::with_examples();
     let spans = "item,worker,start,end,label\ns1,ann,0,4,x\n";
@@ -127,12 +183,14 @@ fn bad_marks_are_errors_with_their_place() {
             &["bad.csv", "line 3", cause],
         );
     }
+    workspace.write("yolo.csv", "item,worker,x,y,w,h,label\ni,ann,0.8,0.5,0.3,0.2,x\n");
+    workspace.fails("aggregate yolo.csv --answers boxes", 1, &["centres", "cx"]);
     workspace.fails("aggregate names.csv", 1, &["--answers spans"]);
     workspace.fails("plan names.csv --answers spans", 1, &["spans", "aggregate"]);
 }
 
 #[test]
-fn results_go_out_and_back_as_bio_and_coco() {
+fn results_are_written_as_bio_and_coco() {
     let workspace = Workspace::with_examples();
     workspace.run("aggregate names.csv --answers spans --item-data names-texts.csv --to bio --output names.txt");
     let first = "Mira\tB-person\nOkoye\tI-person\nmoved\tO\nto\tO\nLisbon\tB-place\n.\tO\n\n";
@@ -149,7 +207,7 @@ fn results_go_out_and_back_as_bio_and_coco() {
 fn gold_dropping_updates_and_review() {
     let workspace = Workspace::with_examples();
     workspace.run("aggregate calls.csv --answers transcripts --save calls.fit");
-    assert_eq!(column(&workspace.table("workers --fit calls.fit"), "worker")[0], "cy");
+    assert_eq!(workspace.json("workers --fit calls.fit --json")[0]["worker"], "cy");
     let alone = workspace.table("aggregate --update calls.fit --drop-workers ann,bo");
     assert_eq!(column(&alone, "text")[0], "please tall me back on monday");
 
@@ -161,11 +219,7 @@ fn gold_dropping_updates_and_review() {
         ["Call me.", "The parcel arrived, but it was empty.", "Goodbye."]
     );
     assert_eq!(numbers(&updated, "confidence")[0], 1.0);
-    assert_eq!(
-        column(
-            &workspace.table("review --fit calls.fit --gold gold.csv --confidence 0.99"),
-            "item"
-        ),
-        ["c2"]
-    );
+    let doubtful =
+        workspace.json("review --fit calls.fit --gold gold.csv --confidence 0.99 --json");
+    assert_eq!((doubtful.as_array().unwrap().len(), &doubtful[0]["item"]), (1, &json!("c2")));
 }

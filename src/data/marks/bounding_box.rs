@@ -101,6 +101,8 @@ impl BoundingBox {
     pub(crate) fn is_in_shares(&self) -> Option<bool> {
         let [x0, y0, x1, y1] = self.corners;
         match x1.max(y1) {
+            // That may be the whole image, or one pixel.
+            _ if self.corners == [0.0, 0.0, 1.0, 1.0] => None,
             ..=1.1 => Some(true),
             // In per cent, say, a small box in the corner is neither.
             _ if (x1 - x0).max(y1 - y0) > 2.0 => Some(false),
@@ -159,7 +161,10 @@ impl Marking for BoundingBox {
     }
 
     fn check_units(data: &Markings<Self>) -> Result<()> {
-        let answers = data.iter().map(|(item, _, boxes)| (item, boxes)).chain(data.gold());
+        Self::check_alike(data.iter().map(|(item, _, boxes)| (item, boxes)).chain(data.gold()))
+    }
+
+    fn check_alike<'a>(answers: impl Iterator<Item = (&'a str, &'a [Self])>) -> Result<()> {
         let mut plain = answers
             .flat_map(|(item, boxes)| boxes.iter().map(move |it| (item, it)))
             .filter(|(_, it)| it.is_in_shares().is_some());

@@ -13,7 +13,7 @@ impl<M: Marking> KnownMarks<M> {
     /// From `(item, marks)` pairs. An item's pairs add up, and an item with no marks is known to have none.
     ///
     /// # Errors
-    /// If an item has marks past the limits.
+    /// If too many spans of an item overlap.
     pub fn from_pairs(
         pairs: impl IntoIterator<Item = (impl Into<String>, impl IntoIterator<Item = M>)>,
     ) -> Result<Self> {
@@ -22,7 +22,7 @@ impl<M: Marking> KnownMarks<M> {
             known.0.entry(item.into()).or_default().extend(marks);
         }
         for (item, marks) in &mut known.0 {
-            super::markings::settle(marks)
+            M::settle(marks)
                 .map_err(|error| error.within(format_args!("item {}", text::quote(item))))?;
         }
         Ok(known)

@@ -162,12 +162,16 @@ impl<M: Marking> Markings<M> {
     /// If no item matches, or a span goes past its text.
     pub fn with_item_data(&self, more: &ItemData) -> Result<Self> {
         let data = Self { item_data: self.item_data.joined(more, self.items())?, ..self.clone() };
-        for (item, worker, marks) in data.iter() {
-            M::check_within(marks, item, &data.item_data)
+        data.check_within().map(|()| data)
+    }
+
+    /// Checks every answer against what is known of its item.
+    pub(crate) fn check_within(&self) -> Result<()> {
+        for (item, worker, marks) in self.iter() {
+            M::check_within(marks, item, &self.item_data)
                 .map_err(|error| error.within(format_args!("worker {}", text::quote(worker))))?;
         }
-        data.gold().try_for_each(|(item, marks)| M::check_within(marks, item, &data.item_data))?;
-        Ok(data)
+        self.gold().try_for_each(|(item, marks)| M::check_within(marks, item, &self.item_data))
     }
 
     /// The same answers with the true marks of some items, in addition to any that it had. Gold fixes its own items, and
@@ -180,6 +184,7 @@ impl<M: Marking> Markings<M> {
         let spellings = self.spellings();
         let mut unknown = Vec::new();
         for (name, marks) in gold.iter() {
+            check_size::<M>(marks.len())?;
             M::check_within(marks, name, &self.item_data)?;
             match self.items.find(name) {
                 Some(item) => _ = data.gold.insert(item, spellings.applied(marks)),
@@ -274,7 +279,7 @@ impl<M: Marking> Markings<M> {
             self.n_answers() + batch.n_answers() - data.n_answers(),
             "the last is kept",
         );
-        Ok(data)
+        data.check_within().map(|()| data)
     }
 
     pub(crate) fn warn_of_repeats(&mut self, n_repeats: usize, outcome: &str) {

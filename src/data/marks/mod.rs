@@ -80,6 +80,11 @@ pub trait Marking: Clone + Debug + PartialEq + Send + Sync + 'static {
         Ok(())
     }
 
+    /// Checks that the marks of some items are in one unit, as far as each shows its own.
+    fn check_alike<'a>(_: impl Iterator<Item = (&'a str, &'a [Self])>) -> Result<()> {
+        Ok(())
+    }
+
     /// Checks that all the workers measure alike.
     fn check_units(_: &Markings<Self>) -> Result<()> {
         Ok(())

@@ -1,5 +1,6 @@
 //! A span of a text.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ const MAX_DEPTH: usize = 32;
 /// A word has several characters, so offsets in characters are at least this many times those in tokens.
 const CHARACTERS_PER_TOKEN: f64 = 3.0;
 /// It takes this many items to tell that apart from chance.
-const LEAST_ITEMS: f64 = 3.0;
+const LEAST_ITEMS: usize = 3;
 
 /// A stretch of a text with a label, such as a named entity. Its offsets count characters or tokens from 0, and the end is
 /// exclusive.
@@ -154,60 +155,85 @@ impl Marking for Span {
         }
     }
 
-    /// A worker counts in other units if their spans lie several times as far along, are several times as long, and never
-    /// match another worker's. Each worker is compared with the next on the item.
+    /// Two workers count in different units if, label for label, one's spans lie several times as far along, are several times as
+    /// long, and never match the other's. Each worker is compared with the next by name on the item.
     fn check_units(data: &Markings<Self>) -> Result<()> {
-        #[derive(Clone, Default)]
-        struct Contrast {
-            n_items: f64,
-            /// For the worker and for the others: the starts and the lengths.
-            sums: [[f64; 2]; 2],
-            has_match: bool,
-            example: Option<[usize; 2]>,
-        }
-        let means = |spans: &[Self]| {
-            let mean = |of: fn(&Self) -> usize| {
-                spans.iter().map(of).sum::<usize>() as f64 / spans.len() as f64
-            };
-            [mean(|span| span.start), mean(|span| span.end - span.start)]
-        };
-        let mut contrasts = vec![Contrast::default(); data.workers().len()];
-        for (item, answers) in data.answers.iter().enumerate() {
-            let answers = Vec::from_iter(answers.iter().filter(|(_, spans)| !spans.is_empty()));
-            let others = answers.iter().cycle().skip(1);
-            for (&(&worker, own), &(&other, theirs)) in
-                answers.iter().zip(others).filter(|_| answers.len() > 1)
+        let mut contrasts = BTreeMap::<&str, Contrast<'_>>::new();
+        for (item, answers) in data.items().zip(&data.answers) {
+            let mut answers = Vec::from_iter(
+                answers
+                    .iter()
+                    .filter(|(_, spans)| !spans.is_empty())
+                    .map(|(&worker, spans)| (data.workers.strings().get(worker as usize), spans)),
+            );
+            answers.sort_unstable_by_key(|&(worker, _)| worker);
+            for (&(worker, own), &(other, theirs)) in
+                answers.iter().zip(answers.iter().cycle().skip(1))
             {
-                let contrast = &mut contrasts[worker as usize];
-                contrast.n_items += 1.0;
-                for (sums, spans) in contrast.sums.iter_mut().zip([own, theirs]) {
-                    crate::numeric::vector::add(sums, &means(spans));
-                }
-                contrast.has_match |= own.iter().any(|span| theirs.binary_search(span).is_ok());
-                contrast.example.get_or_insert([item, other as usize]);
+                contrasts.entry(worker).or_default().add(own, theirs, [item, other]);
             }
         }
-        for (worker, Contrast { n_items, sums: [own, theirs], has_match, example }) in
-            contrasts.into_iter().enumerate()
-        {
-            let is_scaled = |large: [f64; 2], small: [f64; 2]| {
-                (0..2).all(|at| large[at] > CHARACTERS_PER_TOKEN * small[at] && small[at] > 0.0)
+        for (worker, contrast) in contrasts {
+            let Some([item, other]) = contrast.example.filter(|_| contrast.is_scaled()) else {
+                continue;
             };
-            if let Some([item, other]) = example
-                && n_items >= LEAST_ITEMS
-                && !has_match
-                && (is_scaled(own, theirs) || is_scaled(theirs, own))
-            {
-                let pair = if own[0] > theirs[0] { [worker, other] } else { [other, worker] };
-                let [larger, smaller] =
-                    pair.map(|worker| text::quote(data.workers.strings().get(worker)));
-                let item = text::quote(data.items.strings().get(item));
-                let problem = format!(
-                    "worker {larger} seems to count characters, and worker {smaller} tokens, as on item {item}"
-                );
-                return Err(Error::input(problem).with_remedy("give all the offsets in one unit"));
-            }
+            let pair = if contrast.sums[0][0] > contrast.sums[1][0] {
+                [worker, other]
+            } else {
+                [other, worker]
+            };
+            let [larger, smaller] = pair.map(text::quote);
+            let problem = format!(
+                "worker {larger} seems to count characters, and worker {smaller} tokens, as on item {}",
+                text::quote(item)
+            );
+            return Err(Error::input(problem).with_remedy("give all the offsets in one unit"));
         }
         Ok(())
+    }
+}
+
+/// How one worker's spans differ from those with the same labels in other answers.
+#[derive(Default)]
+struct Contrast<'a> {
+    n_items: usize,
+    /// For the worker and for the others: the sums of the mean starts, and of the mean lengths.
+    sums: [[f64; 2]; 2],
+    has_match: bool,
+    /// An item, and the other worker.
+    example: Option<[&'a str; 2]>,
+}
+
+impl<'a> Contrast<'a> {
+    fn add(&mut self, own: &[Span], theirs: &[Span], example: [&'a str; 2]) {
+        self.has_match |= own.iter().any(|span| theirs.binary_search(span).is_ok());
+        if self.has_match {
+            return;
+        }
+        let [own_labels, their_labels] =
+            [own, theirs].map(|spans| BTreeSet::from_iter(spans.iter().map(Span::label)));
+        let shared = &own_labels & &their_labels;
+        if shared.is_empty() {
+            return;
+        }
+        for ([starts, lengths], spans) in self.sums.iter_mut().zip([own, theirs]) {
+            let spans = Vec::from_iter(spans.iter().filter(|span| shared.contains(span.label())));
+            for span in &spans {
+                *starts += span.start as f64 / spans.len() as f64;
+                *lengths += (span.end - span.start) as f64 / spans.len() as f64;
+            }
+        }
+        self.n_items += 1;
+        self.example.get_or_insert(example);
+    }
+
+    fn is_scaled(&self) -> bool {
+        let exceeds = |large: [f64; 2], small: [f64; 2]| {
+            (0..2).all(|at| large[at] > CHARACTERS_PER_TOKEN * small[at] && small[at] > 0.0)
+        };
+        let [own, theirs] = self.sums;
+        self.n_items >= LEAST_ITEMS
+            && !self.has_match
+            && (exceeds(own, theirs) || exceeds(theirs, own))
     }
 }

@@ -79,17 +79,32 @@ impl Word {
         self.0.trim_start()
     }
 
-    /// What is compared: its letters, digits and apostrophes, in lower case.
+    /// What is compared: its letters, digits and apostrophes in lower case, and what changes the value of a number.
     pub(crate) fn key(&self) -> Cow<'_, str> {
-        let [_, core, _] = self.parts();
-        if core.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'\'')) {
+        let [before, core, _] = self.parts();
+        let is_negative =
+            before.ends_with(['-', '−']) && core.starts_with(|first: char| first.is_ascii_digit());
+        if !is_negative
+            && core.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'\''))
+        {
             return core.into();
         }
-        let plain = core.nfkc().map(|character| if character == '’' { '\'' } else { character });
-        plain
-            .filter(|&character| is_letter(character) || character == '\'')
-            .flat_map(char::to_lowercase)
-            .collect()
+        let plain = Vec::from_iter(
+            core.nfkc().map(|character| if character == '’' { '\'' } else { character }),
+        );
+        let counts = |&at: &usize| {
+            let n_digits_after =
+                || plain[at + 1..].iter().take_while(|it| it.is_ascii_digit()).count();
+            let follows_digit = at > 0 && plain[at - 1].is_ascii_digit();
+            match plain[at] {
+                '.' | ':' | '/' => follows_digit && n_digits_after() > 0,
+                // Before three digits it only marks the thousands.
+                ',' => follows_digit && ![0, 3].contains(&n_digits_after()),
+                character => is_letter(character) || character == '\'',
+            }
+        };
+        let letters = (0..plain.len()).filter(counts).flat_map(|at| plain[at].to_lowercase());
+        is_negative.then_some('-').into_iter().chain(letters).collect()
     }
 
     /// What comes before its first letter, the letters, and what comes after its last.

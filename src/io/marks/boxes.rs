@@ -25,6 +25,14 @@ impl Readable for BoundingBox {
             .iter()
             .find_map(|(parts, to_corners)| Some((find_parts(table, parts)?, *to_corners)));
         let Some((columns, to_corners)) = found else { return Ok(None) };
+        if are_centers(table, &columns) {
+            let error = Error::input(
+                "the boxes fit in their images only if x and y are their centres, as in YOLO's files",
+            );
+            return Err(table.blame_header(
+                error.with_remedy("call those columns cx and cy, or x0 and y0 if they are corners"),
+            ));
+        }
         let new = move |numbers: &[f64], label: &str| {
             Self::new(to_corners([0, 1, 2, 3].map(|at| numbers[at])), label)
         };
@@ -74,6 +82,19 @@ impl Readable for BoundingBox {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether a plain x, y, width and height are shares that run over the image's edge, unless they give a centre.
+fn are_centers(table: &InputTable<'_>, columns: &[usize]) -> bool {
+    /// A share that was rounded may run this far.
+    const EDGE: f64 = 1.02;
+    if !table.header[columns[0]].eq_ignore_ascii_case("x") {
+        return false;
+    }
+    let numbers = |at: usize| table.column(columns[at]).filter_map(|cell| number(cell).ok());
+    let mut extents = numbers(0).zip(numbers(2)).chain(numbers(1).zip(numbers(3)));
+    extents.clone().any(|(place, size)| place + size > EDGE)
+        && extents.all(|(place, size)| place.max(1.0 - place) + size / 2.0 <= EDGE)
 }
 
 /// Label Studio measures in per cent of the image. That becomes pixels, or else shares if the image's size is not given.

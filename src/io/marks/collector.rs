@@ -22,6 +22,9 @@ pub struct Collector<'a, M> {
     open: IndexMap<(u32, String), (Vec<M>, Place), foldhash::fast::RandomState>,
     /// By worker, the items on which they have no mark, and which they may never have seen.
     maybe_unseen: BTreeMap<String, Vec<String>>,
+    /// Of such workers: the items that anybody marked in these files, and how many each did.
+    answered: BTreeSet<u32>,
+    n_answered: BTreeMap<String, usize>,
     n_repeats: usize,
     first_in_plain_units: Option<M>,
     /// The file's own worker.
@@ -42,6 +45,8 @@ impl<'a, M: Readable> Collector<'a, M> {
             item_data: ItemData::new(),
             open: IndexMap::default(),
             maybe_unseen: BTreeMap::new(),
+            answered: BTreeSet::new(),
+            n_answered: BTreeMap::new(),
             n_repeats: 0,
             first_in_plain_units: None,
             author: String::new(),
@@ -63,18 +68,30 @@ impl<'a, M: Readable> Collector<'a, M> {
         named.unwrap_or(&self.author).to_owned()
     }
 
+    /// The text of an item, if these files have given it.
+    pub fn text_of(&self, item: &str) -> Option<&str> {
+        self.item_data.get(item, "text")
+    }
+
     /// Adds an item that may get no answer.
     pub fn mention(&mut self, item: &str) {
         self.data.enter(item);
     }
 
-    /// Says something about an item, which must not contradict what these files have said.
+    /// Says something about an item, which must not contradict what these files have said. Nor may an update change its text,
+    /// in which the earlier offsets count.
     pub fn describe(&mut self, item: &str, column: &str, value: &str) -> Result<()> {
-        match self.item_data.get(item, column) {
+        let of_earlier =
+            self.data.item_data.get(item, column).filter(|_| ["text", "tokens"].contains(&column));
+        match self
+            .item_data
+            .get(item, column)
+            .or(of_earlier.filter(|earlier| earlier.trim() != value.trim()))
+        {
             Some(earlier) if earlier != value && !value.is_empty() => {
                 let [item, earlier, value] = [item, earlier, value].map(text::quote);
                 Err(Error::input(format!("item {item} has two different values of {column}: {earlier} and {value}"))
-                    .with_remedy("check that all the files have the same items under the same names, or say with `item` what names one"))
+                    .with_remedy("check that all the files have the same items under the same names, or say with `item` what names one. The sentences of CoNLL files are numbered from 1, unless a line such as \"# id = s7\" names each"))
             }
             None if !value.is_empty() => self.item_data.insert(item, column, value),
             _ => Ok(()),
@@ -128,6 +145,8 @@ impl<'a, M: Readable> Collector<'a, M> {
             self.maybe_unseen.entry(worker.to_owned()).or_default().push(item.to_owned());
             return Ok(());
         }
+        self.answered.insert(self.data.enter(item));
+        *self.n_answered.entry(worker.to_owned()).or_default() += 1;
         self.answer(item, worker, marks)
     }
 
@@ -186,6 +205,7 @@ impl<'a, M: Readable> Collector<'a, M> {
         data.warn_of_repeats(self.n_repeats, outcome);
         data.warnings.extend(warnings);
         data.item_data = data.item_data.merged(&self.item_data)?;
+        data.check_within()?;
         if self.reader.scheme.merge_spellings != Some(false) {
             data.merge_spellings();
         }
@@ -197,12 +217,10 @@ impl<'a, M: Readable> Collector<'a, M> {
 
     /// A worker who marked at least half of the items that anybody marked has been through them all.
     fn settle_unseen(&mut self) -> Result<()> {
-        let n_marked = self.data.answers.iter().filter(|answers| !answers.is_empty()).count();
         let mut partial = Vec::new();
         for (worker, items) in std::mem::take(&mut self.maybe_unseen) {
-            let n_own =
-                self.data.items().filter(|item| self.data.get(item, &worker).is_some()).count();
-            if 2 * n_own >= n_marked && !M::IS_WHOLE {
+            let n_own = self.n_answered.get(&worker).copied().unwrap_or(0);
+            if 2 * n_own >= self.answered.len() && !M::IS_WHOLE {
                 items.iter().try_for_each(|item| self.put(item, &worker, Vec::new()))?;
             } else {
                 *self.account.skipped.entry("unanswered").or_default() += items.len();

@@ -2,6 +2,7 @@
 
 use super::collector::Collector;
 use super::kind::Readable;
+use crate::data::spelling;
 use crate::io::platforms::{item_of, label_studio, prodigy};
 use crate::io::settings::Format;
 use crate::io::table::{Json, Record, Records};
@@ -165,6 +166,11 @@ fn read_results<M: Readable>(
     let labelled = foldhash::HashSet::from_iter(
         results.iter().filter(has_labels).map(|result| result.get("id").text()),
     );
+    // The segments of a recording are listed in the order in which they were drawn.
+    let start =
+        |result: &Json| spelling::number(&result.get("value").get("start").text()).unwrap_or(0.0);
+    let mut results = Vec::from_iter(results);
+    results.sort_by(|a, b| start(a).total_cmp(&start(b)));
     let mut marks = Vec::new();
     for result in results {
         let question = result.get("from_name").text();
@@ -174,7 +180,7 @@ fn read_results<M: Readable>(
             && labelled.contains(&result.get("id").text());
         let is_wanted =
             !is_repeat && collector.reader.label.as_ref().is_none_or(|given| *given == question);
-        let Some(found) =
+        let Some(mut found) =
             (if is_wanted { M::from_json(result.get("value"), result)? } else { None })
         else {
             collector.skip("of another kind");
@@ -193,9 +199,17 @@ fn read_results<M: Readable>(
                 collector.describe(item, column, &result.get(key).text())?;
             }
         }
+        let quoted = result.get("value").get("text").text();
+        align(&mut found, collector.text_of(item), Some(&quoted[..]).filter(|it| !it.is_empty()));
         marks.extend(found);
     }
     Ok(marks)
+}
+
+fn align<M: Readable>(marks: &mut [M], text: Option<&str>, quoted: Option<&str>) {
+    if let Some(text) = text {
+        marks.iter_mut().for_each(|mark| mark.align(text, quoted));
+    }
 }
 
 fn read_example<M: Readable>(example: &Json, collector: &mut Collector<'_, M>) -> Result<bool> {
@@ -262,8 +276,9 @@ fn read_listed<M: Readable>(
         collector.describe_tokens(&item, tokens.iter().map(|token| &token[..]))?;
     }
     describe(&item, record, collector)?;
-    let marks = answer_in(list)?;
+    let mut marks = answer_in(list)?;
     if is_doccano {
+        align(&mut marks, collector.text_of(&item), None);
         collector.answer_if_seen(&item, &worker, marks)
     } else {
         collector.answer(&item, &worker, marks)

@@ -19,20 +19,32 @@ impl Keys {
         taken: &[usize],
         collector: &mut Collector<'_, M>,
     ) -> Result<Self> {
+        let kept = table.kept.iter().map(|&(column, _)| column);
+        let used = Vec::from_iter(taken.iter().copied().chain(kept));
+        let worker = WORKER.find(&table.header, collector.reader.worker.as_deref(), &used);
+        let worker = worker.map_err(|error| table.blame_header(error))?;
+        let taken = Vec::from_iter(taken.iter().copied().chain(worker));
+        Ok(Self { worker, ..Self::of_items(table, &taken, collector)? })
+    }
+
+    /// The same for a table in which no column names the worker.
+    pub fn of_items<M: Readable>(
+        table: &InputTable<'_>,
+        taken: &[usize],
+        collector: &mut Collector<'_, M>,
+    ) -> Result<Self> {
         let reader = collector.reader;
         let header = &table.header;
         let mut used = Vec::from_iter(
             taken.iter().copied().chain(table.kept.iter().map(|&(column, _)| column)),
         );
         let mut find = || {
-            let worker = WORKER.find(header, reader.worker.as_deref(), &used)?;
-            used.extend(worker);
             let item = match ItemColumns::told(reader, table)? {
                 Some(item) => item,
                 None => ITEM.find(header, None, &used)?.ok_or_else(|| ITEM.missing(header))?.into(),
             };
             used.extend(item.columns());
-            Ok(Self { item, worker })
+            Ok(Self { item, worker: None })
         };
         let keys = find().map_err(|error| table.blame_header(error))?;
         for column in

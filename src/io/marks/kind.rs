@@ -28,6 +28,9 @@ pub(crate) trait Readable: Mark {
     /// The marks in one element of an export's list, if it is of this kind. `outer` is the object around it.
     fn from_json(value: &Json, outer: &Json) -> Result<Option<Vec<Self>>>;
 
+    /// Corrects the offsets that a browser has counted, by the item's text and any that the export quotes.
+    fn align(&mut self, _text: &str, _quoted: Option<&str>) {}
+
     /// The marks that BIO tags stand for, if this kind has such.
     fn from_tags(_: &[&str]) -> Option<Result<Vec<Self>>> {
         None

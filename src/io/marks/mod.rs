@@ -6,6 +6,8 @@ mod collector;
 mod exports;
 mod keys;
 mod kind;
+mod literal;
+mod offsets;
 mod read;
 mod rows;
 mod spans;

@@ -4,7 +4,7 @@ use super::collector::Collector;
 use super::exports::listed;
 use super::keys::Keys;
 use super::kind::{Layout, Readable};
-use super::tokens;
+use super::{literal, tokens};
 use crate::io::settings::{Format, Missing};
 use crate::io::table::{InputTable, Json, Row};
 use crate::io::terms::columns;
@@ -16,6 +16,11 @@ pub fn read<M: Readable>(
     collector: &mut Collector<'_, M>,
 ) -> Result<Format> {
     let reader = collector.reader;
+    if let Some(workers) =
+        reader.worker.as_deref().filter(|names| M::IS_WHOLE && names.contains(','))
+    {
+        return read_wide(table, workers, collector).map(|()| Format::Wide);
+    }
     let in_lists = in_lists::<M>(table, reader.label.as_deref());
     let is_whole = M::IS_WHOLE || in_lists.is_some();
     let Some(layout) =
@@ -43,19 +48,42 @@ pub fn read<M: Readable>(
     Ok(Format::Long)
 }
 
-/// A column in which each cell is a whole answer: a list in JSON, or tags between spaces.
+/// A column of transcripts for each worker. An empty cell is no answer.
+fn read_wide<M: Readable>(
+    table: &mut InputTable<'_>,
+    workers: &str,
+    collector: &mut Collector<'_, M>,
+) -> Result<()> {
+    let position = |name: &str| columns::position(&table.header, name.trim(), "worker");
+    let columns = workers.split(',').map(position).collect::<Result<Vec<_>>>()?;
+    let names = table.header.clone();
+    Keys::of_items(table, &columns, collector)?.for_each_row(
+        table,
+        collector,
+        |row, item, _, collector| {
+            collector.mention(item);
+            for &column in columns.iter().filter(|&&column| !row.cell(column).is_empty()) {
+                let worker = collector.worker(Some(&names[column]));
+                let words = M::from_json(&Json::Scalar(row.cell(column).to_owned()), &Json::Null)?;
+                collector.answer(item, &worker, words.unwrap_or_default())?;
+            }
+            Ok(())
+        },
+    )
+}
+
+/// A column in which each cell is a whole answer: a list as JSON or Python writes it, or tags between spaces.
 fn in_lists<M: Readable>(table: &InputTable<'_>, given: Option<&str>) -> Option<Layout<M>> {
     let read = |cell: &str| -> Result<Option<Vec<M>>> {
         match cell.starts_with('[') {
-            true => listed(&Json::parse(cell.as_bytes(), 1)?),
+            true => listed(&literal::parse(cell)?),
             false => M::from_tags(&Vec::from_iter(cell.split_whitespace())).transpose(),
         }
     };
     let holds_answers = |&column: &usize| {
         let is_tags = |cell: &str| cell.contains(' ') && tags::are_tags(cell.split_whitespace());
-        let is_list = |cell: &str| {
-            cell.starts_with('[') && cell != "[]" && Json::parse(cell.as_bytes(), 1).is_ok()
-        };
+        let is_list =
+            |cell: &str| cell.starts_with('[') && cell != "[]" && literal::parse(cell).is_ok();
         let example = table.column(column).find(|cell| is_list(cell) || is_tags(cell));
         !M::IS_WHOLE
             && !table.is_kept(column)

@@ -48,6 +48,12 @@ impl Readable for Span {
             .map(Some)
     }
 
+    fn align(&mut self, text: &str, quoted: Option<&str>) {
+        let offsets = super::offsets::in_characters(self.start..self.end, text, quoted);
+        self.start = offsets.start;
+        self.end = offsets.end;
+    }
+
     fn from_tags(tags: &[&str]) -> Option<Result<Vec<Self>>> {
         Some(decode(tags))
     }

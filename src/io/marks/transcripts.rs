@@ -11,7 +11,8 @@ const NAMES: &str = "truth transcript transcription outputtranscription hypothes
 
 impl Readable for Word {
     const IS_WHOLE: bool = true;
-    const EXPECTED: &'static str = "text, or another that `label` names";
+    const EXPECTED: &'static str =
+        "text, or another that `label` names. If each worker has a column, list those in `worker`";
 
     fn layout(reader: &Reader, table: &InputTable<'_>) -> Result<Option<Layout<Self>>> {
         // Beside the workers' own texts, a column of truth is not theirs.
@@ -23,12 +24,11 @@ impl Readable for Word {
         };
         let layout = |columns: Vec<usize>| {
             let column = columns[0];
+            // Somebody may well say "null", so only the markers that the user gave count.
+            let has_markers = reader.missing.is_some();
             let read = move |row: &Row, missing: &Missing| {
-                Ok(if missing.has(row.cell(column)) {
-                    Vec::new()
-                } else {
-                    Self::split(row.cell(column))
-                })
+                let cell = row.cell(column);
+                Ok(if has_markers && missing.has(cell) { Vec::new() } else { Self::split(cell) })
             };
             Layout { columns, read: Box::new(read) }
         };

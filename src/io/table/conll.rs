@@ -7,12 +7,14 @@ use crate::io::settings::limits::{self, MAX_ROW_BYTES};
 use crate::io::terms::tags::{self, Tag};
 use crate::{Error, Result, text};
 
-/// Its rows are the sentence's number, the token, and the tags.
+/// Its rows are the sentence's name or number, the token, and the tags.
 pub struct Lines<R> {
     stream: BufReader<R>,
     n_workers: usize,
     line: u64,
     sentence: usize,
+    /// What a comment calls the sentence.
+    name: Option<String>,
     is_in_sentence: bool,
 }
 
@@ -50,6 +52,7 @@ impl<R: Read> Lines<R> {
             n_workers,
             line: 0,
             sentence: 0,
+            name: None,
             is_in_sentence: false,
         }
     }
@@ -68,7 +71,14 @@ impl<R: Read> Rows for Lines<R> {
             }
             let fields = fields(&line);
             let was_in_sentence = std::mem::replace(&mut self.is_in_sentence, !fields.is_empty());
-            let Some((token, rest)) = fields.split_first() else { continue };
+            let Some((token, rest)) = fields.split_first() else {
+                let name =
+                    ["# id = ", "# sent_id = "].iter().find_map(|start| line.strip_prefix(start));
+                if was_in_sentence || name.is_some() {
+                    self.name = name.map(|name| name.trim().to_owned());
+                }
+                continue;
+            };
             if rest.len() < self.n_workers || (self.n_workers > 1 && rest.len() > self.n_workers) {
                 let problem = format!(
                     "the line should have a token and {}",
@@ -79,7 +89,7 @@ impl<R: Read> Rows for Lines<R> {
             self.sentence += usize::from(!was_in_sentence);
             row.clear();
             row.line = Some(self.line);
-            row.push(&self.sentence.to_string());
+            row.push(&self.name.clone().unwrap_or_else(|| self.sentence.to_string()));
             [token]
                 .into_iter()
                 .chain(&rest[rest.len() - self.n_workers..])

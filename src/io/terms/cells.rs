@@ -76,7 +76,7 @@ pub fn array(cell: &str) -> Option<Vec<String>> {
 }
 
 /// The text, and how many bytes it takes with its quotes.
-fn quoted(text: &str, quote: char) -> Option<(String, usize)> {
+pub fn quoted(text: &str, quote: char) -> Option<(String, usize)> {
     let (mut chars, mut found) = (text.char_indices().skip(1), String::new());
     while let Some((at, c)) = chars.next() {
         match c {

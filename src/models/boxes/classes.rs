@@ -9,6 +9,10 @@ use crate::{Monitor, Result};
 /// The class of a cluster that is no object, and the label of a worker who has no box in it.
 pub(super) const ABSENT: usize = 0;
 
+/// A worker is expected to draw this share of the objects, as firmly as if they had shown it on so many.
+const PRIOR_RECALL: f64 = 0.85;
+const PRIOR_OBJECTS: f64 = 2.0;
+
 /// What everyone who saw an image said of one cluster.
 pub(super) struct Votes {
     /// Each worker with their label.
@@ -58,10 +62,10 @@ impl Cells {
 pub(super) fn fit(
     clusters: &[Votes],
     n_classes: usize,
-    absent_weight: f64,
+    absent_weights: &[f64],
     monitor: Monitor<'_>,
 ) -> Result<Vec<Belief>> {
-    let mut beliefs = Vec::from_iter(clusters.iter().map(|votes| vote(votes, absent_weight)));
+    let mut beliefs = Vec::from_iter(clusters.iter().map(|votes| vote(votes, absent_weights)));
     let anchors = Vec::from_iter(beliefs.iter().map(|belief| belief.probabilities.clone()));
     let mut cells = Cells::default();
     // For each cluster, classes × votes.
@@ -108,7 +112,24 @@ pub(super) fn fit(
     Ok(beliefs)
 }
 
-fn vote(votes: &Votes, absent_weight: f64) -> Belief {
+/// The share that each worker drew of the objects that most of the others drew, or that gold has.
+pub(super) fn recalls(clusters: &[Votes], n_workers: usize) -> Vec<f64> {
+    let mut n_drawn = vec![PRIOR_RECALL * PRIOR_OBJECTS; n_workers];
+    let mut n_seen = vec![PRIOR_OBJECTS; n_workers];
+    for Votes { labels, gold } in clusters {
+        let n_boxes = labels.iter().filter(|&&(_, label)| label != ABSENT).count();
+        for &(worker, label) in labels {
+            let n_others = n_boxes - usize::from(label != ABSENT);
+            if gold.map_or(2 * n_others > labels.len() - 1, |class| class != ABSENT) {
+                n_seen[worker] += 1.0;
+                n_drawn[worker] += f64::from(label != ABSENT);
+            }
+        }
+    }
+    n_drawn.iter().zip(n_seen).map(|(drawn, seen)| drawn / seen).collect()
+}
+
+fn vote(votes: &Votes, absent_weights: &[f64]) -> Belief {
     let mut classes = Vec::from_iter(
         votes.labels.iter().map(|&(_, label)| label).chain(votes.gold).chain([ABSENT]),
     );
@@ -117,8 +138,10 @@ fn vote(votes: &Votes, absent_weight: f64) -> Belief {
     let weight = |&class: &usize| match votes.gold {
         Some(gold) => f64::from(gold == class),
         None => {
-            votes.labels.iter().filter(|vote| vote.1 == class).count() as f64
-                * if class == ABSENT { absent_weight } else { 1.0 }
+            let voters = votes.labels.iter().filter(|&&(_, label)| label == class);
+            voters
+                .map(|&(worker, _)| if class == ABSENT { absent_weights[worker] } else { 1.0 })
+                .sum()
         }
     };
     let mut probabilities = Vec::from_iter(classes.iter().map(weight));

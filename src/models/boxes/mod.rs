@@ -20,7 +20,7 @@ const N_CORNER_ROUNDS: usize = 5;
 /// The boxes' worth of belief that a worker draws as exactly as the others.
 const PRIOR_BOXES: f64 = 5.0;
 
-/// A worker who draws this many times the others' boxes, over at least so many more, draws them everywhere.
+/// A worker who draws this many times the others' boxes, and at least so many more, may be drawing them everywhere.
 const EXCESSIVE: (f64, f64) = (4.0, 50.0);
 
 struct Cluster<'a> {
@@ -49,10 +49,10 @@ impl Model for BoundingBox {
             }
         }
         let (factor, surplus) = EXCESSIVE;
-        totals
-            .into_iter()
-            .map(|(own, usual)| own > factor * usual && own > usual + surplus)
-            .collect()
+        let is_blind = |(worker, (own, usual)): (usize, (f64, f64))| {
+            own > factor * usual && own > usual + surplus && !draws_what_others_draw(worker, cases)
+        };
+        totals.into_iter().enumerate().map(is_blind).collect()
     }
 
     fn fit(
@@ -72,7 +72,12 @@ impl Model for BoundingBox {
         let votes = Vec::from_iter(
             clusters.iter().map(|cluster| votes(cluster, &cases[cluster.item], &labels)),
         );
-        let beliefs = classes::fit(&votes, labels.len() + 1, constants.absent_weight, monitor)?;
+        let absent_weights = Vec::from_iter(
+            classes::recalls(&votes, n_workers)
+                .into_iter()
+                .map(|recall| libm::pow(recall, constants.recall_exponent)),
+        );
+        let beliefs = classes::fit(&votes, labels.len() + 1, &absent_weights, monitor)?;
 
         let nothing = |case: &Case<'_, _>| Consensus {
             marks: Vec::new(),
@@ -103,6 +108,22 @@ impl Model for BoundingBox {
     fn distance(found: &[Self], truth: &[Self]) -> usize {
         found.len() + truth.len() - 2 * matching::n_matched(found, truth)
     }
+}
+
+/// Whether a worker has most of the boxes of the others and of gold, as a thorough one among careless ones does.
+fn draws_what_others_draw(worker: usize, cases: &[Case<'_, BoundingBox>]) -> bool {
+    let mut n_matched = 0;
+    let mut n_boxes = 0;
+    for case in cases {
+        let Some(own) = case.answers.iter().position(|&(other, _)| other == worker) else {
+            continue;
+        };
+        for (_, theirs) in case.with_gold().enumerate().filter(|&(answer, _)| answer != own) {
+            n_matched += matching::n_matched(case.answers[own].1, theirs);
+            n_boxes += theirs.len();
+        }
+    }
+    2 * n_matched > n_boxes
 }
 
 /// From the left, as the boxes of an answer are.

@@ -9,8 +9,8 @@ pub struct Constants {
     pub unmarked_words: f64,
     /// A box is kept above this probability.
     pub box_threshold: f64,
-    /// What a worker who drew no box counts for in the vote, beside one who did.
-    pub absent_weight: f64,
+    /// In the vote, a worker who drew no box counts as their recall to this power.
+    pub recall_exponent: f64,
     /// What a worker who heard no word counts for, beside one who did.
     pub gap_weight: f64,
 }
@@ -20,8 +20,8 @@ impl Constants {
     pub const CURRENT: Self = Self {
         span_threshold: 0.4,
         unmarked_words: 3.0,
-        box_threshold: 0.3,
-        absent_weight: 0.5,
+        box_threshold: 0.25,
+        recall_exponent: 3.0,
         gap_weight: 0.5,
     };
 }

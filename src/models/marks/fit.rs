@@ -182,7 +182,7 @@ fn warnings<M: Mark>(data: &Markings<M>, left_out: Vec<&str>) -> Vec<Warning> {
     if !left_out.is_empty() {
         let workers = text::count(left_out.len(), "worker");
         let problem = format!(
-            "left out {workers} who marked much more than the others, and anywhere: {}",
+            "left out {workers} who marked much more than the others, and seldom the same things: {}",
             text::list(left_out)
         );
         warnings.push(Warning::new(WarningKind::UnusedInput, problem));

@@ -34,7 +34,7 @@ impl MarkScores {
     /// Scores every item of the truth. One that `found` lacks counts as an empty answer.
     ///
     /// # Errors
-    /// If it lacks them all.
+    /// If it lacks them all, or the two are in different units.
     pub fn of<M: Mark>(found: &KnownMarks<M>, truth: &KnownMarks<M>) -> Result<Self> {
         if truth.iter().all(|(item, _)| found.get(item).is_none()) {
             let [true_items, found_items] =
@@ -43,6 +43,7 @@ impl MarkScores {
                 "none of the items with a truth ({true_items}) is in the result ({found_items})"
             )));
         }
+        M::check_alike(found.iter().chain(truth.iter()))?;
         let spellings = Spellings::of(found.iter().flat_map(|(_, marks)| marks));
         let truth = Vec::from_iter(truth.iter());
         let of_item = |at: usize| {

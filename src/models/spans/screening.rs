@@ -23,7 +23,14 @@ pub(super) fn indiscriminate<'a>(
     let mut coverages = vec![[Coverage::default(); 2]; n_workers];
     // How much more they mark than the mean of the others.
     let mut surpluses = vec![0.0; n_workers];
+    // Their spans that somebody else marks too, less their others.
+    let mut seconded = vec![0.0; n_workers];
     for sequence in sequences.filter(|sequence| sequence.answers.len() > 1) {
+        for markers in sequence.markers.values() {
+            for &answer in markers {
+                seconded[sequence.answers[answer].0] += if markers.len() > 1 { 1.0 } else { -1.0 };
+            }
+        }
         // How far the text goes on after the last cut is not known.
         for (segment, cuts) in sequence.cuts[..sequence.n_segments()].windows(2).enumerate() {
             let length = (cuts[1] - cuts[0]) as f64;
@@ -40,11 +47,13 @@ pub(super) fn indiscriminate<'a>(
             }
         }
     }
-    let is_indiscriminate = |([alone, with_others], surplus): ([Coverage; 2], f64)| {
+    let is_indiscriminate = |worker: usize| {
+        let [alone, with_others] = coverages[worker];
         let lift = with_others.marked / with_others.length / (alone.marked / alone.length);
-        surplus > 0.0
+        surpluses[worker] > 0.0
+            && seconded[worker] < 0.0
             && alone.n_segments.min(with_others.n_segments) >= LEAST_SEGMENTS
             && (ALIKE.recip()..ALIKE).contains(&lift)
     };
-    coverages.into_iter().zip(surpluses).map(is_indiscriminate).collect()
+    (0..n_workers).map(is_indiscriminate).collect()
 }

@@ -1,6 +1,7 @@
 //! Finds an item's transcript. The answers are aligned word by word, and each slot is put to a vote in which the more accurate
 //! workers count for more.
 
+mod compounds;
 mod network;
 
 use network::{GAP, Network, Vocabulary};
@@ -135,8 +136,15 @@ impl Election<'_> {
         let mut tally = Vec::new();
         // The expected share of the words that are wrong, added or left out.
         let mut doubt = 0.0;
-        for slot in network.slots() {
-            let (winner, share) = self.winner(network, slot.clone(), &mut tally);
+        let mut winners =
+            Vec::from_iter(network.slots().map(|slot| self.winner(network, slot, &mut tally)));
+        for slot in compounds::repeated_parts(
+            network,
+            &Vec::from_iter(winners.iter().map(|&(winner, _)| winner)),
+        ) {
+            winners[slot].0 = GAP;
+        }
+        for (slot, (winner, share)) in network.slots().zip(winners) {
             doubt += 1.0 - share;
             if winner != GAP {
                 let alike = slot.zip(&network.voices).filter(|((_, number), _)| *number == winner);

@@ -68,6 +68,23 @@ impl<'a> Network<'a> {
         })
     }
 
+    pub fn n_slots(&self) -> usize {
+        self.positions.len() / self.voices.len().max(1)
+    }
+
+    /// `None` for a gap.
+    pub fn word(&self, slot: usize, voice: usize) -> Option<&'a Word> {
+        self.voices[voice].words.get(self.position(slot, voice))
+    }
+
+    pub fn number(&self, slot: usize, voice: usize) -> u32 {
+        self.voices[voice].numbers.get(self.position(slot, voice)).copied().unwrap_or(GAP)
+    }
+
+    fn position(&self, slot: usize, voice: usize) -> usize {
+        self.positions[slot * self.voices.len() + voice] as usize
+    }
+
     fn add(&mut self, voice: Voice<'a>, n_numbers: usize) {
         let n_voices = self.voices.len();
         let mut slots = self.positions.chunks_exact(n_voices.max(1));
