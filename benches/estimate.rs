@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::fs;
 use std::time::Instant;
 
-use crowdlabel::tasks::{Aggregate, Estimate, Output, Reading, Task};
+use crowdlabel::tasks::{Aggregate, Estimate, Grouping, Output, Reading, Task};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -35,15 +35,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         fs::write(&checked, format!("item,truth\n{truth}"))?;
 
         let (reading, output) = (Reading::new().files([&*labels]), Output::new().output(&result));
-        let estimate = Estimate::new()
-            .by(["system"])
-            .reading(reading.clone().checked([&*checked]))
-            .output(output.clone());
+        let by_system = || Grouping::new().by(["system"]);
+        let estimate =
+            Estimate::new().reading(reading.clone().checked([&*checked])).output(output.clone());
+        let estimate = |grouping| estimate.clone().grouping(grouping);
         let tasks: [(&str, &dyn Task); 4] = [
             ("aggregate", &Aggregate::new().reading(reading).output(output)),
-            ("estimate, one class", &estimate.clone().positive(["3"])),
-            ("estimate, four classes", &estimate),
-            ("estimate, one class, by prompt", &estimate.clone().positive(["3"]).cluster("prompt")),
+            ("estimate, one class", &estimate(by_system().positive(["3"]))),
+            ("estimate, four classes", &estimate(by_system())),
+            (
+                "estimate, one class, by prompt",
+                &estimate(by_system().positive(["3"]).cluster("prompt")),
+            ),
         ];
         let mut least = [f64::MAX; 4];
         for at in (0..N_TURNS).flat_map(|_| 0..tasks.len()) {

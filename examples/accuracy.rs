@@ -1,4 +1,4 @@
-//! Scores the models on public data sets, as the Markdown tables of `docs/accuracy.md`.
+//! Scores the models on public data sets, as the Markdown tables of `docs/evidence/accuracy.md`.
 //!
 //! ```text
 //! cargo run --release --example accuracy -- DIRECTORY [MODEL...]

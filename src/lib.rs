@@ -60,7 +60,7 @@ pub use data::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{
-    AnnotationModel, Dependence, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table,
+    AnnotationModel, Dependence, Doubt, Fit, FitBuilder, Item, Parameters, Predictor, Scope, Table,
 };
 #[cfg(feature = "proptest")]
 pub use interop::strategies;
@@ -79,21 +79,18 @@ pub use warning::{Warning, WarningKind};
 /// The manual's Rust examples run as tests.
 #[cfg(all(doctest, feature = "tasks"))]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/aggregating.md")]
-#[doc = include_str!("../docs/buying.md")]
-#[doc = include_str!("../docs/confidence.md")]
-#[doc = include_str!("../docs/label-switching.md")]
-#[doc = include_str!("../docs/library.md")]
-#[doc = include_str!("../docs/live.md")]
-#[doc = include_str!("../docs/multi-label.md")]
-#[doc = include_str!("../docs/project.md")]
-#[doc = include_str!("../docs/proving.md")]
-#[doc = include_str!("../docs/questions.md")]
-#[doc = include_str!("../docs/spans.md")]
-#[doc = include_str!("../docs/boxes.md")]
-#[doc = include_str!("../docs/transcripts.md")]
-#[doc = include_str!("../docs/ranking.md")]
-#[doc = include_str!("../docs/raters.md")]
-#[doc = include_str!("../docs/reading.md")]
-#[doc = include_str!("../docs/systems.md")]
+#[doc = include_str!("../docs/tutorials/rust.md")]
+#[doc = include_str!("../docs/tutorials/judges.md")]
+#[doc = include_str!("../docs/tutorials/proving.md")]
+#[doc = include_str!("../docs/tutorials/systems.md")]
+#[doc = include_str!("../docs/tutorials/leaderboard.md")]
+#[doc = include_str!("../docs/tutorials/raters.md")]
+#[doc = include_str!("../docs/tutorials/project.md")]
+#[doc = include_str!("../docs/tutorials/buying.md")]
+#[doc = include_str!("../docs/tutorials/spans.md")]
+#[doc = include_str!("../docs/tutorials/boxes.md")]
+#[doc = include_str!("../docs/tutorials/transcripts.md")]
+#[doc = include_str!("../docs/tutorials/several.md")]
+#[doc = include_str!("../docs/reference/rust.md")]
+#[doc = include_str!("../docs/reference/stan.md")]
 struct Manual;

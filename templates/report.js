@@ -2,12 +2,12 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 function compareCells(a, b) {
-  return "value" in a.dataset
-    ? a.dataset.value - b.dataset.value
+  return "value" in a.dataset || "value" in b.dataset
+    ? (a.dataset.value ?? -Number.MAX_VALUE) - (b.dataset.value ?? -Number.MAX_VALUE)
     : collator.compare(a.textContent, b.textContent);
 }
 
-for (const table of document.querySelectorAll(".sortable")) {
+for (const table of document.querySelectorAll("table")) {
   const headings = [...table.tHead.rows[0].cells];
   headings.forEach((heading, column) => {
     heading.addEventListener("click", () => {
@@ -19,4 +19,12 @@ for (const table of document.querySelectorAll(".sortable")) {
       table.tBodies[0].append(...rows);
     });
   });
+}
+
+for (const figure of document.querySelectorAll("figure")) {
+  const link = document.createElement("a");
+  link.textContent = "Save as SVG";
+  link.download = `${figure.dataset.name}.svg`;
+  link.href = "data:image/svg+xml," + encodeURIComponent(new XMLSerializer().serializeToString(figure.querySelector("svg")));
+  figure.append(link);
 }

@@ -31,33 +31,48 @@ const ALIASES: [(&str, &str); 4] = [
     ("items", "unlabelled"),
 ];
 
-/// What few users need, so only the long help lists it.
-const RARE: [&str; 15] = [
-    "coins",
-    "confidence_scale",
-    "encoding",
-    "header_row",
-    "lbfgs",
+/// Of the options that commands share, those that the short help lists.
+const COMMON: [&str; 9] =
+    ["fit", "item", "worker", "label", "checked", "save", "update", "output", "answers"];
+
+/// The short help leaves out these of a command's own options.
+const RARE: [&str; 7] =
+    ["summary", "to", "prior", "left_score", "right_score", "lower_wins", "count"];
+
+/// Options for labels that rank does not take. It explains that if one is given.
+const NOT_FOR_RANK: [&str; 13] = [
+    "all_questions",
+    "answers",
+    "classes",
+    "external",
+    "format",
+    "item",
     "merge_spellings",
-    "missing",
-    "penalty",
-    "records",
-    "separator",
-    "sheet",
-    "skip_unnamed",
-    "skip_self",
+    "multi_label",
+    "ordinal",
+    "repeats",
     "skip_several",
-    "subtypes",
+    "skip_unnamed",
+    "transpose",
 ];
+
+/// Which help is wanted, if any is. clap would give both the same headings and the same texts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Help {
+    /// One screen.
+    Short,
+    Long,
+}
 
 /// These take labels, such as `-1,0,1`, which must not pass for flags.
 const MAY_START_WITH_HYPHEN: [&str; 6] =
     ["against", "classes", "external", "left_wins", "missing", "positive"];
 
-pub fn command() -> Command {
-    let general = |name| Arg::new(name).long(name).global(true).help_heading("General");
+pub fn command(help: Help) -> Command {
+    let general =
+        |name| Arg::new(name).long(name).global(true).help_heading("General").hide_short_help(true);
     let shell = Arg::new("shell").required(true).value_name("SHELL").help("The shell");
-    let completions = with_examples(Command::new("completions"))
+    let completions = with_examples(Command::new("completions"), help)
         .about("Print completions for a shell")
         .arg(shell.value_parser(value_parser!(Shell)));
     Command::new("crowdlabel")
@@ -67,7 +82,7 @@ pub fn command() -> Command {
         .max_term_width(100)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands(tasks::all().iter().map(|task| subcommand(task.as_ref())))
+        .subcommands(tasks::all().iter().map(|task| subcommand(task.as_ref(), help)))
         .subcommand(completions)
         .arg(
             general("threads")
@@ -116,16 +131,18 @@ fn positionals(verb: &str) -> &'static [&'static str] {
     }
 }
 
-fn subcommand(task: &dyn Task) -> Command {
+fn subcommand(task: &dyn Task, help: Help) -> Command {
     let about = with_flags(&task.about());
     let summary = about.lines().next().unwrap_or_default().to_owned();
-    let options = task.options().into_iter().map(|option| arg(task.verb(), &option));
-    with_examples(Command::new(task.verb())).about(summary).long_about(about).args(options)
+    let options = task.options().into_iter().map(|option| arg(task.verb(), &option, help));
+    with_examples(Command::new(task.verb()), help).about(summary).long_about(about).args(options)
 }
 
-fn arg(verb: &str, option: &TaskOption) -> Arg {
+fn arg(verb: &str, option: &TaskOption, help: Help) -> Arg {
     let name = option.name();
-    let mut arg = Arg::new(name).help(with_flags(&option.help())).required(option.is_required());
+    let text = with_flags(&option.help());
+    let text = if help == Help::Short { first_clause(&text) } else { &text };
+    let mut arg = Arg::new(name).help(text.to_owned()).required(option.is_required());
     if option.is_path() {
         arg = arg.value_hint(ValueHint::AnyPath);
     }
@@ -146,18 +163,32 @@ fn arg(verb: &str, option: &TaskOption) -> Arg {
     }
     // A number of items to simulate is no list of unlabelled ones.
     let alias = ALIASES.iter().find(|&&(own, _)| own == name && verb != "simulate");
+    let is_refused = verb == "rank" && NOT_FOR_RANK.contains(&name);
+    let is_common = match option.group() {
+        None | Some("Grouping") => !RARE.contains(&name),
+        Some(_) => COMMON.contains(&name),
+    };
     arg.long(name.replace('_', "-"))
         .short((name == "output").then_some('o'))
-        .visible_aliases(alias.map(|&(_, alias)| alias))
+        .aliases(alias.filter(|_| help == Help::Short).map(|&(_, alias)| alias))
+        .visible_aliases(alias.filter(|_| help == Help::Long).map(|&(_, alias)| alias))
         .allow_hyphen_values(MAY_START_WITH_HYPHEN.contains(&name))
-        .hide_short_help(RARE.contains(&name) && option.group().is_some())
-        .help_heading(option.group())
+        .hide_short_help(is_refused || !is_common)
+        .hide_long_help(is_refused)
+        .hide_possible_values(help == Help::Short && !option.choices().is_empty())
+        .help_heading(option.group().filter(|_| help == Help::Long))
 }
 
-fn with_examples(command: Command) -> Command {
+fn first_clause(text: &str) -> &str {
+    let ends = [". ", "; ", ": ", ", such as", " ["].into_iter().filter_map(|end| text.find(end));
+    &text[..ends.min().unwrap_or(text.len())]
+}
+
+fn with_examples(command: Command, help: Help) -> Command {
     let call = format!("crowdlabel {} ", command.get_name());
-    let examples = Vec::from_iter(EXAMPLES.lines().filter(|line| line.contains(&call)));
-    command.after_help(format!("Examples:\n  {}", examples.join("\n  ")))
+    let examples = EXAMPLES.lines().filter(|line| line.contains(&call));
+    let shown = Vec::from_iter(examples.take(if help == Help::Short { 2 } else { usize::MAX }));
+    command.after_help(format!("Examples:\n  {}", shown.join("\n  ")))
 }
 
 /// The library's help names an option in backticks.

@@ -12,10 +12,13 @@ use clap_complete::Shell;
 use crowdlabel::tasks::Runner;
 use crowdlabel::{ErrorKind, Result};
 
+use crate::arguments::Help;
 use crate::console::Console;
 
 fn main() -> ExitCode {
-    let matches = arguments::command().get_matches();
+    let help =
+        if std::env::args_os().any(|argument| argument == "-h") { Help::Short } else { Help::Long };
+    let matches = arguments::command(help).get_matches();
     let (verb, given) = matches.subcommand().expect("clap requires a command");
     let console = Console::new(given.get_flag("quiet"));
     let outcome = match verb {
@@ -49,7 +52,7 @@ fn print_completions(given: &ArgMatches) -> Result<()> {
     let shell: Shell = *given.get_one("shell").expect("clap requires a shell");
     // The generator would panic on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut arguments::command(), "crowdlabel", &mut script);
+    clap_complete::generate(shell, &mut arguments::command(Help::Long), "crowdlabel", &mut script);
     Ok(io::stdout().write_all(&script)?)
 }
 

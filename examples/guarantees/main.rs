@@ -1,4 +1,4 @@
-//! Tries the audit's promises on public data, as the tables of `docs/accuracy.md`.
+//! Tries the audit's promises on public data, as the tables of `docs/evidence/accuracy.md`.
 //!
 //! ```text
 //! cargo run --release --example guarantees -- DIRECTORY [DRAWS]

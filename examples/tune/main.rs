@@ -1,4 +1,4 @@
-//! Chooses the constants of `auto`, and prints the figures of `docs/accuracy.md`.
+//! Chooses the constants of `auto`, and prints the figures of `docs/evidence/accuracy.md`.
 //!
 //! ```sh
 //! cargo run --release --features tuning --example tune -- DATA          # search, and write tuned.rs

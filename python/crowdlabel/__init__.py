@@ -7,7 +7,9 @@
 `crowdlabel.crowdkit` has the classes of crowd-kit.
 """
 
+from . import _native
 from ._answers import MarkFit, Ranking, SetFit
+from ._confusion import Confusion
 from ._draws import read_draws
 from ._errors import (
     CrowdlabelError,
@@ -21,7 +23,7 @@ from ._errors import (
 from ._fit import Fit, load, locked
 from ._labels import Labels
 from ._live import Live, LiveItem
-from ._notebook import Report
+from ._notebook import Picture, Report
 from ._raters import Posterior, Repair, relabel, sample
 from ._verbs import (
     Crowd,
@@ -44,7 +46,10 @@ from ._verbs import (
     workers,
 )
 
+__version__ = _native.VERSION
+
 __all__ = [
+    "Confusion",
     "Crowd",
     "CrowdlabelError",
     "CrowdlabelWarning",
@@ -55,6 +60,7 @@ __all__ = [
     "Live",
     "LiveItem",
     "MarkFit",
+    "Picture",
     "Posterior",
     "Ranking",
     "Repair",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native, _options
 from ._answers import MarkFit, Ranking, SetFit
+from ._confusion import Confusion
 from ._frames import Dialect
 from ._options import Path, Table
 from ._result import Aggregated
@@ -45,15 +46,17 @@ class Fit(Aggregated):
         return self._native.prevalence()
 
     @property
-    def confusion(self) -> NDArray[np.float64] | None:
+    def confusion(self) -> Confusion | None:
         """Workers × classes × labels, if the model has matrices and the labels name their workers.
 
-        Workers are in order of first appearance. The labels are `classes`, then any external ones.
+        Its `workers`, `classes` and `labels` name the axes, and its `table` lists every cell.
         """
         values = self._native.confusion()
         if values is None or not values.size:
             return None
-        return values.reshape(self._native.n_workers(), len(self.classes), -1)
+        native = self._native
+        names = [native.worker_names(), native.labels().classes(), native.label_names()]
+        return Confusion.of(values, names, self._dialect)
 
     @property
     def redundancy(self) -> float | None:
@@ -79,7 +82,7 @@ class Fit(Aggregated):
         return self._native.notes()
 
     def review(self, confidence: float | None = None, **options: Unpack[_options.Review]) -> Table:
-        """The items below this confidence, most doubtful first, with their votes."""
+        """The items below this confidence, most doubtful first, with a `truth` to fill in."""
         outcome, dialect = perform("review", self, options, confidence=confidence)
         return dialect.table(outcome.table())
 

@@ -1,6 +1,8 @@
 """How results show in a notebook."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
@@ -10,11 +12,27 @@ from ._frames import NativeTable
 _N_SHOWN = 8
 
 
-class Report:
-    """One HTML page, which needs no network. A notebook shows it."""
+@dataclass(frozen=True)
+class Picture:
+    """One picture of a report, as SVG. A notebook shows it."""
 
-    def __init__(self, html: str) -> None:
+    caption: str
+    svg: str = field(repr=False)
+
+    def save(self, path: _options.Path) -> None:
+        """Writes the SVG file."""
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+class Report:
+    """One HTML page, which needs no network. A notebook shows it, and each of its `pictures`."""
+
+    def __init__(self, html: str, pictures: Iterable[Sequence[str]] = ()) -> None:
         self.html = html
+        self.pictures = {name: Picture(caption, svg) for name, caption, svg in pictures}
 
     def save(self, path: _options.Path) -> None:
         """Writes the page."""
@@ -28,10 +46,7 @@ class Report:
 def preview(lines: Iterable[str], table: NativeTable) -> str:
     """Some sentences, and a table's first rows."""
     columns = [
-        [
-            f"{value:.3f}" if isinstance(value, float) else str(value)
-            for value in column[:_N_SHOWN].tolist()
-        ]
+        [_shown(value) for value in column[:_N_SHOWN].tolist()]
         if not isinstance(column, tuple)
         else [column[0][code] if code >= 0 else "" for code in column[1][:_N_SHOWN]]
         for _, column in table
@@ -40,7 +55,17 @@ def preview(lines: Iterable[str], table: NativeTable) -> str:
         _cells("th", (name for name, _ in table)),
         *(_cells("td", row) for row in zip(*columns, strict=True)),
     ]
-    return _cells("p", lines) + f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+    first = table[0][1]
+    n_rows = len(first[1] if isinstance(first, tuple) else first)
+    cut = [f"These are the first {_N_SHOWN} of {n_rows:,} rows."] if n_rows > _N_SHOWN else []
+    body = "</tr><tr>".join(rows)
+    return f"{_cells('p', lines)}<table><tr>{body}</tr></table>{_cells('p', cut)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.3f}"
+    return "" if value is None else str(value)
 
 
 def _cells(tag: str, texts: Iterable[str]) -> str:

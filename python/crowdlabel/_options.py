@@ -169,17 +169,22 @@ class Audit(Project, StatedColumn, Claims, ItemColumns, Showing, total=False):
     cost: Any
 
 
-class Estimate(Project, StatedColumn, Showing, total=False):
-    item_data: Any
+class Grouping(TypedDict, total=False):
     by: Names
     positive: Names
     mean: bool
     against: Names
     cluster: str
+
+
+class Estimate(Project, Grouping, StatedColumn, Showing, total=False):
+    item_data: Any
     level: float
 
 
-class Report(Project, Claims, Running, total=False):
+class Report(Project, Grouping, Claims, ItemColumns, Running, total=False):
+    pictures: Path
+    comparisons: bool
     title: str
     pseudonyms: bool
     confidence: float

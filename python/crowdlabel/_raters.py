@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from . import _native, _options
 from ._draws import arrays
+from ._errors import SettingError
 from ._fit import Fit
-from ._frames import Dialect
+from ._frames import Dialect, NativeTable
+from ._notebook import preview
 from ._options import Path, Table
 from ._tasks import perform
 
@@ -22,10 +24,38 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+class _Stored:
+    """All that a posterior asks of the library, in a form that can be pickled."""
+
+    def __init__(self, native: _native.Outcome, n_chains: int) -> None:
+        self._table = native.table()
+        self._fit = native.fit().to_bytes()
+        self._patterns = native.patterns()
+        self._findings = native.findings()
+        self._draws = {chain: native.draws(chain) for chain in (None, *range(n_chains))}
+
+    def table(self) -> NativeTable:
+        return self._table
+
+    def fit(self) -> _native.Fit:
+        return _native.Fit.from_bytes(self._fit)
+
+    def patterns(self) -> NativeTable | None:
+        return self._patterns
+
+    def findings(self) -> list[str]:
+        return self._findings
+
+    def draws(self, chain: int | None) -> bytes:
+        if chain not in self._draws:
+            raise SettingError(f"there is no chain {chain}")
+        return self._draws[chain]
+
+
 class Posterior:
     """Draws of the prevalence and the confusion matrices."""
 
-    def __init__(self, native: _native.Outcome, dialect: Dialect) -> None:
+    def __init__(self, native: _native.Outcome | _Stored, dialect: Dialect) -> None:
         self._native = native
         self._dialect = dialect
 
@@ -64,6 +94,14 @@ class Posterior:
         CmdStan's own readers take a file for one chain. `read_draws` keeps the chains apart.
         """
         pathlib.Path(path).write_bytes(self._native.draws(chain))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        native = self._native
+        stored = native if isinstance(native, _Stored) else _Stored(native, len(self.draws["tau"]))
+        return Posterior, (stored, self._dialect)
+
+    def _repr_html_(self) -> str:
+        return preview(self.notes, self._native.table())
 
 
 def sample(

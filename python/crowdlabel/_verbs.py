@@ -122,7 +122,10 @@ def workers(labels: Any, **options: Unpack[_options.Workers]) -> Table:
 def review(
     labels: Any, confidence: float | None = None, **options: Unpack[_options.Review]
 ) -> Table:
-    """The items below this confidence, most doubtful first, with their votes."""
+    """The items below this confidence, most doubtful first, with an empty `truth` to fill in.
+
+    Give the filled table to `update` as `gold`. With `output`, it is also written, as xlsx or CSV.
+    """
     return _table("review", labels, options, confidence=confidence)
 
 
@@ -140,9 +143,10 @@ def agreement(labels: Any, **options: Unpack[_options.Agreement]) -> Any:
 def audit(labels: Any, **options: Unpack[_options.Audit]) -> Table:
     """Draws `draw` random items to check, or says what those in `checked` prove.
 
-    The claims hold with the probability `level`, however wrong the model is. They include the
-    confidence above which at most `max_error` is wrong, and with `subset` the fewest workers who
-    do as well as all. With `cost`, a table or a mapping of each worker's, those are the cheapest.
+    The column `statement` says each claim in words, and why a number is missing. The claims hold
+    with the probability `level`, however wrong the model is. They include the confidence above
+    which at most `max_error` is wrong, and with `subset` the fewest workers who do as well as all.
+    With `cost`, a table or a mapping of each worker's, those are the cheapest.
 
     `by` spreads a draw over the groups that some columns about the items name. Keep its column
     `sampling_weight` when you fill in the truth.
@@ -196,12 +200,13 @@ def compare(labels: Any, **options: Unpack[_options.Compare]) -> Table:
 
 
 def report(labels: Any, **options: Unpack[_options.Report]) -> Report:
-    """One HTML page on the items, the workers and their agreement.
+    """One HTML page on the result, its items and its workers, from answers or a fit of any kind.
 
     An item with at least `confidence` is settled. `pseudonyms` hides the workers' names. `level`
-    and `max_error` are those of `audit`.
+    and `max_error` are those of `audit`. With `by`, it opens with the rates of `estimate`. The
+    result's `pictures` has each picture by its name.
     """
-    return Report(perform("report", labels, options)[0].page())
+    return Report(*perform("report", labels, options)[0].page())
 
 
 class Crowd(NamedTuple):

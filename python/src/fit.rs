@@ -100,8 +100,12 @@ impl Fit {
         Some(fit.dependence()?.copies().iter().map(names).collect())
     }
 
-    fn n_workers(&self) -> usize {
-        self.classes().map_or(0, |fit| fit.data().workers().len())
+    fn worker_names(&self) -> Vec<&str> {
+        self.classes().into_iter().flat_map(|fit| fit.data().workers().iter()).collect()
+    }
+
+    fn label_names(&self) -> Vec<&str> {
+        self.classes().into_iter().flat_map(|fit| fit.data().label_names().iter()).collect()
     }
 
     fn confusion<'py>(&self, py: Python<'py>) -> Option<Numbers<'py>> {

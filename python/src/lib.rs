@@ -26,6 +26,9 @@ mod _native {
         task::{Outcome, options, perform},
     };
 
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
     /// The pickles of release 0.2.0 name a class for each kind of fit.
     #[pymodule_init]
     fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {

@@ -104,8 +104,13 @@ impl Outcome {
         run(py, || Ok(table(&self.0.truth()?)))
     }
 
-    fn page(&self) -> &str {
-        self.0.page().unwrap_or_default()
+    /// The HTML, and each picture's name, caption and SVG.
+    fn page(&self) -> PyResult<(&str, Vec<[&str; 3]>)> {
+        let page = present(self.0.page()).map_err(exception)?;
+        Ok((
+            page.html(),
+            page.pictures().iter().map(|it| [it.name(), it.caption(), it.svg()]).collect(),
+        ))
     }
 
     /// The repaired texts, and R-hat before and after.

@@ -58,13 +58,14 @@ def test_a_notebook_shows_names_as_text(pets):
 
 
 @pytest.mark.filterwarnings("ignore::crowdlabel.CrowdlabelWarning")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 @pytest.mark.parametrize("of_release", [False, pytest.param(True, marks=pytest.mark.public)])
-def test_the_manual_runs(page, of_release, monkeypatch, tmp_path):
+def test_the_manual_runs(of_release, monkeypatch, tmp_path):
     root = Path(os.environ["CROWDLABEL_RELEASE"]) if of_release else ROOT
     for folder in (tmp_path, tmp_path / "examples" / "data"):
         shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
+    pages = [root / "README.md", *(root / "docs").rglob("*.md")]
+    examples = [re.findall(r"```python\n(.*?)```", it.read_text(), re.DOTALL) for it in pages]
+    assert sum(map(bool, examples)) >= 2
+    for blocks in examples:
+        exec("\n".join(blocks), {})

@@ -194,8 +194,7 @@ fn unanswered_warning(checked: &Truth, data: &Annotations) -> Option<Warning> {
     let is_open = |name: &&str| find_item(data, name).is_none_or(|item| data.is_open(item.index()));
     let skipped: Vec<&str> = checked.unanswered().filter(is_open).collect();
     let problem = format!(
-        "the sample leaves {} of its {} rows empty, and skipping hard items makes the result look \
-         better than it is, while skipping a whole group leaves it out of the totals: {}",
+        "the sample leaves {} of its {} rows empty. Skipping hard items makes the result look better than it is, so fill in every row: {}",
         skipped.len(),
         skipped.len() + checked.iter().len(),
         text::list(&skipped)

@@ -295,6 +295,17 @@ impl ItemData {
         Arc::make_mut(self.0.get_or_insert_default())
     }
 
+    /// Whether a column's name says that it holds the item itself: its text, or the address of its image or recording.
+    #[cfg(feature = "report")]
+    pub(crate) fn holds_content(column: &str) -> bool {
+        const NAMES: &str = "text sentence tokens content passage document title prompt question query response completion \
+                             premise hypothesis claim tweet utterance image audio url";
+        let mut words = column.split(|character: char| !character.is_alphabetic());
+        words
+            .rfind(|word| !word.is_empty())
+            .is_some_and(|last| NAMES.split(' ').any(|name| name.eq_ignore_ascii_case(last)))
+    }
+
     /// A column's cells, one for each item.
     pub(crate) fn cells(&self, column: &str) -> impl Iterator<Item = &str> {
         let table = self.table();

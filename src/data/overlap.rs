@@ -82,13 +82,12 @@ impl Votes {
                 "add a second worker, or give a random sample of true classes as `checked`",
             ))
         } else if !self.has_overlap(catalog) {
-            let problem = "no item has labels from two workers, so reliability cannot be estimated \
-                           and the confidence is not evidence";
+            let problem = "no item has labels from two workers, so reliability cannot be estimated and the confidence means little";
             Some(warning(problem).with_remedy("add overlap or `gold`"))
         } else {
             let groups = text::count(self.separate_groups(catalog.workers.len())?.len(), "group");
             Some(warning(&format!(
-                "the workers form {groups} that share no item, so reliability compares only within a group"
+                "the workers form {groups} that share no item, so workers can be compared only within their own group"
             )))
         }
     }

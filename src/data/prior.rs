@@ -162,7 +162,7 @@ impl Annotations {
                 .retain(|item, _| both.binary_search(item).is_err());
             self.add_gold(moved, []);
             let problem = format!(
-                "the gold has {} too, which then leave the sample",
+                "the gold has {} too, which therefore do not count as part of the random sample",
                 text::count(both.len(), "checked item")
             );
             return self.warn(Warning::new(WarningKind::UnusedInput, problem));

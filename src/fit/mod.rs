@@ -35,6 +35,7 @@ pub(crate) use predictor::{
 };
 #[cfg(feature = "serde")]
 pub(crate) use predictor::{RetiredForm, RetiredScorer, Scorer, score_votes};
+pub use review::Doubt;
 pub use table::{Scope, Table};
 pub(crate) use tuned::EVIDENCE;
 

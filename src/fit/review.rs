@@ -1,5 +1,7 @@
 //! Which items need a second look.
 
+use std::fmt;
+
 use super::{Fit, Item};
 use crate::numeric::simplex;
 
@@ -58,6 +60,49 @@ impl Fit {
     pub fn settled_share(&self, confidence: f64) -> f64 {
         let n_open = self.items().filter(|item| !item.is_settled(confidence)).count();
         1.0 - n_open as f64 / self.items().len().max(1) as f64
+    }
+}
+
+/// Why an item needs a second look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+pub enum Doubt {
+    /// The class that most of its workers gave it is probably wrong: another is likelier than not, or a classifier is sure of another.
+    Mislabelled,
+    /// Its workers are divided.
+    Ambiguous,
+    /// Its workers agree, but they are too few to be sure.
+    FewLabels,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Mislabelled => "mislabelled",
+            Self::Ambiguous => "ambiguous",
+            Self::FewLabels => "few labels",
+        })
+    }
+}
+
+impl Item<'_> {
+    /// Why it is in doubt, if it is among the [items to review](Fit::items_to_review).
+    pub fn doubt(&self) -> Doubt {
+        let (data, item) = (self.fit.data(), self.id().index());
+        let mut shares = vec![0.0; data.n_classes()];
+        data.label_shares(item, &mut shares);
+        let top = simplex::max(&shares);
+        let is_overruled = shares[self.class_id().index()] < top && self.confidence() > 0.5;
+        if is_overruled || self.fit.dispute(item).is_some() {
+            Doubt::Mislabelled
+        } else if self.n_labels() == 0
+            || (top == 1.0 && data.n_class_labels(item) == self.n_labels())
+        {
+            Doubt::FewLabels
+        } else {
+            Doubt::Ambiguous
+        }
     }
 }
 

@@ -70,7 +70,7 @@ pub(crate) fn best_of<T: Send>(
     let warning = (n_disputed > 0).then(|| {
         let items = text::count(n_disputed, "item");
         let message =
-            format!("equally good fits disagree on {items}; the labels do not settle their class");
+            format!("equally good fits disagree on {items}; their classes are uncertain, whatever the confidence says");
         Warning::new(WarningKind::RestartsDisagree, message)
     });
     Ok(Best { result, objective, probabilities, n_passes, n_starts, n_agreeing, warning })

@@ -7,12 +7,16 @@ use crate::quality::Flag;
 use crate::ranking::Ranking;
 use crate::{Fit, Ticks};
 
-/// Each thing's score, best first. If some were never compared with the rest, a last column has their group.
+/// Each thing's score, best first. If some were never compared with the rest, a column has their group. The last two have
+/// its [range of ranks](Ranking::rank_ranges).
 pub fn ranking(ranking: &Ranking) -> Records<'_> {
     let places = ranking.places();
     let group = places.last().filter(|last| last.group() > 1).map(|_| "group");
-    let columns =
-        ["item", "score", "lower", "upper", "rank", "n_comparisons"].into_iter().chain(group);
+    let columns = ["item", "score", "lower", "upper", "rank", "n_comparisons"]
+        .into_iter()
+        .chain(group)
+        .chain(["best_rank", "worst_rank"]);
+    let ranges = ranking.rank_ranges();
     Records::new(columns, places.len(), move |index, row| {
         let (place, (lower, upper)) = (&places[index], places[index].interval());
         row.extend([place.name().into(), place.score().into(), lower.into(), upper.into()]);
@@ -20,6 +24,7 @@ pub fn ranking(ranking: &Ranking) -> Records<'_> {
             [place.rank(), place.n_comparisons()]
                 .into_iter()
                 .chain(group.map(|_| place.group()))
+                .chain([ranges[index].0, ranges[index].1])
                 .map(Cell::from),
         );
     })
@@ -29,12 +34,7 @@ pub fn ranking(ranking: &Ranking) -> Records<'_> {
 /// Those who made a ranking's comparisons: flagged ones first, each group from the least reliable.
 pub fn judges(ranking: &Ranking) -> Records<'_> {
     let mut judges = Vec::from_iter(ranking.judges());
-    judges.sort_by(|(_, a), (_, b)| {
-        a.flags()
-            .is_empty()
-            .cmp(&b.flags().is_empty())
-            .then(a.reliability().total_cmp(&b.reliability()))
-    });
+    judges.sort_by(|(_, a), (_, b)| a.concern(b));
     let columns = [
         "worker",
         "n_labels",

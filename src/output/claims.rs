@@ -35,46 +35,53 @@ pub(super) fn accuracy(audit: &Audit) -> String {
 /// Nothing, if no item is unchecked.
 pub(super) fn threshold(audit: &Audit) -> Option<String> {
     let limit = exactly(audit.max_error());
-    let failure = format!("No confidence guarantees an error of at most {limit}");
+    let failure = format!(
+        "The {} cannot show that any part of the result has at most {limit} errors",
+        count(audit.n_checked(), "checked item")
+    );
     let at_best = || {
         let sentence = |n_more| {
-            format!(" If no further item is wrong, about {} more will do.", grouped(n_more))
+            format!(
+                " At best, if all of them turn out right, {} more would be enough.",
+                grouped(n_more)
+            )
         };
         audit.n_more_at_best().map(sentence).unwrap_or_default()
     };
     (audit.n_unchecked() > 0).then(|| match (audit.threshold(), audit.n_more_needed()) {
         (Some(threshold), _) => format!(
-            "A confidence of {} or more accepts {} ({}), of which at most {limit} are wrong.",
+            "Keep the items with a confidence of {} or more: that is {} ({}), of which at most {limit} are wrong.",
             threshold.confidence(),
             count(threshold.n_items(), "unchecked item"),
             Percent(threshold.share())
         ),
         (None, Some(n_more)) => {
             format!(
-                "{failure} yet. Checking about {} more should give one.{}",
+                "{failure}. Checking about {} more should show it.{}",
                 grouped(n_more),
                 at_best()
             )
         }
         (None, None) => format!(
-            "{failure}, and the sample cannot promise that checking more items would give one. It \
-             may take a larger error, or better labels.{}",
+            "{failure}. Checking more items may not show it either: you may have to allow more errors, or get better labels.{}",
             at_best()
         ),
     })
 }
 
+#[cfg(feature = "report")]
 pub(super) fn note(audit: &Audit) -> Option<String> {
     audit.note().map(sentence)
 }
 
 /// With a capital and a full stop.
+#[cfg(feature = "report")]
 pub(super) fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 /// A share that the user chose, with all its digits.
-fn exactly(share: f64) -> String {
+pub(super) fn exactly(share: f64) -> String {
     format!("{}%", (100.0 * share) as f32)
 }

@@ -96,16 +96,15 @@ pub fn marked_items<'a, M: Mark>(
         ("n_labels", Count),
         ("answers", Text),
     ];
-    let describe =
-        |marks: &[M]| if marks.is_empty() { "nothing".to_owned() } else { M::describe(marks) };
     typed(columns, items.len(), move |index, row| {
         let item = items[index];
         let answers = Vec::from_iter(
-            item.answers().map(|(worker, marks)| format!("{worker}: {}", describe(marks))),
+            item.answers()
+                .map(|(worker, marks)| format!("{worker}: {}", M::describe_answer(marks))),
         );
         row.extend([
             item.name().into(),
-            describe(item.marks()).into(),
+            M::describe_answer(item.marks()).into(),
             item.confidence().into(),
             answers.len().into(),
             answers.join(" | ").into(),
@@ -129,10 +128,7 @@ fn measures(scores: &MarkScores) -> Vec<(&'static str, Option<f64>)> {
 /// Each worker's [scores](MarkFit::workers), from the worst. `n_labels` counts the answers that could be scored.
 pub fn markers<M: Mark>(fit: &MarkFit<M>) -> Records<'_> {
     let mut workers = fit.workers();
-    let merit = |scores: &MarkScores| {
-        scores.f1().or(scores.word_error_rate().map(|rate| -rate)).unwrap_or(f64::INFINITY)
-    };
-    workers.sort_by(|(_, a), (_, b)| merit(a).total_cmp(&merit(b)));
+    workers.sort_by(|(_, a), (_, b)| a.merit().total_cmp(&b.merit()));
     let measured = measures(&MarkScores::none::<M>()).into_iter().map(|(name, _)| (name, Number));
     let columns = [("worker", Text), ("n_labels", Count)]
         .into_iter()

@@ -10,16 +10,17 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 //!
-//! The feature `writers` writes them as CSV, JSON or Parquet, and `report` adds the HTML page.
+//! The feature `writers` writes them as CSV, JSON, Parquet or xlsx, and `report` adds the HTML page and its pictures.
 
 mod answers;
-#[cfg(feature = "report")]
+mod audit;
 mod claims;
 mod evaluation;
 mod item_columns;
 mod marks;
-#[cfg(feature = "report")]
 mod percent;
+#[cfg(feature = "report")]
+mod pictures;
 mod raters;
 mod records;
 #[cfg(feature = "report")]
@@ -31,18 +32,21 @@ mod tables;
 mod writers;
 
 pub use answers::{judges, questions, ranking, sets, taggers, ticks};
+pub use audit::audit;
 pub use evaluation::{batches, estimates, replacements};
 pub use marks::{mark_agreement, mark_pairs, mark_scores, marked_items, markers, markings, marks};
 pub use raters::{agreement, pairs, patterns, posterior};
 pub use records::{Cell, ColumnType, Records};
-#[cfg(feature = "report")]
-pub use report::Report;
 pub use tables::{
-    audit, comparison, draw, items, labels, live_workers, outlooks, requests, review, scores,
-    workers,
+    comparison, draw, items, labels, live_workers, outlooks, requests, review, scores, workers,
 };
 #[cfg(feature = "writers")]
 pub use writers::{TableWriter, write_bio, write_coco};
+#[cfg(feature = "report")]
+pub use {
+    pictures::Picture,
+    report::{Page, Report, Subject},
+};
 #[cfg(feature = "tasks")]
 pub(crate) use {
     tables::review_of,

@@ -12,7 +12,6 @@ pub(crate) fn of_classes(data: &Annotations) -> String {
     format!("{size}, {}", count(data.n_classes(), "class"))
 }
 
-#[cfg(feature = "tasks")]
 pub(crate) fn of_sets(data: &crate::Ticks) -> String {
     format!(
         "{}, {}, {}",
@@ -22,7 +21,6 @@ pub(crate) fn of_sets(data: &crate::Ticks) -> String {
     )
 }
 
-#[cfg(feature = "tasks")]
 pub(crate) fn of_comparisons(data: &crate::Comparisons) -> String {
     format!(
         "{} of {} by {}",
@@ -32,7 +30,6 @@ pub(crate) fn of_comparisons(data: &crate::Comparisons) -> String {
     )
 }
 
-#[cfg(feature = "tasks")]
 pub(crate) fn of_marks<M: crate::marks::Mark>(data: &crate::marks::Markings<M>) -> String {
     format!(
         "{} on {} from {}",

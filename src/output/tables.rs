@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 use super::ColumnType::{Count, Flag, Number, Text};
 use super::{Cell, Records};
 use crate::allocate::Purchases;
-use crate::audit::{Audit, Draw, Interval, Subset};
+use crate::audit::Draw;
 use crate::compare::ModelComparison;
 use crate::data::weights;
 use crate::live::Live;
@@ -84,26 +84,29 @@ pub fn labels(data: &Annotations) -> Records<'_> {
 }
 
 /// Some of a fit's items, such as those [to review](Fit::items_to_review), with their votes. If it has
-/// classifiers, the column `disputed` has their class where they and the workers confidently differ.
+/// classifiers, the column `disputed` has their class where they and the workers confidently differ. The column `doubt` says
+/// [why](Item::doubt) each is listed, and `truth` is empty, for a reviewer to fill in.
 pub fn review<'a>(fit: &'a Fit, items: &'a [Item<'a>]) -> Records<'a> {
     review_of(fit, items.iter().map(Item::id).collect())
 }
 
 pub(crate) fn review_of(fit: &Fit, items: Vec<ItemId>) -> Records<'_> {
     let disputed = (fit.data().n_classifiers() > 0).then_some("disputed");
-    let columns = ["item", "label", "confidence", "n_labels", "votes"].into_iter().chain(disputed);
+    let columns = ["item", "label", "confidence", "n_labels", "votes"]
+        .into_iter()
+        .chain(disputed)
+        .chain(["doubt", "truth"]);
     Records::new(columns, items.len(), move |index, row| {
         let item = fit.item_at(items[index].index()).expect("the items are the fit's");
-        let votes =
-            votes(fit.data(), item.id()).into_iter().map(|(label, n)| format!("{label} ×{n}"));
         row.extend([
             item.name().into(),
             item.class().into(),
             item.confidence().into(),
             item.n_labels().into(),
-            votes.collect::<Vec<_>>().join(", ").into(),
+            votes(fit.data(), item.id()).into(),
         ]);
         row.extend(disputed.map(|_| fit.dispute(item.id().index()).map(|(_, class)| class).into()));
+        row.extend([item.doubt().to_string().into(), Cell::Missing]);
     })
     .with_types([Text, Text, Number, Count, Text])
     .with_item_columns(fit.data().item_data())
@@ -137,8 +140,7 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
     let columns =
         columns.map(String::from).into_iter().chain(recalls).chain(of_confidence.map(String::from));
     let columns = Vec::from_iter(columns);
-    let types =
-        [Text, Count, Number, Number, Number, Number, Text, Text, Text, Text, Number, Count];
+    let types = [Text, Count, Number, Number, Number, Number, Text, Text, Text, Text, Count, Count];
     let types = types.into_iter().chain(repeat_n(Number, recalled.len() + 1)).chain([Flag]);
     Records::new(columns, workers.len(), move |index, row| {
         let worker = &workers[index];
@@ -155,7 +157,7 @@ pub fn workers(data: &Annotations, mut workers: Vec<WorkerQuality>) -> Records<'
             confusion.map(|(_, label, _)| &data.label_names()[label]).into(),
         ]);
         row.extend(super::answers::flags(worker.flags()));
-        row.extend([worker.harm().into(), worker.n_decided().into()]);
+        row.extend([harm(worker).into(), worker.n_decided().into()]);
         row.extend(recalled.iter().map(|&class| Cell::from(worker.recall(class))));
         if has_confidence {
             row.extend([
@@ -193,53 +195,6 @@ pub fn draw<'a>(data: &'a Annotations, draw: &'a Draw) -> Records<'a> {
     })
     .with_types([Text, Text, Number])
     .with_item_columns(data.item_data())
-}
-
-/// A row for each of an audit's claims, and for each worker of a subset. With costs, a row for each panel of its curve
-/// follows, with the panel's workers joined by `|`, its accuracy and, in a last column, its cost.
-pub fn audit<'a>(audit: &'a Audit, subset: Option<&Subset>) -> Records<'a> {
-    let (classes, workers) = (audit.data.classes(), audit.data.workers());
-    let ranged = |measure, name, interval: Interval| {
-        (measure, name, [interval.estimate(), interval.lower(), interval.upper()].map(Some))
-    };
-    let mut rows =
-        Vec::from_iter(audit.accuracy().map(|interval| ranged("accuracy", None, interval)));
-    let threshold = audit.threshold();
-    rows.push(("threshold_confidence", None, [threshold.map(|it| it.confidence()), None, None]));
-    rows.push(("threshold_share", None, [threshold.map(|it| it.share()), None, None]));
-    rows.extend(
-        classes
-            .iter()
-            .zip(audit.shares())
-            .map(|(class, &share)| ranged("share", Some(class), share)),
-    );
-    for (worker, interval) in workers.iter().zip(audit.workers()) {
-        rows.extend(interval.map(|interval| ranged("worker_accuracy", Some(worker), interval)));
-    }
-    let chosen = subset.into_iter().flat_map(Subset::workers);
-    rows.extend(chosen.map(|&worker| ("subset", Some(&workers[worker]), [None; 3])));
-    let curve = Vec::from_iter(
-        subset.filter(|it| it.cost().is_some()).into_iter().flat_map(Subset::curve).cloned(),
-    );
-    let columns = ["measure", "name", "estimate", "lower", "upper"]
-        .into_iter()
-        .chain(curve.first().map(|_| "cost"));
-    Records::new(Vec::from_iter(columns), rows.len() + curve.len(), move |index, row| {
-        match rows.get(index) {
-            Some(&(measure, name, values)) => {
-                row.extend([measure.into(), name.into()]);
-                row.extend(values.map(Cell::from));
-            }
-            None => {
-                let panel = &curve[index - rows.len()];
-                let names = Vec::from_iter(panel.workers().iter().map(|&worker| &workers[worker]))
-                    .join("|");
-                row.extend(["panel".into(), names.into(), panel.accuracy().into()]);
-                row.extend([Cell::Missing, Cell::Missing, panel.cost().into()]);
-            }
-        }
-    })
-    .with_types([Text, Text, Number])
 }
 
 /// The points of a [forecast](crate::plan::Forecast), with their ranges and their cost.
@@ -311,7 +266,7 @@ fn measures(scores: &Scores, has_probabilities: bool) -> [(&'static str, Option<
 }
 
 /// An item's labels with their counts, commonest first.
-pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
+pub(super) fn votes(data: &Annotations, item: ItemId) -> String {
     let votes = data.votes.counted(item.index());
     let mut votes: Vec<_> = votes.map(|(_, label, count)| (label, count as usize)).collect();
     votes.sort_unstable();
@@ -320,7 +275,12 @@ pub(super) fn votes(data: &Annotations, item: ItemId) -> Vec<(&str, usize)> {
     };
     let mut counts: Vec<_> = votes.chunk_by(|a, b| a.0 == b.0).map(total).collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts
+    Vec::from_iter(counts.iter().map(|(label, count)| format!("{label} ×{count}"))).join(", ")
+}
+
+/// In whole labels. A worker who is better than the median does none.
+pub(super) fn harm(worker: &WorkerQuality) -> usize {
+    worker.harm().max(0.0).round() as usize
 }
 
 pub(super) fn sort_by_concern(workers: &mut [WorkerQuality]) {

@@ -12,6 +12,22 @@
 //! assert_eq!(repair.permutation().apply(&switched)?.prevalence(), [0.3, 0.7]);
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! With symmetric priors and no gold, the fit is permuted.
+//! Otherwise a switched fit is a worse optimum and no copy, so it is refitted once from the permuted
+//! point, and the higher objective is kept. Groups of workers who share no item can be switched in
+//! different ways, so in the three Dawid-Skene models assignment repairs each group first.
+//!
+//! The prevalence has no say in assignment. So if each label is likelier under its own class than under any
+//! other, the right order wins, even for a rare class that tests over-call. In our own fits a class with
+//! only a few labels has less say. A fit warns if another order comes close.
+//!
+//! In `examples/experiments`, the KL of confusion follows the notebooks of Padrós Zamora (2021): each column is normalised, a worker scores the
+//! largest finite divergence, and the median is over workers. Under a flat prior it grows as
+//! an optimiser takes empty cells closer to zero, so it too depends on the optimiser.
+//! [`kl_by_rows`] is the usual one.
 
 mod algorithm2;
 mod divergence;

@@ -1,4 +1,4 @@
-//! Saved fits: every version of the format. See `docs/saved-fits.md`.
+//! Saved fits: every version of the format. `CONTRIBUTING.md` describes it.
 
 #[cfg(feature = "json")]
 mod answers;

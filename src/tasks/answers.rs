@@ -51,9 +51,13 @@ impl Kind {
     pub fn served_by(self) -> &'static str {
         match self {
             Self::Classes => "every command but rank can",
-            Self::Sets => "aggregate, predict, convert, workers, agreement and evaluate can",
-            Self::Comparisons => "rank, workers and evaluate can",
-            Self::Marks(_) => "aggregate, convert, workers, review, agreement and evaluate can",
+            Self::Sets => {
+                "aggregate, predict, convert, workers, agreement, report and evaluate can"
+            }
+            Self::Comparisons => "rank, workers, report and evaluate can",
+            Self::Marks(_) => {
+                "aggregate, convert, workers, review, agreement, report and evaluate can"
+            }
         }
     }
 

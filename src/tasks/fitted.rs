@@ -8,10 +8,14 @@ use super::answers::Kind;
 use super::job::Job;
 use super::{Answers, AnyMarkFit};
 use crate::multilabel::SetFit;
-use crate::output::{self, Records, size};
+use crate::numeric::{simplex, vector};
+use crate::output::{self, Page, Records, Report};
 use crate::ranking::{Ranker, Ranking};
 use crate::text::{self, grouped_count};
-use crate::{Fit, ItemData, Result, Warning, saved};
+use crate::{Fit, ItemData, Monitor, Result, Warning, saved};
+
+/// The confidence at which an item is settled, unless the user says otherwise.
+pub(super) const SETTLED: f64 = 0.9;
 
 /// A fit of any kind. Clones share their memory.
 #[derive(Clone, Debug)]
@@ -145,42 +149,77 @@ impl Fitted {
         Ok(())
     }
 
-    /// Says what was fitted, and what to beware of.
+    /// Says how sure the result is, and what to do about the rest.
+    pub(super) fn sum_up(&self, job: &mut Job<'_>) {
+        let confidences = match self {
+            Self::Classes(fit) => fit.items().map(|item| item.confidence()).collect(),
+            Self::Marks(fit) => fit.confidences(),
+            Self::Sets(_) | Self::Ranking(_) => Vec::new(),
+        };
+        if confidences.is_empty() {
+            return;
+        }
+        let mut line = format!(
+            "the mean confidence is {:.2}",
+            vector::sum(&confidences) / confidences.len() as f64
+        );
+        let n_doubtful =
+            confidences.iter().filter(|&&confidence| confidence < SETTLED - simplex::TIE).count();
+        if n_doubtful > 0 {
+            line += &format!(
+                "; the command review lists the {} below {SETTLED}",
+                grouped_count(n_doubtful, "item")
+            );
+        }
+        job.note(line);
+    }
+
+    pub(super) fn page(&self, report: &Report, monitor: Monitor<'_>) -> Result<Page> {
+        match self {
+            Self::Classes(fit) => report.page(&**fit, monitor),
+            Self::Sets(fit) => report.page(&**fit, monitor),
+            Self::Ranking(ranking) => report.page(&**ranking, monitor),
+            Self::Marks(fit) => fit.page(report, monitor),
+        }
+    }
+
+    /// Says what the model did beyond the usual, and what to beware of.
     pub(super) fn announce(&self, job: &mut Job<'_>) {
         match self {
             Self::Classes(fit) => announce_classes(fit, job),
             Self::Sets(fit) => announce_sets(fit, job),
             Self::Ranking(ranking) => announce_ranking(ranking, job),
-            Self::Marks(fit) => fit.announce(job),
+            Self::Marks(_) => {}
         }
         job.warn_of(self.warnings());
     }
 }
 
 fn announce_classes(fit: &Fit, job: &mut Job<'_>) {
-    let mut line = format!("{}: {}", fit.model(), size::of_classes(fit.data()));
-    if fit.n_iterations() > 0 && fit.is_converged() {
-        line += &format!("; converged in {}", grouped_count(fit.n_iterations(), "iteration"));
-    }
-    if fit.n_starts() > 1 {
-        line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
-    }
+    // Whoever chose a model with an objective will want to know how its search went.
     if let Some(objective) = fit.objective() {
-        line += &format!("; objective {objective:.2}");
+        let mut line = format!("the {} model reached an objective of {objective:.2}", fit.model());
+        if fit.n_iterations() > 0 && fit.is_converged() {
+            line +=
+                &format!(", and converged in {}", grouped_count(fit.n_iterations(), "iteration"));
+        }
+        if fit.n_starts() > 1 {
+            line += &format!("; {} of {} starts agree", fit.n_agreeing_starts(), fit.n_starts());
+        }
+        job.note(line);
     }
-    job.note(line);
     job.note_all(fit.notes());
 }
 
 fn announce_sets(fit: &SetFit, job: &mut Job<'_>) {
-    job.note(format!("several labels: {}", size::of_sets(fit.data())));
     if fit.is_hedged() {
-        job.note("the items seem to have one class each, and workers tick several to hedge");
+        job.note(
+            "each item seems to have just one class, and workers seem to tick several to hedge",
+        );
     }
 }
 
 fn announce_ranking(ranking: &Ranking, job: &mut Job<'_>) {
-    job.note(size::of_comparisons(ranking.data()));
     if ranking.n_whole_rankings() > 0 {
         let rankings = grouped_count(ranking.n_whole_rankings(), "whole ranking");
         job.note(format!(

@@ -17,6 +17,8 @@ pub struct Job<'a> {
     pub(super) listener: &'a dyn Listener,
     /// What came through the pipes that are read twice.
     pub(super) piped: HashMap<PathBuf, Arc<[u8]>>,
+    /// Whether a person will read the items, so that their text is worth keeping.
+    pub(super) shows_items: bool,
     given: Vec<TaskOption>,
     notes: Vec<Note>,
     warnings: Vec<Warning>,
@@ -40,6 +42,7 @@ impl<'a> Job<'a> {
             outputs: Outputs::new(&options, runner),
             listener: runner.listener,
             piped: HashMap::new(),
+            shows_items: false,
             given: options,
             notes: Vec::new(),
             warnings: Vec::new(),

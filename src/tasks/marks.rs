@@ -202,21 +202,23 @@ impl AnyMarkFit {
         Ok(())
     }
 
-    pub(super) fn announce(&self, job: &mut Job<'_>) {
-        let n_found: usize =
-            each!(Self::fit = self => fit.items().map(|item| item.marks().len()).sum());
-        job.note(format!(
-            "{}; the result has {}",
-            self.data().size(),
-            crate::text::grouped(n_found)
-        ));
+    pub(super) fn confidences(&self) -> Vec<f64> {
+        each!(Self::fit = self => fit.items().map(|item| item.confidence()).collect())
+    }
+
+    pub(super) fn page(
+        &self,
+        report: &output::Report,
+        monitor: Monitor<'_>,
+    ) -> Result<output::Page> {
+        each!(Self::fit = self => report.page(&**fit, monitor))
     }
 
     /// The table of at most `limit` items that are below this confidence.
     pub(super) fn review(&self, confidence: f64, limit: usize, job: &mut Job<'_>) -> Finding {
         each!(Self::fit = self => {
             let n_doubtful = fit.items_to_review(confidence).len();
-            job.note(format!("{n_doubtful} of {} are below a confidence of {confidence}", count(fit.items().len(), "item")));
+            job.note(format!("{n_doubtful} of {} have a confidence below {confidence}", count(fit.items().len(), "item")));
             Finding::shown((Arc::clone(fit), confidence, limit), |(fit, confidence, limit)| {
                 let mut items = fit.items_to_review(*confidence);
                 items.truncate(*limit);

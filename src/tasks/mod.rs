@@ -29,7 +29,9 @@ pub use answers::Answers;
 pub use fitted::Fitted;
 pub use input::Input;
 pub use marks::{AnyMarkFit, AnyMarkings};
-pub use options::{Belief, Fitting, Output, PriorStrength, Priors, Reading, Saving, Start};
+pub use options::{
+    Belief, Fitting, Grouping, Output, PriorStrength, Priors, Reading, Saving, Start,
+};
 pub use outcome::{Note, Outcome};
 pub use request::{Argument, Arity, Request, TaskOption};
 pub use runner::{Listener, Runner, Task, Unfinished};

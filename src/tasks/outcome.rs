@@ -24,7 +24,7 @@ pub enum Finding {
     Questions(Vec<(String, crate::Fit)>),
     Posterior(Box<Posterior>),
     Crowd(Box<Crowd>),
-    Page(String),
+    Page(output::Page),
     Repairs(Vec<StanRepair>),
     /// What is only ever shown as a table, as text or as JSON.
     Shown(Box<dyn Show>),
@@ -112,9 +112,9 @@ impl Outcome {
         }
     }
 
-    /// The HTML of `Report`.
-    pub fn page(&self) -> Option<&str> {
-        if let Finding::Page(html) = &self.finding { Some(html) } else { None }
+    /// The page of `Report`.
+    pub fn page(&self) -> Option<&output::Page> {
+        if let Finding::Page(page) = &self.finding { Some(page) } else { None }
     }
 
     /// Each file that `Relabel` repaired.

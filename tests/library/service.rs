@@ -73,7 +73,7 @@ fn every_long_call_has_a_total_and_can_be_cancelled() {
         &|monitor| audit::Subset::fewest_monitored(&fit, monitor).map(drop),
         &|monitor| plan::Forecast::monitored(&fit, 0, monitor)?.at(&[3]).map(drop),
         &|monitor| allocate::Buyer::new().batch_monitored(&fit, 10, monitor).map(drop),
-        &|monitor| output::Report::new().to_html_monitored(&fit, monitor).map(drop),
+        &|monitor| output::Report::new().page(&fit, monitor).map(drop),
         &|monitor| {
             sample::Sampler::new().warmup(10).draws(10).sample_monitored(&data, monitor).map(drop)
         },

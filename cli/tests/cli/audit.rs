@@ -33,7 +33,7 @@ fn the_threshold_accepts_what_aggregate_gives_that_confidence() {
     let strict = "audit labels.csv --checked sample.csv --max-error 0.001";
     assert!(workspace.json(&format!("{strict} --json"))["threshold"].is_null());
     assert!(
-        workspace.run(strict).stdout.contains("No confidence guarantees an error of at most 0.1%")
+        workspace.run(strict).stdout.contains("any part of the result has at most 0.1% errors")
     );
 }
 
@@ -56,12 +56,6 @@ fn every_command_that_fits_takes_checked_items() {
         assert_ne!(plain, checked, "{command}");
     }
     workspace.fails("aggregate labels.csv --checked sample.csv -o sample.csv", 2, &["sample.csv"]);
-    assert!(
-        workspace
-            .run("aggregate labels.csv --gold sample.csv")
-            .stderr
-            .contains("belongs in --checked")
-    );
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn the_rest_have_their_outcomes() {
         (
             "patterns-total.csv",
             0,
-            "skipped 1 giving totals\n225 labels on 75 items from 3 workers, 2 classes",
+            "skipped 1 giving totals\nusing 225 labels on 75 items from 3 workers, 2 classes",
         ),
         ("two-column-key.csv", 1, "(18 items, 3 workers, the labels yes and no)"),
         ("argilla_hub.parquet", 0, "18 labels on 6 items from 3 workers"),
@@ -282,7 +282,7 @@ fn free_text_is_noticed_before_the_fit() {
     workspace.write("labels.csv", &format!("item,worker,label\n{rows}"));
     let said = workspace.run("aggregate labels.csv").stderr;
     assert!(
-        said.find("free text").unwrap() < said.find("auto:").unwrap()
+        said.find("free text").unwrap() < said.find("mean confidence").unwrap()
             && said.matches("free text").count() == 1
     );
 }

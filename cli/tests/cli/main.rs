@@ -16,6 +16,7 @@ mod promises;
 mod raters;
 mod relabel;
 mod report;
+mod review;
 mod story;
 mod support;
 mod tasks;

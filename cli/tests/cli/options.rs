@@ -13,7 +13,7 @@ const VALUES: &str = "against=q allowance=.1 answers=spans to=bio by=colour cost
     right-score=judge scale=elo level=.5 limit=1 \
     max-error=.3 max-iterations=1 max-per-worker=1 merge-spellings=false min-items=70 \
     missing=cat,city model=pooled models=pooled num-classes=2 optimizer=em output=out.csv \
-    parameters=none.json patterns=out.csv penalty=1 policy=kg positive=cat prevalence=.2,.3,.5 \
+    parameters=none.json patterns=out.csv pictures=/dev/null/q penalty=1 policy=kg positive=cat prevalence=.2,.3,.5 \
     prior=flat prior-accuracy=.6 probabilities=none.csv question=worker records=q relabel=none \
     repeats=first restarts=2 right=model_a save=/dev/stdout save-draws=/dev/stdout seed=5 \
     separator=tab sheet=q skew=1 skip=list.txt spammers=.5 subtypes=2 summary=/dev/stdout \

@@ -23,7 +23,7 @@ fn every_format_reads_back_as_the_same_result() {
 fn a_name_that_promises_another_format_is_refused() {
     let workspace = Workspace::new();
     for (command, option, extension) in [
-        ("aggregate", "-o", ".xlsx"),
+        ("aggregate", "-o", ".ods"),
         ("aggregate", "-o", ".svg"),
         ("aggregate", "--summary", ".csv"),
         ("aggregate", "--save", ".parquet"),

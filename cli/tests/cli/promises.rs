@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -152,11 +152,63 @@ fn run_blocks(page: &Path, fence: &str, workspace: &Workspace) -> usize {
     n_commands
 }
 
+fn manual(checkout: &Path) -> Vec<PathBuf> {
+    let mut pages = vec![checkout.join("README.md")];
+    let mut folders = vec![checkout.join("docs")];
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "md") {
+                pages.push(path);
+            }
+        }
+    }
+    pages
+}
+
+#[test]
+fn the_manual_is_short_and_its_links_lead_somewhere() {
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|it: char| !it.is_alphanumeric() && it != '-', "")
+    };
+    let mut n_words = 0;
+    for page in manual(root()) {
+        let text = fs::read_to_string(&page).unwrap();
+        n_words += text.split_whitespace().count();
+        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| {
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(
+                target.exists()
+                    && (heading.is_empty() || has_heading(fs::read_to_string(target).unwrap())),
+                "{}: {link}",
+                page.display()
+            );
+        }
+    }
+    assert!(n_words <= 20_000, "{n_words}");
+}
+
+#[test]
+fn the_short_help_fits_one_screen() {
+    let workspace = Workspace::new();
+    assert!(workspace.run("aggregate -h").stdout.lines().count() <= 24);
+    assert!(!workspace.run("rank --help").stdout.contains("--ordinal"));
+}
+
 #[test]
 fn the_examples_in_the_docs_run_and_show_real_output() {
-    let files = |folder| root().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut n_commands = 0;
-    for page in files("docs").chain([root().join("README.md")]).filter(|page| page.is_file()) {
+    for page in manual(root()) {
         n_commands += run_blocks(&page, "```console\n", &Workspace::with_examples());
     }
     assert!(n_commands >= 15);
@@ -165,10 +217,9 @@ fn the_examples_in_the_docs_run_and_show_real_output() {
 #[test]
 #[ignore = "needs the release's manual, in the directory that CROWDLABEL_RELEASE names"]
 fn the_commands_of_the_releases_manual_still_run() {
-    let release = std::path::PathBuf::from(std::env::var_os("CROWDLABEL_RELEASE").unwrap());
-    let pages = release.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let release = PathBuf::from(std::env::var_os("CROWDLABEL_RELEASE").unwrap());
     let mut n_commands = 0;
-    for page in pages.chain([release.join("README.md")]).filter(|page| page.is_file()) {
+    for page in manual(&release) {
         let (text, workspace) = (fs::read_to_string(&page).unwrap(), Workspace::with_examples());
         // What they print is not compared, since a better answer is no break.
         let lines = blocks(&text, "```console\n").flatten();
@@ -186,5 +237,8 @@ fn the_commands_of_the_releases_manual_still_run() {
 fn the_study_of_caries_runs_and_shows_real_output() {
     let workspace = Workspace::new();
     fs::copy(public("caries/patterns.csv"), workspace.path("caries.csv")).unwrap();
-    assert!(run_blocks(&root().join("docs/raters.md"), "```console caries\n", &workspace) >= 4);
+    assert!(
+        run_blocks(&root().join("docs/evidence/accuracy.md"), "```console caries\n", &workspace)
+            >= 2
+    );
 }

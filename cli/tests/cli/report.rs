@@ -1,66 +1,134 @@
 use std::process::Command;
 
+use serde_json::{Value, json};
+
 use crate::support::*;
 
-const MARKUP: &str = "<img src=x onerror=console.error(1)>";
+const MARKUP: &str = "</td><img src=x onerror=console.error(1)><b id=bold>";
+const LONG: &str =
+    "Llanfairpwllgwyngyllgogerychwyrndrobwllllantysiliogogogoch and some further words";
 
-fn hostile_report() -> Workspace {
-    let workspace = Workspace::new();
-    let labels = workspace.run("simulate --items 300 --workers 9 --skew 1 --spammers 0.2").stdout;
-    let labels = labels
-        .replace(",w1,", &format!(",{MARKUP},"))
-        .replace("\ni", "\n</td><script>i")
-        .replace(",0\n", ",\"\"\"><b id=bold>\"\n");
-    workspace.write("labels.csv", &labels);
-    workspace.run("report labels.csv --title '</title><u>' -o report.html");
+/// Each kind of report: its file, the positions of the columns that hold names, and its options.
+const KINDS: [(&str, &[usize], &str); 7] = [
+    ("pets.csv", &[0, 1, 2], "--checked pets-truth.csv --item-data texts.csv"),
+    ("systems.csv", &[1, 3], "--checked systems-truth.csv --by system --positive pass"),
+    ("battles.csv", &[0, 1, 2], ""),
+    ("tags.csv", &[0, 1], "--multi-label"),
+    ("names.csv", &[0, 1, 4], "--answers spans --item-data names-texts.csv"),
+    ("animals.csv", &[0, 1, 6], "--answers boxes"),
+    ("calls.csv", &[0, 1], "--answers transcripts"),
+];
+
+/// Gives every name in some columns markup, and makes it long.
+fn spoil(workspace: &Workspace, file: &str, columns: &[usize], n_rows: usize) {
+    let text = workspace.read(file);
+    let row = |line: &str| {
+        let spoiled = |(at, cell): (usize, &str)| match columns.contains(&at) && !cell.is_empty() {
+            true => format!("{cell} {MARKUP} {LONG}"),
+            false => cell.to_owned(),
+        };
+        Vec::from_iter(line.split(',').enumerate().map(spoiled)).join(",") + "\n"
+    };
+    let (header, rows) = text.split_once('\n').unwrap();
+    workspace.write(
+        file,
+        &format!("{header}\n{}", String::from_iter(rows.lines().take(n_rows).map(row))),
+    );
+}
+
+/// Writes the report of each kind beside its file.
+fn hostile_reports() -> Workspace {
+    let workspace = Workspace::with_examples();
+    workspace.write("texts.csv", &workspace.read("pets-truth.csv").replacen("truth", "text", 1));
+    workspace.write("calls.csv", &workspace.read("calls.csv").replace("back", MARKUP));
+    workspace.write("tags.csv", &workspace.read("tags.csv").replace("beach", MARKUP));
+    for file in ["texts.csv", "names-texts.csv"] {
+        spoil(&workspace, file, &[0, 1], usize::MAX);
+    }
+    spoil(&workspace, "pets-truth.csv", &[0, 1], 100);
+    spoil(&workspace, "systems-truth.csv", &[], 200);
+    for (file, columns, options) in KINDS {
+        spoil(&workspace, file, columns, usize::MAX);
+        workspace.run(&format!(
+            "report {file} {options} --title '</title><u>' --pictures {file}.d -o {file}.html"
+        ));
+    }
     workspace
 }
 
 #[test]
 fn names_with_markup_are_escaped() {
-    let page = hostile_report().read("report.html");
-    assert!(
-        !page.contains("<img")
-            && !page.contains("<b id")
-            && !page.contains("<u>")
-            && page.matches("<script").count() == 1
-    );
-    assert!(page.contains("onerror=console.error(1)"));
+    let workspace = hostile_reports();
+    for (file, ..) in KINDS {
+        let page = workspace.read(&format!("{file}.html"));
+        assert!(
+            ["<img", "<b id", "<u>"].iter().all(|tag| !page.contains(tag))
+                && page.contains("onerror="),
+            "{file}"
+        );
+        for picture in workspace.path(&format!("{file}.d")).read_dir().unwrap() {
+            let svg = std::fs::read_to_string(picture.unwrap().path()).unwrap();
+            assert!(
+                svg.starts_with("<svg xmlns=") && page.contains(&svg) && !svg.contains("NaN"),
+                "{file}"
+            );
+        }
+    }
 }
 
 #[test]
 #[ignore = "needs Chromium and Node"]
-fn the_page_works_in_a_browser_without_the_network() {
-    let workspace = hostile_report();
+fn every_kind_of_page_works_in_a_browser_without_the_network() {
+    let workspace = hostile_reports();
+    let pages = KINDS.map(|(file, ..)| workspace.path(&format!("{file}.html")));
     let output = Command::new("node")
         .arg(root().join("cli/tests/browser.mjs"))
-        .arg(workspace.path("report.html"))
+        .args(pages)
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let seen: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(
-        (&seen["errors"], &seen["requests"], &seen["overflows"]),
-        (&serde_json::json!([]), &serde_json::json!([]), &false.into())
-    );
-    assert!(seen["workers"].as_array().unwrap().contains(&MARKUP.into()));
-
-    let loads = |key: &str| {
-        seen[key].as_array().unwrap().iter().map(|n| n.as_u64().unwrap()).collect::<Vec<_>>()
-    };
-    assert!(["unsorted", "ascending", "descending"].iter().all(|key| loads(key).len() == 9));
-    assert!(
-        !loads("unsorted").is_sorted()
-            && loads("ascending").is_sorted()
-            && loads("descending").iter().rev().is_sorted()
-    );
+    let seen: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(seen, json!({"nViews": 4 * KINDS.len(), "faults": []}));
 }
 
 #[test]
-#[ignore = "needs the public data"]
-fn the_page_for_adult_is_under_three_megabytes() {
+fn pages_show_what_their_kind_has() {
+    let workspace = Workspace::with_examples();
+    let page = |arguments: &str| workspace.run(&format!("report {arguments}")).stdout;
+    let spans = page("names.csv --answers spans --item-data names-texts.csv");
+    assert!(spans.contains("<mark>Mira Okoye<small>person</small></mark> moved to <mark>Lisbon<small>place</small></mark>."));
+    assert!(
+        page("calls.csv --answers transcripts")
+            .contains("Please <mark>call</mark> me back <mark>on</mark> Monday.")
+    );
+    assert!(page("animals.csv --answers boxes").contains(">dog 7"));
+    for arguments in ["battles.csv", "tags.csv --multi-label", "names.csv --answers spans"] {
+        let hidden = page(&format!("{arguments} --pseudonyms"));
+        assert!(
+            hidden.contains(">Worker 3<")
+                && [">j6<", ">w1<", ">cy<"].iter().all(|name| !hidden.contains(name)),
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn ranks_never_fall_and_have_their_range() {
     let workspace = Workspace::new();
-    workspace.copy(&public("adult/label.csv"));
-    let page = workspace.run("report label.csv").stdout;
-    assert!(page.trim_end().ends_with("</html>") && page.len() < 3_000_000);
+    // Three things in a clear order, and a newcomer who loses once to the second.
+    let rows = "a,b,180\nb,a,20\nb,c,180\nc,b,20\nb,new,3\nnew,b,1\n";
+    workspace.write("wins.csv", &format!("winner,loser,n\n{rows}"));
+    let ranking = workspace.table("rank wins.csv");
+    assert_eq!(column(&ranking, "item"), ["a", "b", "new", "c"]);
+    assert!(numbers(&ranking, "rank").is_sorted());
+    assert_eq!([&ranking[0]["best_rank"], &ranking[3]["worst_rank"]], ["1", "4"]);
+    assert!(numbers(&ranking, "best_rank")[2] < 3.0 && numbers(&ranking, "worst_rank")[2] == 4.0);
+}
+
+#[test]
+fn the_page_of_a_million_labels_is_under_five_megabytes() {
+    let workspace = Workspace::new();
+    workspace.run("simulate --items 200000 --workers 5000 --spammers 0.4 -o labels.csv");
+    let page = workspace.run("report labels.csv").stdout;
+    assert!(page.trim_end().ends_with("</html>") && page.len() < 5_000_000);
 }

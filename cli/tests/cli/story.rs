@@ -52,10 +52,8 @@ fn tied_items_count_for_their_classes_equally() {
     workspace.write("ties.csv", &format!("item,worker,label\n{rows}"));
     let page = workspace.run("report ties.csv --model majority").stdout;
     assert_eq!(page.matches("5 · 50%").count(), 2);
-    assert_eq!(
-        page.matches(r#"<th scope="row" title="x">"#).count(),
-        page.matches(r#"<th scope="row" title="y">"#).count()
-    );
+    let [x, y] = [">x</text>", ">y</text>"].map(|name| page.matches(name).count());
+    assert!(x == y && x > 2);
 }
 
 #[test]

@@ -12,6 +12,12 @@
 //! assert!(found.alpha() < found.pairwise());
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! Cohen's kappa takes a worker's first label on an item. The intervals come from a Bayesian bootstrap with two imagined items. A pair's
+//! interval is an adjusted normal one, and that of the mean of several pairs is as wide as Fleiss's. Where hundreds of workers share
+//! items, that mean is of a random sample of the pairs, and is good to about 0.002.
 
 mod bootstrap;
 mod cohen;

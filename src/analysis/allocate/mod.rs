@@ -17,6 +17,16 @@
 //! assert!(allocator.probabilities(7)?[1] > 0.8);
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! A [`Buyer`] values a label by the chance that it and the next few put a wrong class right. Labels that repeat each other's
+//! errors are worth less, so it gives up on an item that the crowd cannot settle. When it assigns work, each worker gets it in proportion
+//! to the square of their skill. At least every fourth label goes to a newcomer, until they have the 20 to be judged on.
+//!
+//! The policies of an [`Allocator`] ignore flags and classifiers. The optimistic knowledge gradient values a label by the most that it
+//! could add to the item's confidence. The knowledge gradient uses the average gain, which is often zero. When they assign work, both
+//! favour the best worker as far as they may.
 
 mod allocator;
 mod belief;

@@ -17,6 +17,28 @@
 //! ```
 //!
 //! Every claim is about the items of the data, not about a population that they came from.
+//!
+//! # Method
+//!
+//! The model never sees the checked items. A small regression on them then corrects its probabilities,
+//! by class, label and worker. Each checked item is scored with its tenth of the sample left out, which
+//! makes the level approximate. Where the
+//! correction overrules the model, it has chosen the side on which the sample did better, so the accuracy's lower
+//! end is lowered for those items.
+//!
+//! Intervals are prediction-powered (Angelopoulos and others 2023): the sample's share, moved by what
+//! the model says of the other items. With fewer than three checked items on one side they are exact
+//! instead. The threshold tests ever larger shares of the most confident items, by the hypergeometric
+//! distribution (learn then test; Angelopoulos and others 2021).
+//!
+//! Checked items that are gold too leave the sample, unless there are so many that the gold was plainly copied from it.
+//! `sample` and `next` take checked items as known classes, and `predict` only fixes those that it is given.
+//!
+//! With unequal sampling weights, claims about all the items rest on a random part of the sample, in which every item had the
+//! same chance. The other checked items are known, but speak only for their own group.
+//!
+//! For a [`Subset`], the checked items correct the fit of all the workers, and each panel is scored against that fit, on up to
+//! 10,000 items. So another sample gives much the same choice.
 
 mod draw;
 mod estimators;
@@ -126,7 +148,7 @@ impl Auditor {
     /// Audits a fit by its data's [checked items](Annotations::with_checked).
     ///
     /// The fit has learned from them, so each is scored as it would be had its tenth of the sample
-    /// been left out. That makes the level approximate; `docs/accuracy.md` measures it.
+    /// been left out. That makes the level approximate; `docs/evidence/accuracy.md` measures it.
     ///
     /// # Errors
     /// If a setting is not between 0 and 1, or there are fewer than 10 checked items.

@@ -20,8 +20,18 @@
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
 //!
-//! A regression on the checked items guesses each item's outcome, and gives the estimates. A group's interval rests
-//! on how those guesses fare on its own checked items.
+//! # Method
+//!
+//! A logistic regression on the checked items guesses each item's outcome, from the fit, the judges' labels, their means in the
+//! group, and an effect for each group. The mean of the guesses is the estimate.
+//!
+//! The interval does not trust that regression. It starts from the guesses' mean error on the group's own checked items, as in
+//! prediction-powered inference (Angelopoulos and others 2023). A few items may show no error by luck, so each rate is tested under the
+//! variance that it would bring, as in Wilson's interval. The other groups only decide how the risk is split between the two ends,
+//! which narrows the interval of a usual group and still covers an unusual one (Yu and Hoff 2018).
+//!
+//! A difference joins two such intervals, with the correlation that shared clusters give. Ranks test every pair, with
+//! Bonferroni's correction. Above 200 groups they compare intervals that all hold at once instead, which is less sharp.
 
 mod features;
 mod interval;
@@ -61,9 +71,9 @@ const MAX_ROWS: usize = 2_000_000;
 pub struct Estimator {
     by: Vec<String>,
     target: Target,
-    against: Option<String>,
+    pub(crate) against: Option<String>,
     cluster: Option<String>,
-    level: f64,
+    pub(crate) level: f64,
 }
 
 impl Default for Estimator {
@@ -85,6 +95,9 @@ pub struct Estimates {
     by: Vec<String>,
     rows: Vec<GroupEstimate>,
     warnings: Vec<Warning>,
+    #[cfg(feature = "report")]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) estimator: Estimator,
 }
 
 /// One group's share or mean, or its difference from another's.
@@ -201,7 +214,18 @@ impl Estimator {
         let mut warnings = population.warnings();
         warnings
             .extend(baselines.and_then(|it| rivals::unmatched_warning(&population.groups, &it)));
-        Ok(Estimates { by: self.by.clone(), rows: rows.collect(), warnings })
+        Ok(Estimates {
+            by: self.by.clone(),
+            rows: rows.collect(),
+            warnings,
+            #[cfg(feature = "report")]
+            estimator: self.clone(),
+        })
+    }
+
+    #[cfg(feature = "report")]
+    pub(crate) fn is_of_mean(&self) -> bool {
+        matches!(self.target, Target::Mean)
     }
 
     fn levels(
@@ -292,10 +316,9 @@ impl Population<'_> {
         if self.fit.data().n_gold() == self.fit.data().n_items() {
             return Vec::new();
         } else if !self.is_checked() {
-            let problem = "these figures are only the judges' view, which may be far from the truth and may favour \
-                           some groups, so they have no intervals";
+            let problem = "no item has been checked, so these figures are only the judges' view and have no intervals. Judges can be far off, and may favour some groups";
             let remedy =
-                "check a sample from the command audit with `draw`, and give it as `checked`";
+                "draw a sample with the command audit, check it by hand, and give it as `checked`";
             return vec![Warning::new(WarningKind::NeedsChecking, problem).with_remedy(remedy)];
         }
         let unchecked = (0..self.groups.len()).filter(|&group| {

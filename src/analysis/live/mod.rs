@@ -13,6 +13,19 @@
 //! assert!(live.item("img1").is_some_and(|item| item.class() == Some("cat") && item.is_settled()));
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! A push updates one running accuracy for each worker, from the item's latest 32 labels. An item is scored
+//! when it is read: by the last refit, corrected by how its workers have done since. Before the first refit,
+//! or if it has a class that is new since, it gets a weighted vote. `refit` fits `auto` from the current
+//! state and decides who is flagged. Call it whenever the labels have doubled, and before you deliver.
+//!
+//! `push_with_confidence` and `push_with_distribution` take what a worker states. It counts once a
+//! refit has learned what that worker's confidence means. While there is only one worker, they are taken at their word.
+//!
+//! `Live::from_annotations` starts a project from labels that you already have, and `typed::Live` takes your own types. A saved
+//! project holds its open requests, and goes on with the same bits.
 
 mod annotations;
 mod asking;

@@ -267,9 +267,8 @@ impl Verdict {
         let labels = text::count(now as usize, "label");
         (!self.is_proven).then(|| {
             format!(
-                "the accuracy may be anywhere from {lower:.0}% to {upper:.0}% with {labels} an item, and from {least:.0}% to \
-                 {most:.0}% with {more}: labels cannot show the mistakes that all workers share, so check \
-                 about 100 random items to narrow that"
+                "the accuracy may be anywhere from {lower:.0}% to {upper:.0}% with {labels} per item, and from {least:.0}% to \
+                 {most:.0}% with {more}; to narrow that, check about 100 random items"
             )
         })
     }
@@ -286,7 +285,7 @@ impl fmt::Display for Verdict {
             self.outlooks.map(|it| (it.labels_per_item, 100.0 * it.accuracy()));
         write!(
             f,
-            "going from {now} to {more} an item would take the expected accuracy from {before:.1}% to {after:.1}%"
+            "going from {now} to {more} labels per item would take the expected accuracy from {before:.1}% to {after:.1}%"
         )
     }
 }

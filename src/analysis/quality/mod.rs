@@ -11,6 +11,23 @@
 //! }
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! An accuracy's interval is Wilson's, widened for doubt about the classes. A worker who does as well as the others on the same items is not
+//! called random or inaccurate, nor constant for naming a class that three items in four have. Even a poor worker adds something, so
+//! `inaccurate` names no more than the result can spare. With checked items, no flag stands against a worker who tells the checked classes
+//! apart as well as the median one does.
+//!
+//! In [`Batches`], a worker's agreement is the mean probability that the other workers' labels, or a known class, give to theirs. The flag `drifting` marks
+//! a batch in which that is at least five points lower than in the worker's earlier ones, beyond what chance, the mix of classes and
+//! the other workers' own change explain. Batches that are too small to show this alone are taken together, from some point to the end,
+//! and then all of those are flagged. It takes about a hundred labels to show that half of them have become random. Two workers
+//! alone cannot show which of them has changed.
+//!
+//! The [`ReplacementTest`] leaves out each person in turn, and asks on each item whether the judge or that person is closer to the rest. The
+//! person's lead is the share of the items on which they are closer, less the share on which the judge is. The judge matches a person
+//! whose lead is shown to be below the allowance, and can replace the people if it matches half of them.
 
 mod advice;
 mod checked;

@@ -12,6 +12,22 @@
 //! }
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! The pooled model and the three Dawid-Skene ones have a Gibbs sampler, whose draws are aligned by the method of Stephens (2000).
+//! The random-effects model has Hamiltonian Monte Carlo. A flat prior is Dirichlet(1), as in Stan. R-hat is the split one.
+//!
+//! A misfit is a warning that says what to try. Items with gold take no part in the check, which has two tests.
+//!
+//! - **Agreement.** Under 200 of the draws, the same workers label as many items again. It compares how
+//!   often each two of the 32 busiest agree, and how much agreement varies between items, both at the
+//!   observed level of overall agreement. If that level itself is far off, the prior is the likely cause.
+//! - **Patterns.** Where all workers label at least half the items, G² compares those items' patterns with
+//!   the maximum-likelihood fit. It is tested if there are ten items for each possible pattern.
+//!
+//! It also counts the parameters against the design's degrees of freedom, as `aggregate` does for these
+//! models. Two tests give three degrees for five parameters, and random effects need four raters.
 
 mod check;
 mod diagnostic;

@@ -70,6 +70,11 @@ pub trait Marking: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// An answer in one line, for people.
     fn describe(marks: &[Self]) -> String;
 
+    /// The same, with a word for an empty one.
+    fn describe_answer(marks: &[Self]) -> String {
+        if marks.is_empty() { "nothing".to_owned() } else { Self::describe(marks) }
+    }
+
     /// Puts the marks of one answer in their usual order, each once.
     fn settle(_: &mut Vec<Self>) -> Result<()> {
         Ok(())

@@ -74,6 +74,16 @@ impl Span {
         &self.label
     }
 
+    /// An item's tokens, if its offsets count those: as `tokens` gives them, or the words of a `text` that has `length` of them.
+    #[cfg(any(feature = "report", feature = "writers"))]
+    pub(crate) fn tokens<'a>(item: &str, about: &'a ItemData) -> Option<Vec<&'a str>> {
+        if let Some(tokens) = about.get(item, "tokens") {
+            return Some(tokens.split(' ').collect());
+        }
+        let words = Vec::from_iter(about.get(item, "text")?.split_whitespace());
+        (spelling::number(about.get(item, "length")?)? == words.len() as f64).then_some(words)
+    }
+
     /// How long an item's text is, if its data says: by `length`, or else by `tokens` between spaces, or by `text`.
     pub(crate) fn text_length(item: &str, about: &ItemData) -> Result<Option<usize>> {
         let Some(cell) = about.get(item, "length") else {

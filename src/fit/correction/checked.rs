@@ -133,7 +133,9 @@ fn bias_warning(fit: &Fit) -> Option<Warning> {
              {own:.2}, against {whole:.2} in all"
         );
         let warning = Warning::new(WarningKind::BiasedSample, problem);
-        return Some(warning.with_remedy("items that were chosen in any other way are `gold`"));
+        return Some(
+            warning.with_remedy("if they were not drawn at random, give them as `gold` instead"),
+        );
     }
     None
 }

@@ -62,7 +62,7 @@ pub(super) fn weigh(
                 fit.warnings.push(echoes::warning(&name, &source));
             }
             None => fit.notes.push(format!(
-                "gave {name} a weight of {:.2}, where 1 takes it at its word",
+                "gave {name} a weight of {:.2}, on a scale from 0 (ignored) to 1 (fully trusted)",
                 weights[index]
             )),
         }

@@ -80,7 +80,7 @@ impl Copies {
             return None;
         }
         let message = format!(
-            "some workers are copies, sharing even their errors, so each group counts once: {}",
+            "some workers are copies of each other, with even the same mistakes, so each such group counts as one worker: {}",
             text::abridge(Dependence::groups(&self.originals).into_iter().map(names))
         );
         Some(Warning::new(WarningKind::Copies, message))

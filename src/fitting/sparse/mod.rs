@@ -74,8 +74,7 @@ pub(super) fn fit(
     let form = Form::Sparse { prevalence: prevalence.clone(), matrices: matrices.into() };
     let probabilities = form.probabilities(data)?;
     let index = RowIndex::new((0..data.n_workers() as u32).collect(), data.n_workers() as u32);
-    let note = "with so many classes, the errors that a worker was never seen to make on one class \
-                share one probability";
+    let note = "with so many classes, most mistakes are never seen, so those that a worker never made share one probability";
     let mut fit = Fit::learned(model, settings, data, probabilities);
     if sharing == Sharing::Unseen {
         fit = fit.note(note);

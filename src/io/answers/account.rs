@@ -51,6 +51,41 @@ impl Account {
     pub fn skipped(&self) -> impl ExactSizeIterator<Item = (&str, usize)> {
         self.skipped.iter().map(|(&reason, &count)| (reason, count))
     }
+
+    /// Whether it was one long table, used whole, of which there is nothing to say.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.formats == [Format::Long]
+            && self.n_rows_used == self.n_rows
+            && self.skipped.is_empty()
+            && self.left_out.is_empty()
+            && self.counted_by.is_none()
+    }
+
+    /// The columns that were left out, and that seem to hold the items themselves. An export does not list its own.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn content_columns(&self) -> Vec<String> {
+        let is_of_texts = |format: &Format| {
+            matches!(
+                format,
+                Format::LabelStudio | Format::Doccano | Format::Prodigy | Format::Argilla
+            )
+        };
+        if self.formats.iter().any(is_of_texts) {
+            return vec!["text".to_owned()];
+        }
+        self.left_out_in_order()
+            .into_iter()
+            .filter(|name| crate::ItemData::holds_content(name))
+            .cloned()
+            .collect()
+    }
+
+    fn left_out_in_order(&self) -> Vec<&String> {
+        let mut names = Vec::from_iter(self.left_out.keys());
+        names.sort_by_key(|&name| self.left_out[name]);
+        names
+    }
 }
 
 impl fmt::Display for Account {
@@ -58,24 +93,28 @@ impl fmt::Display for Account {
         if self.formats.is_empty() {
             return write!(f, "read no rows");
         }
-        let mut formats: Vec<String> = self.formats.iter().map(Format::to_string).collect();
-        formats.sort();
-        formats.dedup();
-        write!(f, "read {}", text::count(self.n_rows, "row"))?;
+        let formats =
+            BTreeSet::from_iter(self.formats.iter().filter_map(|format| format.description()));
+        write!(f, "read {}", text::grouped_count(self.n_rows, "row"))?;
         if self.formats.len() > 1 {
             write!(f, " in {} files", self.formats.len())?;
         }
-        write!(f, " ({}) and used {}", formats.join(", "), self.n_rows_used)?;
+        if !formats.is_empty() {
+            write!(f, " ({})", Vec::from_iter(formats).join("; "))?;
+        }
+        if self.n_rows_used != self.n_rows {
+            write!(f, " and used {}", text::grouped(self.n_rows_used))?;
+        }
         if let Some(column) = &self.counted_by {
             write!(f, ", each as many times as its {} says", text::quote(column))?;
         }
         for (index, (reason, count)) in self.skipped().enumerate() {
             write!(f, "{} {count} {reason}", if index == 0 { "; skipped" } else { "," })?;
         }
-        let mut left_out = Vec::from_iter(self.left_out.keys());
-        left_out.sort_by_key(|&name| self.left_out[name]);
-        if !left_out.is_empty() {
-            write!(f, "; left out the columns {}", text::list(left_out))?;
+        match &self.left_out_in_order()[..] {
+            [] => {}
+            [one] => write!(f, "; left out the column {}", text::quote(one))?,
+            several => write!(f, "; left out the columns {}", text::list(several))?,
         }
         Ok(())
     }

@@ -72,6 +72,22 @@ impl Format {
         )
     }
 
+    /// In words. A long table needs none.
+    pub(in crate::io) fn description(self) -> Option<String> {
+        let layout = match self {
+            Self::Long => return None,
+            Self::Wide => "a column for each worker",
+            Self::Counts => "counts of each label",
+            Self::Patterns => "patterns of labels, with their counts",
+            Self::Votes => "lists of votes",
+            Self::OneHot => "a column of 0 and 1 for each class",
+            Self::Coco => "COCO",
+            Self::Bio => "BIO tags",
+            platform => return Some(format!("an export of {platform}")),
+        };
+        Some(layout.to_owned())
+    }
+
     /// The names that [`FromStr`] takes and [`Display`](fmt::Display) gives.
     pub fn names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
         NAMES.iter().map(|&(_, name)| name)

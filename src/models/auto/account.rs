@@ -1,7 +1,6 @@
 //! Says what `auto` found, and when its answer needs checking.
 
 use super::design::Design;
-use super::redundancy::Redundancy;
 use crate::numeric::{simplex, vector};
 use crate::{Annotations, Dependence, Warning, WarningKind, text};
 
@@ -15,41 +14,18 @@ const OVERRULED: f64 = 0.025;
 /// The share of the items by which the sizes of the classes differ from those of the vote.
 const SHIFTED: f64 = 0.15;
 
-pub(super) fn notes(
-    design: &Design,
-    redundancy: Redundancy,
-    dependence: &Dependence,
-) -> Vec<String> {
-    let mut notes = Vec::new();
-    if design.rule_share > 0.5 {
-        notes.push(
-            "most workers give one label or none, so they were taken for rules, and weighed by how \
-             often the others agree with them"
-                .to_owned(),
-        );
-    }
-    let n_labels = (design.median_labels as usize).max(2);
-    let worth =
-        format!("{n_labels} labels from these workers count as {:.1}", dependence.worth(n_labels));
-    let basis = if redundancy.measured_share >= 0.5 {
-        format!("their mistakes have a measured correlation of {:.2}", redundancy.correlation)
-    } else {
-        "these labels cannot show how far they repeat each other's mistakes, so a usual crowd is assumed"
-            .to_owned()
-    };
-    let is_small_panel = redundancy.panel_share > 0.25;
-    let allowance =
-        if is_small_panel { ", and so few workers may share more than they show" } else { "" };
-    notes.push(format!("{worth} independent ones: {basis}{allowance}"));
-    notes
+pub(super) fn on_rules(design: &Design) -> Option<String> {
+    (design.rule_share > 0.5).then(|| {
+        "most workers give one label or none, as rules do, so each is weighed by how often the others agree with it".to_owned()
+    })
 }
 
 /// `counted` is `data` without its repeats and copies.
 pub(super) fn left_out(data: &Annotations, counted: &Annotations) -> Option<String> {
     let n_dropped = data.n_labels() - counted.n_labels();
     (n_dropped > 0).then(|| {
-        let dropped = text::count(n_dropped, "label");
-        format!("left out {dropped}, since this model counts repeats and copies once")
+        let dropped = text::grouped_count(n_dropped, "label");
+        format!("left out {dropped}, since repeats and copies count only once")
     })
 }
 
@@ -64,8 +40,13 @@ pub(super) fn warning(
     let problems: Vec<String> =
         departure.overruled_unanimous().into_iter().chain(from_vote).collect();
     (!problems.is_empty()).then(|| {
-        Warning::new(WarningKind::NeedsChecking, problems.join(", and "))
-            .with_remedy("check a random sample of the items, and give it as `checked`")
+        Warning::new(
+            WarningKind::NeedsChecking,
+            problems.join(", and ") + ", so much rests on the model being right",
+        )
+        .with_remedy(
+            "draw a sample with the command audit, check it by hand, and give it as `checked`",
+        )
     })
 }
 

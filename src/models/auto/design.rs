@@ -38,7 +38,7 @@ pub(super) struct Design {
     pub gold: Gold,
     /// For each class, whether any label names it. On a scale, all count as named.
     pub is_named: Vec<bool>,
-    pub median_labels: f64,
+    median_labels: f64,
     /// The items, in parts that depend on the data alone.
     pub chunks: Vec<Range<usize>>,
 }

@@ -5,7 +5,7 @@ use super::design::Design;
 use super::expectation::{Expectation, Likelihood};
 use super::maximization::{Parameters, coarsened, odds};
 use super::prevalence;
-use super::redundancy::Redundancy;
+use super::redundancy;
 use crate::fit::{Calibration, Competence};
 use crate::fitting::Start;
 use crate::kernel::Mace;
@@ -16,7 +16,7 @@ use crate::{Monitor, Result, StopReason};
 pub(super) struct Estimate {
     pub competence: Competence,
     pub class_shares: Vec<f64>,
-    pub redundancy: Redundancy,
+    pub redundancy: f64,
     pub stop_reason: StopReason,
     pub n_rounds: usize,
 }
@@ -56,10 +56,10 @@ impl Estimate {
 
         let posteriors = expectation.into_posteriors(design, &likelihood)?;
         let (redundancy, class_shares) = parallel::meanwhile(
-            || Redundancy::measure(design, &posteriors, constants),
+            || redundancy::measure(design, &posteriors, constants),
             || prevalence::class_shares(design, &posteriors),
         );
-        let calibration = calibration(&parameters.prevalence, redundancy.estimate, constants);
+        let calibration = calibration(&parameters.prevalence, redundancy, constants);
         let competence = competence(design, parameters, calibration);
         Ok(Self { competence, class_shares, redundancy, stop_reason, n_rounds })
     }

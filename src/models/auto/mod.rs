@@ -60,6 +60,8 @@ const OTHER_PASSES: usize = 3;
 /// assert!(crowdlabel::metrics::evaluate(&fit, &truth)?.accuracy() > 0.8);
 /// # Ok::<(), crowdlabel::Error>(())
 /// ```
+///
+#[doc = include_str!("method.md")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Auto(Options);
@@ -115,11 +117,9 @@ impl Auto {
         let design = Design::new(&classified, Rules::find);
         let start = start.selected(data, &items);
         let mut estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
-        let dependence = Dependence {
-            redundancy: estimate.redundancy.estimate,
-            copies: Dependence::groups(originals),
-        };
-        let mut notes = account::notes(&design, estimate.redundancy, &dependence);
+        let dependence =
+            Dependence { redundancy: estimate.redundancy, copies: Dependence::groups(originals) };
+        let mut notes = Vec::from_iter(account::on_rules(&design));
         drop(design);
         if classified.has_confidence() {
             let trust = trust::learn(&estimate.competence, &classified, evidence);

@@ -11,38 +11,18 @@ use crate::numeric::{unrolled, vector};
 /// The classes and the workers' accuracies can explain any pattern of this many labels on an item.
 const SATURATED_LABELS: f64 = 3.0;
 
-#[derive(Clone, Copy)]
-pub(super) struct Redundancy {
-    /// Between the residuals of two labels on one item.
-    pub correlation: f64,
-    /// How far the estimate rests on that, and not on what is usual, from 0 to 1.
-    pub measured_share: f64,
-    /// The share of the estimate that allows for a small panel.
-    pub panel_share: f64,
-    /// See [`Dependence::redundancy`](crate::Dependence::redundancy).
-    pub estimate: f64,
-}
-
-impl Redundancy {
-    /// `posteriors` is items × classes.
-    pub fn measure(design: &Design, posteriors: &[f64], constants: &Constants) -> Self {
-        let [covariance, information] = moments(design, posteriors);
-        let correlation = if information > 0.0 { covariance / information } else { 0.0 };
-        // A correlation below 0 is as much a sign that the model is wrong.
-        let measured = f64::min(constants.redundancy_per_correlation * correlation.abs(), 1.0);
-        let measured_share = information / (information + constants.redundancy_prior);
-        let of_crowd =
-            measured_share * measured + (1.0 - measured_share) * constants.usual_redundancy;
-        let of_panel = constants.panel_redundancy / design.effective_workers();
-        // Among many classes, workers who err on the same item seldom make the same error.
-        let for_classes = (2.0 / design.n_named()).powf(constants.class_exponent);
-        Self {
-            correlation,
-            measured_share,
-            panel_share: of_panel / (of_crowd + of_panel),
-            estimate: f64::min((of_crowd + of_panel) * for_classes, 1.0),
-        }
-    }
+/// See [`Dependence::redundancy`](crate::Dependence::redundancy). `posteriors` is items × classes.
+pub(super) fn measure(design: &Design, posteriors: &[f64], constants: &Constants) -> f64 {
+    let [covariance, information] = moments(design, posteriors);
+    let correlation = if information > 0.0 { covariance / information } else { 0.0 };
+    // A correlation below 0 is as much a sign that the model is wrong.
+    let measured = f64::min(constants.redundancy_per_correlation * correlation.abs(), 1.0);
+    let measured_share = information / (information + constants.redundancy_prior);
+    let of_crowd = measured_share * measured + (1.0 - measured_share) * constants.usual_redundancy;
+    let of_panel = constants.panel_redundancy / design.effective_workers();
+    // Among many classes, workers who err on the same item seldom make the same error.
+    let for_classes = (2.0 / design.n_named()).powf(constants.class_exponent);
+    f64::min((of_crowd + of_panel) * for_classes, 1.0)
 }
 
 /// The residuals' covariance and variance, summed over the items. Each item counts once for each

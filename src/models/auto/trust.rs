@@ -109,9 +109,8 @@ pub(super) fn note(trust: &Trust) -> String {
     match trust.weights.iter().filter(|&&weight| weight > 0.0).count() {
         0 => "the stated confidence does not tell right labels from wrong ones, so it changes nothing".to_owned(),
         n => format!(
-            "weighed the labels of {} by the confidence that they stated, with a mean trust of {:.2}, where 1 is full",
-            text::count(n, "worker"),
-            vector::sum(&trust.weights) / n as f64
+            "weighed the labels of {} by the confidence that they stated",
+ text::count(n, "worker")
         ),
     }
 }

@@ -24,14 +24,31 @@
 //! | words | 30,000 | 300,000 |
 //!
 //! An item may have 1,000 answers.
+//!
+//! # The models
+//!
+//! **Spans.** A span's probability is the mean of two estimates. One is a vote, in which a worker's silence counts only as far as they mark
+//! that label elsewhere, so that rules which find few spans can abstain. The other comes from a chain of tags that learns each
+//! worker's habits, after Simpson and Gurevych (2019). Spans above 0.4 are kept, which gives a better F1 than a half. They overlap only if
+//! the same workers marked both.
+//!
+//! **Boxes.** Boxes of different workers that overlap enough are taken for one object. Everyone who saw the image then votes on its class,
+//! or that there is nothing, and the vote learns each worker's habits. A worker who seldom misses an object counts for more against one.
+//! An object is kept if its probability is above 0.25. Its corners are a mean in which the workers who draw most exactly count most.
+//!
+//! A worker who marks far more than the others, and seldom the same spans or boxes, is left out with a warning.
+//!
+//! **Transcripts.** An item's answers are aligned one by one, from the one that is closest to the others, as in ROVER (Fiscus 1997). At each
+//! place the workers vote, and those who agree more with the result count more. Leaving a word out counts half as much as writing one,
+//! since people miss words more often than they invent them.
 
 mod case;
 mod constants;
 mod fit;
 mod scores;
 
-pub(crate) use case::Consensus;
-pub(super) use case::{Case, labels, tempered};
+pub(super) use case::{Case, labels};
+pub(crate) use case::{Consensus, tempered};
 #[cfg(not(feature = "tuning"))]
 pub(super) use constants::Constants;
 #[cfg(feature = "tuning")]

@@ -96,6 +96,11 @@ impl MarkScores {
             (self.error_rates.0 + other.error_rates.0, self.error_rates.1 + other.error_rates.1);
     }
 
+    /// What workers are sorted by. More is better, and one who cannot be scored comes last.
+    pub(crate) fn merit(&self) -> f64 {
+        self.f1().or(self.word_error_rate().map(|rate| -rate)).unwrap_or(f64::INFINITY)
+    }
+
     /// How many items were scored.
     pub fn n_items(&self) -> usize {
         self.n_items

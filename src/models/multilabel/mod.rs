@@ -10,6 +10,17 @@
 //! assert_eq!(SetFit::new(&data)?.labels(0), ["cat", "dog"]);
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # The model
+//!
+//! A worker ticks a class at one rate if the item has it, and at another if not. Their rates for a class are
+//! drawn towards theirs for all classes, and those towards the crowd's. Memory follows the ticks and the result.
+//!
+//! Workers may also tick several classes to hedge, where each item has just one. Then they rarely tick nothing,
+//! they do not agree on which items deserve more ticks, and an item's second class has no lead over its third.
+//! If all that holds, crowdlabel says so, and an item gets a second class only on strong evidence. One item of gold with more or
+//! fewer than one class rules it out. An item on which several workers all tick the same two or more classes, or
+//! none, keeps their answer.
 
 mod hedging;
 mod masi;

@@ -164,4 +164,10 @@ impl Judge {
     pub fn flags(&self) -> &[Flag] {
         &self.flags
     }
+
+    /// Flagged workers come first, and each group goes from the least reliable.
+    pub(crate) fn concern(&self, other: &Self) -> std::cmp::Ordering {
+        let by_flags = self.flags.is_empty().cmp(&other.flags.is_empty());
+        by_flags.then(self.reliability().total_cmp(&other.reliability()))
+    }
 }

@@ -10,6 +10,29 @@
 //! assert_eq!(Ranker::new().rank(&data)?.places()[0].name(), "tea");
 //! # Ok::<(), crowdlabel::Error>(())
 //! ```
+//!
+//! # The model
+//!
+//! Bradley-Terry, with the margin for ties of Rao and Kupper (1967), fitted by L-BFGS. The default gives each worker a reliability that
+//! multiplies the difference of scores, and a bias for the first position. Normal priors, whose widths come from a first fit, keep all finite.
+//!
+//! # The intervals
+//!
+//! They come from the curvature of the fit. The scores' prior is on the differences between things that met, so
+//! two leagues with few links between them get wide intervals. Past 1,000 things the curvature's inverse is
+//! estimated from 64 simulated data sets, which moves a width by up to about a tenth.
+//!
+//! Comparisons that repeat each other widen the intervals, and make flags slower to come:
+//!
+//! - **Clusters.** A model that answers a prompt well wins all its comparisons on that prompt. Naming the clusters measures
+//!   how much of that there is. A warning suggests it if rows share a column such as `prompt` or `question_id`.
+//! - **Whole rankings** that were broken into pairs are recognised if they make up half the rows. A worker's
+//!   ranking may be in any order if it is their only one. Otherwise keep each ranking's rows together, or name
+//!   it as a cluster.
+//! - **Tastes.** Where workers clearly like some things better than the crowd does, each counts as one opinion. That
+//!   also serves a worker's ranking that lacks some pairs, or has only its top places.
+//!
+//! Along a long chain the scores come out closer together than they are, and the intervals are widened for that.
 
 mod cell;
 mod clusters;
@@ -89,7 +112,7 @@ pub struct Ranker {
     workers: bool,
     prior: bool,
     #[cfg_attr(feature = "serde", serde(default))]
-    scale: Scale,
+    pub(crate) scale: Scale,
 }
 
 impl Default for Ranker {

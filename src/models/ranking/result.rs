@@ -57,6 +57,12 @@ impl Ranking {
         &self.found.places
     }
 
+    /// The best and the worst rank that each thing may truly have, in the order of the [places](Self::places). They count the things
+    /// of its group whose intervals lie wholly above its own, and wholly below.
+    pub fn rank_ranges(&self) -> Vec<(usize, usize)> {
+        self.places().chunk_by(|a, b| a.group == b.group).flat_map(rank_ranges).collect()
+    }
+
     /// Each thing with its score, in the order of the [places](Self::places).
     pub fn scores(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
         self.places().iter().map(|place| (place.name(), place.score()))
@@ -105,7 +111,8 @@ impl Place {
         (self.score - Z * self.error, self.score + Z * self.error)
     }
 
-    /// 1, plus the things of its group whose intervals lie wholly above its own.
+    /// 1, plus the things of its group whose intervals lie wholly above its own. It is never better than the rank of a thing with a
+    /// higher score.
     pub fn rank(&self) -> usize {
         self.rank
     }
@@ -155,14 +162,27 @@ pub(super) fn places(
             place.error *= scale.unit();
         }
         places.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let mut lowers: Vec<f64> = places.iter().map(|place| place.interval().0).collect();
-        lowers.sort_by(|a, b| b.total_cmp(a));
-        for place in places {
-            place.rank = 1 + lowers.partition_point(|&lower| lower > place.interval().1);
+        let mut rank = 1;
+        for ((best, _), place) in rank_ranges(places).into_iter().zip(places) {
+            rank = rank.max(best);
+            place.rank = rank;
             place.group = group;
         }
     }
     groups.concat()
+}
+
+fn rank_ranges(group: &[Place]) -> Vec<(usize, usize)> {
+    let (mut lowers, mut uppers): (Vec<f64>, Vec<f64>) = group.iter().map(Place::interval).unzip();
+    lowers.sort_by(|a, b| b.total_cmp(a));
+    uppers.sort_by(|a, b| b.total_cmp(a));
+    let range = |(lower, upper): (f64, f64)| {
+        (
+            1 + lowers.partition_point(|&other| other > upper),
+            uppers.partition_point(|&other| other >= lower),
+        )
+    };
+    group.iter().map(Place::interval).map(range).collect()
 }
 
 /// Ids may differ in no more than case, so they are not merged as classes are.
@@ -171,7 +191,7 @@ pub(super) fn spellings_warning(data: &Comparisons) -> Option<Warning> {
     let pair =
         data.things().find_map(|name| Some([firsts.insert(spelling::key(name), name)?, name]))?;
     let problem = format!(
-        "things that differ only in spelling are ranked apart, such as {}",
+        "names that differ only in spelling are ranked as different things, such as {}",
         text::list(pair)
     );
     Some(Warning::new(WarningKind::SuspectInput, problem))

@@ -1,33 +1,30 @@
-//! The HTML report. This module gathers the numbers, and the templates lay them out.
+//! The HTML report. A file for each kind of result says what its page shows, and the templates lay that out.
 
-mod charts;
-mod findings;
+mod class_findings;
+mod class_pictures;
+mod classes;
+mod layout;
+mod mark_examples;
+mod marks;
 mod pseudonyms;
+mod ranking;
+mod rates;
+mod sets;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use crate::agreement::{self, Agreement, Level};
-use crate::audit::{Audit, Auditor, MIN_CHECKED};
-use crate::numeric::parallel;
-use crate::plan::{Forecast, Outlook, Verdict};
-use crate::quality::{self, Advice, WorkerQuality};
-use crate::{Error, Fit, Item, Monitor, Result};
 use askama::Template;
-use charts::{Bar, HeatMap};
-use findings::Finding;
+use layout::{Document, Finding, Part};
 
-use super::claims::sentence;
-use super::percent::Percent;
-use super::{claims, tables};
-use crate::text::grouped_count as count;
+use super::pictures::Picture;
+use crate::audit::Auditor;
+use crate::estimate::Estimates;
+use crate::marks::{Mark, MarkFit};
+use crate::multilabel::SetFit;
+use crate::ranking::Ranking;
+use crate::{Error, Fit, Monitor, Result, Warning};
 
-/// The page stays small and quick however large the data.
-const MAX_WORKERS: usize = 2000;
-const MAX_ITEMS: usize = 100;
-const FORECAST_LABELS: [usize; 6] = [1, 3, 5, 7, 10, 15];
-
-/// One HTML page on a fit's items, its workers and their agreement. It needs no network and no
-/// other file.
+/// One HTML page on a result of any kind, with its items and its workers. It needs no network and no other file.
 ///
 /// ```
 /// use crowdlabel::{AnnotationModel, models::Auto, output::Report, simulate::Simulation};
@@ -45,6 +42,81 @@ pub struct Report {
     seed: u64,
     auditor: Auditor,
     pseudonyms: bool,
+    rates: Option<Estimates>,
+}
+
+/// A finished report.
+///
+/// ```
+/// use crowdlabel::{Comparisons, Monitor, Winner, output::Report, ranking::Ranker};
+///
+/// let mut data = Comparisons::new();
+/// data.push("ann", "tea", "coffee", Winner::Left)?;
+/// let page = Report::new().page(&Ranker::new().rank(&data)?, Monitor::default())?;
+/// assert_eq!(page.pictures()[0].name(), "leaderboard");
+/// assert!(page.html().contains(page.pictures()[0].svg()));
+/// # Ok::<(), crowdlabel::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Page {
+    html: String,
+    pictures: Vec<Picture>,
+}
+
+impl Page {
+    /// The whole document.
+    pub fn html(&self) -> &str {
+        &self.html
+    }
+
+    /// Its pictures, from the top.
+    pub fn pictures(&self) -> &[Picture] {
+        &self.pictures
+    }
+}
+
+/// What a [`Report`] can describe: a [`Fit`], a [`SetFit`], a [`Ranking`], a [`MarkFit`], or a slice of questions with their fits.
+#[expect(private_bounds, reason = "no other type can be one")]
+pub trait Subject: Described {}
+
+impl<T: Described + ?Sized> Subject for T {}
+
+trait Described {
+    fn parts(&self, report: &Report, monitor: Monitor<'_>) -> Result<Vec<Part>>;
+}
+
+impl Described for Fit {
+    fn parts(&self, report: &Report, monitor: Monitor<'_>) -> Result<Vec<Part>> {
+        Ok(vec![classes::part(self, report, monitor)?])
+    }
+}
+
+impl Described for [(String, Fit)] {
+    fn parts(&self, report: &Report, monitor: Monitor<'_>) -> Result<Vec<Part>> {
+        let part = |(question, fit): &(String, Fit)| {
+            Ok(Part { question: Some(question.clone()), ..classes::part(fit, report, monitor)? })
+        };
+        self.iter().map(part).collect()
+    }
+}
+
+impl Described for SetFit {
+    fn parts(&self, report: &Report, _: Monitor<'_>) -> Result<Vec<Part>> {
+        Ok(vec![sets::part(self, report)])
+    }
+}
+
+impl Described for Ranking {
+    fn parts(&self, report: &Report, _: Monitor<'_>) -> Result<Vec<Part>> {
+        Ok(vec![ranking::part(self, report)])
+    }
+}
+
+impl<M: Mark> Described for MarkFit<M> {
+    fn parts(&self, report: &Report, _: Monitor<'_>) -> Result<Vec<Part>> {
+        Ok(vec![marks::part(self, report)])
+    }
 }
 
 impl Default for Report {
@@ -55,6 +127,7 @@ impl Default for Report {
             seed: 0,
             auditor: Auditor::new(),
             pseudonyms: false,
+            rates: None,
         }
     }
 }
@@ -91,228 +164,69 @@ impl Report {
         Self { pseudonyms, ..self }
     }
 
-    /// The page.
-    ///
-    /// # Errors
-    /// If the confidence or a setting of the auditor is not between 0 and 1, or the fit has no labels.
-    pub fn to_html(&self, fit: &Fit) -> Result<String> {
-        self.to_html_monitored(fit, Monitor::default())
+    /// Opens the page with these rates by group.
+    pub fn rates(self, estimates: Estimates) -> Self {
+        Self { rates: Some(estimates), ..self }
     }
 
-    /// As [`to_html`](Self::to_html), reporting progress to `monitor`.
+    /// The page on a result of any kind, with its pictures.
     ///
     /// # Errors
-    /// Also if the monitor cancels.
-    pub fn to_html_monitored(&self, fit: &Fit, monitor: Monitor<'_>) -> Result<String> {
-        let pages = vec![self.page(fit, &self.title, String::new(), monitor)?];
-        rendered(&Shell { title: &self.title, questions: Vec::new(), pages })
-    }
-
-    /// One page with a section for each question.
-    ///
-    /// # Errors
-    /// As [`to_html`](Self::to_html).
-    pub fn questions_to_html(&self, fits: &[(String, Fit)]) -> Result<String> {
-        self.questions_to_html_monitored(fits, Monitor::default())
-    }
-
-    /// As [`questions_to_html`](Self::questions_to_html), reporting progress to `monitor`.
-    ///
-    /// # Errors
-    /// Also if the monitor cancels.
-    pub fn questions_to_html_monitored(
-        &self,
-        fits: &[(String, Fit)],
-        monitor: Monitor<'_>,
-    ) -> Result<String> {
-        let pages = fits.iter().zip(1..).map(|((question, fit), number)| {
-            self.page(fit, question, format!("-{number}"), monitor)
-        });
-        let questions = fits.iter().map(|(question, _)| question.as_str()).collect();
-        rendered(&Shell { title: &self.title, questions, pages: pages.collect::<Result<_>>()? })
-    }
-
-    fn page(&self, fit: &Fit, title: &str, number: String, monitor: Monitor<'_>) -> Result<String> {
+    /// If the confidence or a setting of the auditor is not between 0 and 1, a fit has no labels, or the monitor cancels.
+    pub fn page(&self, subject: &(impl Subject + ?Sized), monitor: Monitor<'_>) -> Result<Page> {
         if !(0.0..=1.0).contains(&self.confidence) {
             return Err(Error::setting(format!(
                 "`confidence` must be between 0 and 1, not {}",
                 self.confidence
             )));
         }
-        fit.data().require_labels()?;
-        let renamed = self.pseudonyms.then(|| pseudonyms::applied(fit));
-        rendered(&Page {
-            title,
-            number,
-            ..Page::new(renamed.as_ref().unwrap_or(fit), self, monitor)?
-        })
-    }
-}
-
-fn rendered(template: &impl Template) -> Result<String> {
-    template.render().map_err(|error| error.into_io_error().into())
-}
-
-#[derive(Template)]
-#[template(path = "report.html")]
-struct Shell<'a> {
-    title: &'a str,
-    questions: Vec<&'a str>,
-    pages: Vec<String>,
-}
-
-#[derive(Template)]
-#[template(path = "question.html")]
-struct Page<'a> {
-    title: &'a str,
-    /// What tells its ids from those of the other questions.
-    number: String,
-    fit: &'a Fit,
-    threshold: f64,
-    n_open: usize,
-    /// The mean confidence, which is the accuracy to expect if it is calibrated.
-    accuracy: f64,
-    /// Those of most concern first.
-    workers: Vec<WorkerQuality>,
-    doubtful: Vec<Item<'a>>,
-    agreement: Agreement,
-    audit: Option<Audit>,
-    advice: Advice,
-    forecast: Vec<Outlook>,
-    verdict: Option<Verdict>,
-}
-
-impl<'a> Page<'a> {
-    fn new(fit: &'a Fit, report: &'a Report, monitor: Monitor<'_>) -> Result<Self> {
-        let (data, threshold, seed) = (fit.data(), report.confidence, report.seed);
-        let level = if data.is_ordinal() { Level::Ordinal } else { Level::Nominal };
-        let (workers, (agreement, forecast)) = parallel::meanwhile(
-            || {
-                if data.is_anonymous() {
-                    Ok(Vec::new())
-                } else {
-                    quality::workers_monitored(fit, monitor)
+        let mut parts = subject.parts(self, monitor)?;
+        if let (Some(estimates), Some(first)) = (&self.rates, parts.first_mut()) {
+            first.sections.insert(0, rates::section(estimates));
+            first.findings.extend(estimates.warnings().iter().map(Finding::of_warning));
+        }
+        let mut pictures = Vec::new();
+        let mut n_named = BTreeMap::<String, usize>::new();
+        for part in &mut parts {
+            part.sections.retain(|section| !section.is_empty());
+            for picture in part.sections.iter_mut().flat_map(|section| &mut section.pictures) {
+                let n = n_named.entry(picture.name.clone()).or_default();
+                *n += 1;
+                if *n > 1 {
+                    picture.name += &format!("-{n}");
                 }
-            },
-            || {
-                (
-                    agreement::measure_monitored(data, level, seed, monitor),
-                    forecast(fit, seed, monitor),
-                )
-            },
-        );
-        let mut workers = workers?;
-        tables::sort_by_concern(&mut workers);
-        let mut doubtful = fit.items_to_review(threshold);
-        let n_open = doubtful.len();
-        doubtful.truncate(MAX_ITEMS);
-        let advice = Advice::of(fit, &workers)?;
-        let (forecast, verdict) = match forecast {
-            Err(error) if error.kind() == crate::ErrorKind::Cancelled => return Err(error),
-            forecast => forecast.ok().unzip(),
-        };
-        Ok(Self {
-            title: &report.title,
-            number: String::new(),
-            audit: (data.n_representative() >= MIN_CHECKED)
-                .then(|| report.auditor.audit(fit))
-                .transpose()?,
-            fit,
-            threshold,
-            n_open,
-            accuracy: fit.mean_confidence(),
-            workers,
-            doubtful,
-            agreement: agreement?,
-            advice,
-            forecast: forecast.unwrap_or_default(),
-            verdict,
-        })
-    }
-
-    fn findings(&self) -> Vec<Finding> {
-        findings::of(self)
-    }
-
-    fn size(&self) -> String {
-        super::size::of_classes(self.fit.data())
-    }
-
-    fn labels_per_item(&self) -> f64 {
-        self.fit.data().n_labels() as f64 / self.fit.items().len() as f64
-    }
-
-    fn flagged(&self) -> &[WorkerQuality] {
-        &self.workers[..self.workers.partition_point(|worker| !worker.flags().is_empty())]
-    }
-
-    fn shown_workers(&self) -> &[WorkerQuality] {
-        &self.workers[..self.workers.len().min(MAX_WORKERS)]
-    }
-
-    fn name_of(&self, worker: &WorkerQuality) -> &str {
-        &self.fit.data().workers()[worker.id()]
-    }
-
-    fn confusion_of(&self, worker: &WorkerQuality) -> String {
-        let data = self.fit.data();
-        let describe = |(class, label, n)| {
-            format!("{} as {} ×{n}", &data.classes()[class], &data.label_names()[label])
-        };
-        worker.commonest_confusion().map(describe).unwrap_or_default()
-    }
-
-    fn dispute_of(&self, item: &Item<'_>) -> Option<&str> {
-        self.fit.dispute(item.id().index()).map(|(_, class)| class)
-    }
-
-    fn votes_on(&self, item: &Item<'_>) -> Vec<(&str, usize)> {
-        tables::votes(self.fit.data(), item.id())
-    }
-
-    fn class_shares(&self) -> Vec<Bar> {
-        charts::class_shares(self.fit)
-    }
-
-    fn histogram(&self) -> Vec<Bar> {
-        charts::histogram(self.fit, self.threshold)
-    }
-
-    fn forecast_bars(&self) -> Vec<Bar> {
-        let bar = |outlook: &Outlook| {
-            let (lower, upper) = outlook.range();
-            Bar {
-                name: count(outlook.labels_per_item() as usize, "label"),
-                value: format!(
-                    "{:.1} · {} to {}",
-                    Percent(outlook.accuracy()),
-                    Percent(lower),
-                    Percent(upper)
-                ),
-                size: outlook.accuracy(),
-                is_muted: false,
+                pictures.push(picture.clone());
             }
-        };
-        self.forecast.iter().map(bar).collect()
+        }
+        let html = Document { title: &self.title, parts: &parts }
+            .render()
+            .map_err(askama::Error::into_io_error)?;
+        Ok(Page { html, pictures })
     }
 
-    fn heat_maps(&self) -> Vec<HeatMap<'_>> {
-        charts::heat_maps(self.fit, &self.workers)
+    /// The HTML of a fit's [page](Self::page).
+    ///
+    /// # Errors
+    /// As [`page`](Self::page).
+    pub fn to_html(&self, fit: &Fit) -> Result<String> {
+        Ok(self.page(fit, Monitor::default())?.html)
     }
 
-    fn remarks(&self) -> Vec<String> {
-        self.fit.notes().iter().map(|note| sentence(note)).collect()
+    /// The HTML of one page with a part for each question.
+    ///
+    /// # Errors
+    /// As [`page`](Self::page).
+    pub fn questions_to_html(&self, fits: &[(String, Fit)]) -> Result<String> {
+        Ok(self.page(fits, Monitor::default())?.html)
     }
-}
 
-fn forecast(fit: &Fit, seed: u64, monitor: Monitor<'_>) -> Result<(Vec<Outlook>, Verdict)> {
-    let forecast = Forecast::monitored(fit, seed, monitor)?;
-    let verdict = forecast.verdict()?;
-    let compared = verdict.outlooks().map(|outlook| outlook.labels_per_item() as usize);
-    let counts = BTreeSet::from_iter(FORECAST_LABELS.into_iter().chain(compared));
-    Ok((forecast.at(&Vec::from_iter(counts))?, verdict))
-}
+    fn worker_name(&self, position: usize, name: &str) -> String {
+        if self.pseudonyms { pseudonyms::of(position) } else { name.to_owned() }
+    }
 
-fn percent(share: f64) -> Percent {
-    Percent(share)
+    fn findings_of(&self, warnings: &[Warning]) -> Vec<Finding> {
+        let shown =
+            if self.pseudonyms { pseudonyms::nameless(warnings) } else { warnings.to_vec() };
+        shown.iter().map(Finding::of_warning).collect()
+    }
 }

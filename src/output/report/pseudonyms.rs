@@ -15,16 +15,28 @@ const NAMELESS: [WarningKind; 8] = [
     WarningKind::BiasedSample,
 ];
 
+pub(super) fn of(position: usize) -> String {
+    format!("Worker {}", position + 1)
+}
+
 /// The same fit, with the workers numbered in order of first appearance.
 pub(super) fn applied(fit: &Fit) -> Fit {
     let mut fit = fit.clone();
-    fit.data = fit.data.with_worker_names(|worker| format!("Worker {}", worker + 1));
-    fit.warnings.retain(|warning| warning.kind() != WarningKind::Copies);
-    let n_warnings = fit.warnings.len();
-    fit.warnings.retain(|warning| NAMELESS.contains(&warning.kind()));
-    if fit.warnings.len() < n_warnings {
-        let notice = "notices about the input are not shown, since they may name workers";
-        fit.warnings.push(Warning::new(WarningKind::Other, notice));
-    }
+    fit.data = fit.data.with_worker_names(of);
+    fit.warnings = nameless(&fit.warnings);
     fit
+}
+
+pub(super) fn nameless(warnings: &[Warning]) -> Vec<Warning> {
+    // The flags say all that the warning of copies does.
+    let others = warnings.iter().filter(|warning| warning.kind() != WarningKind::Copies).cloned();
+    let (mut shown, hidden): (Vec<_>, Vec<_>) =
+        others.partition(|warning| NAMELESS.contains(&warning.kind()));
+    if !hidden.is_empty() {
+        shown.push(Warning::new(
+            WarningKind::Other,
+            "some warnings about the input are not shown, since they may name workers",
+        ));
+    }
+    shown
 }

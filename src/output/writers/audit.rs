@@ -78,7 +78,7 @@ pub(super) fn plot(bins: impl Iterator<Item = Bin>) -> String {
     let bins: Vec<Bin> = bins.collect();
     let position = |share: f64| (share * PLOT_WIDTH as f64).round() as usize;
     let columns =
-        ["confidence", "accuracy", "n_items", "reliability: the bar should end at the mark"];
+        ["confidence", "accuracy", "n_items", "accuracy as a bar, with | at the confidence"];
     aligned(&Records::new(columns, bins.len(), |index, row| {
         let bin = bins[index];
         let cell = |at| match at {

@@ -56,11 +56,8 @@ fn tokens(item: MarkedItem<'_, Span>, about: &ItemData) -> Result<Vec<(Range<usi
         let error = Error::input(format!("BIO tags need the text of item {}", text::quote(name)));
         return Err(error.with_remedy("give `item_data` with a column text, tokens or length"));
     };
-    Ok(match (about.get(name, "tokens"), about.get(name, "text")) {
-        (Some(tokens), _) => numbered(&mut tokens.split(' ').map(String::from)),
-        (_, Some(text)) if text.split_whitespace().count() == length => {
-            numbered(&mut text.split_whitespace().map(String::from))
-        }
+    Ok(match (Span::tokens(name, about), about.get(name, "text")) {
+        (Some(tokens), _) => numbered(&mut tokens.into_iter().map(String::from)),
         (_, Some(text)) => cut(text, item.marks()),
         (None, None) => numbered(&mut (0..length).map(|at| at.to_string())),
     })

@@ -14,6 +14,8 @@ mod presentation;
 mod summary;
 #[cfg(feature = "tasks")]
 mod text;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::fmt;
 use std::io::Write;
@@ -55,6 +57,8 @@ enum Encoding {
     Json(json::Writer),
     #[cfg(feature = "parquet")]
     Parquet(Box<parquet::Writer>),
+    #[cfg(feature = "xlsx")]
+    Xlsx(Box<xlsx::Writer>),
 }
 
 impl TableWriter {
@@ -84,6 +88,12 @@ impl TableWriter {
         Self(Encoding::Parquet(Box::default()))
     }
 
+    /// An Excel workbook of one sheet, in which text is never a formula.
+    #[cfg(feature = "xlsx")]
+    pub fn xlsx() -> Self {
+        Self(Encoding::Xlsx(Box::new(xlsx::Writer::new())))
+    }
+
     /// Whether to leave out the apostrophes.
     pub fn raw(mut self, raw: bool) -> Self {
         if let Encoding::Delimited(writer) = &mut self.0 {
@@ -95,13 +105,15 @@ impl TableWriter {
     /// Adds rows. Every call must have the same columns and the same `out`.
     ///
     /// # Errors
-    /// If writing fails.
+    /// If writing fails, or a workbook cannot hold the table.
     pub fn write(&mut self, records: &Records<'_>, mut out: impl Write) -> Result<()> {
         Ok(match &mut self.0 {
             Encoding::Delimited(writer) => writer.write(records, &mut out),
             Encoding::Json(writer) => writer.write(records, &mut out),
             #[cfg(feature = "parquet")]
             Encoding::Parquet(writer) => writer.write(records, &mut out),
+            #[cfg(feature = "xlsx")]
+            Encoding::Xlsx(writer) => return writer.write(records),
         }?)
     }
 
@@ -123,6 +135,8 @@ impl TableWriter {
             Encoding::Json(writer) => writer.finish(&mut out),
             #[cfg(feature = "parquet")]
             Encoding::Parquet(writer) => writer.finish(&mut out),
+            #[cfg(feature = "xlsx")]
+            Encoding::Xlsx(writer) => writer.finish(&mut out),
         }?)
     }
 }

@@ -47,8 +47,13 @@ impl Destination {
             && FORMATS.split(' ').any(|format| format == own)
             && !extensions.contains(&own.as_str())
         {
-            return Err(Error::setting(format!("cannot write {content} as .{own}"))
-                .with_remedy(format!("use .{}", extensions.join(", ."))));
+            let mut remedy = format!("use .{}", extensions.join(", ."));
+            if ["html", "svg"].contains(&own.as_str()) {
+                remedy += ". The command report writes a page, and with `pictures` its SVG files";
+            }
+            return Err(
+                Error::setting(format!("cannot write {content} as .{own}")).with_remedy(remedy)
+            );
         }
         Ok(self)
     }

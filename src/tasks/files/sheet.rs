@@ -16,12 +16,13 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(destination: Destination, raw: bool, job: &mut Job<'_>) -> Result<Self> {
-        let formats = ["csv", "tsv", "tab", "jsonl", "ndjson", "json", "parquet", "pq"];
+        let formats = ["csv", "tsv", "tab", "jsonl", "ndjson", "json", "parquet", "pq", "xlsx"];
         let destination = destination.holding("a table", &formats)?;
         let (writer, is_spreadsheet) = match destination.extension().as_deref() {
             Some("jsonl" | "ndjson") => (TableWriter::json_lines(), false),
             Some("json") => (TableWriter::json(), false),
             Some("parquet" | "pq") => (TableWriter::parquet(), false),
+            Some("xlsx") => (TableWriter::xlsx(), false),
             Some("tsv" | "tab") => (TableWriter::tsv(), true),
             _ => (TableWriter::csv(), true),
         };

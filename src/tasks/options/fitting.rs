@@ -8,8 +8,8 @@ use crate::relabel::Method;
 use crate::tasks::answers::Kind;
 use crate::tasks::job::Job;
 use crate::tasks::request::{Given, Value, request};
-use crate::tasks::{Answers, Fitted};
-use crate::{Annotations, Fit, Result, quality, text};
+use crate::tasks::{Answers, Fitted, Input};
+use crate::{Annotations, Error, Fit, ItemData, Remedy, Result, quality, text};
 
 const DEFAULT_MODEL: &str = "auto";
 
@@ -76,6 +76,46 @@ impl Fitting {
         }
     }
 
+    /// The same, with all that is known of each item among its columns, unless `keep` chooses some.
+    pub(in crate::tasks) fn fit_for_reviewer(
+        &self,
+        reading: &Reading,
+        served: &[Kind],
+        job: &mut Job<'_>,
+    ) -> Result<Fitted> {
+        job.shows_items = true;
+        let mut fitted = self.fit_project(reading, None, served, job)?;
+        let answers = fitted.answers();
+        let about = answers.item_data();
+        let filled = Vec::from_iter(
+            about.columns().filter(|column| about.cells(column).any(|cell| !cell.is_empty())),
+        );
+        if job.given(&["keep"]).is_empty() && !filled.is_empty() {
+            fitted.add_item_data(&ItemData::new().keep(filled))?;
+        }
+        Ok(fitted)
+    }
+
+    /// The same for answers of any kind. Comparisons are recognised, or else `are_comparisons` says so.
+    pub(in crate::tasks) fn fit_any_kind(
+        &self,
+        reading: &Reading,
+        are_comparisons: bool,
+        job: &mut Job<'_>,
+    ) -> Result<Fitted> {
+        let served = Kind::and_marks(&[Kind::Classes, Kind::Sets, Kind::Comparisons]);
+        let mut fit_as = |kind| self.fit_project(reading, kind, &served, job);
+        match fit_as(are_comparisons.then_some(Kind::Comparisons)) {
+            Err(error)
+                if suggests_comparisons(&error)
+                    && reading.files.iter().all(Input::can_be_reread) =>
+            {
+                fit_as(Some(Kind::Comparisons))
+            }
+            fitted => fitted,
+        }
+    }
+
     /// Checks what can be checked before the labels are read.
     pub(in crate::tasks) fn check(
         &self,
@@ -114,14 +154,6 @@ impl Fitting {
                 Fitted::ranker_after(earlier).rank_monitored(data, job.monitor)?.into()
             }
         };
-        if let Fitted::Classes(fit) = &fitted
-            && !job.given(&["gold"]).is_empty()
-            && fit.data().n_checked() == 0
-        {
-            job.note(
-                "gold does not recalibrate the other items; a random sample belongs in `checked`",
-            );
-        }
         fitted.announce(job);
         if let (Fitted::Classes(fit), Some(Fitted::Classes(earlier))) = (&fitted, earlier) {
             job.warn_of(&quality::drift_since(earlier.data(), fit)?);
@@ -138,7 +170,7 @@ impl Fitting {
         let mut fits = Vec::new();
         for (name, data) in reading.read_questions(job)? {
             let question = format!("question {}", text::quote(&name));
-            job.note(&question);
+            job.note(format!("{question} has {}", data.size()));
             let fitted = self.fit(&data, None, job).map_err(|error| error.within(&question))?;
             fits.push((name, std::sync::Arc::unwrap_or_clone(fitted.into_classes()?)));
         }
@@ -182,4 +214,9 @@ impl Fitting {
             .with(self.max_iterations, Options::max_iterations)
             .with(self.tolerance, Options::tolerance)
     }
+}
+
+fn suggests_comparisons(error: &Error) -> bool {
+    let suggestions = error.remedy().map_or(&[][..], Remedy::suggestions);
+    suggestions.iter().any(|it| it.changes().eq([("comparisons", "true")]))
 }

@@ -124,6 +124,7 @@ impl Reading {
             (None, earlier) => self.read_files(kind, reader, earlier.as_ref(), job)?,
         };
         let answers = self.complete(answers, job)?;
+        job.note(format!("using {}", answers.size()));
         // Before any long work on what may be a misreading.
         job.warn_of(answers.warnings());
         Ok(answers)
@@ -143,9 +144,26 @@ impl Reading {
             reader.item_data =
                 self.for_text(Reader::new()).read_item_data(table.source(job)?).unwrap_or_default();
         }
-        let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
-        let (answers, account) = Answers::read(kind, reader, sources, earlier, job.monitor)?;
-        job.note(account);
+        let read = |reader: Reader, job: &mut Job<'_>| {
+            let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
+            Answers::read(kind, reader, sources, earlier, job.monitor)
+        };
+        let mut found = read(reader.clone(), job)?;
+        // Only now is it known that a column such as `text` or `question` is neither the item nor the label.
+        let contents = found.1.content_columns();
+        let is_wanted = job.shows_items
+            && job.given(&["keep", "item_data"]).is_empty()
+            && kind != Kind::Comparisons;
+        if is_wanted && !contents.is_empty() && self.files.iter().all(Input::can_be_reread) {
+            // A column that differs within an item is not about the item, and stays out.
+            found =
+                read(reader.keep(trimmed(&self.keep).into_iter().chain(trimmed(&contents))), job)
+                    .unwrap_or(found);
+        }
+        let (answers, account) = found;
+        if !account.is_plain() {
+            job.note(account);
+        }
         Ok(answers)
     }
 
@@ -189,7 +207,8 @@ impl Reading {
         }
         // One that is in memory was announced when it was made.
         if self.fit.as_ref().is_some_and(|fit| fit.path().is_some()) {
-            fitted.announce(job);
+            job.note(format!("using {}", fitted.answers().size()));
+            job.warn_of(fitted.warnings());
         }
         Ok(fitted)
     }
@@ -276,6 +295,7 @@ impl Reading {
             answers = answers.with_item_data(&more).map_err(|error| error.in_file(table.name()))?;
             let is_for_marks = matches!(answers, Answers::Marks(_));
             if !is_for_marks
+                && !job.shows_items
                 && self.keep.is_empty()
                 && answers.item_data().kept_columns().next().is_none()
             {

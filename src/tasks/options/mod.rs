@@ -2,12 +2,14 @@
 
 mod fitting;
 mod gathering;
+mod grouping;
 mod output;
 mod priors;
 mod reading;
 mod saving;
 
 pub use fitting::Fitting;
+pub use grouping::Grouping;
 pub use output::Output;
 pub use priors::{Belief, PriorStrength, Priors, Start};
 pub use reading::Reading;

@@ -1,16 +1,17 @@
 //! Where a result is written.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::Result;
+use crate::io::Reader;
 use crate::tasks::files::{Destination, Sheet, View};
 use crate::tasks::job::Job;
 use crate::tasks::request::request;
+use crate::{Error, Result};
 
 request! {
     /// Where a task's table is written. It is in the [`Outcome`](crate::tasks::Outcome) in any case.
     pub struct Output {
-        /// Write to this file: .csv, .tsv, .jsonl, .json or .parquet, the text ones also with .gz. It is
+        /// Write to this file: .csv, .tsv, .jsonl, .json, .parquet or .xlsx, the text ones also with .gz. It is
         /// replaced only once the new one is complete
         output: Option<PathBuf> as "FILE",
         /// Do not put an apostrophe before text that a spreadsheet would run as a formula
@@ -33,11 +34,27 @@ impl Output {
         View::text(job.outputs.open_main(self.output.as_deref())?, self.raw, self.json, job)
     }
 
+    /// For a sheet to be filled in. One in which somebody has begun must not be replaced.
+    pub(in crate::tasks) fn protect_answers(&self) -> Result<()> {
+        let has_answers = |path: &&Path| {
+            path.is_file() && Reader::new().item("item").label("truth").read_truth(*path).is_ok()
+        };
+        match self.output.as_deref().filter(has_answers) {
+            Some(path) => {
+                let error = Error::input(
+                    "somebody has filled in its column truth, and a new sheet would erase that",
+                );
+                Err(error.with_remedy("write to another file").in_file(path))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// For a result in another tool's format.
     pub(in crate::tasks) fn open_document(&self, job: &mut Job<'_>) -> Result<Option<Destination>> {
         job.unused(&["raw"], "except on CSV and TSV");
         let file = job.outputs.open_main(self.output.as_deref())?;
-        file.map(Some).ok_or_else(|| crate::Error::setting("`to` needs `output`"))
+        file.map(Some).ok_or_else(|| Error::setting("`to` needs `output`"))
     }
 
     /// A further table, if it was asked for.

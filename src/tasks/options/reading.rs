@@ -32,9 +32,9 @@ request! {
         worker_from: Option<WorkerFrom> as "WHAT",
         /// Workers are the rows, or the outer keys; `item` then lists the columns to read
         transpose: bool,
-        /// An answer may tick several classes: for aggregate, predict, convert, workers and agreement
+        /// An answer may tick several classes: for aggregate, predict, convert, workers, agreement and report
         multi_label: bool,
-        /// Each answer is spans of a text, boxes on an image, or a transcript
+        /// Each answer is spans, boxes or transcripts, and not a class
         answers: Option<MarkKind> as "KIND",
         /// Take every question of the export: for aggregate and report
         all_questions: bool,

@@ -14,7 +14,7 @@ request! {
     pub struct Saving {
         /// Continue a saved fit: add any labels, gold or checked items to its own, and fit again with its settings
         update: Option<Input> as "FIT",
-        /// Save the fit with its labels and settings, for `update`, `fit` and the command predict
+        /// Save the fit with its labels and settings. It is for `update`, `fit` and the command predict
         save: Option<PathBuf> as "FILE",
     }
 }

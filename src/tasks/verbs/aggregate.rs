@@ -75,6 +75,7 @@ impl Perform for Aggregate {
             self.fitting.check_seed(fitted.classes().ok(), job);
         }
 
+        fitted.sum_up(job);
         let finding = view.show(Finding::Fit(fitted.clone()), job)?;
         match (document, &fitted) {
             (Some(file), Fitted::Marks(AnyMarkFit::Spans(fit))) => file

@@ -1,8 +1,4 @@
-use std::path::Path;
-use std::sync::Arc;
-
 use super::prelude::*;
-use crate::Fit;
 use crate::audit::{Auditor, Subset};
 use crate::error::open_share;
 use crate::io::Reader;
@@ -49,20 +45,12 @@ impl Perform for Audit {
 }
 
 impl Audit {
-    fn fit(&self, job: &mut Job<'_>) -> Result<Arc<Fit>> {
-        self.fitting
-            .fit_project(&self.reading.keeping(&self.by), None, &[Kind::Classes], job)?
-            .into_classes()
-    }
-
     fn draw_sample(&self, auditor: &Auditor, n_items: usize, job: &mut Job<'_>) -> Result<Finding> {
-        if let Some(path) = self.output.output.as_deref().filter(|path| has_answers(path)) {
-            let problem = "its column truth has classes, which a new draw would erase";
-            return Err(Error::input(problem).with_remedy("write to another file").in_file(path));
-        }
+        self.output.protect_answers()?;
         job.unused(&["max_error", "subset", "cost"], "with `draw`");
         let view = self.output.open_table(job)?;
-        let fit = self.fit(job)?;
+        let reading = self.reading.keeping(&self.by);
+        let fit = self.fitting.fit_for_reviewer(&reading, &[Kind::Classes], job)?.into_classes()?;
         let draw = match self.by.is_empty() {
             true => auditor.draw(&fit, n_items, self.fitting.chosen_seed())?,
             false => {
@@ -70,8 +58,7 @@ impl Audit {
             }
         };
         job.note(format!(
-            "drew {}; checking them should give an interval of about ±{:.1}% for the accuracy, \
-             and ±{:.1}% for each share, or wider if the model is too sure",
+            "drew {} at random, which should show the accuracy to about ±{:.0}% and each class's share to ±{:.0}%",
             count(n_items, "item"),
             100.0 * draw.accuracy_margin(),
             100.0 * draw.share_margin()
@@ -84,12 +71,15 @@ impl Audit {
                 );
             }
             job.note(format!(
-                "the command estimate should then give each group's rate to about ±{:.1}%, or better if the judges help",
+                "the command estimate should then give each group's rate to about ±{:.0}% or better",
                 100.0 * margin
             ));
-            job.note("keep the column sampling_weight, which says how the sample was drawn");
         }
-        job.note("fill in truth on every row, and give the file as `checked`");
+        let weights =
+            if draw.weights().is_some() { ", keep the column sampling_weight," } else { "," };
+        job.note(format!(
+            "fill in the column truth on every row{weights} and give the file as `checked`"
+        ));
         view.show(
             Finding::shown((fit, draw), |(fit, draw)| output::draw(fit.data(), draw).into()),
             job,
@@ -109,7 +99,8 @@ impl Audit {
         let read_costs =
             |file: &Input| self.reading.for_text(Reader::new()).read_costs(file.source(job)?);
         let costs = self.cost.as_ref().map(read_costs).transpose()?;
-        let fit = self.fit(job)?;
+        let fit =
+            self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?.into_classes()?;
         if fit.data().n_checked() == 0 {
             return Err(nothing_to_do());
         }
@@ -124,7 +115,7 @@ impl Audit {
             None => self.subset.then(|| Subset::fewest_monitored(&fit, job.monitor)).transpose()?,
         };
         if subset.is_some() && audit.n_checked() < FEW_FOR_A_SUBSET {
-            let problem = "so few checked items may not show a good worker whom the others outvote; check about 300 to choose a subset";
+            let problem = "with so few checked items, the subset may leave out a good worker whom the others outvote; check about 300";
             job.warn(WarningKind::NeedsChecking, problem);
         }
         let finding = Finding::shown((audit, subset), |(audit, subset)| {
@@ -139,10 +130,4 @@ pub(super) fn auditor(level: Option<f64>, max_error: Option<f64>) -> Result<Audi
     let level = level.map(|level| open_share("level", level)).transpose()?;
     let max_error = max_error.map(|share| open_share("max_error", share)).transpose()?;
     Ok(Auditor::new().with(level, Auditor::level).with(max_error, Auditor::max_error))
-}
-
-/// Whether this is a sample that someone has begun to check.
-fn has_answers(path: &Path) -> bool {
-    let reader = Reader::new().item("item").label("truth");
-    path.is_file() && reader.read_truth(path).is_ok_and(|truth| truth.iter().len() > 0)
 }

@@ -19,7 +19,6 @@ impl Perform for Convert {
             false,
             job,
         )?;
-        job.note(answers.size());
         // The outcome's answers hold all this, but a table of votes cannot.
         if view.is_written() {
             job.unused(&["ordinal", "checked", "probabilities"], "on the votes that are written");

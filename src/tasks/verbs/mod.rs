@@ -78,7 +78,7 @@ fn required<'a, T>(name: &str, value: &'a Option<T>) -> Result<&'a T> {
 
 /// The confidence at which an item is settled.
 fn settled_at(confidence: Option<f64>) -> Result<f64> {
-    match confidence.unwrap_or(0.9) {
+    match confidence.unwrap_or(super::fitted::SETTLED) {
         confidence @ 0.0..=1.0 => Ok(confidence),
         other => Err(Error::setting(format!("`confidence` must be from 0 to 1, not {other}"))),
     }
@@ -94,7 +94,9 @@ mod prelude {
     pub(super) use crate::tasks::outcome::Finding;
     pub(super) use crate::tasks::request::{Given, Seal, request};
     pub(super) use crate::tasks::runner::Perform;
-    pub(super) use crate::tasks::{Answers, Fitted, Fitting, Input, Output, Reading, Saving};
+    pub(super) use crate::tasks::{
+        Answers, Fitted, Fitting, Grouping, Input, Output, Reading, Saving,
+    };
     pub(super) use crate::text::grouped_count as count;
     pub(super) use crate::{Error, Result, WarningKind, output};
 }

@@ -74,10 +74,10 @@ fn reach(forecast: &Forecast<'_>, target: f64, job: &mut Job<'_>) -> Result<Vec<
     let likely = reach.expected();
     let sure = reach.assured();
     let safety = match sure {
-        Some(sure) => format!("{} to be safe", sure.labels_per_item()),
-        None => "no number is safe".to_owned(),
+        Some(sure) => format!("or {} to be safe", sure.labels_per_item()),
+        None => "but no number of labels makes it certain".to_owned(),
     };
     let labels = count(likely.labels_per_item() as usize, "label");
-    job.note(format!("{target} should take {labels} an item, and {safety}"));
+    job.note(format!("an accuracy of {target} should take {labels} per item, {safety}"));
     Ok([likely].into_iter().chain(sure.filter(|&sure| sure != likely)).collect())
 }

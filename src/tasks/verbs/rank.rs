@@ -6,10 +6,11 @@ request! {
     /// Rank things from comparisons of two at a time
     ///
     /// The columns are a worker, two things and the winner: its name, its side, or a tie. lower and upper are
-    /// a 95% interval, and things that cannot be told apart share a rank. `gold` takes comparisons that are
+    /// a 95% interval. Things that cannot be told apart share a rank, and best_rank to worst_rank are the places that each may
+    /// truly have. For a picture, `save` the ranking and give it to the command report. `gold` takes comparisons that are
     /// known to be right, or item and score.
     pub struct Rank {
-        /// auto, the default, also learns each worker's reliability and their bias for the first position.
+        /// The model. auto, the default, also learns each worker's reliability and their bias for the first position.
         /// bradley-terry ignores who answered
         model: Option<String> as "NAME" in ["auto", "bradley-terry"],
         /// "flat" maximises the likelihood, which fails if a thing never loses
@@ -18,7 +19,7 @@ request! {
         left: Option<String> as "COLUMN",
         /// The column of the thing that was shown second
         right: Option<String> as "COLUMN",
-        /// The winner's code for the first thing, where the codes are such as 0 and 1; or those of both and a
+        /// The winner's code for the first thing. That is for codes such as 0 and 1; or give those of both and a
         /// tie, as 1,2,0
         left_wins: Option<String> as "VALUE",
         /// The column of the first thing's number; the side with the higher one wins

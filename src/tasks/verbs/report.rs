@@ -1,12 +1,17 @@
 use super::prelude::*;
 
 request! {
-    /// Write one HTML page on the items, the workers and their agreement
+    /// Write one HTML page on the result, its items and its workers
     ///
-    /// The page needs no network and no other file.
+    /// It serves every kind of answer, and saved rankings. With `by`, it opens with the rates that the command
+    /// estimate gives. The page needs no network and no other file.
     pub struct Report {
         /// Write to this file, which is replaced only once the new one is complete
         output: Option<PathBuf> as "FILE",
+        /// Also write each of its pictures into this directory, as SVG
+        pictures: Option<PathBuf> as "DIRECTORY",
+        /// The file has comparisons, as for rank, which is usually recognised
+        comparisons: bool,
         /// The page's heading [default: Labelling report]
         title: Option<String> as "TEXT",
         /// Call the workers "Worker 1" and so on, for a reader outside the team
@@ -19,7 +24,8 @@ request! {
         max_error: Option<f64> as "P",
     }
     with {
-        reading: Reading without [confidence, item_data, keep],
+        grouping: Grouping,
+        reading: Reading without [confidence],
         fitting: Fitting,
     }
 }
@@ -35,21 +41,54 @@ impl Perform for Report {
         let file = job.outputs.open_main(self.output.as_deref())?;
         let file = file.map(|file| file.holding("a report", &["html", "htm"])).transpose()?;
 
-        let (page, n_checked) = if self.reading.all_questions {
-            let fits = self.fitting.fit_questions(&self.reading, job)?;
-            (report.questions_to_html_monitored(&fits, job.monitor)?, 0)
+        job.shows_items = true;
+        let page = if self.reading.all_questions {
+            job.refuse(&job.given_in("Grouping", &[]), "`all_questions`")?;
+            job.unused(&["level", "max_error", "comparisons"], "with `all_questions`");
+            report.page(&self.fitting.fit_questions(&self.reading, job)?[..], job.monitor)?
         } else {
-            let fitted = self.fitting.fit_project(&self.reading, None, &[Kind::Classes], job)?;
-            let fit = fitted.classes()?;
-            (report.to_html_monitored(fit, job.monitor)?, fit.data().n_checked())
+            self.of_one_fit(report, job)?
         };
-        if n_checked == 0 {
-            job.unused(&["level", "max_error"], "on a fit without checked items");
+        if let Some(directory) = &self.pictures {
+            std::fs::create_dir_all(directory).map_err(|it| Error::from(it).in_file(directory))?;
+            for picture in page.pictures() {
+                let file =
+                    job.outputs.open(Some(&directory.join(format!("{}.svg", picture.name()))))?;
+                file.into_iter().try_for_each(|file| file.write_text(picture.svg()))?;
+            }
         }
         if let Some(file) = file {
             job.listener.printing();
-            file.write_text(&page)?;
+            file.write_text(page.html())?;
         }
         Ok(Finding::Page(page))
+    }
+}
+
+impl Report {
+    fn of_one_fit(&self, mut report: output::Report, job: &mut Job<'_>) -> Result<output::Page> {
+        let estimator = self.grouping.estimator(self.level, job)?;
+        let fitted = self.fitting.fit_any_kind(
+            &self.grouping.added_to(&self.reading),
+            self.comparisons,
+            job,
+        )?;
+        if let Ok(fit) = fitted.classes() {
+            if fit.data().n_checked() == 0 {
+                job.unused(&["level", "max_error", "cluster"], "on a fit without checked items");
+            }
+            if !job.given_in("Grouping", &[]).is_empty() {
+                let estimates = estimator.estimate_monitored(fit, job.monitor)?;
+                job.warn_of(estimates.warnings());
+                report = report.rates(estimates);
+            }
+        } else {
+            job.refuse(&job.given_in("Grouping", &[]), fitted.kind().noun())?;
+            job.unused(&["level", "max_error", "seed"], &format!("on {}", fitted.kind().noun()));
+        }
+        if let Fitted::Ranking(_) = fitted {
+            job.unused(&["confidence"], "on a ranking");
+        }
+        fitted.page(&report, job.monitor)
     }
 }

@@ -1,9 +1,13 @@
 use super::prelude::*;
+use crate::Doubt;
+use crate::text::grouped;
 
 request! {
-    /// List the items that are not settled, most doubtful first, with their votes
+    /// List the most doubtful items, as a sheet for a reviewer to fill in
     ///
-    /// With `probabilities`, the items on which the classifier and the workers confidently differ come first.
+    /// The column doubt says whether an item is probably mislabelled, is ambiguous, or has few labels. Put your classes
+    /// in the column truth, and give the sheet to aggregate as `gold`. With `probabilities`, the items on which the
+    /// classifier and the workers confidently differ come first.
     pub struct Review {
         /// An item with at least this confidence is settled [default: 0.9]
         confidence: Option<f64> as "P",
@@ -20,10 +24,10 @@ request! {
 impl Perform for Review {
     fn perform(&self, job: &mut Job<'_>) -> Result<Finding> {
         let confidence = super::settled_at(self.confidence)?;
+        self.output.protect_answers()?;
         let view = self.output.open_text(job)?;
-        let fitted = self.fitting.fit_project(
+        let fitted = self.fitting.fit_for_reviewer(
             &self.reading,
-            None,
             &Kind::and_marks(&[Kind::Classes]),
             job,
         )?;
@@ -35,11 +39,17 @@ impl Perform for Review {
         self.fitting.check_seed(Some(&fit), job);
 
         let doubtful = fit.items_to_review(confidence);
+        let n_mislabelled =
+            doubtful.iter().filter(|item| item.doubt() == Doubt::Mislabelled).count();
         job.note(format!(
-            "{:.1}% of the items are settled at {confidence}, which leaves {} to review",
-            100.0 * fit.settled_share(confidence),
-            count(doubtful.len(), "item")
+            "{} of {} have a confidence below {confidence}; {} of them are probably mislabelled",
+            grouped(doubtful.len()),
+            count(fit.items().len(), "item"),
+            grouped(n_mislabelled)
         ));
+        if view.is_table() {
+            job.note("fill in the column truth where you are sure, and give the file to aggregate as `gold`");
+        }
         let listed = doubtful.iter().take(self.limit.unwrap_or(usize::MAX)).map(|item| item.id());
         let listed = Vec::from_iter(listed);
         let finding = Finding::shown((fit, listed), |(fit, listed)| {

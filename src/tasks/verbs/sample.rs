@@ -64,10 +64,10 @@ impl Perform for Sample {
         let answers = self.reading.read_project(&[Kind::Classes], !names_items, job)?;
         let data = answers.classes()?;
         if data.n_checked() > 0 {
-            job.note("these intervals assume the model; those of \"audit\" do not");
+            job.note("these intervals hold only if the model is right; the command audit gives some that hold in any case");
         }
         let posterior = self.sampler(data, job)?.sample_monitored(data, job.monitor)?;
-        self.announce(&posterior, &answers, job);
+        self.announce(&posterior, job);
 
         if let Some(sheet) = patterns {
             let table = output::patterns(&posterior).ok_or_else(|| {
@@ -132,12 +132,11 @@ impl Sample {
         Ok(files)
     }
 
-    fn announce(&self, posterior: &Posterior, answers: &Answers, job: &mut Job<'_>) {
+    fn announce(&self, posterior: &Posterior, job: &mut Job<'_>) {
         let estimates = || posterior.prevalence().iter().chain(posterior.confusion().flatten());
         job.note(format!(
-            "{}: {}; {}, R-hat at most {:.3}, effective size at least {:.0}",
+            "took {1} from the {0} model, with R-hat at most {2:.3} and effective sample size at least {3:.0}",
             self.chosen_model(),
-            answers.size(),
             count(posterior.draws().len(), "draw"),
             estimates().map(|estimate| estimate.r_hat()).fold(0.0, f64::max),
             estimates().map(|estimate| estimate.effective_size()).fold(f64::INFINITY, f64::min),

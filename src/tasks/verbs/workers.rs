@@ -1,8 +1,6 @@
 use super::prelude::*;
 use crate::quality::{self, Advice, Batches, ReplacementTest};
-use crate::{Remedy, text};
-
-const SERVED: [Kind; 3] = [Kind::Classes, Kind::Sets, Kind::Comparisons];
+use crate::text;
 
 request! {
     /// Measure each worker, and flag those whom you may want to drop
@@ -78,17 +76,7 @@ impl Workers {
     }
 
     fn measure(&self, job: &mut Job<'_>) -> Result<Finding> {
-        let mut fit_as =
-            |kind| self.fitting.fit_project(&self.reading, kind, &Kind::and_marks(&SERVED), job);
-        let fitted = match fit_as(self.comparisons.then_some(Kind::Comparisons)) {
-            Err(error)
-                if suggests_comparisons(&error)
-                    && self.reading.files.iter().all(Input::can_be_reread) =>
-            {
-                fit_as(Some(Kind::Comparisons))?
-            }
-            fitted => fitted?,
-        };
+        let fitted = self.fitting.fit_any_kind(&self.reading, self.comparisons, job)?;
         self.fitting.check_seed(fitted.classes().ok(), job);
         Ok(match fitted {
             Fitted::Classes(fit) => {
@@ -108,9 +96,4 @@ impl Workers {
             Fitted::Ranking(ranking) => Finding::shown(ranking, |it| output::judges(it).into()),
         })
     }
-}
-
-fn suggests_comparisons(error: &Error) -> bool {
-    let suggestions = error.remedy().map_or(&[][..], Remedy::suggestions);
-    suggestions.iter().any(|it| it.changes().eq([("comparisons", "true")]))
 }

@@ -132,8 +132,9 @@ pub fn drift_since(earlier: &Annotations, fit: &Fit) -> Result<Vec<Warning>> {
             text::quote(data.workers().at(worker)),
             Drift(fall)
         );
-        Warning::new(WarningKind::Drift, problem)
-            .with_remedy("check some of those labels, and whatever has changed for that worker")
+        Warning::new(WarningKind::Drift, problem).with_remedy(
+            "check some of those labels, and find out what has changed for that worker",
+        )
     };
     let mut warnings: Vec<Warning> = both()
         .filter_map(|(worker, record)| Some((worker, record.falls(risk)[1]?)))

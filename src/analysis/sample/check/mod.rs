@@ -48,7 +48,7 @@ pub(super) fn run(
     let mut findings = Vec::new();
     let mut remedy = match (sampler.model == Model::RandomEffects, data.n_classes()) {
         (true, _) => {
-            "some workers may share more than one effect explains; try it without one of them, or add `gold`"
+            "some workers may be more alike than this model allows; try it without one of them, or add `gold`"
         }
         _ if sampler.model != Model::DawidSkene && !data.is_anonymous() => {
             "try `model` dawid-skene, in which workers differ more"
