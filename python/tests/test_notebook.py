@@ -36,7 +36,7 @@ def test_an_audit_says_each_claim_in_words(pets):
     audit = crowdlabel.audit(pets, checked=pd.read_csv(EXAMPLES / "pets-truth.csv")[:20])
     statements = dict(zip(audit.measure, audit.statement, strict=True))
     assert "of the 280 unchecked items" in statements["accuracy"]
-    assert "20 checked items cannot show" in statements["threshold_confidence"]
+    assert "With 20 checked items, no part" in statements["threshold_confidence"]
 
 
 def test_a_posterior_is_pickled_whole(pets, tmp_path):

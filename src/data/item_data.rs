@@ -298,12 +298,26 @@ impl ItemData {
     /// Whether a column's name says that it holds the item itself: its text, or the address of its image or recording.
     #[cfg(feature = "report")]
     pub(crate) fn holds_content(column: &str) -> bool {
-        const NAMES: &str = "text sentence tokens content passage document title prompt question query response completion \
+        const NAMES: &str = "text sentence tokens content passage document title headline abstract body message review post prompt question query response completion \
                              premise hypothesis claim tweet utterance image audio url";
         let mut words = column.split(|character: char| !character.is_alphabetic());
         words
             .rfind(|word| !word.is_empty())
             .is_some_and(|last| NAMES.split(' ').any(|name| name.eq_ignore_ascii_case(last)))
+    }
+
+    /// The cells of some columns, none of which is kept in results.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn only(&self, columns: &[String]) -> Result<Self> {
+        let mut data = Self::new();
+        for column in columns {
+            for (item, cell) in
+                self.items().zip(self.cells(column)).filter(|(_, cell)| !cell.is_empty())
+            {
+                data.insert(item, column, cell)?;
+            }
+        }
+        Ok(data)
     }
 
     /// A column's cells, one for each item.

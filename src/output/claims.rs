@@ -36,16 +36,11 @@ pub(super) fn accuracy(audit: &Audit) -> String {
 pub(super) fn threshold(audit: &Audit) -> Option<String> {
     let limit = exactly(audit.max_error());
     let failure = format!(
-        "The {} cannot show that any part of the result has at most {limit} errors",
+        "With {}, no part of the result can be shown to have at most {limit} errors",
         count(audit.n_checked(), "checked item")
     );
     let at_best = || {
-        let sentence = |n_more| {
-            format!(
-                " At best, if all of them turn out right, {} more would be enough.",
-                grouped(n_more)
-            )
-        };
+        let sentence = |n_more| format!(" It takes at least {} more checks.", grouped(n_more));
         audit.n_more_at_best().map(sentence).unwrap_or_default()
     };
     (audit.n_unchecked() > 0).then(|| match (audit.threshold(), audit.n_more_needed()) {
@@ -57,13 +52,13 @@ pub(super) fn threshold(audit: &Audit) -> Option<String> {
         ),
         (None, Some(n_more)) => {
             format!(
-                "{failure}. Checking about {} more should show it.{}",
+                "{failure}.{1} About {0} more should be enough.",
                 grouped(n_more),
                 at_best()
             )
         }
         (None, None) => format!(
-            "{failure}. Checking more items may not show it either: you may have to allow more errors, or get better labels.{}",
+            "{failure}.{} It may also take better labels, or a higher limit on errors.",
             at_best()
         ),
     })

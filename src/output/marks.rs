@@ -84,18 +84,21 @@ pub fn markings<M: Mark>(data: &Markings<M>) -> Records<'_> {
     .with_item_columns(data.item_data())
 }
 
-/// Some items, such as those [to review](MarkFit::items_to_review), with their result and each worker's answer.
+/// Some items, such as those [to review](MarkFit::items_to_review), with their result and each worker's answer. Transcripts also have an empty
+/// `truth`, for a reviewer to fill in.
 pub fn marked_items<'a, M: Mark>(
     fit: &'a MarkFit<M>,
     items: Vec<MarkedItem<'a, M>>,
 ) -> Records<'a> {
-    let columns = vec![
+    let mut columns = vec![
         ("item", Text),
         ("result", Text),
         ("confidence", Number),
         ("n_labels", Count),
         ("answers", Text),
     ];
+    let has_truth = M::KIND == MarkKind::Transcripts;
+    columns.extend(has_truth.then_some(("truth", Text)));
     typed(columns, items.len(), move |index, row| {
         let item = items[index];
         let answers = Vec::from_iter(
@@ -109,6 +112,7 @@ pub fn marked_items<'a, M: Mark>(
             answers.len().into(),
             answers.join(" | ").into(),
         ]);
+        row.extend(has_truth.then_some(Cell::Missing));
     })
     .with_item_columns(fit.data().item_data())
 }

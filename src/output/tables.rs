@@ -194,7 +194,7 @@ pub fn draw<'a>(data: &'a Annotations, draw: &'a Draw) -> Records<'a> {
         row.extend(weights.map(|weights| weights[index].into()));
     })
     .with_types([Text, Text, Number])
-    .with_item_columns(data.item_data())
+    .with_blind_item_columns(data.item_data())
 }
 
 /// The points of a [forecast](crate::plan::Forecast), with their ranges and their cost.

@@ -101,7 +101,7 @@ impl<C: Hash + Eq> Classes<C> {
     fn label(&self, label: &C) -> Result<usize> {
         self.labels.get_index_of(label).ok_or_else(|| {
             Error::input("the label is not among the declared classes")
-                .with_remedy("list every class, or declare it as external")
+                .with_remedy("add it to the list of classes")
         })
     }
 

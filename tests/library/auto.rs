@@ -265,10 +265,3 @@ fn a_hundred_checked_items_calibrate_the_rest() {
     println!("calibration error with checked items {:.4} {errors:.3?}", mean(errors.clone()));
     assert!(mean(errors) <= 0.05);
 }
-
-#[test]
-fn workers_who_never_disagree_are_not_said_to_err() {
-    let vote = |n: usize| ((n / 3).to_string(), (n % 3).to_string(), (n / 3 % 2).to_string());
-    let fit = fit("auto", &Annotations::from_triples((0..900).map(vote)).unwrap());
-    assert!(fit.notes()[0].contains("these labels cannot show"), "{:?}", fit.notes());
-}

@@ -164,7 +164,7 @@ fn a_fit_far_from_the_vote_draws_a_warning_and_an_ordinary_crowd_does_not() {
     };
     let auto = fit("auto", &draw(biased, Scheme::new(), 500, 0).0);
     let warning = auto.warnings().iter().find(|w| w.kind() == WarningKind::NeedsChecking);
-    assert!(warning.unwrap().to_string().contains("check a random sample"));
+    assert!(warning.unwrap().to_string().contains("draw a sample"));
     assert!(fit("auto", &simulated(Simulation::new()).0).warnings().is_empty());
 }
 

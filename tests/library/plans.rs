@@ -237,7 +237,7 @@ fn what_is_left_out_or_ignored_is_named() {
     let text =
         long("item,worker,label,note", 3, |item, it| format!("{item},{it},{},hm", pet(item, it)));
     let (_, account) = read_with(Reader::new(), &[&text]).unwrap();
-    assert!(account.to_string().ends_with("left out the columns \"note\""), "{account}");
+    assert!(account.to_string().ends_with("left out the column \"note\""), "{account}");
     let reader = Reader::new().format(io::Format::Wide).label("ann");
     let (data, _) = read_with(reader, &["item,ann,bo\n1,cat,cat\n2,dog,cat\n"]).unwrap();
     assert!(warnings(&data).contains("ignored `label`"));

@@ -32,9 +32,7 @@ fn the_threshold_accepts_what_aggregate_gives_that_confidence() {
 
     let strict = "audit labels.csv --checked sample.csv --max-error 0.001";
     assert!(workspace.json(&format!("{strict} --json"))["threshold"].is_null());
-    assert!(
-        workspace.run(strict).stdout.contains("any part of the result has at most 0.1% errors")
-    );
+    assert!(workspace.run(strict).stdout.contains("can be shown to have at most 0.1% errors"));
 }
 
 #[test]

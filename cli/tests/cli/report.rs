@@ -102,14 +102,30 @@ fn pages_show_what_their_kind_has() {
             .contains("Please <mark>call</mark> me back <mark>on</mark> Monday.")
     );
     assert!(page("animals.csv --answers boxes").contains(">dog 7"));
-    for arguments in ["battles.csv", "tags.csv --multi-label", "names.csv --answers spans"] {
-        let hidden = page(&format!("{arguments} --pseudonyms"));
+}
+
+#[test]
+fn no_kind_of_page_names_a_worker_under_pseudonyms() {
+    let workspace = Workspace::with_examples();
+    spoil(&workspace, "pets-truth.csv", &[], 100);
+    workspace.write("texts.csv", "item,text\ni1,A dog\n");
+    for (file, _, options) in KINDS {
+        spoil(&workspace, file, &[usize::from(file != "battles.csv")], usize::MAX);
+        let page = |more: &str| workspace.run(&format!("report {file} {options} {more}")).stdout;
         assert!(
-            hidden.contains(">Worker 3<")
-                && [">j6<", ">w1<", ">cy<"].iter().all(|name| !hidden.contains(name)),
-            "{arguments}"
+            page("").contains("onerror") && !page("--pseudonyms").contains("onerror"),
+            "{file}"
         );
     }
+}
+
+#[test]
+fn a_leader_is_only_that_of_its_group() {
+    let workspace = Workspace::new();
+    workspace.write("wins.csv", "winner,loser,n\na,b,80\nb,a,20\nx,y,60\ny,x,40\n");
+    assert!(
+        workspace.run("report wins.csv --comparisons").stdout.contains("the best in its group")
+    );
 }
 
 #[test]
@@ -129,6 +145,19 @@ fn ranks_never_fall_and_have_their_range() {
 fn the_page_of_a_million_labels_is_under_five_megabytes() {
     let workspace = Workspace::new();
     workspace.run("simulate --items 200000 --workers 5000 --spammers 0.4 -o labels.csv");
-    let page = workspace.run("report labels.csv").stdout;
-    assert!(page.trim_end().ends_with("</html>") && page.len() < 5_000_000);
+    let labels = workspace.read("labels.csv");
+    let asked = labels
+        .lines()
+        .skip(1)
+        .take(240_000)
+        .enumerate()
+        .map(|(row, line)| format!("{line},q{}\n", row / 20_000));
+    workspace.write(
+        "questions.csv",
+        &format!("item,worker,label,question\n{}", String::from_iter(asked)),
+    );
+    for arguments in ["labels.csv", "questions.csv --all-questions"] {
+        let page = workspace.run(&format!("report {arguments}")).stdout;
+        assert!(page.contains("These are the first") && page.len() < 5_000_000, "{}", page.len());
+    }
 }

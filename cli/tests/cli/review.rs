@@ -91,3 +91,35 @@ fn review_says_why_each_item_is_in_doubt() {
         ["mislabelled", "ambiguous", "few labels"]
     );
 }
+
+#[test]
+fn a_saved_fit_has_the_text_for_a_later_review() {
+    let workspace = Workspace::new();
+    workspace.write("labels.csv", "item,worker,label,text\n1,ann,x,Hello\n1,bo,y,Hello\n");
+    assert!(!workspace.run("aggregate labels.csv --save project.fit").stdout.contains("Hello"));
+    assert_eq!(workspace.json("review --fit project.fit --json")[0]["text"], "Hello");
+}
+
+#[test]
+fn a_draw_hides_a_result_that_is_among_the_items_columns() {
+    let workspace = Workspace::with_examples();
+    workspace.run("aggregate pets.csv --output result.csv");
+    let sheet = workspace.run("audit pets.csv --item-data result.csv --draw 2").stdout;
+    assert!(sheet.starts_with("item,truth,n_labels\n"), "{sheet}");
+}
+
+#[test]
+fn reviewed_transcripts_go_back_in() {
+    let workspace = Workspace::with_examples();
+    let said = workspace
+        .run("review calls.csv --answers transcripts --confidence 1 --output sheet.xlsx")
+        .stderr;
+    assert!(!said.contains("warning"), "{said}");
+    fill_in(
+        &workspace,
+        "sheet.xlsx",
+        |item| if item == "c1" { "Call me.".into() } else { String::new() },
+    );
+    let result = workspace.table("aggregate calls.csv --answers transcripts --gold sheet.xlsx");
+    assert_eq!(column(&result, "text"), ["Call me.", "The parcel arrived, but it was empty."]);
+}

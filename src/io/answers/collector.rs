@@ -581,7 +581,11 @@ impl<'a> Collector<'a> {
             && self.reader.scheme.classes.is_none()
             && self.reader.earlier.is_none()
         {
-            return Err(Error::input(format!("there are no labels: {}", self.account)));
+            let error = Error::input(format!("there are no labels: {}", self.account));
+            return Err(match self.account.skipped.contains_key(NOT_A_CLASS) {
+                true => error.with_remedy("if the workers marked spans, drew boxes or wrote transcripts, say which with `answers`"),
+                false => error,
+            });
         }
         self.builder.item_data = std::mem::take(&mut self.keeper.data);
         Ok(())

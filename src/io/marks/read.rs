@@ -71,7 +71,7 @@ impl Reader {
         let name = files.only_name().map(ToOwned::to_owned).unwrap_or_default();
         files.for_each(&reader, &judge, &mut |content, _| {
             collector.author = "known".to_owned();
-            take(content, &mut collector)
+            take(content, &mut collector, rows::read_reviewed)
         })?;
         let (data, _) = collector.finish(Vec::new()).map_err(|error| error.in_file(&name))?;
         let mut pairs = Vec::new();
@@ -106,11 +106,16 @@ fn collect<M: Readable>(
 ) -> Result<Vec<Warning>> {
     files.for_each(collector.reader, &judge, &mut |content, file| {
         collector.author = file.author.unwrap_or_default().to_owned();
-        if content.is_own_output() { Ok(()) } else { take(content, collector) }
+        if content.is_own_output() { Ok(()) } else { take(content, collector, |_, _| Ok(())) }
     })
 }
 
-fn take<M: Readable>(mut content: Content<'_>, collector: &mut Collector<'_, M>) -> Result<()> {
+/// `of_own_output` takes a table that crowdlabel wrote, other than a result.
+fn take<M: Readable>(
+    mut content: Content<'_>,
+    collector: &mut Collector<'_, M>,
+    of_own_output: fn(&mut InputTable<'_>, &mut Collector<'_, M>) -> Result<()>,
+) -> Result<()> {
     if let Content::Json(records) = &mut content {
         if let Some(document) = records.sample.front().filter(|record| coco::matches(&record.value))
         {
@@ -123,7 +128,7 @@ fn take<M: Readable>(mut content: Content<'_>, collector: &mut Collector<'_, M>)
     }
     let mut table = content.into_table(collector.reader)?;
     if own_output::is_named(table.header.iter().map(String::as_str)) {
-        return Ok(());
+        return of_own_output(&mut table, collector);
     }
     let format = rows::read(&mut table, collector)?;
     collector.end_file(format)

@@ -48,6 +48,21 @@ pub fn read<M: Readable>(
     Ok(Format::Long)
 }
 
+/// A sheet of transcripts to review, in which some rows have been given a `truth`.
+pub fn read_reviewed<M: Readable>(
+    table: &mut InputTable<'_>,
+    collector: &mut Collector<'_, M>,
+) -> Result<()> {
+    if !M::IS_WHOLE {
+        let error = Error::input(format!("a list to review cannot be read back as {}", M::KIND));
+        return Err(
+            error.with_remedy("give the true ones in the same columns as the workers' answers")
+        );
+    }
+    read_wide(table, "truth", collector)?;
+    collector.end_file(Format::Wide)
+}
+
 /// A column of transcripts for each worker. An empty cell is no answer.
 fn read_wide<M: Readable>(
     table: &mut InputTable<'_>,

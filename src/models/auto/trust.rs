@@ -109,7 +109,7 @@ pub(super) fn note(trust: &Trust) -> String {
     match trust.weights.iter().filter(|&&weight| weight > 0.0).count() {
         0 => "the stated confidence does not tell right labels from wrong ones, so it changes nothing".to_owned(),
         n => format!(
-            "weighed the labels of {} by the confidence that they stated",
+            "used the stated confidence of the {} whose surer labels are more often right",
  text::count(n, "worker")
         ),
     }

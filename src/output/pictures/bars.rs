@@ -5,7 +5,7 @@ use super::canvas::{AMBER, Anchor, BLUE, Canvas, Rows, SOFT, WASH, WIDTH, widest
 use crate::output::percent::Percent;
 use crate::text::grouped;
 
-const MAX_BARS: usize = 20;
+pub const MAX_BARS: usize = 20;
 const THICKNESS: f64 = 13.0;
 
 pub struct Bar {

@@ -34,9 +34,20 @@ pub fn draw(
 
     let mut canvas = Canvas::default();
     canvas.rectangle([2.0, MARGIN, scale * extent[0], scale * extent[1]], WASH, 1.0);
-    canvas.path(&String::from_iter(given.iter().take(MAX_BOXES).map(outline)), AMBER, 1.0);
     canvas.path(
-        &String::from_iter(found.iter().take(MAX_BOXES).map(|(corners, _)| outline(corners))),
+        &String::from_iter(
+            given.iter().step_by(given.len().div_ceil(MAX_BOXES).max(1)).map(outline),
+        ),
+        AMBER,
+        1.0,
+    );
+    canvas.path(
+        &String::from_iter(
+            found
+                .iter()
+                .step_by(found.len().div_ceil(MAX_BOXES).max(1))
+                .map(|(corners, _)| outline(corners)),
+        ),
         BLUE,
         2.0,
     );
@@ -52,5 +63,10 @@ pub fn draw(
             );
         }
     }
+    let caption = if given.len() > MAX_BOXES {
+        &format!("{caption} (a sample of its boxes)")
+    } else {
+        caption
+    };
     canvas.finish(name, caption, MARGIN + scale * extent[1] + 2.0)
 }

@@ -9,7 +9,7 @@ use crate::text::printable;
 pub const WIDTH: f64 = 440.0;
 pub const FONT_SIZE: f64 = 13.0;
 /// A name that is wider than this would squeeze what stands beside it.
-const WIDEST_BESIDE: f64 = 150.0;
+const WIDEST_BESIDE: f64 = 180.0;
 const ROW_HEIGHT: f64 = 22.0;
 const GAP: f64 = 10.0;
 
@@ -126,6 +126,11 @@ impl Rows {
         self.top + row as f64 * ROW_HEIGHT * if self.are_names_above { 1.8 } else { 1.0 }
     }
 
+    /// The top and the bottom of the part of a row that its name leaves free.
+    pub fn beside_name(&self, row: usize) -> [f64; 2] {
+        [self.edge(row + 1) - ROW_HEIGHT, self.edge(row + 1)]
+    }
+
     /// Draws a row's name, and returns the middle of the line for the rest.
     pub fn name(&self, canvas: &mut Canvas, row: usize, name: &str) -> f64 {
         canvas.text(
@@ -140,6 +145,20 @@ impl Rows {
 
 pub fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> f64 {
     texts.map(|text| printable(text).chars().map(width).sum()).fold(0.0, f64::max)
+}
+
+/// Lines that each fit the picture.
+pub fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if widest([format!("{line} {word}").as_str()].into_iter()) <= WIDTH => {
+                line.extend([" ", word])
+            }
+            _ => lines.push(shortened(word, WIDTH)),
+        }
+    }
+    lines
 }
 
 /// A text that fits this room. Its middle is left out, since names often differ at their ends.

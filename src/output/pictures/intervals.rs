@@ -1,10 +1,13 @@
 //! Estimates with their intervals, on one axis: a forest plot.
 
 use super::Picture;
-use super::canvas::{Anchor, BLUE, Canvas, INK, Rows, SOFT, WASH, WIDTH, shortened, widest};
+use super::canvas::{
+    Anchor, BLUE, Canvas, INK, Rows, SOFT, WASH, WIDTH, shortened, widest, wrapped,
+};
 
 const HEADER_HEIGHT: f64 = 22.0;
 const AXIS_HEIGHT: f64 = 24.0;
+const LINE_HEIGHT: f64 = 18.0;
 /// Leaves room for half of a tick's number.
 const MARGIN: f64 = 20.0;
 
@@ -18,6 +21,8 @@ pub struct Row {
 
 pub struct Axis<'a> {
     pub title: &'a str,
+    /// Stands under the axis, so that the picture explains itself.
+    pub note: &'a str,
     pub n_decimals: usize,
     /// A value that is marked, such as 0 for differences.
     pub reference: Option<f64>,
@@ -46,9 +51,9 @@ pub fn draw(name: &str, caption: &str, rows: &[Row], axis: &Axis<'_>) -> Picture
         .chain(axis.reference);
     let (low, high) = ends
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), end| (low.min(end), high.max(end)));
+    let (low, high) = if high - low > 1e-9 { (low, high) } else { (low - 1.0, low + 1.0) };
     let (ticks, n_tick_decimals) = ticks(low, high);
-    let [first, last] = [ticks[0], ticks[ticks.len() - 1]];
-    let across = |value: f64| left + (right - left) * (value - first) / (last - first);
+    let across = |value: f64| left + (right - left) * (value - low) / (high - low);
 
     let mut canvas = Canvas::default();
     canvas.text(
@@ -60,7 +65,10 @@ pub fn draw(name: &str, caption: &str, rows: &[Row], axis: &Axis<'_>) -> Picture
     canvas.text([WIDTH, HEADER_HEIGHT / 2.0], Anchor::End, SOFT, rank_title);
     for &tick in &ticks {
         let color = if axis.reference == Some(tick) { SOFT } else { WASH };
-        canvas.line([across(tick), HEADER_HEIGHT], [across(tick), bottom], color, 1.0);
+        let stretches = (0..rows.len())
+            .map(|row| layout.beside_name(row))
+            .map(|[top, bottom]| format!("M{:.1} {top:.1}V{bottom:.1}", across(tick)));
+        canvas.path(&String::from_iter(stretches), color, 1.0);
         canvas.text(
             [across(tick), bottom + AXIS_HEIGHT / 2.0],
             Anchor::Middle,
@@ -83,7 +91,16 @@ pub fn draw(name: &str, caption: &str, rows: &[Row], axis: &Axis<'_>) -> Picture
         canvas.text([values_end, middle], Anchor::End, INK, &values[at]);
         canvas.text([WIDTH, middle], Anchor::End, INK, &ranks[at]);
     }
-    canvas.finish(name, caption, bottom + AXIS_HEIGHT)
+    let note = wrapped(axis.note);
+    for (line, at) in note.iter().zip(0..) {
+        canvas.text(
+            [0.0, bottom + AXIS_HEIGHT + LINE_HEIGHT * (f64::from(at) + 0.5)],
+            Anchor::Start,
+            SOFT,
+            line,
+        );
+    }
+    canvas.finish(name, caption, bottom + AXIS_HEIGHT + LINE_HEIGHT * note.len() as f64)
 }
 
 /// With a true minus sign, which a zero never has.
@@ -96,17 +113,12 @@ pub fn number(value: f64, n_decimals: usize) -> String {
     }
 }
 
-/// Two to five round numbers that take in a range, and the decimals that they need.
+/// At most four round numbers within a range, and the decimals that they need.
 fn ticks(low: f64, high: f64) -> (Vec<f64>, usize) {
-    let [low, high] = if high - low > 1e-9 {
-        [low, high]
-    } else {
-        [low.clamp(-1e9, 1e9) - 1.0, low.clamp(-1e9, 1e9) + 1.0]
-    };
     let magnitude = libm::pow(10.0, libm::log10(high - low).floor() - 1.0);
-    let n_steps = |step: &f64| (high / step).ceil() - (low / step).floor();
-    let mut steps = [2.0, 5.0, 10.0, 20.0, 50.0].into_iter().map(|factor| factor * magnitude);
-    let step = steps.find(|step| n_steps(step) <= 4.0).unwrap_or(100.0 * magnitude);
-    let ticks = (0..=n_steps(&step) as usize).map(|at| ((low / step).floor() + at as f64) * step);
+    let n_ticks = |step: &f64| (high / step).floor() - (low / step).ceil() + 1.0;
+    let mut steps = [2.0, 5.0, 10.0, 20.0].into_iter().map(|factor| factor * magnitude);
+    let step = steps.find(|step| n_ticks(step) <= 4.0).unwrap_or(50.0 * magnitude);
+    let ticks = (0..n_ticks(&step) as usize).map(|at| ((low / step).ceil() + at as f64) * step);
     (ticks.collect(), (-libm::log10(step)).ceil().max(0.0) as usize)
 }

@@ -64,7 +64,7 @@ pub(super) fn true_shares(fit: &Fit, audit: &Audit) -> Picture {
         "shares",
         &caption,
         &rows,
-        &Axis { title: "Share, %", n_decimals: 0, reference: None },
+        &Axis { title: "Share, %", note: "", n_decimals: 0, reference: None },
     )
 }
 
@@ -72,7 +72,7 @@ pub(super) fn forecast(outlooks: &[Outlook]) -> Picture {
     let row = |it: &Outlook| {
         in_percent(count(it.labels_per_item() as usize, "label"), it.accuracy(), it.range())
     };
-    let axis = Axis { title: "Accuracy, %", n_decimals: 1, reference: None };
+    let axis = Axis { title: "Accuracy, %", note: "", n_decimals: 1, reference: None };
     intervals::draw(
         "forecast",
         "Accuracy by the number of labels per item",

@@ -74,6 +74,8 @@ pub struct Piece {
 pub struct Table {
     pub columns: Vec<&'static str>,
     pub rows: Vec<Vec<Cell>>,
+    /// With those that are not shown.
+    pub n_rows: usize,
 }
 
 #[derive(Debug, Default)]
@@ -120,11 +122,11 @@ impl Section {
         rows: impl ExactSizeIterator<Item = Vec<Cell>>,
         limit: usize,
     ) -> Self {
-        if rows.len() > limit {
-            self.introduction +=
-                &format!(" The table has the first {} of {}.", grouped(limit), grouped(rows.len()));
-        }
-        self.table = Table { columns: columns.to_vec(), rows: rows.take(limit).collect() };
+        self.table = Table {
+            columns: columns.to_vec(),
+            n_rows: rows.len(),
+            rows: rows.take(limit).collect(),
+        };
         for column in (0..columns.len()).rev() {
             if self
                 .table
@@ -137,6 +139,27 @@ impl Section {
             }
         }
         self
+    }
+
+    /// Keeps the first pictures, and says so if there are more.
+    pub fn with_pictures(
+        mut self,
+        pictures: impl ExactSizeIterator<Item = Picture>,
+        limit: usize,
+    ) -> Self {
+        if pictures.len() > limit {
+            self.introduction += &format!(
+                " Only the first {limit} of {} pictures are drawn.",
+                grouped(pictures.len())
+            );
+        }
+        Self { pictures: pictures.take(limit).collect(), ..self }
+    }
+
+    /// Leaves room for the same section of other questions.
+    pub fn share_with(&mut self, n_parts: usize) {
+        self.table.rows.truncate((MAX_ROWS / n_parts).max(10));
+        self.pictures.truncate((MAX_ITEMS / 4 / n_parts).max(1));
     }
 
     pub fn is_empty(&self) -> bool {

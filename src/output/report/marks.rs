@@ -17,6 +17,16 @@ pub(super) fn part<M: Mark>(fit: &MarkFit<M>, report: &Report) -> Part {
     let n_marks = fit.items().map(|item| item.marks().len()).sum();
     let mut findings = vec![class_findings::settled(doubtful.len(), n_items, report.confidence)];
     findings.extend(agreement(MarkAgreement::of(data).overall()));
+    let about = data.item_data();
+    if M::KIND == MarkKind::Spans
+        && about.columns().all(|column| !["text", "tokens"].contains(&column))
+    {
+        findings.push(Finding::new(
+            "The spans are not shown on their text.",
+            "The input did not have the texts.",
+            false,
+        ));
+    }
     findings.extend(report.findings_of(fit.warnings()));
 
     let mut sections = Vec::from_iter(labels(fit, n_marks));
@@ -29,11 +39,11 @@ pub(super) fn part<M: Mark>(fit: &MarkFit<M>, report: &Report) -> Part {
     let (tile, footer) = match M::KIND {
         MarkKind::Spans => (
             "Spans found",
-            "An item's confidence is that of its most doubtful span, whether that was kept or dropped.",
+            "Each span that a worker proposed is accepted or rejected. An item's confidence is that of the least certain of those decisions.",
         ),
         MarkKind::Boxes => (
             "Boxes found",
-            "An image's confidence is that of its most doubtful box, whether that was kept or dropped.",
+            "Each box that a worker proposed is accepted or rejected. An image's confidence is that of the least certain of those decisions.",
         ),
         MarkKind::Transcripts => (
             "Words",

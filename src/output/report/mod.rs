@@ -187,8 +187,10 @@ impl Report {
         }
         let mut pictures = Vec::new();
         let mut n_named = BTreeMap::<String, usize>::new();
+        let n_parts = parts.len();
         for part in &mut parts {
             part.sections.retain(|section| !section.is_empty());
+            part.sections.iter_mut().for_each(|section| section.share_with(n_parts));
             for picture in part.sections.iter_mut().flat_map(|section| &mut section.pictures) {
                 let n = n_named.entry(picture.name.clone()).or_default();
                 *n += 1;

@@ -42,16 +42,17 @@ pub(super) fn part(ranking: &Ranking, report: &Report) -> Part {
         ],
         findings,
         sections: vec![leaderboard(ranking, &standings), judges(ranking, report)],
-        footer: "The model is Bradley-Terry.".to_owned(),
+        footer: method(ranking),
     }
 }
 
 fn leader(standings: &[Standing<'_>]) -> Finding {
     let first = short_name(standings[0].0.name());
-    let of_first_group = standings.iter().filter(|(place, _)| place.group() == 1);
-    match of_first_group.filter(|(_, (best, _))| *best == 1).count() - 1 {
+    let of_first_group = Vec::from_iter(standings.iter().filter(|(place, _)| place.group() == 1));
+    let scope = if of_first_group.len() < standings.len() { " in its group" } else { "" };
+    match of_first_group.iter().filter(|(_, (best, _))| *best == 1).count() - 1 {
         0 => Finding::new(
-            format!("“{first}” is clearly the best."),
+            format!("“{first}” is clearly the best{scope}."),
             "Its interval lies above those of all its rivals.",
             false,
         ),
@@ -60,9 +61,24 @@ fn leader(standings: &[Standing<'_>]) -> Finding {
                 "These comparisons cannot tell it apart from {}, so it may not be the best.",
                 count(n, "other")
             );
-            Finding::new(format!("“{first}” has the highest score."), detail, false)
+            Finding::new(format!("“{first}” has the highest score{scope}."), detail, false)
         }
     }
+}
+
+fn method(ranking: &Ranking) -> String {
+    let mut method = "The model is Bradley-Terry".to_owned();
+    if ranking.judges().len() > 0 {
+        method += ", with a reliability and a bias for each worker";
+    }
+    method += ".";
+    if ranking.control_effect().is_some() {
+        method += " The scores are corrected for a control.";
+    }
+    if !ranking.data().clusters.is_empty() {
+        method += " The intervals allow for clusters of comparisons.";
+    }
+    method
 }
 
 fn leaderboard(ranking: &Ranking, standings: &[Standing<'_>]) -> Section {
@@ -94,7 +110,7 @@ fn leaderboard(ranking: &Ranking, standings: &[Standing<'_>]) -> Section {
             "leaderboard",
             &caption,
             &rows,
-            &Axis { title, n_decimals, reference: None },
+            &Axis { title, note: "Lines are 95% intervals.", n_decimals, reference: None },
         )
     };
     let row = |&(place, ranks): &Standing<'_>| {
@@ -115,11 +131,9 @@ fn leaderboard(ranking: &Ranking, standings: &[Standing<'_>]) -> Section {
         "{meaning} A rank such as 2–4 gives the places that a thing may truly have, since its interval overlaps others."
     );
     let columns = ["Name", "Text", title, "95% interval", "Rank", "Comparisons", "Group"];
-    Section {
-        pictures: groups.iter().take(MAX_GROUPS).map(picture).collect(),
-        ..Section::new("leaderboard", "Leaderboard", introduction)
-    }
-    .with_table(&columns, standings.iter().map(row), MAX_ROWS)
+    Section::new("leaderboard", "Leaderboard", introduction)
+        .with_pictures(groups.iter().map(picture), MAX_GROUPS)
+        .with_table(&columns, standings.iter().map(row), MAX_ROWS)
 }
 
 fn judges(ranking: &Ranking, report: &Report) -> Section {

@@ -20,6 +20,11 @@ pub(super) fn section(estimates: &Estimates) -> Section {
         (false, None) => "Share, %",
         (false, Some(_)) => "Difference, points",
     };
+    let has_intervals = estimates.rows().iter().any(|row| row.interval().is_some());
+    let basis = match has_intervals {
+        true => format!("Lines are {} intervals.", exactly(estimator.level)),
+        false => "It is only the judges' view.".to_owned(),
+    };
     let to_row = |name: String, estimate: &GroupEstimate| Row {
         name: if name.is_empty() { "all items".to_owned() } else { name },
         value: scale * estimate.value(),
@@ -43,7 +48,10 @@ pub(super) fn section(estimates: &Estimates) -> Section {
             format!("The share of “{}”", short_name(&class.replace('|', " or ")))
         };
         caption.extend(
-            estimator.against.iter().map(|other| format!(", less that of “{}”", short_name(other))),
+            estimator
+                .against
+                .iter()
+                .map(|other| format!(", minus that of “{}”", short_name(other))),
         );
         caption.extend(within.iter().map(|cell| format!(", in “{}”", short_name(cell))));
         if rows.len() > MAX_DRAWN {
@@ -55,7 +63,12 @@ pub(super) fn section(estimates: &Estimates) -> Section {
             "rates",
             &caption,
             &rows,
-            &Axis { title, n_decimals, reference: estimator.against.as_ref().map(|_| 0.0) },
+            &Axis {
+                title,
+                note: &format!("{caption}. {basis}"),
+                n_decimals,
+                reference: estimator.against.as_ref().map(|_| 0.0),
+            },
         )
     };
 
@@ -76,7 +89,7 @@ pub(super) fn section(estimates: &Estimates) -> Section {
             Cell::count(estimate.n_checked()),
         ]
     };
-    let introduction = match estimates.rows().iter().any(|row| row.interval().is_some()) {
+    let introduction = match has_intervals {
         true => format!(
             "Each line is a {} interval. It rests on the checked items, so it holds however wrong the judges are.",
             exactly(estimator.level)
@@ -84,9 +97,7 @@ pub(super) fn section(estimates: &Estimates) -> Section {
         false => "No item has been checked, so these figures are only the judges' view.".to_owned(),
     };
     let columns = ["Group", "Class", title, "Interval", "Rank", "Items", "Checked"];
-    Section {
-        pictures: contests.into_iter().take(MAX_PICTURES).map(picture).collect(),
-        ..Section::new("rates", "Rates by group", introduction)
-    }
-    .with_table(&columns, estimates.rows().iter().map(cells), MAX_ROWS)
+    Section::new("rates", "Rates by group", introduction)
+        .with_pictures(contests.into_iter().map(picture), MAX_PICTURES)
+        .with_table(&columns, estimates.rows().iter().map(cells), MAX_ROWS)
 }

@@ -5,7 +5,7 @@ use super::{Report, class_findings, classes};
 use crate::multilabel::{SetFit, Tagger};
 use crate::numeric::simplex;
 use crate::output::percent::Percent;
-use crate::output::pictures::bars::{self, Bar};
+use crate::output::pictures::bars::{self, Bar, MAX_BARS};
 use crate::output::size;
 use crate::text::grouped;
 
@@ -53,6 +53,14 @@ pub(super) fn part(fit: &SetFit, report: &Report) -> Part {
         count,
         is_amber: false,
     });
+    let mut sizes = Vec::from_iter(sizes);
+    let mut caption = "Items that have each class".to_owned();
+    // Classes overlap, so the rest cannot be added up.
+    if sizes.len() > MAX_BARS {
+        sizes.sort_by(|a, b| b.count.total_cmp(&a.count));
+        sizes.truncate(MAX_BARS);
+        caption = format!("Items that have each of the {MAX_BARS} commonest classes");
+    }
     let mut findings = vec![class_findings::settled(doubtful.len(), n_items, report.confidence)];
     if fit.is_hedged() {
         findings.push(Finding::new(
@@ -80,12 +88,7 @@ pub(super) fn part(fit: &SetFit, report: &Report) -> Part {
         findings,
         sections: vec![
             Section::new("classes", "Classes", "An item may have several, or none.")
-                .beside_another(bars::draw(
-                    "classes",
-                    "Items that have each class",
-                    sizes.collect(),
-                    n_items,
-                )),
+                .beside_another(bars::draw("classes", &caption, sizes, n_items)),
             classes::confidence(
                 closest.iter().map(|&(_, confidence)| confidence),
                 report.confidence,

@@ -77,8 +77,7 @@ fn subset_text(audit: &Audit, subset: &Subset) -> String {
 pub(super) fn plot(bins: impl Iterator<Item = Bin>) -> String {
     let bins: Vec<Bin> = bins.collect();
     let position = |share: f64| (share * PLOT_WIDTH as f64).round() as usize;
-    let columns =
-        ["confidence", "accuracy", "n_items", "accuracy as a bar, with | at the confidence"];
+    let columns = ["confidence", "accuracy", "n_items", "# is the accuracy, and | the confidence"];
     aligned(&Records::new(columns, bins.len(), |index, row| {
         let bin = bins[index];
         let cell = |at| match at {

@@ -124,7 +124,13 @@ impl Reading {
             (None, earlier) => self.read_files(kind, reader, earlier.as_ref(), job)?,
         };
         let answers = self.complete(answers, job)?;
-        job.note(format!("using {}", answers.size()));
+        let n_gold = answers.classes().map_or(0, |data| data.n_gold());
+        let gold = if n_gold > 0 {
+            format!(", with gold for {}", text::grouped_count(n_gold, "item"))
+        } else {
+            String::new()
+        };
+        job.note(format!("using {}{gold}", answers.size()));
         // Before any long work on what may be a misreading.
         job.warn_of(answers.warnings());
         Ok(answers)
@@ -148,19 +154,23 @@ impl Reading {
             let sources = self.files.iter().map(|file| file.source(job)).collect::<Result<_>>()?;
             Answers::read(kind, reader, sources, earlier, job.monitor)
         };
-        let mut found = read(reader.clone(), job)?;
+        let (mut answers, mut account) = read(reader.clone(), job)?;
         // Only now is it known that a column such as `text` or `question` is neither the item nor the label.
-        let contents = found.1.content_columns();
-        let is_wanted = job.shows_items
-            && job.given(&["keep", "item_data"]).is_empty()
+        let contents = account.content_columns();
+        let is_wanted = (job.shows_items || !job.given(&["save"]).is_empty())
+            && self.item_data.is_none()
             && kind != Kind::Comparisons;
         if is_wanted && !contents.is_empty() && self.files.iter().all(Input::can_be_reread) {
+            let with_contents =
+                reader.keep(trimmed(&self.keep).into_iter().chain(trimmed(&contents)));
             // A column that differs within an item is not about the item, and stays out.
-            found =
-                read(reader.keep(trimmed(&self.keep).into_iter().chain(trimmed(&contents))), job)
-                    .unwrap_or(found);
+            if let Ok((fuller, its_account)) = read(with_contents, job)
+                && let Ok(described) = answers.with_item_data(&fuller.item_data().only(&contents)?)
+            {
+                answers = described;
+                account = its_account;
+            }
         }
-        let (answers, account) = found;
         if !account.is_plain() {
             job.note(account);
         }
@@ -237,10 +247,11 @@ impl Reading {
         }
         if kind != Kind::Classes {
             job.refuse(&["checked", "probabilities"], kind.noun())?;
-            job.unused(
-                &["skip_several", "confidence", "confidence_scale", "ignore_confidence"],
-                &format!("on {}", kind.noun()),
-            );
+            // Some tasks have a `confidence` of their own.
+            let unused = ["skip_several", "confidence_scale", "ignore_confidence"]
+                .into_iter()
+                .chain(self.confidence.as_ref().map(|_| "confidence"));
+            job.unused(&Vec::from_iter(unused), &format!("on {}", kind.noun()));
         }
         if let Kind::Marks(_) = kind {
             job.refuse(&["classes", "external", "ordinal", "transpose"], kind.noun())?;

@@ -8,8 +8,8 @@ use crate::{Annotations, Ticks};
 request! {
     /// Measure how far the workers agree
     ///
-    /// alpha is Krippendorff's, and pairwise is raw agreement. In it, fleiss_kappa and gwet_ac1 each item
-    /// counts equally. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
+    /// alpha is Krippendorff's, and pairwise is how often two labels of an item match. pairwise, fleiss_kappa and gwet_ac1 give
+    /// every item the same weight. mean_cohen_kappa weighs each pair of workers by the items that they share. Ordered
     /// labels also get weighted_kappa. Each has a 95% interval. Only different workers are compared, and
     /// missing and external labels are left out. With `multi_label`, alpha has the MASI distance. With
     /// `answers`, it gives the F1 or the word error rate between two workers.

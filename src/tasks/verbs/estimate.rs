@@ -7,7 +7,7 @@ request! {
     /// rank is a group's place, and best_rank to worst_rank are the places that it may truly have, allowing for all
     /// the comparisons.
     pub struct Estimate {
-        /// The probability that each interval holds [default: 0.95]
+        /// 0.9 gives 90% intervals [default: 0.95]
         level: Option<f64> as "P",
     }
     with {

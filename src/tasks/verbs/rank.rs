@@ -6,7 +6,7 @@ request! {
     /// Rank things from comparisons of two at a time
     ///
     /// The columns are a worker, two things and the winner: its name, its side, or a tie. lower and upper are
-    /// a 95% interval. Things that cannot be told apart share a rank, and best_rank to worst_rank are the places that each may
+    /// a 95% interval. rank is 1 plus the number of things that are clearly better, and best_rank to worst_rank are the places that each may
     /// truly have. For a picture, `save` the ranking and give it to the command report. `gold` takes comparisons that are
     /// known to be right, or item and score.
     pub struct Rank {
@@ -35,7 +35,7 @@ request! {
         /// The scale of the scores. In log-odds, the default, their mean is 0. In elo it is 1,000, and a
         /// difference of 400 means odds of ten to one
         scale: Option<Scale> as "NAME",
-        /// A column of numbers that favour the first of the two, whose effect is taken out
+        /// Correct the scores for this column of numbers, such as the first answer's length minus the second's
         control: Option<String> as "COLUMN",
         /// Write each worker's reliability, bias and flags
         workers: Option<PathBuf> as "FILE",

@@ -88,6 +88,9 @@ impl Report {
         }
         if let Fitted::Ranking(_) = fitted {
             job.unused(&["confidence"], "on a ranking");
+            if self.reading.is_from_files() {
+                job.note("for a control, clusters or the Elo scale, save a ranking with the command rank, and give it as `fit`");
+            }
         }
         fitted.page(&report, job.monitor)
     }

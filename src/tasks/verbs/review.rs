@@ -7,7 +7,7 @@ request! {
     ///
     /// The column doubt says whether an item is probably mislabelled, is ambiguous, or has few labels. Put your classes
     /// in the column truth, and give the sheet to aggregate as `gold`. With `probabilities`, the items on which the
-    /// classifier and the workers confidently differ come first.
+    /// classifier and the workers confidently differ come first. A list of spans or boxes is only for reading.
     pub struct Review {
         /// An item with at least this confidence is settled [default: 0.9]
         confidence: Option<f64> as "P",
@@ -48,7 +48,13 @@ impl Perform for Review {
             grouped(n_mislabelled)
         ));
         if view.is_table() {
-            job.note("fill in the column truth where you are sure, and give the file to aggregate as `gold`");
+            let has_text = fit.data().item_data().kept_columns().next().is_some();
+            let hint = if has_text {
+                ""
+            } else {
+                "; to show the items themselves, give `keep` or `item_data`"
+            };
+            job.note(format!("fill in the column truth where you are sure, and give the file to aggregate as `gold`{hint}"));
         }
         let listed = doubtful.iter().take(self.limit.unwrap_or(usize::MAX)).map(|item| item.id());
         let listed = Vec::from_iter(listed);

@@ -20,7 +20,7 @@ request! {
         warmup: Option<usize> as "N",
         /// The draws that each chain keeps [default: 1000]
         draws: Option<usize> as "N",
-        /// The probability that each interval holds [default: 0.9]
+        /// 0.95 gives 95% intervals [default: 0.9]
         level: Option<f64> as "P",
         /// Leave each draw's classes in the order that it found them
         no_align: bool,
@@ -32,7 +32,8 @@ request! {
         save_probabilities: Option<PathBuf> as "FILE",
         /// Also write the draws, as CmdStan does. With {chain} in the name, each chain has a file
         save_draws: Option<PathBuf> as "FILE",
-        /// Also write the observed and expected items of each pattern of labels, where all rate all
+        /// Also write how often each combination of labels occurs, and how often the model expects it. That counts the
+        /// items that every worker labelled
         patterns: Option<PathBuf> as "FILE",
     }
     with {
@@ -135,7 +136,8 @@ impl Sample {
     fn announce(&self, posterior: &Posterior, job: &mut Job<'_>) {
         let estimates = || posterior.prevalence().iter().chain(posterior.confusion().flatten());
         job.note(format!(
-            "took {1} from the {0} model, with R-hat at most {2:.3} and effective sample size at least {3:.0}",
+            "the intervals are {}% ones, from {2} of the {1} model (R-hat at most {3:.3}, effective sample size at least {4:.0})",
+(100.0 * self.level.unwrap_or(0.9)) as f32,
             self.chosen_model(),
             count(posterior.draws().len(), "draw"),
             estimates().map(|estimate| estimate.r_hat()).fold(0.0, f64::max),

@@ -5,10 +5,11 @@ use crate::text;
 request! {
     /// Measure each worker, and flag those whom you may want to drop
     ///
-    /// Flagged workers come first, each group by harm: their wrong labels beyond a median worker's.
+    /// Flagged workers come first. harm is how many more labels a worker got wrong than the median worker would.
     /// changes counts the items that would get another class without them. lower and upper are a 95%
     /// interval. spammer_score runs from 0 to 1, where labels have nothing to do with the class. With
-    /// `checked`, the checked items decide, and further columns give the recall of each class.
+    /// `checked`, the checked items decide, and further columns give the recall of each class. Rankings, spans and other kinds of answer
+    /// have columns of their own, where n_labels counts a worker's answers.
     pub struct Workers {
         /// The file has comparisons, as for rank, which is usually recognised
         comparisons: bool,

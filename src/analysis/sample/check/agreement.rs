@@ -119,7 +119,7 @@ fn judge(
             if off > 0.0 { "more" } else { "less" }
         )),
         _ => Verdict::Fits(format!(
-            "no misfit shows in agreement: {level}, give or take {:.1}",
+            "the model passes a test of how often workers agree: {level}, give or take {:.1} points",
             200.0 * spread.sqrt() / observed.n_items
         )),
     }

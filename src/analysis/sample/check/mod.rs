@@ -54,9 +54,11 @@ pub(super) fn run(
             "try `model` dawid-skene, in which workers differ more"
         }
         (false, 2) if !data.is_anonymous() => {
-            "workers may err together; try `model` random-effects"
+            "workers seem to make their mistakes on the same items, so try `model` random-effects"
         }
-        _ => "workers may err together; check a random sample, and audit the result",
+        _ => {
+            "workers seem to make their mistakes on the same items, so check a random sample with the command audit"
+        }
     };
     for verdict in patterns.iter().filter_map(|patterns| patterns.verdict(&data)).chain(agreement) {
         match verdict {
@@ -74,8 +76,9 @@ pub(super) fn run(
     let warning = (!findings.is_empty()).then(|| {
         let model = &sampler.model;
         let findings = findings.join(", and ");
-        let problem =
-            format!("the {model} model does not fit, so its intervals may not hold: {findings}");
+        let problem = format!(
+            "the {model} model does not fit, so its intervals may be too narrow: {findings}"
+        );
         Warning::new(WarningKind::Misfit, problem).with_remedy(remedy)
     });
     Ok(Check { patterns, notes, warning })

@@ -93,12 +93,14 @@ impl Patterns {
         );
         if vector::sum(&self.observed) < ITEMS_PER_PATTERN * self.observed.len() as f64 {
             return Some(Verdict::Fits(format!(
-                "{result}, but the items are too few to test that"
+                "there are too few items to test whether the model predicts how often each pattern of labels occurs ({result})"
             )));
         }
         let chance = ChiSquared::new(freedom as f64).ok()?.sf(statistic);
         if chance >= FALSE_ALARMS {
-            return Some(Verdict::Fits(format!("the patterns fit: {result} (p = {chance:.2})")));
+            return Some(Verdict::Fits(format!(
+                "the model passes a test of how often each pattern of labels occurs ({result}, p = {chance:.2})"
+            )));
         }
         // Square roots steady the variance of counts.
         let gap =
