@@ -14,22 +14,24 @@ FILES = {"spans": "names.csv", "boxes": "animals.csv", "transcripts": "calls.csv
 
 
 @pytest.mark.parametrize("kind", FILES)
-def test_a_frame_gives_the_command_lines_result(kind, command):
+def test_a_frame_gives_the_command_lines_result(kind, command, tmp_path):
     path = EXAMPLES / FILES[kind]
     fit = crowdlabel.aggregate(pd.read_csv(path), answers=kind)
     assert isinstance(fit, crowdlabel.MarkFit)
     assert_same(fit.items, command("aggregate", path, "--answers", kind))
-    assert_same(fit.workers, command("workers", path, "--answers", kind))
+    command("workers", path, "--answers", kind, "--output", tmp_path / "workers.csv")
+    assert_same(fit.workers, (tmp_path / "workers.csv").read_text())
     assert pickle.loads(pickle.dumps(fit)).items.equals(fit.items)
     assert len(crowdlabel.aggregate(pl.read_csv(path), answers=kind).items) == len(fit.items)
 
 
-def test_cells_may_list_the_spans():
+@pytest.mark.parametrize("library", [pd, pl])
+def test_cells_may_list_the_spans(library):
     spans = [[{"start": 0, "end": 3, "label": "PER"}], [{"start": 0, "end": 3, "label": "PER"}], []]
-    frame = pd.DataFrame({"item": [7, 7, 8], "worker": ["ann", "bo", "ann"], "spans": spans})
-    items = crowdlabel.aggregate(frame, answers="spans").items
-    assert items.iloc[0, :4].tolist() == [7, 0, 3, "PER"]
-    assert items["label"].isna().tolist() == [False, True]
+    answers = {"item": [7, 7, 8], "worker": ["ann", "bo", "ann"], "spans": spans}
+    items = crowdlabel.aggregate(library.DataFrame(answers), answers="spans").items
+    assert [items[name][0] for name in ("item", "start", "end", "label")] == [7, 0, 3, "PER"]
+    assert len(items) == 2 and pd.isna(items["label"][1])
 
 
 def test_updates_gold_and_scores():

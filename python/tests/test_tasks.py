@@ -89,8 +89,9 @@ def test_every_case_gives_the_same_table_from_frames_and_fits_in_memory(monkeypa
         call(verb, options)
         held = {**options, "output": None, "save": None}
         for name in options.keys() & {"files", "gold", "checked", "item_data"}:
-            path = options[name][0] if name == "files" else options[name]
-            held[name] = pd.read_csv(path, keep_default_na=False)
+            paths = options[name] if name == "files" else [options[name]]
+            frames = [pd.read_csv(path, keep_default_na=False) for path in paths]
+            held[name] = pd.concat(frames, ignore_index=True)
         for name in options.keys() & {"fit", "update"}:
             held["files" if name == "fit" and verb != "predict" else name] = crowdlabel.load(
                 held.pop(name)

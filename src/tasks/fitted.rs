@@ -229,7 +229,7 @@ fn announce_ranking(ranking: &Ranking, job: &mut Job<'_>) {
     if let Some(effect) = ranking.control_effect() {
         let digits = (2.0 - effect.abs().log10().floor()).clamp(0.0, 12.0) as usize;
         job.note(format!(
-            "each extra 1 in `control` gives the first thing an advantage of {effect:.digits$} points; the scores are corrected for that"
+            "each unit of `control` is worth {effect:.digits$} points to whichever thing is shown first; the scores are corrected for that"
         ));
     }
     let flagged = Vec::from_iter(ranking.judges().filter_map(|(name, judge)| {

@@ -84,6 +84,13 @@ fn assert_order_and_threads_change_nothing<M: Mark>(answers: &[Vec<Vec<M>>]) {
     );
 }
 
+fn assert_gold_is_kept<M: Mark>(answers: &[Vec<Vec<M>>], gold: Vec<M>) {
+    let known = KnownMarks::from_pairs([("0", gold)]).unwrap();
+    let fit = MarkFit::new(&markings(answers).with_gold(&known).unwrap()).unwrap();
+    assert_eq!(fit.item("0").map(|item| item.marks()), known.get("0"));
+    assert!(fit.items().all(|item| (0.0..=1.0).contains(&item.confidence())));
+}
+
 proptest! {
     #![proptest_config(config(100))]
 
@@ -92,6 +99,13 @@ proptest! {
         assert_unchanged(spans, n);
         assert_unchanged(boxes, n);
         assert_unchanged(words, n);
+    }
+
+    #[test]
+    fn any_gold_is_kept(spans in (vec(vec(spans(), 1..5), 1..5), spans()), boxes in (vec(vec(boxes(), 1..5), 1..5), boxes()), words in (vec(vec(words(), 1..5), 1..5), words())) {
+        assert_gold_is_kept(&spans.0, spans.1);
+        assert_gold_is_kept(&boxes.0, boxes.1);
+        assert_gold_is_kept(&words.0, words.1);
     }
 
     #[test]

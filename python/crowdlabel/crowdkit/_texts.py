@@ -33,7 +33,7 @@ class ROVER:
         for position, text in zip(positions.tolist(), data["text"].tolist(), strict=True):
             answers[position].append(list(self.tokenizer(text)))
         texts = [self.detokenizer(words) for words in _native.rover(answers)]
-        self.texts_ = pd.Series(texts, pd.Index(tasks.tolist(), name="task"), name="text")
+        self.texts_ = pd.Series(texts, pd.Index(tasks.tolist(), name="task"), name="agg_text")
         return self
 
     def fit_predict(self, data: pd.DataFrame) -> pd.Series:

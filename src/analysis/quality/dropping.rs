@@ -68,8 +68,11 @@ impl Dropping {
 impl fmt::Display for Dropping {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let labels = count(self.n_labels, "label");
-        let items = count(self.n_changed, "item");
-        write!(f, "dropping their {labels} would change the class of about {items}")?;
+        let items = match self.n_changed {
+            0 => "hardly any item".to_owned(),
+            n => format!("about {}", count(n, "item")),
+        };
+        write!(f, "dropping their {labels} would change the class of {items}")?;
         match self.n_emptied {
             0 => Ok(()),
             n => write!(f, ", and leave {} without a label", count(n, "item")),

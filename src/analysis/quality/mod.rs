@@ -79,6 +79,7 @@ pub struct WorkerQuality {
     accuracy_interval: (f64, f64),
     commonest_confusion: Option<(ClassId, LabelId, usize)>,
     /// The names of that class and that label.
+    #[cfg(feature = "serde")]
     confuses: Option<[String; 2]>,
     spammer_score: Option<f64>,
     flags: Vec<Flag>,
@@ -165,6 +166,7 @@ pub(super) fn judge(fit: &Fit, detail: Detail, monitor: Monitor<'_>) -> Result<V
         Ok(WorkerQuality {
             id: WorkerId(worker as u32),
             name: data.workers().at(worker).to_owned(),
+            #[cfg(feature = "serde")]
             confuses: confusion.map(|(class, label, _)| {
                 [&data.classes()[class], &data.label_names()[label]].map(String::from)
             }),

@@ -4,7 +4,23 @@ use crate::Result;
 use crate::io::table::Json;
 use crate::io::terms::cells;
 
+/// A table in memory gives each element of a list as a text of its own, so those are parsed in turn.
 pub fn parse(cell: &str) -> Result<Json> {
+    let mut list = parse_one(cell)?;
+    if let Json::List(elements) = &mut list {
+        for element in elements {
+            if let Json::Scalar(text) = element
+                && text.starts_with(['[', '{'])
+                && let Ok(inner) = parse_one(text)
+            {
+                *element = inner;
+            }
+        }
+    }
+    Ok(list)
+}
+
+fn parse_one(cell: &str) -> Result<Json> {
     Json::parse(cell.as_bytes(), 1).or_else(|error| {
         let parsed = as_json(cell).and_then(|json| Json::parse(json.as_bytes(), 1).ok());
         parsed.ok_or(error)

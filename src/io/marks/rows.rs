@@ -55,9 +55,10 @@ pub fn read_reviewed<M: Readable>(
 ) -> Result<()> {
     if !M::IS_WHOLE {
         let error = Error::input(format!("a list to review cannot be read back as {}", M::KIND));
-        return Err(
-            error.with_remedy("give the true ones in the same columns as the workers' answers")
-        );
+        return Err(error.with_remedy(format!(
+            "give a table with the columns item, {} and label",
+            M::COLUMNS.join(", ")
+        )));
     }
     read_wide(table, "truth", collector)?;
     collector.end_file(Format::Wide)

@@ -4,12 +4,11 @@
 pub const UNSEEN: &str = "?";
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only JSON's feature reads spans"))]
 pub struct Tag<'a> {
     /// `None` for O. It is empty for a bare B or I.
     pub label: Option<&'a str>,
-    #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub may_continue: bool,
-    #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub may_be_continued: bool,
 }
 

@@ -27,8 +27,9 @@ pub(super) fn indiscriminate<'a>(
     let mut seconded = vec![0.0; n_workers];
     for sequence in sequences.filter(|sequence| sequence.answers.len() > 1) {
         for markers in sequence.markers.values() {
-            for &answer in markers {
-                seconded[sequence.answers[answer].0] += if markers.len() > 1 { 1.0 } else { -1.0 };
+            // Gold comes after the answers, and only seconds.
+            for (worker, _) in markers.iter().filter_map(|&answer| sequence.answers.get(answer)) {
+                seconded[*worker] += if markers.len() > 1 { 1.0 } else { -1.0 };
             }
         }
         // How far the text goes on after the last cut is not known.

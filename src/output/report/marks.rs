@@ -39,11 +39,11 @@ pub(super) fn part<M: Mark>(fit: &MarkFit<M>, report: &Report) -> Part {
     let (tile, footer) = match M::KIND {
         MarkKind::Spans => (
             "Spans found",
-            "Each span that a worker proposed is accepted or rejected. An item's confidence is that of the least certain of those decisions.",
+            "crowdlabel keeps or drops each span that a worker marked. An item's confidence is the lowest among those choices.",
         ),
         MarkKind::Boxes => (
             "Boxes found",
-            "Each box that a worker proposed is accepted or rejected. An image's confidence is that of the least certain of those decisions.",
+            "crowdlabel keeps or drops each box that a worker drew. An image's confidence is the lowest among those choices.",
         ),
         MarkKind::Transcripts => (
             "Words",

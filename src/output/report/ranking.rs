@@ -73,7 +73,7 @@ fn method(ranking: &Ranking) -> String {
     }
     method += ".";
     if ranking.control_effect().is_some() {
-        method += " The scores are corrected for a control.";
+        method += " The scores are adjusted for an advantage that was measured in each comparison, such as length.";
     }
     if !ranking.data().clusters.is_empty() {
         method += " The intervals allow for clusters of comparisons.";

@@ -77,7 +77,12 @@ fn subset_text(audit: &Audit, subset: &Subset) -> String {
 pub(super) fn plot(bins: impl Iterator<Item = Bin>) -> String {
     let bins: Vec<Bin> = bins.collect();
     let position = |share: f64| (share * PLOT_WIDTH as f64).round() as usize;
-    let columns = ["confidence", "accuracy", "n_items", "# is the accuracy, and | the confidence"];
+    let columns = [
+        "confidence",
+        "accuracy",
+        "n_items",
+        "the bar is the accuracy, and | marks the confidence",
+    ];
     aligned(&Records::new(columns, bins.len(), |index, row| {
         let bin = bins[index];
         let cell = |at| match at {

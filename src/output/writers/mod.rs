@@ -58,7 +58,8 @@ enum Encoding {
     #[cfg(feature = "parquet")]
     Parquet(Box<parquet::Writer>),
     #[cfg(feature = "xlsx")]
-    Xlsx(Box<xlsx::Writer>),
+    /// After a panic its sheet only lacks some cells.
+    Xlsx(std::panic::AssertUnwindSafe<Box<xlsx::Writer>>),
 }
 
 impl TableWriter {
@@ -91,7 +92,7 @@ impl TableWriter {
     /// An Excel workbook of one sheet, in which text is never a formula.
     #[cfg(feature = "xlsx")]
     pub fn xlsx() -> Self {
-        Self(Encoding::Xlsx(Box::new(xlsx::Writer::new())))
+        Self(Encoding::Xlsx(std::panic::AssertUnwindSafe(Box::new(xlsx::Writer::new()))))
     }
 
     /// Whether to leave out the apostrophes.
@@ -136,7 +137,7 @@ impl TableWriter {
             #[cfg(feature = "parquet")]
             Encoding::Parquet(writer) => writer.finish(&mut out),
             #[cfg(feature = "xlsx")]
-            Encoding::Xlsx(writer) => writer.finish(&mut out),
+            Encoding::Xlsx(writer) => writer.0.finish(&mut out),
         }?)
     }
 }

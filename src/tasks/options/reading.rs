@@ -44,7 +44,8 @@ request! {
         external: Vec<String> as "A,B",
         /// The classes are ordered: as in `classes`, or by value if all are numbers
         ordinal: bool,
-        /// Known classes of items that are no random sample, with the columns item and truth
+        /// The true classes of items that you chose yourself, with the columns item and truth. For spans and boxes, give
+        /// the columns of the result
         gold: Option<Input> as "FILE",
         /// The true classes of a random sample of the items, such as the command audit draws. Repeat it for
         /// several samples

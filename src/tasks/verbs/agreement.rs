@@ -16,7 +16,7 @@ request! {
     pub struct Agreement {
         /// How far apart different labels are [default: ordinal with `ordinal`, else nominal]
         level: Option<Level> as "LEVEL",
-        /// Show Cohen's kappa for each pair of workers instead
+        /// Show only a table of Cohen's kappa for each pair of workers
         pairs: bool,
         /// Compare only workers who share this many items [default: 2]
         min_items: Option<usize> as "N",

@@ -19,8 +19,7 @@ request! {
         left: Option<String> as "COLUMN",
         /// The column of the thing that was shown second
         right: Option<String> as "COLUMN",
-        /// The winner's code for the first thing. That is for codes such as 0 and 1; or give those of both and a
-        /// tie, as 1,2,0
+        /// The winner's code for the first thing. Or give three codes, for the first, the second and a tie, as in 1,2,0
         left_wins: Option<String> as "VALUE",
         /// The column of the first thing's number; the side with the higher one wins
         left_score: Option<String> as "COLUMN",

@@ -136,7 +136,7 @@ impl Sample {
     fn announce(&self, posterior: &Posterior, job: &mut Job<'_>) {
         let estimates = || posterior.prevalence().iter().chain(posterior.confusion().flatten());
         job.note(format!(
-            "the intervals are {}% ones, from {2} of the {1} model (R-hat at most {3:.3}, effective sample size at least {4:.0})",
+            "the intervals are {}% ones, from {2} of the {1} model (R-hat at most {3:.3}, at least {4:.0} effective draws)",
 (100.0 * self.level.unwrap_or(0.9)) as f32,
             self.chosen_model(),
             count(posterior.draws().len(), "draw"),

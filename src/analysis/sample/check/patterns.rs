@@ -93,7 +93,7 @@ impl Patterns {
         );
         if vector::sum(&self.observed) < ITEMS_PER_PATTERN * self.observed.len() as f64 {
             return Some(Verdict::Fits(format!(
-                "there are too few items to test whether the model predicts how often each pattern of labels occurs ({result})"
+                "the test of how often each pattern of labels occurs needs more items, so the model neither passes nor fails it ({result})"
             )));
         }
         let chance = ChiSquared::new(freedom as f64).ok()?.sf(statistic);
