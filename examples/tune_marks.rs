@@ -1,4 +1,4 @@
-//! Scores the models of spans, boxes and transcripts on public data, and chooses their constants from a grid.
+//! Scores the models of spans, boxes and transcripts on public data, and searches a grid for their constants.
 //!
 //!     cargo run --release --features tuning --example tune_marks -- DATA
 //!

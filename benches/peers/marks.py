@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import subprocess
 import time
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pandas as pd
 import skweak
 import spacy
 from crowdkit.aggregation import ROVER
-from measure import CROWDLABEL, header, run, versus
+from measure import CROWDLABEL, header, versus
 from run import WORK
 from spacy.tokens import Doc, Span
 
@@ -17,7 +18,10 @@ from spacy.tokens import Doc, Span
 def ours(folder: Path, kind: str) -> float:
     """The seconds from file to file."""
     command = (CROWDLABEL, "aggregate", folder / "label.csv", "--answers", kind, "-o", "result.csv")
-    return min(run(*command).seconds for _ in range(5))
+    began = time.perf_counter()
+    for _ in range(5):
+        subprocess.run([*map(str, command), "-q"], check=True, cwd=WORK, capture_output=True)
+    return (time.perf_counter() - began) / 5
 
 
 def by_rover(folder: Path) -> float:
@@ -42,7 +46,7 @@ def by_skweak(folder: Path) -> float:
             for start, end, label in spans[["start", "end", "label"]].itertuples(index=False)
         ]
     began = time.perf_counter()
-    with contextlib.redirect_stdout(io.StringIO()):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         model = skweak.generative.HMM("result", sorted(map(str, rows["label"].unique())))
         model.fit(list(documents.values()))
         list(model.pipe(documents.values()))

@@ -1,6 +1,7 @@
 //! The constants of the models of marks.
 
-/// `examples/tune_marks.rs` chooses them, and scores each choice on a study that was left out.
+/// `examples/tune_marks.rs` scores them against a grid, with each study left out. The studies are few, so these lie inside the grid
+/// and near its best, where that is on an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constants {
     /// A span is kept above this probability. The best threshold for F1 is below a half.
