@@ -106,7 +106,7 @@ pub fn ticks(data: &Ticks) -> Records<'_> {
 /// Those who gave a fit's ticks, from the worst.
 pub fn taggers(fit: &SetFit) -> Records<'_> {
     let mut taggers = Vec::from_iter(fit.data().workers().iter().zip(fit.workers()));
-    taggers.sort_by(|(_, a), (_, b)| a.f1().unwrap_or(1.0).total_cmp(&b.f1().unwrap_or(1.0)));
+    taggers.sort_by(|(_, a), (_, b)| a.merit().total_cmp(&b.merit()));
     Records::new(
         ["worker", "n_labels", "f1", "precision", "recall", "n_ticks"],
         taggers.len(),

@@ -8,7 +8,6 @@ use super::answers::Kind;
 use super::job::Job;
 use super::{Answers, AnyMarkFit};
 use crate::multilabel::SetFit;
-use crate::numeric::{simplex, vector};
 use crate::output::{self, Page, Records, Report};
 use crate::ranking::{Ranker, Ranking};
 use crate::text::{self, grouped_count};
@@ -151,20 +150,15 @@ impl Fitted {
 
     /// Says how sure the result is, and what to do about the rest.
     pub(super) fn sum_up(&self, job: &mut Job<'_>) {
-        let confidences = match self {
-            Self::Classes(fit) => fit.items().map(|item| item.confidence()).collect(),
-            Self::Marks(fit) => fit.confidences(),
-            Self::Sets(_) | Self::Ranking(_) => Vec::new(),
+        let (mean, n_doubtful) = match self {
+            Self::Classes(fit) if fit.items().len() > 0 => (
+                fit.mean_confidence(),
+                fit.items().filter(|item| !item.is_settled(SETTLED)).count(),
+            ),
+            Self::Marks(fit) => (fit.mean_confidence(), fit.n_to_review(SETTLED)),
+            _ => return,
         };
-        if confidences.is_empty() {
-            return;
-        }
-        let mut line = format!(
-            "the mean confidence is {:.2}",
-            vector::sum(&confidences) / confidences.len() as f64
-        );
-        let n_doubtful =
-            confidences.iter().filter(|&&confidence| confidence < SETTLED - simplex::TIE).count();
+        let mut line = format!("the mean confidence is {mean:.2}");
         if n_doubtful > 0 {
             line += &format!(
                 "; the command review lists the {} below {SETTLED}",

@@ -202,8 +202,12 @@ impl AnyMarkFit {
         Ok(())
     }
 
-    pub(super) fn confidences(&self) -> Vec<f64> {
-        each!(Self::fit = self => fit.items().map(|item| item.confidence()).collect())
+    pub(super) fn mean_confidence(&self) -> f64 {
+        each!(Self::fit = self => fit.items().map(|item| item.confidence()).sum::<f64>() / fit.items().len() as f64)
+    }
+
+    pub(super) fn n_to_review(&self, confidence: f64) -> usize {
+        each!(Self::fit = self => fit.items_to_review(confidence).len())
     }
 
     pub(super) fn page(

@@ -271,6 +271,11 @@ impl SetFit {
 }
 
 impl Tagger {
+    /// What workers are sorted by. More is better, and one who cannot be scored counts as perfect.
+    pub(crate) fn merit(&self) -> f64 {
+        self.f1().unwrap_or(1.0)
+    }
+
     /// How many items they answered.
     pub fn n_answers(&self) -> usize {
         self.n_answers

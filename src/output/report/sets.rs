@@ -102,7 +102,7 @@ pub(super) fn part(fit: &SetFit, report: &Report) -> Part {
 
 fn workers(fit: &SetFit, report: &Report) -> Section {
     let mut taggers = Vec::from_iter(fit.workers().into_iter().enumerate());
-    taggers.sort_by(|(_, a), (_, b)| a.f1().unwrap_or(1.0).total_cmp(&b.f1().unwrap_or(1.0)));
+    taggers.sort_by(|(_, a), (_, b)| a.merit().total_cmp(&b.merit()));
     let row = |(position, tagger): (usize, Tagger)| {
         let name = report.worker_name(position, fit.data().workers().at(position));
         let scores = [tagger.f1(), tagger.precision(), tagger.recall()].map(Cell::percent);

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use destination::Destination;
 use destination::Sink;
-pub(super) use sheet::{Sheet, View};
+pub(super) use sheet::{ONLY_SPREADSHEETS, Sheet, View};
 
 use super::{Argument, Input, Runner, TaskOption, Unfinished};
 use crate::saved::Replacement;

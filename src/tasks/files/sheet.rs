@@ -7,7 +7,7 @@ use crate::tasks::outcome::Finding;
 use crate::text::grouped_count;
 use crate::{Result, Warning, WarningKind};
 
-const ONLY_SPREADSHEETS: &str = "except on CSV and TSV";
+pub const ONLY_SPREADSHEETS: &str = "except on CSV and TSV";
 
 pub struct Sheet {
     destination: Destination,

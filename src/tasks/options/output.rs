@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::io::Reader;
-use crate::tasks::files::{Destination, Sheet, View};
+use crate::tasks::files::{Destination, ONLY_SPREADSHEETS, Sheet, View};
 use crate::tasks::job::Job;
 use crate::tasks::request::request;
 use crate::{Error, Result};
@@ -52,7 +52,7 @@ impl Output {
 
     /// For a result in another tool's format.
     pub(in crate::tasks) fn open_document(&self, job: &mut Job<'_>) -> Result<Option<Destination>> {
-        job.unused(&["raw"], "except on CSV and TSV");
+        job.unused(&["raw"], ONLY_SPREADSHEETS);
         let file = job.outputs.open_main(self.output.as_deref())?;
         file.map(Some).ok_or_else(|| Error::setting("`to` needs `output`"))
     }
