@@ -12,7 +12,7 @@ use crate::text::printable;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Remedy {
     #[cfg_attr(feature = "serde", serde(rename = "remedy"))]
-    advice: String,
+    pub(crate) advice: String,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     suggestions: Vec<Suggestion>,
 }
@@ -20,7 +20,7 @@ pub struct Remedy {
 /// Settings to try together, each with its value as a user would type it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-pub struct Suggestion(Vec<(String, Option<String>)>);
+pub struct Suggestion(pub(crate) Vec<(String, Option<String>)>);
 
 /// A remedy whose `{}` are suggestions, so that its words and its data cannot differ.
 macro_rules! remedy {

@@ -6,7 +6,6 @@ use crate::Fit;
 pub(crate) const REDUNDANCY: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct DesignEffect {
     pub redundancy: f64,
     /// The share of the labels that count in full all the same. Only a live project from format 2 has any.

@@ -14,13 +14,11 @@ const LONG_ENOUGH: (u64, usize) = (20, 4);
 
 /// The digests of the batches so far.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-pub(crate) struct Batches(BTreeSet<Digest>);
+pub(crate) struct Batches(pub BTreeSet<Digest>);
 
 /// How many answers there are, and a fingerprint of them all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Digest(u64, u64);
+pub(crate) struct Digest(pub u64, pub u64);
 
 /// A batch that is being read.
 #[derive(Default)]

@@ -25,7 +25,6 @@ pub enum ConfidenceScale {
 
 /// How the confidence was stated in earlier files, which settles what later ones leave open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stating {
     /// The column, if the user named it.
     pub column: Option<String>,

@@ -5,8 +5,7 @@ use crate::{Error, Result, text};
 
 /// A probability in ten-millionths, which takes half the room of a float and keeps decimals exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Chance(u32);
+pub(crate) struct Chance(pub u32);
 
 impl Chance {
     const UNITS: f64 = 1e7;
@@ -32,8 +31,6 @@ impl Chance {
 
 /// What a worker said of one label.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub(crate) enum Statement {
     Confidence(Chance),
     /// Labels with their probabilities.
@@ -98,11 +95,10 @@ pub(crate) fn sum_error(total: f64) -> Error {
 /// The statements of some votes, by position. A column ends where it has nothing more to say, so
 /// data without statements takes no room.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Statements {
-    confidences: Vec<Chance>,
+    pub confidences: Vec<Chance>,
     /// A column for each label. A vote with no distribution has zeros.
-    shares: Vec<Vec<Chance>>,
+    pub shares: Vec<Vec<Chance>>,
 }
 
 impl Statements {

@@ -4,7 +4,6 @@ use super::Fit;
 use crate::{ClassId, WorkerId};
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Diagnostics {
     pub dependence: Option<Dependence>,
     /// Checked items × classes: what the fit would say of each, had it not been checked.
@@ -16,13 +15,11 @@ pub(crate) struct Diagnostics {
     /// In the items' order.
     pub disputes: Vec<Dispute>,
     /// Where the repair of label switching moved each class.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub permutation: Option<Vec<usize>>,
 }
 
 /// An item on which the classifiers and the workers are sure of different classes.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Dispute {
     pub item: usize,
     /// The classifiers' class.

@@ -9,8 +9,8 @@ pub(crate) const MIN_LABELS: usize = 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Flag {
-    kind: FlagKind,
-    evidence: String,
+    pub(crate) kind: FlagKind,
+    pub(crate) evidence: String,
 }
 
 /// What a [`Flag`] says. It prints as one word.

@@ -6,7 +6,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::relabel::Permutation;
-use crate::saved::sections::Sections;
+use crate::saved::Sections;
 use crate::{Fit, Matrix, Parameters};
 
 /// A list of rows.

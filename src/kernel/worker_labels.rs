@@ -7,12 +7,11 @@ use std::ops::Range;
 use crate::Annotations;
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct WorkerLabels {
     /// Worker `w` has the pairs from `starts[w]` to `starts[w + 1]`.
-    starts: Vec<u32>,
+    pub starts: Vec<u32>,
     /// Each pair's label. A worker's are in ascending order.
-    labels: Vec<u32>,
+    pub labels: Vec<u32>,
 }
 
 impl WorkerLabels {

@@ -2,8 +2,6 @@
 
 pub(crate) mod aligned;
 pub(crate) mod assignment;
-#[cfg(feature = "serde")]
-pub(crate) mod bits;
 mod cgroup;
 pub(crate) mod cholesky;
 pub(crate) mod convergence;

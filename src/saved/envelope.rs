@@ -164,20 +164,8 @@ pub(super) struct SectionReader<R> {
 }
 
 impl<R: BufRead> SectionReader<R> {
-    /// Reads the next section, which must have this name. In format 2 it is an `Old`, which is migrated.
-    pub fn read<Old, T>(&mut self, name: &str) -> Result<T>
-    where
-        Old: DeserializeOwned + Into<T>,
-        T: DeserializeOwned,
-    {
-        match self.version {
-            2 => self.read_plain::<Old>(name).map(Into::into),
-            _ => self.read_plain(name),
-        }
-    }
-
-    /// The same, for a section that is read as it stands.
-    pub fn read_plain<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
+    /// Reads the next section, which must have this name.
+    pub fn read<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         let mut line = Vec::new();
         self.reader.read_until(b'\n', &mut line)?;
         if !line.ends_with(b"\n") {

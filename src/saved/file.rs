@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::Replacement;
 use super::envelope::{self, Kind, Opened, SectionWriter, damaged};
-use super::sections::{PredictorSection, Sections};
-use super::{Replacement, format2};
+use super::format3::{PredictorSection, Sections};
 use crate::{Error, Fit, Predictor, Result};
 
 const GZIP: [u8; 2] = [0x1f, 0x8b];
@@ -55,9 +55,9 @@ impl Fit {
             Opened::Format1(fit) => fit.migrate(),
             Opened::Sections(mut reader) => {
                 let sections = Sections {
-                    predictor: reader.read::<format2::Predictor, _>("predictor")?,
-                    labels: reader.read::<format2::Labels, _>("labels")?,
-                    result: reader.read::<format2::Outcome, _>("result")?,
+                    predictor: reader.read("predictor")?,
+                    labels: reader.read("labels")?,
+                    result: reader.read("result")?,
                 };
                 reader.finish().map(|()| sections)?
             }
@@ -89,7 +89,7 @@ impl Predictor {
         {
             Opened::Format1(fit) => fit.migrate().predictor,
             Opened::Sections(mut reader) => {
-                let section = reader.read::<format2::Predictor, _>("predictor")?;
+                let section = reader.read("predictor")?;
                 check_rest().map(|()| section)?
             }
         };

@@ -5,14 +5,11 @@ use std::f64::consts::LOG2_E;
 
 use serde::Deserialize;
 
-use super::format2::{Repeats, Scope, StopReason, WarningKind};
-use super::forms::SavedForm;
-use super::retired::Discount;
-use super::sections::{
-    Confusion, LabelsSection, PredictorSection, ResultSection, SavedTable, Sections,
+use super::format3::{
+    Confusion, Form, LabelsSection, Matrices, PredictorSection, Repeats, ResultSection, Scope,
+    Sections, StopReason, Table, Warning, WarningKind,
 };
-use crate::Warning;
-use crate::fit::Matrices;
+use super::retired::Discount;
 use crate::numeric::elementary;
 
 // What that release's `auto` took from its code when it predicted.
@@ -74,9 +71,9 @@ impl Fit {
         let data = self.data;
         let mut warnings: Vec<Warning> = self.warnings.into_iter().map(warning).collect();
         let own_warnings = warnings.split_off(self.n_data_warnings.min(warnings.len()));
-        let table = |NamedNumbers { name, scope, shape, values }| SavedTable {
+        let table = |NamedNumbers { name, scope, shape, values }| Table {
             name: name.into(),
-            scope: scope.into(),
+            scope,
             shape,
             values: values.into(),
         };
@@ -93,14 +90,14 @@ impl Fit {
                 ordinal: data.ordinal,
                 anonymous: data.anonymous,
                 merge_spellings: data.merge_spellings,
-                repeats: data.repeats.into(),
+                repeats: data.repeats,
                 originals: originals.map(Cow::from),
                 form,
             },
             labels: LabelsSection {
-                batches: Cow::default(),
+                batches: Vec::new(),
                 codes: Default::default(),
-                statements: Cow::default(),
+                statements: Default::default(),
                 tasks: Default::default(),
                 items: data.items.iter().collect(),
                 items_are_rows: false,
@@ -115,16 +112,16 @@ impl Fit {
                 weights: Vec::new(),
                 classifiers: Vec::new(),
                 item_data: Default::default(),
-                warnings: warnings.into(),
+                warnings,
             },
             result: ResultSection {
-                settings: Cow::default(),
+                settings: Default::default(),
                 probabilities: self.probabilities.into(),
                 prevalence: self.prevalence.map(Cow::from),
                 confusion: self.confusion.map_or(Confusion::None, |own| Confusion::Own(own.into())),
                 log_likelihood: self.log_likelihood,
                 objective: self.objective,
-                stop_reason: self.stop_reason.into(),
+                stop_reason: self.stop_reason,
                 iterations: self.iterations,
                 passes: self.passes,
                 n_starts: self.n_starts,
@@ -132,16 +129,16 @@ impl Fit {
                 tables: self.tables.into_iter().map(table).collect(),
                 diagnostics: None,
                 notes: self.notes.into(),
-                warnings: own_warnings.into(),
+                warnings: own_warnings,
             },
         }
     }
 
     /// That release chose how to predict by the model's name.
-    fn predictor(&self) -> (Option<SavedForm>, Option<Vec<usize>>) {
+    fn predictor(&self) -> (Option<Form>, Option<Vec<usize>>) {
         match self.model.as_str() {
-            "majority" => (Some(SavedForm::Vote), None),
-            "auto" if self.table("vote_only").is_some() => (Some(SavedForm::Vote), None),
+            "majority" => (Some(Form::Vote), None),
+            "auto" if self.table("vote_only").is_some() => (Some(Form::Vote), None),
             "auto" => {
                 let positions = |values: &[f64]| values.iter().map(|&at| at as usize).collect();
                 (self.auto(), self.table("original").map(positions))
@@ -153,7 +150,7 @@ impl Fit {
         }
     }
 
-    fn auto(&self) -> Option<SavedForm> {
+    fn auto(&self) -> Option<Form> {
         let (&[dependence, redundancy, doubt], &[scale]) =
             (self.table("discount")?, self.table("scale")?)
         else {
@@ -164,7 +161,7 @@ impl Fit {
             Some(matrices(n_subtypes, self.table(&format!("{name}_states"))?, self.table(name)?))
         };
         let opinion = match (self.table("weight"), panel("anchored", 2)) {
-            (Some(weights), _) => SavedForm::Weights {
+            (Some(weights), _) => Form::Weights {
                 prevalence: self.table("weight_states")?.iter().map(|log| log.exp()).collect(),
                 weights: weights.to_vec(),
                 is_ordinal: self.data.ordinal && n_classes > 2,
@@ -173,7 +170,7 @@ impl Fit {
             (None, Some(anchored)) => {
                 let share = ANCHORED_SHARE * dependence;
                 let share = share + doubt * (1.0 - share);
-                SavedForm::Product(vec![(1.0 - share, panel("free", 1)?), (share, anchored)])
+                Form::Product(vec![(1.0 - share, panel("free", 1)?), (share, anchored)])
             }
         };
 
@@ -181,11 +178,10 @@ impl Fit {
         let saturates = f64::from(n_classes <= MAX_SATURATED_CLASSES);
         let saturation = saturates * dependence * SATURATION_PER_BIT * n_bits;
         let discounted =
-            SavedForm::Discounted(Discount { redundancy, doubt, saturation }, opinion.into());
+            Form::Discounted(Discount { redundancy, doubt, saturation }, opinion.into());
         let vote_share = VOTE_SHARE * doubt;
-        let mixture =
-            SavedForm::Mixture(vec![(1.0 - vote_share, discounted), (vote_share, SavedForm::Vote)]);
-        Some(if scale == 1.0 { mixture } else { SavedForm::Power(scale, mixture.into()) })
+        let mixture = Form::Mixture(vec![(1.0 - vote_share, discounted), (vote_share, Form::Vote)]);
+        Some(if scale == 1.0 { mixture } else { Form::Power(scale, mixture.into()) })
     }
 
     fn table(&self, name: &str) -> Option<&[f64]> {
@@ -193,15 +189,17 @@ impl Fit {
     }
 }
 
-fn matrices(n_subtypes: usize, prevalence: &[f64], confusion: &[f64]) -> SavedForm {
+fn matrices(n_subtypes: usize, prevalence: &[f64], confusion: &[f64]) -> Form {
     let (prevalence, confusion) = (prevalence.to_vec(), confusion.to_vec().into());
-    SavedForm::Matrices(Matrices { n_subtypes, prevalence, confusion })
+    Form::Matrices(Matrices { n_subtypes, prevalence, confusion })
 }
 
 /// That release kept a warning as one sentence, whose last clause might advise a setting.
 fn warning((kind, sentence): (WarningKind, String)) -> Warning {
-    match sentence.rsplit_once("; ").filter(|(_, advice)| advice.contains('`')) {
-        Some((problem, advice)) => Warning::new(kind.into(), problem).with_remedy(advice),
-        None => Warning::new(kind.into(), sentence),
-    }
+    let (problem, remedy) =
+        match sentence.rsplit_once("; ").filter(|(_, advice)| advice.contains('`')) {
+            Some((problem, advice)) => (problem.to_owned(), Some(advice.to_owned())),
+            None => (sentence, None),
+        };
+    Warning { kind, problem, remedy, suggestions: Vec::new() }
 }

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use super::envelope::{self, Kind, SectionWriter, damaged};
 use super::file::{expanded, replace, with_file};
-use super::format2;
-use super::sections::PredictorSection;
+use super::format3::{PredictorSection, Project};
 use crate::Result;
 use crate::live::{Live, Snapshot};
 
@@ -28,7 +27,7 @@ impl Live {
         let (snapshot, predictor) = Snapshot::of(self);
         let mut sections = SectionWriter::begin(writer, Kind::LIVE)?;
         sections.write("predictor", &predictor.map(PredictorSection::new))?;
-        sections.write("project", &snapshot)?;
+        sections.write("project", &Project::new(snapshot))?;
         sections.finish()
     }
 
@@ -46,11 +45,8 @@ impl Live {
     /// As [`load`](Self::load).
     pub fn read_from(reader: impl Read) -> Result<Self> {
         let mut sections = envelope::open_sections(expanded(reader)?, Kind::LIVE)?;
-        let predictor: Option<PredictorSection<'_>> = match sections.version {
-            2 => sections.read_plain::<Option<format2::Predictor>>("predictor")?.map(Into::into),
-            _ => sections.read_plain("predictor")?,
-        };
-        let snapshot: Snapshot<'_> = sections.read::<format2::Project, _>("project")?;
+        let predictor: Option<PredictorSection<'_>> = sections.read("predictor")?;
+        let snapshot = sections.read::<Project<'_>>("project")?.restore();
         sections.finish()?;
         let predictor = predictor.map(PredictorSection::restore).transpose();
         predictor.and_then(|predictor| snapshot.restore(predictor)).map_err(damaged)

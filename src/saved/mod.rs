@@ -10,10 +10,9 @@ mod file;
 mod format1;
 #[cfg(feature = "json")]
 mod format2;
-mod forms;
+mod format3;
 #[cfg(feature = "json")]
 mod held;
-mod item_data;
 #[cfg(feature = "json")]
 mod live;
 #[cfg(feature = "json")]
@@ -23,8 +22,8 @@ mod marks;
 #[cfg(feature = "json")]
 mod replacement;
 mod retired;
-pub(crate) mod sections;
 
+pub(crate) use format3::Sections;
 #[cfg(feature = "json")]
 pub use lock::FitLock;
 #[cfg(feature = "json")]

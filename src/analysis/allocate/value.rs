@@ -20,10 +20,8 @@ pub(crate) const REACH: f64 = 3.0;
 
 /// The crowd that new labels would come from.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Crowd {
     pub accuracy: f64,
-    #[cfg_attr(feature = "serde", serde(rename = "worth"))]
     pub design_effect: DesignEffect,
 }
 

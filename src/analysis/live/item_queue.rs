@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ItemQueue {
     /// Each item's gain when it was last valued; `None` if it is not on offer.
     pub gains: Vec<Option<f64>>,
@@ -14,10 +13,8 @@ pub(crate) struct ItemQueue {
     pub parked: BTreeSet<u32>,
     /// The turn of the worker who was asked last.
     pub clock: f64,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub is_stale: Vec<bool>,
     /// The bits of a gain sort as its value does.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub order: BTreeSet<(Reverse<u64>, u32)>,
 }
 

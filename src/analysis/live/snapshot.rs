@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use super::Live;
 use super::item_queue::ItemQueue;
 use super::labels::Labels;
@@ -15,21 +13,16 @@ use crate::data::statements::Statement;
 use crate::intern::Interner;
 use crate::{Error, Predictor, Result, Scheme};
 
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Snapshot<'a> {
     pub confidence: f64,
     pub scheme: Cow<'a, Scheme>,
     pub classes: Cow<'a, [String]>,
     pub items: Vec<Cow<'a, str>>,
     pub workers: Vec<Cow<'a, str>>,
-    #[serde(rename = "ballots")]
     pub votes: Cow<'a, [ItemVotes]>,
     /// Each with its item and its worker.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub statements: Vec<((u32, u32), Statement)>,
-    #[serde(rename = "standings")]
     pub worker_states: Cow<'a, WorkerStates>,
-    #[serde(rename = "agenda")]
     pub queue: Cow<'a, ItemQueue>,
     pub crowd: Option<Crowd>,
 }

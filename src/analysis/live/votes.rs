@@ -8,8 +8,6 @@ use foldhash::HashMap;
 const SEARCHED: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub(crate) enum Response {
     Class(u32),
     External(u32),
@@ -28,7 +26,6 @@ impl Response {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Vote {
     pub worker: u32,
     pub answer: Response,
@@ -38,7 +35,6 @@ pub(crate) struct Vote {
 
 /// A vote never moves, so that finding one needs no upkeep.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ItemVotes {
     pub votes: Vec<Vote>,
     pub gold: Option<u32>,

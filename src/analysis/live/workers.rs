@@ -14,7 +14,6 @@ const USUAL_WEIGHT: f64 = 20.0;
 
 /// The labels that could be checked, and how many of them are expected to be right.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct AccuracyCounts {
     pub n_checked: f64,
     pub right: f64,
@@ -34,10 +33,8 @@ impl AccuracyCounts {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct WorkerState {
     pub n_labels: usize,
-    #[cfg_attr(feature = "serde", serde(rename = "tally"))]
     pub counts: AccuracyCounts,
     /// Their [edge](WorkerStates::edge) at the last refit, which that fit has taken in.
     pub fitted_edge: f64,
@@ -48,7 +45,6 @@ pub(crate) struct WorkerState {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct WorkerStates {
     pub workers: Vec<WorkerState>,
     pub crowd: AccuracyCounts,

@@ -56,7 +56,6 @@ pub struct Comparisons {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Comparison {
     pub worker: u32,
     pub things: [u32; 2],

@@ -6,7 +6,6 @@ use crate::data::votes::Votes;
 
 /// What one answer says.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Set {
     /// Ascending, so the classes come before any external labels.
     pub labels: Vec<usize>,

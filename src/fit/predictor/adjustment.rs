@@ -11,7 +11,6 @@ const MODEL_FLOOR: f64 = 1e-3;
 /// An item's new log-probabilities are a weighted sum of [terms](Term). An empty list of weights
 /// leaves its terms out.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Adjustment {
     /// What a classifier's probabilities replace.
     pub prevalence: Vec<f64>,
@@ -23,16 +22,13 @@ pub(crate) struct Adjustment {
     /// Labels × classes.
     pub confusion: Vec<f64>,
     /// Without it, a classifier is measured against the prevalence, and counts alike on every item.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub footing: Option<Footing>,
     /// With a weight for each worker.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub stated: Option<(Leads, Vec<f64>)>,
 }
 
 /// Puts classifiers on the same footing as the labels.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Footing {
     /// Classifiers × classes: what each says of an item of which it knows nothing.
     pub centers: Vec<f64>,

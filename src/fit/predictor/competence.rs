@@ -7,30 +7,24 @@ use crate::numeric::{elementary, simplex, unrolled, vector};
 
 /// Its last worker is an average one, who has no labels and stands for anyone new.
 #[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Competence {
     pub pairs: WorkerLabels,
     /// For each pair, the [odds](Mace) of the worker's label.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub odds: Vec<f64>,
     /// For each worker, the odds of a label that they have never given, times the crowd's habit of it.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub new_label_odds: Vec<f64>,
     /// For each worker, what one of their labels counts as in a vote.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub vote_weights: Vec<f64>,
     pub crowd_habit: Vec<f64>,
     /// See [`Mace::new`].
     pub decay: Option<f64>,
     pub calibration: Calibration,
     /// `None` if it was fitted to labels without a stated confidence.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub trust: Option<Trust>,
 }
 
 /// How far the workers' stated confidence is believed.
 #[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Trust {
     pub leads: Leads,
     /// For each worker, from 0, if all their labels count alike, to 1, if each counts as it claims.
@@ -41,7 +35,6 @@ pub(crate) struct Trust {
 const LEAST_WORTH: f64 = 1e-3;
 
 #[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Calibration {
     pub log_prevalence: Vec<f64>,
     /// The temperature of an item with n labels is 1 + (n + 1) × this.

@@ -4,7 +4,6 @@ use crate::Annotations;
 use crate::numeric::{elementary, simplex, vector};
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Completion {
     /// The probabilities of an item on which no label names a class.
     pub prevalence: Vec<f64>,

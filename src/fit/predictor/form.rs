@@ -39,14 +39,12 @@ pub(crate) enum Form {
 
 /// A confusion matrix for each worker, or one that all share.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Matrices {
     /// The hidden states of each class.
     pub n_subtypes: usize,
     /// The share of items in each state.
     pub prevalence: Vec<f64>,
     /// The matrices one after another, each row-major, states × labels.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub confusion: Arc<Vec<f64>>,
 }
 

@@ -18,15 +18,14 @@ const SAME: f64 = 1e-7;
 const CLASS_PRIOR: f64 = 10.0;
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Leads {
-    floor: f64,
-    greatest: f64,
+    pub floor: f64,
+    pub greatest: f64,
     /// For each class: its mean stated probability, and its labels' mean lead as a share of their workers' usual.
-    shares: Vec<f64>,
-    factors: Vec<f64>,
+    pub shares: Vec<f64>,
+    pub factors: Vec<f64>,
     /// For each worker, what their leads are measured from: 0, unless their numbers are often below chance.
-    origins: Vec<f64>,
+    pub origins: Vec<f64>,
     /// Each worker's mean lead; 0 if they state nothing, or always the same.
     pub usual: Vec<f64>,
 }

@@ -7,7 +7,6 @@ use crate::Annotations;
 
 /// For each worker, the row of the form inside that scores their labels.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct RowIndex {
     pub of_workers: Vec<u32>,
     /// The row of anyone new, which is the last.

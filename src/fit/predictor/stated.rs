@@ -9,7 +9,6 @@ const LEAST_LEAD: f64 = 1e-8;
 
 /// An item's probabilities are the mean of those that its workers stated.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stated {
     /// The confidence of a label that has none.
     pub usual_confidence: f64,

@@ -15,7 +15,6 @@ use crate::numeric::{elementary, vector, vectorized};
 
 /// The listed cells of each matrix, column by column, so that a label reads one stretch of them.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Cells {
     pub n_classes: usize,
     pub n_answers: usize,
@@ -84,14 +83,11 @@ impl Cells {
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sparse {
     pub cells: Cells,
     /// For each matrix and class, the probability of any one label that is not listed.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub shared: Vec<f64>,
     /// Each listed cell's probability, over the one that its row shares.
-    #[cfg_attr(feature = "serde", serde(with = "crate::numeric::bits"))]
     pub ratios: Vec<f64>,
 }
 

@@ -12,7 +12,6 @@ pub struct Case<'a, M> {
 
 /// The marks that an item is found to have.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Consensus<M> {
     pub marks: Vec<M>,
     /// One for each mark.

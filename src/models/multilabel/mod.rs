@@ -67,7 +67,6 @@ pub struct SetFit {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Found {
     pub is_hedged: bool,
     /// In order, the items of a hedged fit that are not held to one class.

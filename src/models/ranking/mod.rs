@@ -109,8 +109,8 @@ impl Scale {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "rank")]
 pub struct Ranker {
-    workers: bool,
-    prior: bool,
+    pub(crate) workers: bool,
+    pub(crate) prior: bool,
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) scale: Scale,
 }

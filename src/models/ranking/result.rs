@@ -18,7 +18,6 @@ pub struct Ranking {
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Found {
     pub ranker: Ranker,
     pub places: Vec<Place>,

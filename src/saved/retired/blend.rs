@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{Discount, Temper};
-use crate::fit::{Form, RetiredForm, RetiredScorer, Scorer, WorkerMap, score_votes};
+use crate::fit::{RetiredForm, RetiredScorer, Scorer, WorkerMap, score_votes};
 use crate::kernel::{self, Dense, StateTable, Weighted};
 use crate::numeric::{elementary, simplex, vector};
-use crate::saved::forms::SavedForm;
+use crate::saved::format3::{Form, Mirror};
 use crate::{Annotations, Result};
 
 #[derive(Debug)]
-pub(crate) struct Blend(pub SavedForm);
+pub(in crate::saved) struct Blend(pub Form);
 
 impl RetiredForm for Blend {
     fn for_workers(&self, roster: &WorkerMap) -> Result<Arc<dyn RetiredForm>> {
@@ -29,35 +29,33 @@ impl RetiredForm for Blend {
     }
 }
 
-fn apply_roster(form: &mut SavedForm, roster: &WorkerMap) -> Result<()> {
+fn apply_roster(form: &mut Form, roster: &WorkerMap) -> Result<()> {
     match form {
-        SavedForm::Weights { weights, .. } => *weights = roster.rows(weights)?,
-        SavedForm::Mixture(members) | SavedForm::Product(members) => {
+        Form::Weights { weights, .. } => *weights = roster.rows(weights)?,
+        Form::Mixture(members) | Form::Product(members) => {
             members.iter_mut().try_for_each(|(_, member)| apply_roster(member, roster))?;
         }
-        SavedForm::Discounted(_, inner)
-        | SavedForm::Power(_, inner)
-        | SavedForm::Tempered(_, inner) => apply_roster(inner, roster)?,
-        current => *current = Form::from(current.clone()).for_workers(roster)?.into(),
+        Form::Discounted(_, inner) | Form::Power(_, inner) | Form::Tempered(_, inner) => {
+            apply_roster(inner, roster)?
+        }
+        current => *current = Form::of(&current.clone().restore().for_workers(roster)?),
     }
     Ok(())
 }
 
-fn suits(form: &SavedForm, terms: &Annotations, n_workers: usize) -> bool {
+fn suits(form: &Form, terms: &Annotations, n_workers: usize) -> bool {
     match form {
-        SavedForm::Weights { prevalence, weights, .. } => {
+        Form::Weights { prevalence, weights, .. } => {
             prevalence.len() == terms.n_classes() && weights.len() == n_workers
         }
-        SavedForm::Mixture(members) | SavedForm::Product(members) => {
+        Form::Mixture(members) | Form::Product(members) => {
             members.iter().all(|(_, member)| suits(member, terms, n_workers))
         }
-        SavedForm::Discounted(_, inner) | SavedForm::Power(_, inner) => {
-            suits(inner, terms, n_workers)
-        }
-        SavedForm::Tempered(temper, inner) => {
+        Form::Discounted(_, inner) | Form::Power(_, inner) => suits(inner, terms, n_workers),
+        Form::Tempered(temper, inner) => {
             temper.offsets.len() == terms.n_classes() && suits(inner, terms, n_workers)
         }
-        current => Form::from(current.clone()).suits(terms, n_workers),
+        current => current.clone().restore().suits(terms, n_workers),
     }
 }
 
@@ -73,21 +71,21 @@ enum Node {
 }
 
 impl Node {
-    fn new(form: &SavedForm, terms: &Annotations) -> Self {
-        let one = |inner: &SavedForm| Box::new(Self::new(inner, terms));
-        let each = |members: &[(f64, SavedForm)]| {
+    fn new(form: &Form, terms: &Annotations) -> Self {
+        let one = |inner: &Form| Box::new(Self::new(inner, terms));
+        let each = |members: &[(f64, Form)]| {
             members.iter().map(|(share, member)| (*share, Self::new(member, terms))).collect()
         };
         match form {
-            SavedForm::Weights { prevalence, weights, is_ordinal } => {
+            Form::Weights { prevalence, weights, is_ordinal } => {
                 Self::Weights(prevalence.clone(), Weighted::new(weights.clone(), *is_ordinal))
             }
-            SavedForm::Mixture(members) => Self::Mixture(each(members)),
-            SavedForm::Product(members) => Self::Product(each(members)),
-            SavedForm::Discounted(discount, inner) => Self::Discounted(*discount, one(inner)),
-            SavedForm::Power(power, inner) => Self::Power(*power, one(inner)),
-            SavedForm::Tempered(temper, inner) => Self::Tempered(temper.clone(), one(inner)),
-            current => Self::Current(Scorer::new(&current.clone().into(), terms)),
+            Form::Mixture(members) => Self::Mixture(each(members)),
+            Form::Product(members) => Self::Product(each(members)),
+            Form::Discounted(discount, inner) => Self::Discounted(*discount, one(inner)),
+            Form::Power(power, inner) => Self::Power(*power, one(inner)),
+            Form::Tempered(temper, inner) => Self::Tempered(temper.clone(), one(inner)),
+            current => Self::Current(Scorer::new(&current.clone().restore(), terms)),
         }
     }
 

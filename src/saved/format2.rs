@@ -1,18 +1,16 @@
-//! A fit of sets. Its `names` and `labels` are a fit's `predictor` and `labels`, with a label for each tick.
+//! Where format 2, which release 0.2.0 wrote, is more than [format 3](super::format3) with some fields left out.
 
-use serde::Deserialize;
-
-use super::{Warning, each};
+use super::format3::Scale;
 use crate::data::Catalog;
 use crate::data::ticks::{Set, SetAnswers};
 use crate::data::votes::Votes;
-use crate::{Annotations, Names, Repeats, Ticks, multilabel};
+use crate::{Annotations, Names, Repeats, Ticks};
 
 /// The external label that stood for an answer with no tick.
 const BLANK: &str = "∅";
 
-/// The answers that these labels are the ticks of.
-pub(in crate::saved) fn ticks(labels: &Annotations) -> Ticks {
+/// A fit of sets had no section `answers`, but a label for each tick.
+pub(super) fn ticks(labels: &Annotations) -> Ticks {
     let blank = labels.label_names().id(BLANK).filter(|&label| labels.class_of(label).is_none());
     let blank = blank.map_or(usize::MAX, |label| label.index());
     let mut answers = Vec::new();
@@ -46,17 +44,12 @@ pub(in crate::saved) fn ticks(labels: &Annotations) -> Ticks {
     Ticks::new(names, SetAnswers::collect(labels.n_items(), answers))
 }
 
-/// The section `result`.
-#[derive(Deserialize)]
-pub(in crate::saved) struct SetResult {
-    is_hedged: bool,
-    beliefs: Vec<f64>,
-    probabilities: Vec<f64>,
-    warnings: Vec<Warning>,
+/// What a live project took the labels that are not independent to have.
+pub(super) fn redundancy() -> f64 {
+    0.4
 }
 
-impl From<SetResult> for multilabel::Found {
-    fn from(SetResult { is_hedged, beliefs, probabilities, warnings }: SetResult) -> Self {
-        Self { is_hedged, agreed: Vec::new(), beliefs, probabilities, warnings: each(warnings) }
-    }
+/// The only one that a ranking could have.
+pub(super) fn scale() -> Scale {
+    Scale::LogOdds
 }
