@@ -18,6 +18,7 @@ mod indices;
 mod item_column;
 pub(crate) mod item_data;
 pub(crate) mod marks;
+pub(crate) mod merging;
 mod names;
 mod needs;
 mod origin;

@@ -98,6 +98,14 @@ impl Annotations {
         }
     }
 
+    /// The same, for the items that `keep` accepts.
+    pub(crate) fn selected_if(&self, keep: impl Fn(usize) -> bool + Sync) -> Self {
+        match self.votes.map_chunks(0, |mut items| items.all(&keep)).into_iter().all(|all| all) {
+            true => self.clone(),
+            false => self.selected(&Vec::from_iter((0..self.n_items()).filter(|&item| keep(item)))),
+        }
+    }
+
     /// At most `n` items, evenly spaced.
     pub(crate) fn sampled(&self, n: usize) -> Self {
         let (n_copies, n) = (self.n_copies() as u64, n.min(self.n_copies()) as u64);
@@ -105,16 +113,6 @@ impl Annotations {
         match self.votes.is_folded() {
             true => self.copies_at(positions),
             false => self.selected(&Vec::from_iter(positions)),
-        }
-    }
-
-    /// Each worker's votes given to their original, who then has only their commonest label on
-    /// an item, once; or each of those that tie.
-    pub(crate) fn merged(&self, originals: &[usize]) -> Self {
-        let has_copies = originals.iter().enumerate().any(|(worker, &original)| worker != original);
-        match !self.is_anonymous() && (has_copies || self.n_repeats() > 0) {
-            true => Self { votes: Arc::new(self.votes.merge(originals)), ..self.clone() },
-            false => self.clone(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Repeats;
 use super::statements::Statements;
 use crate::error::{Error, Result};
-use crate::numeric::memory;
+use crate::numeric::{memory, parallel, vector};
 use crate::text;
 
 /// Votes are counted in `u32`.
@@ -13,6 +13,12 @@ pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
 /// Sums of counts up to this are exact in a float.
 pub(crate) const MAX_COUNTED: u64 =
     if usize::BITS < 64 { MAX_VOTES as u64 } else { 10_u64.pow(15) };
+
+/// Below this many votes, waking a thread costs more than it saves.
+pub(crate) const MIN_CHUNK_VOTES: usize = 5000;
+/// A chunk's totals must stay cheap beside its votes.
+const VOTES_PER_TOTAL: usize = 4;
+const MAX_CHUNKS: usize = 64;
 
 /// Who said what about each item, in the order given.
 ///
@@ -218,16 +224,47 @@ impl Votes {
         (0..n).map(|part| boundary(part)..boundary(part + 1)).collect()
     }
 
+    /// Runs `work` on parts of the items that depend on the data alone, on all threads. Each part is large enough to be
+    /// worth `n_totals` totals of its own.
+    pub fn map_chunks<T: Send>(
+        &self,
+        n_totals: usize,
+        work: impl Fn(Range<usize>) -> T + Sync,
+    ) -> Vec<T> {
+        let chunk_votes = MIN_CHUNK_VOTES.max(VOTES_PER_TOTAL * n_totals);
+        // A power of two, so that the usual numbers of threads share the chunks evenly.
+        let chunks = self.split(1 << (self.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2());
+        parallel::map(chunks.len(), |chunk| work(chunks[chunk].clone()))
+    }
+
+    /// Sums over all the items. `add(items, totals)` adds the share of some to totals that start at 0.
+    pub fn sum_chunks(
+        &self,
+        n_totals: usize,
+        add: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) -> Vec<f64> {
+        let parts = self.map_chunks(n_totals, |items| {
+            let mut totals = vec![0.0; n_totals];
+            add(items, &mut totals);
+            totals
+        });
+        let add = |mut totals: Vec<f64>, part: Vec<f64>| {
+            vector::add(&mut totals, &part);
+            totals
+        };
+        parts.into_iter().reduce(add).expect("there is always a chunk")
+    }
+
     /// The votes of some items, which are numbered afresh.
     pub fn select(&self, items: impl Iterator<Item = usize>) -> Self {
         let (mut kept, mut counts, mut copies) = (Self::empty(), Vec::new(), Vec::new());
         for item in items {
             copies.extend(self.copies.get(item));
-            kept.workers.extend(&self.workers[self.span(item)]);
-            kept.labels.extend(&self.labels[self.span(item)]);
             counts.extend(self.counts(self.span(item)));
-            self.span(item).for_each(|at| kept.statements.push_from(&self.statements, at));
-            kept.starts.push(kept.len() as u32);
+            for position in self.span(item) {
+                kept.push_from(self, position);
+            }
+            kept.end_item();
         }
         kept.with_counts(counts).with_copies(copies)
     }
@@ -261,45 +298,30 @@ impl Votes {
         Self { starts, workers, labels, statements, ..Self::empty() }
     }
 
-    /// See [`Annotations::merged`](super::Annotations::merged). Workers past the `originals` are their own.
-    pub fn merge(&self, originals: &[usize]) -> Self {
-        let (mut kept, mut votes) = (Self::empty(), Vec::new());
-        for item in 0..self.n_items() {
-            votes.clear();
-            votes.extend(self.of(item).zip(self.span(item)).map(|((worker, label), position)| {
-                (*originals.get(worker).unwrap_or(&worker) as u32, label as u32, position as u32)
-            }));
-            votes.sort_unstable();
-            for own in votes.chunk_by(|a, b| a.0 == b.0) {
-                let by_label = || own.chunk_by(|a, b| a.1 == b.1);
-                let most = by_label().map(<[_]>::len).max();
-                for alike in by_label().filter(|alike| Some(alike.len()) == most) {
-                    // A copy's confidence is on another scale than their original's.
-                    let positions = alike.iter().map(|vote| vote.2 as usize);
-                    let own = positions.filter(|&at| self.workers[at] == alike[0].0);
-                    kept.statements.push_mean(&self.statements, own);
-                    kept.workers.push(alike[0].0);
-                    kept.labels.push(alike[0].1);
-                }
-            }
-            kept.starts.push(kept.len() as u32);
-        }
-        kept
-    }
-
     /// The votes for which `keep(item, position)` holds.
     pub fn filter(&self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
         let (mut kept, mut counts) = (Self::empty(), Vec::new());
         for item in 0..self.n_items() {
             for position in self.span(item).filter(|&position| keep(item, position)) {
-                kept.workers.push(self.workers[position]);
-                kept.labels.push(self.labels[position]);
+                kept.push_from(self, position);
                 counts.extend(self.counts.get(position));
-                kept.statements.push_from(&self.statements, position);
             }
-            kept.starts.push(kept.len() as u32);
+            kept.end_item();
         }
         kept.with_counts(counts).with_copies(self.copies.clone())
+    }
+
+    /// Adds another's vote, without its count, to the item that is being built.
+    #[inline(always)]
+    fn push_from(&mut self, other: &Self, position: usize) {
+        self.workers.push(other.workers[position]);
+        self.labels.push(other.labels[position]);
+        self.statements.push_from(&other.statements, position);
+    }
+
+    /// Makes an item of the votes that were added since the last.
+    pub(super) fn end_item(&mut self) {
+        self.starts.push(self.len() as u32);
     }
 
     /// Applies the policy, and returns how many votes repeat a worker's earlier one.
@@ -331,6 +353,6 @@ impl Votes {
 }
 
 /// Replaces each length by the sum of those before it.
-pub(super) fn running_starts(lengths: &mut [u32]) {
+pub(crate) fn running_starts(lengths: &mut [u32]) {
     lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
 }

@@ -140,11 +140,12 @@ impl Start {
         }
     }
 
-    /// The same item-level start, for [some of the items](Annotations::selected).
-    pub fn selected(&self, data: &Annotations, items: &[usize]) -> Cow<'_, Self> {
-        if matches!(self, Self::Vote) || items.len() == data.n_items() {
+    /// The same item-level start, for [some of the items](Annotations::selected_if).
+    pub fn selected_if(&self, data: &Annotations, keep: impl Fn(usize) -> bool) -> Cow<'_, Self> {
+        if matches!(self, Self::Vote) || (0..data.n_items()).all(&keep) {
             return Cow::Borrowed(self);
         }
+        let items = Vec::from_iter((0..data.n_items()).filter(|&item| keep(item)));
         let mut rows = vec![0.0; items.len() * data.n_classes()];
         for (&item, row) in items.iter().zip(rows.chunks_exact_mut(data.n_classes())) {
             self.posterior(data, item, row);

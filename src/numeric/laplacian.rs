@@ -2,7 +2,7 @@
 
 pub(crate) use std::array::from_fn as lanes;
 
-use super::vectorized;
+use super::{vector, vectorized};
 
 /// Conjugate gradients need about as many steps as the longest chain of nodes has links.
 const MAX_STEPS: usize = 2000;
@@ -10,6 +10,7 @@ const MAX_STEPS: usize = 2000;
 /// A graph's Laplacian, with `ridge` added to its diagonal.
 pub(crate) struct Laplacian<'a> {
     pub n_nodes: usize,
+    /// It is quickest if those with the same first node are together.
     pub pairs: &'a [[u32; 2]],
     /// For each pair.
     pub weights: Vec<f64>,
@@ -18,7 +19,7 @@ pub(crate) struct Laplacian<'a> {
 
 impl Laplacian<'_> {
     pub fn edges(&self) -> impl Iterator<Item = ([usize; 2], f64)> {
-        let pairs = self.pairs.iter().map(|pair| pair.map(|node| node as usize));
+        let pairs = self.pairs.iter().map(|&[a, b]| [a as usize, b as usize]);
         pairs.zip(self.weights.iter().copied())
     }
 
@@ -33,6 +34,9 @@ impl Laplacian<'_> {
     pub fn solve<const N: usize>(&self, right: &[[f64; N]]) -> Vec<[f64; N]> {
         /// What is left of the squared residual. A weak link shows only in its last digits.
         const TOLERANCE: f64 = 1e-14;
+        if right.as_flattened().iter().all(|&value| value == 0.0) {
+            return right.to_vec();
+        }
         let diagonal = self.diagonal();
         let size = |residual: &[[f64; N]]| {
             sum_lanes(residual.iter().zip(&diagonal).map(|(it, own)| it.map(|it| it * it / own)))
@@ -71,10 +75,20 @@ impl Laplacian<'_> {
     #[inline(always)]
     pub fn times<const N: usize>(&self, values: &[[f64; N]]) -> Vec<[f64; N]> {
         let mut product: Vec<_> = values.iter().map(|own| own.map(|it| self.ridge * it)).collect();
-        for (pair, weight) in self.edges() {
-            let flow = lanes(|lane| weight * (values[pair[0]][lane] - values[pair[1]][lane]));
-            add_flow(&mut product, pair, flow);
+        let Some(([mut node, _], _)) = self.edges().next() else { return product };
+        // A node's outflow stays in registers until its pairs end.
+        let (mut own, mut outflow) = (values[node], [0.0; N]);
+        for ([a, b], weight) in self.edges() {
+            if a != node {
+                vector::add(&mut product[node], &outflow);
+                (node, own, outflow) = (a, values[a], [0.0; N]);
+            }
+            let mut flow = values[b];
+            vector::zip_with(&mut flow, &own, |other, own| weight * (own - other));
+            vector::add(&mut outflow, &flow);
+            vector::zip_with(&mut product[b], &flow, |total, flow| total - flow);
         }
+        vector::add(&mut product[node], &outflow);
         product
     }
 }
@@ -86,8 +100,8 @@ pub(crate) fn add_flow<const N: usize>(
     [a, b]: [usize; 2],
     flow: [f64; N],
 ) {
-    totals[a] = lanes(|lane| totals[a][lane] + flow[lane]);
-    totals[b] = lanes(|lane| totals[b][lane] - flow[lane]);
+    vector::add(&mut totals[a], &flow);
+    vector::zip_with(&mut totals[b], &flow, |total, flow| total - flow);
 }
 
 pub(crate) fn sum_lanes<const N: usize>(values: impl Iterator<Item = [f64; N]>) -> [f64; N] {

@@ -63,6 +63,18 @@ pub(crate) fn meanwhile<A, B: Send>(
     (here(), elsewhere())
 }
 
+/// Runs `work` on a thread of the pool, if it `is_large`.
+///
+/// There a loop starts at once, and other threads join in as they wake. From outside, each loop waits for one to wake, which
+/// takes as long as a pass over a hundred thousand labels.
+pub(crate) fn within_pool<T: Send>(is_large: bool, work: impl FnOnce() -> T + Send) -> T {
+    match is_large && width() > 1 {
+        #[cfg(feature = "parallel")]
+        true => rayon::scope(|_| work()),
+        _ => work(),
+    }
+}
+
 /// How many jobs may run at once. It may size a batch of jobs, never change what they give.
 pub(crate) fn width() -> usize {
     #[cfg(feature = "parallel")]

@@ -75,9 +75,25 @@ pub(crate) fn winners(probabilities: &[f64]) -> impl Iterator<Item = usize> + Cl
     (0..probabilities.len()).filter(move |&index| probabilities[index] >= threshold)
 }
 
+/// The same, written to `room` without a branch that the CPU could mispredict.
+#[inline(always)]
+pub(crate) fn list_winners<'a>(probabilities: &[f64], room: &'a mut [usize]) -> &'a [usize] {
+    let (threshold, mut n_winners) = (max(probabilities) - TIE, 0);
+    for (index, &probability) in probabilities.iter().enumerate() {
+        room[n_winners] = index;
+        n_winners += usize::from(probability >= threshold);
+    }
+    &room[..n_winners]
+}
+
 /// The first of the [`winners`].
+#[inline(always)]
 pub(crate) fn winner(probabilities: &[f64]) -> usize {
-    winners(probabilities).next().unwrap_or(0)
+    let threshold = max(probabilities) - TIE;
+    let earlier = |first, (index, &own): (usize, &f64)| {
+        std::hint::select_unpredictable(own >= threshold, index, first)
+    };
+    probabilities.iter().enumerate().rev().fold(0, earlier)
 }
 
 pub(crate) fn set_one_hot(probabilities: &mut [f64], index: usize) {

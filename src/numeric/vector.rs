@@ -70,3 +70,16 @@ pub(crate) fn sum(values: &[f64]) -> f64 {
     blocks.iter().for_each(|block| add(&mut totals, block));
     (totals[0] + totals[2]) + (totals[1] + totals[3]) + rest.iter().sum::<f64>()
 }
+
+/// `target[index] += amount`.
+#[inline(always)]
+pub(crate) fn add_at(target: &mut [f64], index: usize, amount: f64) {
+    const UNITS: [[f64; 4]; 4] =
+        [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+    if target.len() <= 4 {
+        // Adding a whole vector lets a short target stay in a register.
+        zip_with(target, &UNITS[index], |total, unit| total + amount * unit);
+    } else {
+        target[index] += amount;
+    }
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::scorer::Scorer;
 use super::{Adjustment, Competence, Completion, RowIndex, Stated, WorkerMap};
+use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Monitor, Result};
@@ -78,7 +79,10 @@ impl Form {
         let scorer = Scorer::new(self, data);
         let n_classes = data.n_classes();
         let mut probabilities = vec![0.0; data.n_items() * n_classes];
-        let batch = BATCH.next_multiple_of(n_classes);
+        // Items with many labels are too few to be shared out by their values alone.
+        let by_votes =
+            MIN_CHUNK_VOTES as f64 * data.n_items() as f64 / data.votes.len().max(1) as f64;
+        let batch = BATCH.div_ceil(n_classes).min(by_votes as usize + 1) * n_classes;
         for (step, rows) in probabilities.chunks_mut(batch * BATCHES_PER_REPORT).enumerate() {
             let n_done = step * batch * BATCHES_PER_REPORT / n_classes;
             monitor.report("predicting", n_done as u64, Some(data.n_items() as u64))?;

@@ -6,8 +6,9 @@
 
 use super::WorkerMap;
 use crate::Annotations;
+use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::fit::EvidenceConstants;
-use crate::numeric::{elementary, simplex, vector};
+use crate::numeric::{elementary, parallel, simplex, vector};
 
 /// What is learned of confidence is learned from about this many votes, and from the first few of every worker.
 const SAMPLE_VOTES: usize = 500_000;
@@ -62,10 +63,9 @@ impl Leads {
             origins: vec![0.0; data.n_workers()],
             usual: vec![0.0; data.n_workers()],
         };
-        let mut others = Vec::new();
-        let of_workers = |value: &mut dyn FnMut(&Claim) -> f64| {
+        let of_workers = |values: &[f64]| {
             let mut sums = vec![[0.0; 3]; data.n_workers()];
-            for (claim, value) in claims.iter().map(|claim| (claim, value(claim))) {
+            for (claim, &value) in claims.iter().zip(values) {
                 vector::add(&mut sums[claim.worker], &[1.0, value, value * value]);
             }
             let moments = |[n, total, squares]: [f64; 3]| {
@@ -76,20 +76,22 @@ impl Leads {
             )
         };
         // On a slider from 0 to 100, or as the probability of a long text, a low number still says something.
-        let plain = of_workers(&mut |claim| leads.lead(data, claim, &mut others));
+        let plain = of_workers(&leads.of_all(data, &claims));
         leads.origins = plain.iter().map(|(mean, deviation)| (mean - deviation).min(0.0)).collect();
         leads.shares = stated_shares(data, &claims);
 
         let varies = varies(data, &claims);
-        let usual = of_workers(&mut |claim| leads.lead(data, claim, &mut others).max(0.0));
-        leads.usual = usual
+        let positive =
+            Vec::from_iter(leads.of_all(data, &claims).into_iter().map(|lead| lead.max(0.0)));
+        leads.usual = of_workers(&positive)
             .iter()
             .zip(varies)
             .map(|((mean, _), varies)| if varies { *mean } else { 0.0 })
             .collect();
         let mut sums = vec![[CLASS_PRIOR; 2]; k];
-        for claim in claims.iter().filter(|claim| leads.usual[claim.worker] > 0.0) {
-            let lead = leads.lead(data, claim, &mut others).max(0.0);
+        for (claim, lead) in
+            claims.iter().zip(positive).filter(|(claim, _)| leads.usual[claim.worker] > 0.0)
+        {
             vector::add(&mut sums[claim.label], &[1.0, lead / leads.usual[claim.worker]]);
         }
         leads.factors = sums.into_iter().map(|[n, total]| total / n).collect();
@@ -120,6 +122,17 @@ impl Leads {
             .for_each(|other| *other = (*other / usual).clamp(-self.greatest, self.greatest));
         // A worker who doubts their label says little by it, but never the opposite.
         Some((lead / usual).clamp(0.0, self.greatest) - 1.0)
+    }
+
+    fn of_all(&self, data: &Annotations, claims: &[Claim]) -> Vec<f64> {
+        let mut leads = vec![0.0; claims.len()];
+        parallel::for_each_chunk(&mut leads, MIN_CHUNK_VOTES, |first, leads| {
+            let mut others = Vec::new();
+            for (lead, claim) in leads.iter_mut().zip(&claims[first..]) {
+                *lead = self.lead(data, claim, &mut others);
+            }
+        });
+        leads
     }
 
     #[inline]

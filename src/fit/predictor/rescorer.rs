@@ -2,6 +2,7 @@
 
 use super::scorer::Scorer;
 use super::{Form, Predictor, WorkerMap};
+use crate::data::merging::Split;
 use crate::data::votes::Votes;
 use crate::{Annotations, Result};
 
@@ -53,7 +54,7 @@ impl Rescorer {
 
     fn counted(&self, votes: Votes) -> Votes {
         match &self.originals {
-            Some(originals) => votes.merge(originals),
+            Some(originals) => votes.merge(originals, Split::KeepAll),
             None => votes,
         }
     }

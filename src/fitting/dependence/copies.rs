@@ -4,7 +4,9 @@
 //! [workers outside the group](super::outsiders) can show those. In doubt, workers are not copies.
 
 use super::{Rules, outsiders, pairs};
+use crate::data::merging::Split;
 use crate::fit::Dependence;
+use crate::numeric::parallel;
 use crate::numeric::statistics::binomial_surprise;
 use crate::numeric::union_find::UnionFind;
 use crate::{Annotations, Warning, WarningKind, WorkerId, text};
@@ -49,9 +51,10 @@ impl Copies {
         if data.is_anonymous() {
             return copies;
         }
-        let mut sample = pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS);
+        let mut sample =
+            pairs::affordable(&data.without_external(), MIN_SHARED_ITEMS).without_confidence();
         if sample.n_repeats() > 0 {
-            sample = without_split_votes(&sample.merged(&copies.originals));
+            sample = as_one_worker(&sample, &copies.originals);
         }
         let mut suspects = suspects(&sample);
         if suspects.is_empty() {
@@ -65,9 +68,9 @@ impl Copies {
             .map(|least| suspects.partition_point(|pair| pair.agreement() >= least))
             .to_vec();
         ends.dedup();
-        for end in ends.into_iter().filter(|&end| end > 0) {
-            copies.evidence.extend(confirmed(&sample, &suspects[..end], &is_rule));
-        }
+        ends.retain(|&end| end > 0);
+        let at_level = |level: usize| confirmed(&sample, &suspects[..ends[level]], &is_rule);
+        copies.evidence = parallel::map(ends.len(), at_level).concat();
         copies.originals = components(data.n_workers(), &copies.evidence);
         copies
     }
@@ -87,48 +90,45 @@ impl Copies {
     }
 }
 
-/// A worker whose repeats or copies are evenly split on an item has a vote for each label there, which
-/// would make even exact copies disagree. `data` is merged, so those votes are adjacent.
-fn without_split_votes(data: &Annotations) -> Annotations {
-    let workers = &data.votes.workers;
-    let is_alone = |item: usize, position: usize| {
-        let span = data.votes.span(item);
-        let is_twin = |other: usize| span.contains(&other) && workers[other] == workers[position];
-        !is_twin(position.wrapping_sub(1)) && !is_twin(position + 1)
-    };
-    data.with_votes(data.votes.filter(is_alone))
+/// Each group's commonest label on each item. An even split has none, or even exact copies would disagree.
+fn as_one_worker(data: &Annotations, groups: &[usize]) -> Annotations {
+    data.with_votes(data.votes.merge(groups, Split::Drop))
 }
 
 /// The pairs of those groups that disagree too seldom for how often they are shown to be wrong.
 fn confirmed(data: &Annotations, pairs: &[PairAgreement], is_rule: &[bool]) -> Vec<PairAgreement> {
     // Every suspect group counts once, so that copies elsewhere cannot outvote a good one.
     let groups = components(data.n_workers(), pairs);
-    let merged = without_split_votes(&data.merged(&groups));
-    let votes = merged.votes.by_worker(data.n_workers());
     let group_of = |pair: &PairAgreement| groups[pair.workers[0]];
     let mut pairs = pairs.to_vec();
     pairs.sort_by_key(group_of);
-    let mut confirmed = Vec::new();
-    for pairs in pairs.chunk_by(|a, b| group_of(a) == group_of(b)) {
+    let mut suspects = Vec::from_iter(pairs.chunk_by(|a, b| group_of(a) == group_of(b)));
+    suspects.retain(|pairs| disagreement(pairs) <= outsiders::most_tolerated(data.n_classes()));
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let merged = as_one_worker(data, &groups);
+    let votes = merged.votes.by_worker(data.n_workers());
+    let confirm = |pairs: &[PairAgreement]| {
         let group = group_of(&pairs[0]);
         let is_outsider = |worker: usize| worker != group && !is_rule[worker];
-        let Some(tolerated) =
-            outsiders::tolerated_disagreement(&merged, &votes[group], is_outsider)
-        else {
-            continue;
+        let tolerated = outsiders::tolerated_disagreement(&merged, &votes[group], is_outsider)
+            .filter(|&tolerated| disagreement(pairs) <= tolerated)?;
+        // Many exact copies must not carry a good worker who merely agrees with them.
+        let is_within_noise = |pair: &PairAgreement| {
+            let allowance = tolerated * pair.n_shared as f64;
+            pair.n_different() <= allowance + 2.0 * allowance.sqrt()
         };
-        // A few items may show no disagreement by chance, so each pair has half of one added.
-        let n_different: f64 = pairs.iter().map(|pair| pair.n_different() + 0.5).sum();
-        let allowance = |pair: &PairAgreement| tolerated * pair.n_shared as f64;
-        if n_different <= pairs.iter().map(allowance).sum() {
-            // Many exact copies must not carry a good worker who merely agrees with them.
-            let is_within_noise = |pair: &&PairAgreement| {
-                pair.n_different() <= allowance(pair) + 2.0 * allowance(pair).sqrt()
-            };
-            confirmed.extend(pairs.iter().filter(is_within_noise));
-        }
-    }
-    confirmed
+        Some(Vec::from_iter(pairs.iter().copied().filter(is_within_noise)))
+    };
+    parallel::map(suspects.len(), |at| confirm(suspects[at]).unwrap_or_default()).concat()
+}
+
+/// The share of their items on which these pairs differ. A few items may show no disagreement by chance, so each pair
+/// has half of one added.
+fn disagreement(pairs: &[PairAgreement]) -> f64 {
+    let n_different: f64 = pairs.iter().map(|pair| pair.n_different() + 0.5).sum();
+    n_different / pairs.iter().map(|pair| pair.n_shared as f64).sum::<f64>()
 }
 
 /// The pairs that agree too often for typical workers, likest first.

@@ -4,10 +4,12 @@
 //! independently. If it is sometimes wrong, they dissent together. A lazy outsider or a rare class
 //! cannot fake that, since each outsider is held to their own usual dissent from each label.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use crate::Annotations;
-use crate::numeric::{simplex, vector};
+use crate::numeric::{simplex, unrolled, vector};
 
 /// In standard errors.
 const SIGNIFICANCE: f64 = 3.0;
@@ -31,23 +33,72 @@ const EXPERT_MARGIN: f64 = 0.06;
 const SHARE_OF_CHANCE: f64 = 0.2;
 
 /// An item that the group labelled.
-struct SharedItem {
+struct SharedItem<'a> {
     label: usize,
     /// Each outsider there, and their label. There are at least two.
-    outsiders: Vec<(usize, usize)>,
+    outsiders: &'a [(usize, usize)],
+    /// Each label that the outsiders give, and how many of them do.
+    label_counts: &'a [(usize, f64)],
 }
 
-impl SharedItem {
-    /// Each label that the outsiders give, and how many of them do.
-    fn label_counts(&self) -> Vec<(usize, f64)> {
-        let mut labels: Vec<usize> = self.outsiders.iter().map(|vote| vote.1).collect();
-        labels.sort_unstable();
-        labels.chunk_by(PartialEq::eq).map(|alike| (alike[0], alike.len() as f64)).collect()
+/// What a group's [`SharedItem`]s borrow.
+#[derive(Default)]
+struct Surroundings {
+    /// The group's label on each item, and where its other fields are.
+    items: Vec<(usize, Range<usize>, Range<usize>)>,
+    outsiders: Vec<(usize, usize)>,
+    label_counts: Vec<(usize, f64)>,
+}
+
+impl Surroundings {
+    fn new(data: &Annotations, votes: &[(u32, u32)], is_outsider: impl Fn(usize) -> bool) -> Self {
+        let mut found = Self::default();
+        let mut counts = vec![0; data.n_answers()];
+        let mut votes = votes.to_vec();
+        votes.sort_by_key(|vote| vote.1);
+        for (item, label) in votes {
+            let (first, first_count) = (found.outsiders.len(), found.label_counts.len());
+            found.outsiders.extend(data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)));
+            let outsiders = &found.outsiders[first..];
+            if outsiders.len() < 2 {
+                found.outsiders.truncate(first);
+                continue;
+            }
+            outsiders.iter().for_each(|vote| counts[vote.1] += 1);
+            for &(_, label) in outsiders {
+                let count = std::mem::take(&mut counts[label]);
+                found.label_counts.extend((count > 0).then(|| (label, f64::from(count))));
+            }
+            let (end, count_end) = (found.outsiders.len(), found.label_counts.len());
+            found.items.push((label as usize, first..end, first_count..count_end));
+        }
+        found
+    }
+
+    /// They are sorted by label.
+    fn items(&self) -> Vec<SharedItem<'_>> {
+        let item = |(label, outsiders, counts): &(usize, Range<usize>, Range<usize>)| SharedItem {
+            label: *label,
+            outsiders: &self.outsiders[outsiders.clone()],
+            label_counts: &self.label_counts[counts.clone()],
+        };
+        self.items.iter().map(item).collect()
+    }
+}
+
+impl SharedItem<'_> {
+    fn n_giving(&self, label: usize) -> f64 {
+        self.label_counts.iter().map(|&(own, count)| if own == label { count } else { 0.0 }).sum()
     }
 
     fn n_pairs(&self) -> f64 {
         (self.outsiders.len() * (self.outsiders.len() - 1)) as f64
     }
+}
+
+/// No group may disagree more often than this, whatever the outsiders show.
+pub(super) fn most_tolerated(n_classes: usize) -> f64 {
+    SHARE_OF_CHANCE * (1.0 - (n_classes as f64).recip())
 }
 
 /// How often the members of a group may disagree and still be copies, or `None` if the outsiders do
@@ -59,13 +110,8 @@ pub(super) fn tolerated_disagreement(
     votes: &[(u32, u32)],
     is_outsider: impl Fn(usize) -> bool,
 ) -> Option<f64> {
-    let shared_item = |&(item, label): &(u32, u32)| {
-        let outsiders = data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)).collect();
-        SharedItem { label: label as usize, outsiders }
-    };
-    let mut items: Vec<SharedItem> =
-        votes.iter().map(shared_item).filter(|item| item.outsiders.len() >= 2).collect();
-    items.sort_by_key(|item| item.label);
+    let surroundings = Surroundings::new(data, votes, is_outsider);
+    let items = surroundings.items();
     let agreement = Agreement::measure(&items, data.n_answers());
     let reliability = agreement.reliability();
     if reliability.is_some_and(|it| it.group > f64::midpoint(it.outsiders, 1.0)) {
@@ -92,9 +138,8 @@ fn is_worse_than_guessing(items: &[SharedItem]) -> bool {
     let n_with_three = items.iter().filter(|item| item.outsiders.len() > 2).count();
     let has_three = 2 * n_with_three > items.len();
     let lead = |item: &SharedItem| -> f64 {
-        let counts = item.label_counts();
-        let n_for = counts.iter().find(|it| it.0 == item.label).map_or(0.0, |it| it.1);
-        let against = counts.iter().filter(|it| it.0 != item.label).map(|it| it.1);
+        let n_for = item.n_giving(item.label);
+        let against = item.label_counts.iter().filter(|it| it.0 != item.label).map(|it| it.1);
         let leads = against.map(|n| {
             if has_three {
                 n * (n - 1.0) * (n - 2.0 - n_for) / item.outsiders.len() as f64
@@ -115,9 +160,8 @@ fn is_worse_than_guessing(items: &[SharedItem]) -> bool {
 fn outvoted_share(items: &[SharedItem], agreement: &Agreement) -> Option<f64> {
     let commonest = simplex::winner(&agreement.outsider_shares);
     let others = items.iter().filter(|item| item.label != commonest);
-    let votes = others.flat_map(|item| &item.outsiders);
-    let n_votes = votes.clone().count() as f64;
-    let n_against = votes.filter(|vote| vote.1 == commonest).count() as f64;
+    let n_votes = others.clone().map(|item| item.outsiders.len()).sum::<usize>() as f64;
+    let n_against: f64 = others.map(|item| item.n_giving(commonest)).sum();
     let is_outvoted = 2.0 * n_against - n_votes > SIGNIFICANCE * n_votes.sqrt();
 
     let share = 1.0 - agreement.group_shares[commonest];
@@ -128,20 +172,14 @@ fn outvoted_share(items: &[SharedItem], agreement: &Agreement) -> Option<f64> {
 /// Between two outsiders' labels, given the group's, if it is significant. It is scaled so that a group
 /// that is wrong on a share ε of the items gives at most ε. The items are sorted by label.
 fn covariance_of_dissent(items: &[SharedItem]) -> Option<f64> {
-    let agreement = |item: &SharedItem| {
-        let n_agreeing = item.outsiders.iter().filter(|vote| vote.1 == item.label).count();
-        n_agreeing as f64 / item.outsiders.len() as f64
-    };
+    let agreement = |item: &SharedItem| item.n_giving(item.label) / item.outsiders.len() as f64;
     let agreement = items.iter().map(agreement).sum::<f64>() / items.len() as f64;
     let mut products = 0.0;
     let mut variance = LEAST_VARIANCE;
     for alike in items.chunk_by(|a, b| a.label == b.label) {
-        let responses = Responses::count(alike);
-        for item in alike {
-            let [product, its_variance] = responses.residual_product(item, agreement);
-            products += product;
-            variance += its_variance;
-        }
+        let [product, its_variance] = Responses::count(alike).residual_products(alike, agreement);
+        products += product;
+        variance += its_variance;
     }
     let n_pairs: f64 = items.iter().map(SharedItem::n_pairs).sum();
     (products > SIGNIFICANCE * f64::sqrt(variance)).then(|| products / n_pairs / 2.0)
@@ -149,62 +187,86 @@ fn covariance_of_dissent(items: &[SharedItem]) -> Option<f64> {
 
 /// What the outsiders say where the group gives one label.
 struct Responses {
-    /// Those that occur, in ascending order.
-    labels: Vec<usize>,
-    /// The count of each, in all and for each outsider.
+    /// For each label that occurs, its position in `pooled` and in a row of `shares`.
+    positions: Vec<usize>,
+    /// The count of each.
     pooled: Vec<f64>,
-    by_worker: HashMap<usize, Vec<f64>>,
+    /// A row for each outsider, with each label's share of theirs.
+    shares: Vec<f64>,
+    /// For each outsider, the share of their labels that one is.
+    share_of_one: Vec<f64>,
+    /// The outsider of each vote, item after item.
+    rows: Vec<usize>,
 }
 
 impl Responses {
     fn count(items: &[SharedItem]) -> Self {
-        let votes = items.iter().flat_map(|item| &item.outsiders);
-        let mut labels = Vec::from_iter(votes.clone().map(|vote| vote.1).chain([items[0].label]));
-        labels.sort_unstable();
-        labels.dedup();
-        let zeros = vec![0.0; labels.len()];
-        let mut responses = Self { labels, pooled: zeros.clone(), by_worker: HashMap::default() };
-        for &(worker, label) in votes {
-            let position = responses.position(label);
-            responses.pooled[position] += 1.0;
-            responses.by_worker.entry(worker).or_insert_with(|| zeros.clone())[position] += 1.0;
-        }
-        responses
-    }
-
-    fn position(&self, label: usize) -> usize {
-        self.labels.partition_point(|&other| other < label)
-    }
-
-    /// The sum, over an item's pairs of outsiders, of the product of their labels' residuals; and its
-    /// variance if they are independent. `agreement` is how often outsiders give the group's label.
-    fn residual_product(&self, item: &SharedItem, agreement: f64) -> [f64; 2] {
-        // A label must not predict itself. So a usual item stands in for this one among all the
-        // outsiders' labels, and those stand in for this one among a worker's own.
-        let mut usual = self.pooled.clone();
-        for vote in &item.outsiders {
-            usual[self.position(vote.1)] -= 1.0;
-        }
-        usual[self.position(item.label)] += agreement * item.outsiders.len() as f64;
-        vector::scale(&mut usual, vector::sum(&self.pooled).recip());
-
-        let mut sum = vec![0.0; usual.len()];
-        let mut squares = 0.0;
-        for &(worker, label) in &item.outsiders {
-            let own = &self.by_worker[&worker];
-            let n_labels = vector::sum(own);
-            let given = self.position(label);
-            for (position, sum) in sum.iter_mut().enumerate() {
-                let observed = f64::from(position == given);
-                let residual = observed - (own[position] - observed + usual[position]) / n_labels;
-                *sum += residual;
-                squares += residual * residual;
+        let (mut positions, mut pooled) = (Vec::new(), Vec::new());
+        let counts = items.iter().flat_map(|item| item.label_counts);
+        for &(label, count) in counts.chain(&[(items[0].label, 0.0)]) {
+            positions.resize(positions.len().max(label + 1), usize::MAX);
+            if positions[label] == usize::MAX {
+                positions[label] = pooled.len();
+                pooled.push(0.0);
             }
+            pooled[positions[label]] += count;
         }
-        let [matching, cubes] =
-            [2, 3].map(|power| usual.iter().map(|p| p.powi(power)).sum::<f64>());
-        let variance_of_pair = matching - 2.0 * cubes + matching * matching;
-        [vector::dot(&sum, &sum) - squares, 2.0 * item.n_pairs() * variance_of_pair]
+        let (mut row_of, mut rows, mut shares) = (HashMap::default(), Vec::new(), Vec::new());
+        for &(worker, label) in items.iter().flat_map(|item| item.outsiders) {
+            let row = *row_of.entry(worker).or_insert_with(|| {
+                shares.resize(shares.len() + pooled.len(), 0.0);
+                shares.len() / pooled.len() - 1
+            });
+            shares[row * pooled.len() + positions[label]] += 1.0;
+            rows.push(row);
+        }
+        let share_of_one = shares
+            .chunks_exact_mut(pooled.len())
+            .map(|row| simplex::normalize(row).recip())
+            .collect();
+        Self { positions, pooled, shares, share_of_one, rows }
+    }
+
+    /// The sum, over each item's pairs of outsiders, of the product of their labels' residuals; and its
+    /// variance if they are independent. `agreement` is how often outsiders give the group's label.
+    fn residual_products(&self, items: &[SharedItem], agreement: f64) -> [f64; 2] {
+        let (mut products, mut variance) = (0.0, 0.0);
+        let mut rows = self.rows.iter();
+        let share_of_one = vector::sum(&self.pooled).recip();
+        unrolled!(n = self.pooled.len(), [2, 3, 4], {
+            let [mut usual, mut residuals, mut sum, mut squares] = [(); 4].map(|()| vec![0.0; n]);
+            for item in items {
+                // A label must not predict itself. So a usual item stands in for this one among all the
+                // outsiders' labels, and those stand in for this one among a worker's own.
+                usual.copy_from_slice(&self.pooled);
+                for &(label, count) in item.label_counts {
+                    vector::add_at(&mut usual, self.positions[label], -count);
+                }
+                vector::add_at(
+                    &mut usual,
+                    self.positions[item.label],
+                    agreement * item.outsiders.len() as f64,
+                );
+                vector::scale(&mut usual, share_of_one);
+
+                sum.fill(0.0);
+                squares.fill(0.0);
+                for (&(_, label), &row) in item.outsiders.iter().zip(rows.by_ref()) {
+                    let one = self.share_of_one[row];
+                    residuals.copy_from_slice(&self.shares[row * n..][..n]);
+                    vector::zip_with(&mut residuals, &usual, |own, usual| -own - one * usual);
+                    vector::add_at(&mut residuals, self.positions[label], 1.0 + one);
+                    vector::add(&mut sum, &residuals);
+                    vector::zip_with(&mut squares, &residuals, |total, it| total + it * it);
+                }
+                products +=
+                    sum.iter().zip(&squares).map(|(sum, square)| sum * sum - square).sum::<f64>();
+                let matching: f64 = usual.iter().map(|p| p * p).sum();
+                let cubes: f64 = usual.iter().map(|p| p * p * p).sum();
+                variance += 2.0 * item.n_pairs() * (matching - 2.0 * cubes + matching * matching);
+            }
+        });
+        [products, variance]
     }
 }
 
@@ -236,11 +298,13 @@ impl Agreement {
         let weight = (items.len() as f64).recip();
         for item in items {
             group_shares[item.label] += weight;
-            for (label, count) in item.label_counts() {
-                let share = weight * count / item.outsiders.len() as f64;
+            let (of_vote, of_pair) =
+                (weight / item.outsiders.len() as f64, weight / item.n_pairs());
+            for &(label, count) in item.label_counts {
+                let share = of_vote * count;
                 outsider_shares[label] += share;
                 with_group += if label == item.label { share } else { 0.0 };
-                among_outsiders += weight * count * (count - 1.0) / item.n_pairs();
+                among_outsiders += of_pair * count * (count - 1.0);
             }
         }
         Self { group_shares, outsider_shares, with_group, among_outsiders }

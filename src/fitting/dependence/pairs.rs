@@ -19,14 +19,17 @@ fn n_pairs_on(data: &Annotations, item: usize) -> f64 {
 
 /// About how many pairs of labels are on one item, over all items. [`fold`] visits each.
 pub(crate) fn count(data: &Annotations) -> f64 {
-    (0..data.n_items()).map(|item| n_pairs_on(data, item)).sum()
+    data.votes
+        .map_chunks(0, |items| items.map(|item| n_pairs_on(data, item)).sum::<f64>())
+        .iter()
+        .sum()
 }
 
 /// Evenly spaced items that keep to the budget. It leaves out any that is so crowded that
 /// `n_needed` of them would not, such as a test that thousands of workers took.
 pub(super) fn affordable(data: &Annotations, n_needed: u32) -> Annotations {
-    let is_roomy = |&item: &usize| f64::from(n_needed) * n_pairs_on(data, item) <= SAMPLE_BUDGET;
-    let data = data.selected(&Vec::from_iter((0..data.n_items()).filter(is_roomy)));
+    let is_roomy = |item: usize| f64::from(n_needed) * n_pairs_on(data, item) <= SAMPLE_BUDGET;
+    let data = data.selected_if(is_roomy);
     data.sampled((data.n_items() as f64 * SAMPLE_BUDGET / count(&data).max(1.0)) as usize)
 }
 

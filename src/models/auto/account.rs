@@ -1,7 +1,9 @@
 //! Says what `auto` found, and when its answer needs checking.
 
+use std::ops::Range;
+
 use super::design::Design;
-use crate::numeric::{simplex, vector};
+use crate::numeric::{simplex, unrolled, vector};
 use crate::{Annotations, Dependence, Warning, WarningKind, text};
 
 // When to warn. None of these changes the answer.
@@ -65,31 +67,45 @@ struct Departure {
 }
 
 impl Departure {
+    fn none(n_classes: usize) -> Self {
+        let (voted, found) = (vec![0.0; n_classes], vec![0.0; n_classes]);
+        Self { n_unanimous: 0, n_overruled: 0, n_unanimous_overruled: 0, voted, found }
+    }
+
     fn measure(data: &Annotations, probabilities: &[f64]) -> Self {
-        let k = data.n_classes();
-        let mut departure = Self {
-            n_unanimous: 0,
-            n_overruled: 0,
-            n_unanimous_overruled: 0,
-            voted: vec![0.0; k],
-            found: vec![0.0; k],
+        let count = |items| {
+            unrolled!(k = data.n_classes(), [2, 3, 4], Self::count(data, probabilities, items, k))
         };
+        let mut total = Self::none(data.n_classes());
+        for part in data.votes.map_chunks(data.n_classes(), count) {
+            total.n_overruled += part.n_overruled;
+            total.n_unanimous += part.n_unanimous;
+            total.n_unanimous_overruled += part.n_unanimous_overruled;
+            vector::add(&mut total.voted, &part.voted);
+            vector::add(&mut total.found, &part.found);
+        }
+        total
+    }
+
+    #[inline(always)]
+    fn count(data: &Annotations, probabilities: &[f64], items: Range<usize>, k: usize) -> Self {
+        let mut departure = Self::none(k);
         let mut shares = vec![0.0; k];
-        for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
+        for item in items {
             if data.prior(item).is_known() || !data.is_classified(item) {
                 continue;
             }
             data.label_shares(item, &mut shares);
-            let (class, top) = (simplex::winner(posterior), simplex::max(&shares));
+            let (class, top) =
+                (simplex::winner(&probabilities[item * k..][..k]), simplex::max(&shares));
             // Breaking a tie is no departure.
             let voted = if shares[class] == top { class } else { simplex::winner(&shares) };
             departure.found[class] += 1.0;
             departure.voted[voted] += 1.0;
             departure.n_overruled += usize::from(class != voted);
-            if top == 1.0 && data.n_class_labels(item) > 1 {
-                departure.n_unanimous += 1;
-                departure.n_unanimous_overruled += usize::from(class != voted);
-            }
+            let is_unanimous = (top == 1.0) & (data.n_class_labels(item) > 1);
+            departure.n_unanimous += usize::from(is_unanimous);
+            departure.n_unanimous_overruled += usize::from(is_unanimous & (class != voted));
         }
         departure
     }

@@ -7,13 +7,7 @@ use super::gold::Gold;
 use crate::Annotations;
 use crate::fitting::dependence::Rules;
 use crate::kernel::WorkerLabels;
-use crate::numeric::{elementary, parallel, simplex, unrolled, vector};
-
-/// Below this many votes, waking a thread costs more than it saves.
-const MIN_CHUNK_VOTES: usize = 10_000;
-/// Each chunk has its own total for each pair, which must stay cheap beside its votes.
-const MIN_CHUNK_VOTES_PER_PAIR: usize = 4;
-const MAX_CHUNKS: usize = 64;
+use crate::numeric::{elementary, parallel, simplex, unrolled, vector, vectorized};
 
 /// Its data has no external label, and no item without a label. A worker has one vote on an item,
 /// unless their repeats or copies are evenly split there.
@@ -23,8 +17,6 @@ pub(super) struct Design {
     /// See [`Rules::share`].
     pub rule_share: f64,
     pub pairs: WorkerLabels,
-    /// The pair of each vote.
-    vote_pairs: Vec<u32>,
     /// The count of each vote, if the labels are anonymous. They are then all one worker's, who is
     /// the whole crowd, so they are [uncrowded](Self::uncrowded_share).
     vote_counts: Vec<f64>,
@@ -39,8 +31,6 @@ pub(super) struct Design {
     /// For each class, whether any label names it. On a scale, all count as named.
     pub is_named: Vec<bool>,
     median_labels: f64,
-    /// The items, in parts that depend on the data alone.
-    pub chunks: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,35 +55,21 @@ struct Part {
 pub(super) struct Vote {
     pub worker: usize,
     pub label: usize,
-    pub pair: usize,
     /// The labels that it stands for.
     pub count: f64,
 }
 
 impl Design {
     pub fn new(data: &Annotations, find_rules: fn(&Annotations) -> Rules) -> Self {
-        let (pairs, (rules, median_labels)) = parallel::meanwhile(
-            || WorkerLabels::new(data),
-            || (find_rules(data), data.median_labels(|item| data.votes.n_labels_on(item)) as f64),
-        );
-        let mut vote_pairs = vec![0; data.votes.len()];
-        parallel::for_each_chunk(&mut vote_pairs, MIN_CHUNK_VOTES, |start, found| {
-            let votes = data.votes.workers[start..].iter().zip(&data.votes.labels[start..]);
-            for (pair, (&worker, &label)) in found.iter_mut().zip(votes) {
-                *pair = pairs.find(worker as usize, label as usize).expect("every vote has a pair")
-                    as u32;
-            }
-        });
-        let chunk_votes = MIN_CHUNK_VOTES.max(MIN_CHUNK_VOTES_PER_PAIR * pairs.len());
-        // A power of two, so that the usual numbers of threads share the chunks evenly.
-        let n_chunks = 1 << (data.votes.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2();
+        let median_labels = || data.median_labels(|item| data.votes.n_labels_on(item)) as f64;
+        let (pairs, (rules, median_labels)) =
+            parallel::meanwhile(|| WorkerLabels::new(data), || (find_rules(data), median_labels()));
         let mut is_named = vec![data.is_ordinal(); data.n_classes()];
         pairs.iter().for_each(|(.., label)| is_named[label] = true);
         let mut design = Self {
             data: data.clone(),
             rule_share: rules.share(data),
             rules,
-            vote_pairs,
             vote_counts: Vec::new(),
             pair_loads: vec![0.0; pairs.len()],
             gold: Gold::new(data, &pairs),
@@ -103,7 +79,6 @@ impl Design {
             is_named,
             class_wins: vec![0.0; data.n_classes()],
             median_labels,
-            chunks: data.votes.split(n_chunks),
         };
         if data.is_anonymous() {
             let of_item = |item| {
@@ -112,9 +87,9 @@ impl Design {
             };
             design.vote_counts = (0..data.n_items()).flat_map(of_item).collect();
         }
-        for part in design
-            .map_chunks(|items| unrolled!(k = data.n_classes(), [2, 3, 4], design.count(items, k)))
-        {
+        let count =
+            |items| vectorized!(unrolled!(k = data.n_classes(), [2, 3, 4], design.count(items, k)));
+        for part in data.votes.map_chunks(design.pairs.len(), count) {
             vector::add(&mut design.pair_loads, &part.pair_loads);
             vector::add(&mut design.pair_wins, &part.pair_wins);
             vector::add(&mut design.class_wins, &part.class_wins);
@@ -135,23 +110,23 @@ impl Design {
             class_wins: vec![0.0; self.class_wins.len()],
             workers: vec![Workload::default(); self.workers.len()],
         };
-        let shares = &mut self.data.uniform()[..n_classes];
+        let (mut shares, mut winners) = (vec![0.0; n_classes], vec![0; n_classes]);
         for item in items {
             let n_labels = self.n_labels(item);
             let of_item = n_labels.recip();
             let uncrowded = self.uncrowded_share(n_labels);
             for vote in self.votes(item) {
-                part.pair_loads[vote.pair] += vote.count;
+                part.pair_loads[self.pair(vote)] += vote.count;
                 let workload = &mut part.workers[vote.worker];
                 workload.n_labels += vote.count;
                 workload.n_items += vote.count * of_item;
                 workload.n_uncrowded += vote.count * uncrowded;
             }
 
-            self.vote_shares(item, shares);
-            let winning = simplex::max(shares) - simplex::TIE;
-            let credit = (shares.iter().filter(|&&share| share >= winning).count() as f64).recip();
-            for class in (0..n_classes).filter(|&class| shares[class] >= winning) {
+            self.vote_shares(item, &mut shares);
+            let winners = simplex::list_winners(&shares, &mut winners);
+            let credit = (winners.len() as f64).recip();
+            for &class in winners {
                 part.class_wins[class] += credit * n_labels;
                 for vote in self.votes(item) {
                     if let Some(pair) = self.pairs.find(vote.worker, class) {
@@ -182,17 +157,20 @@ impl Design {
         let span = self.data.votes.span(item);
         let workers = &self.data.votes.workers[span.clone()];
         let labels = &self.data.votes.labels[span.clone()];
-        let pairs = &self.vote_pairs[span.clone()];
         let counts = self.vote_counts.get(span).unwrap_or_default();
-        (0..pairs.len()).map(
+        (0..labels.len()).map(
             #[inline(always)]
             move |at| Vote {
                 worker: workers[at] as usize,
                 label: labels[at] as usize,
-                pair: pairs[at] as usize,
                 count: if at < counts.len() { counts[at] } else { 1.0 },
             },
         )
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, vote: Vote) -> usize {
+        self.pairs.find(vote.worker, vote.label).expect("every vote has a pair")
     }
 
     /// Writes an item's gold class, or else each class's share of the vote.
@@ -200,7 +178,7 @@ impl Design {
     pub fn vote_shares(&self, item: usize, shares: &mut [f64]) {
         shares.fill(0.0);
         for vote in self.votes(item) {
-            shares[vote.label] += vote.count * self.rules.vote_weights[vote.worker];
+            vector::add_at(shares, vote.label, vote.count * self.rules.vote_weights[vote.worker]);
         }
         simplex::normalize(shares);
         self.data.prior(item).impose(shares);
@@ -248,10 +226,5 @@ impl Design {
             vector::sum(&loads).powi(2) / (vector::dot(&loads, &loads) + f64::MIN_POSITIVE),
             1.0,
         )
-    }
-
-    /// Runs `work` on each chunk of the items.
-    pub fn map_chunks<T: Send>(&self, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-        parallel::map(self.chunks.len(), |chunk| work(self.chunks[chunk].clone()))
     }
 }

@@ -9,7 +9,7 @@ use super::redundancy;
 use crate::fit::{Calibration, Competence};
 use crate::fitting::Start;
 use crate::kernel::Mace;
-use crate::numeric::{parallel, vector};
+use crate::numeric::vector;
 use crate::settings::Limits;
 use crate::{Monitor, Result, StopReason};
 
@@ -55,10 +55,8 @@ impl Estimate {
         };
 
         let posteriors = expectation.into_posteriors(design, &likelihood)?;
-        let (redundancy, class_shares) = parallel::meanwhile(
-            || redundancy::measure(design, &posteriors, constants),
-            || prevalence::class_shares(design, &posteriors),
-        );
+        let redundancy = redundancy::measure(design, &posteriors, constants);
+        let class_shares = prevalence::class_shares(design, &posteriors);
         let calibration = calibration(&parameters.prevalence, redundancy, constants);
         let competence = competence(design, parameters, calibration);
         Ok(Self { competence, class_shares, redundancy, stop_reason, n_rounds })

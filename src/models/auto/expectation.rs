@@ -3,6 +3,8 @@
 //! Where a matrix for each worker is affordable, the kernel's pass does it. Otherwise the items are
 //! scored one by one, at a cost that does not grow with workers × classes². Both give the same counts.
 
+use std::ops::Range;
+
 use super::design::Design;
 use crate::Result;
 use crate::fitting::Start;
@@ -35,8 +37,15 @@ pub(super) struct Counts {
 
 /// Each way keeps the vote, which the counts are anchored to.
 pub(super) enum Expectation {
-    ByTable { kernel: Box<Kernel>, vote_counts: StateTable },
-    ByItem { vote_shares: Vec<f64> },
+    ByTable {
+        kernel: Box<Kernel>,
+        vote_counts: StateTable,
+    },
+    ByItem {
+        vote_shares: Vec<f64>,
+        /// The pair of each vote.
+        pairs: Vec<u32>,
+    },
 }
 
 impl Expectation {
@@ -63,7 +72,7 @@ impl Expectation {
 
     fn by_item(design: &Design) -> Result<Self> {
         let vote_shares = design.data.map_items(|item, shares| design.vote_shares(item, shares))?;
-        Ok(Self::ByItem { vote_shares })
+        Ok(Self::ByItem { vote_shares, pairs: pairs_of_votes(design) })
     }
 
     /// The counts if the items have the classes of `start`.
@@ -72,11 +81,12 @@ impl Expectation {
             (Self::ByTable { vote_counts, .. }, Start::Vote) => {
                 likelihood.counts_by_table(design, vote_counts, vote_counts, 1.0)
             }
-            (_, Start::Vote) => {
-                likelihood.counts_by_item(design, |item, row| design.vote_shares(item, row))
+            (Self::ByItem { pairs, .. }, Start::Vote) => {
+                likelihood.counts_by_item(design, pairs, |item, row| design.vote_shares(item, row))
             }
-            _ => likelihood
-                .counts_by_item(design, |item, row| start.posterior(&design.data, item, row)),
+            _ => likelihood.counts_by_item(design, &pairs_of_votes(design), |item, row| {
+                start.posterior(&design.data, item, row)
+            }),
         }
     }
 
@@ -89,11 +99,12 @@ impl Expectation {
                 kernel.pass();
                 likelihood.counts_by_table(design, kernel.counts(), vote_counts, anchor)
             }
-            Self::ByItem { vote_shares } => likelihood.counts_by_item(
+            Self::ByItem { vote_shares, pairs } => likelihood.counts_by_item(
                 design,
+                pairs,
                 #[inline(always)]
                 |item, classes| {
-                    likelihood.posterior(design, item, classes);
+                    likelihood.posterior(design, pairs, item, classes);
                     let voted = &vote_shares[item * classes.len()..];
                     vector::zip_with(classes, voted, |own, voted| own + anchor * (voted - own));
                 },
@@ -107,19 +118,27 @@ impl Expectation {
             Self::ByTable { mut kernel, .. } => {
                 Ok(kernel::posteriors(&design.data, &mut kernel.table))
             }
-            Self::ByItem { vote_shares } => {
+            Self::ByItem { vote_shares, pairs } => {
                 drop(vote_shares);
-                design.data.map_items(|item, row| likelihood.posterior(design, item, row))
+                design.data.map_items(|item, row| likelihood.posterior(design, &pairs, item, row))
             }
         }
     }
 }
 
+fn pairs_of_votes(design: &Design) -> Vec<u32> {
+    let pair = |vote| design.pair(vote) as u32;
+    let of_items =
+        |items: Range<usize>| Vec::from_iter(items.flat_map(|item| design.votes(item).map(pair)));
+    design.data.votes.map_chunks(0, of_items).concat()
+}
+
 impl Likelihood {
     #[inline(always)]
-    fn posterior(&self, design: &Design, item: usize, posterior: &mut [f64]) {
+    fn posterior(&self, design: &Design, pairs: &[u32], item: usize, posterior: &mut [f64]) {
         let data = &design.data;
-        let labels = design.votes(item).map(|vote| (self.exposed_odds[vote.pair], vote.label));
+        let labels = design.votes(item).zip(&pairs[data.votes.span(item)]);
+        let labels = labels.map(|(vote, &pair)| (self.exposed_odds[pair as usize], vote.label));
         if data.votes.is_counted() {
             let counted = labels.zip(data.votes.counted(item).map(|(.., count)| count));
             kernel::score(&self.prevalence, counted, &Counted(&self.source), posterior);
@@ -162,23 +181,28 @@ impl Likelihood {
         for &(item, gold) in &design.gold.items {
             for vote in design.votes(item) {
                 let in_class = |class: usize| if class == gold { vote.count } else { 0.0 };
-                self.count(vote.pair, vote.label, in_class, &mut counts);
+                self.count(design.pair(vote), vote.label, in_class, &mut counts);
             }
         }
         counts
     }
 
     /// `write(item, classes)` gives each item's class probabilities.
-    fn counts_by_item(&self, design: &Design, write: impl Fn(usize, &mut [f64]) + Sync) -> Counts {
-        let parts = design.map_chunks(|items| {
+    fn counts_by_item(
+        &self,
+        design: &Design,
+        pairs: &[u32],
+        write: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Counts {
+        let parts = design.data.votes.map_chunks(design.pairs.len(), |items| {
             let mut counts = Counts::zeros(design);
             let mut classes = self.prevalence.clone();
             vectorized!(for item in items {
                 write(item, &mut classes);
                 vector::add(&mut counts.classes, &classes);
-                for vote in design.votes(item) {
+                for (vote, &pair) in design.votes(item).zip(&pairs[design.data.votes.span(item)]) {
                     let in_class = |class: usize| vote.count * classes[class];
-                    self.count(vote.pair, vote.label, in_class, &mut counts);
+                    self.count(pair as usize, vote.label, in_class, &mut counts);
                 }
             });
             counts

@@ -13,12 +13,15 @@ mod tuned;
 #[cfg(feature = "tuning")]
 pub mod tuning;
 
+use std::sync::Arc;
+
 use constants::Constants;
 use design::Design;
 use estimate::Estimate;
 use tuned::TUNED;
 
 use super::settings;
+use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::fit::{Competence, Completion, EVIDENCE, EvidenceConstants, Form, RowIndex, Stated};
 use crate::fitting::Options;
 use crate::fitting::dependence::{Copies, Rules};
@@ -74,7 +77,8 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        self.fit_with(data, &EVIDENCE, monitor)
+        let is_large = data.votes.len() >= 2 * MIN_CHUNK_VOTES;
+        parallel::within_pool(is_large, || self.fit_with(data, &EVIDENCE, monitor))
     }
 }
 
@@ -93,10 +97,9 @@ impl Auto {
         check_memory(data)?;
 
         // The model sees only labels that name a class, and only the items that have some.
-        let items: Vec<usize> =
-            (0..data.n_items()).filter(|&item| data.is_classified(item)).collect();
-        let classified = data.selected(&items).classes_only();
-        if data.n_classes() == 1 || items.is_empty() || !classified.has_evidence() {
+        let is_classified = |item| data.is_classified(item);
+        let classified = data.selected_if(is_classified).classes_only();
+        if data.n_classes() == 1 || classified.n_items() == 0 || !classified.has_evidence() {
             let (form, probabilities, basis) = if data.has_confidence() {
                 let form = Form::Stated(Stated::of(data));
                 let probabilities = form.probabilities(data)?;
@@ -112,10 +115,11 @@ impl Auto {
         let copies = Copies::find(&classified);
         let originals = &copies.originals;
         let counted = data.merged(originals);
-        let classified = classified.merged(originals);
+        let is_all = Arc::ptr_eq(&classified.votes, &data.votes);
+        let classified = if is_all { counted.clone() } else { classified.merged(originals) };
 
         let design = Design::new(&classified, Rules::find);
-        let start = start.selected(data, &items);
+        let start = start.selected_if(data, is_classified);
         let mut estimate = Estimate::new(&design, &start, &TUNED, limits, monitor)?;
         let dependence =
             Dependence { redundancy: estimate.redundancy, copies: Dependence::groups(originals) };
@@ -129,10 +133,8 @@ impl Auto {
 
         let form = seated(estimate.competence, originals);
         let (form, probabilities) = completed(form, &estimate.class_shares, &counted)?;
-        let (warning, confusion) = parallel::meanwhile(
-            || account::warning(&counted, &probabilities, &dependence),
-            || tallies::confusion(&counted, &probabilities, originals),
-        );
+        let warning = account::warning(&counted, &probabilities, &dependence);
+        let confusion = tallies::confusion(&counted, &probabilities, originals);
         let fit = Fit::learned_with_confidence(Self::NAME, &self.0.settings, data, probabilities)
             .prevalence(estimate.class_shares)
             .predicts_by(form, Some(originals.clone()))

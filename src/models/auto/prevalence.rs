@@ -3,8 +3,10 @@
 //! The vote takes the workers' errors for items of a rare class, and the anchor passes some of that
 //! on. But real items make workers agree, and errors do not. So their agreement on a class caps its share.
 
-use super::design::{Design, Vote};
-use crate::numeric::{simplex, vector};
+use std::ops::Range;
+
+use super::design::Design;
+use crate::numeric::{simplex, unrolled, vector, vectorized};
 
 /// A rare class may be harder than the rest. So its recall is taken to be only this share of the way
 /// from chance to the workers' accuracy.
@@ -16,7 +18,14 @@ const IMAGINED_PAIRS: f64 = 2.0;
 pub(super) fn class_shares(design: &Design, posteriors: &[f64]) -> Vec<f64> {
     let n_classes = design.data.n_classes();
     let mut totals = Totals::zeros(n_classes);
-    for part in design.map_chunks(|items| Totals::count(design, posteriors, items)) {
+    let count = |items| {
+        vectorized!(unrolled!(
+            k = n_classes,
+            [2, 3, 4],
+            Totals::count(design, posteriors, items, k)
+        ))
+    };
+    for part in design.data.votes.map_chunks(n_classes, count) {
         totals.add(&part);
     }
     // One even item is added, so that no class is empty.
@@ -55,8 +64,8 @@ impl Totals {
         Self { n_pairs: 0.0, n_right: 0.0, first, both, items, gold }
     }
 
-    fn count(design: &Design, posteriors: &[f64], items: std::ops::Range<usize>) -> Self {
-        let n_classes = design.data.n_classes();
+    #[inline(always)]
+    fn count(design: &Design, posteriors: &[f64], items: Range<usize>, n_classes: usize) -> Self {
         let mut totals = Self::zeros(n_classes);
         let mut n_naming = vec![0.0; n_classes];
         for item in items {
@@ -65,21 +74,22 @@ impl Totals {
             if let Some(class) = design.data.prior(item).class() {
                 totals.gold[class] += 1.0;
             }
-            let votes = design.votes(item).filter(|vote| !design.rules.is_rule[vote.worker]);
+            n_naming.fill(0.0);
             let mut n_labels = 0.0;
-            for vote in votes.clone() {
-                n_naming[vote.label] += vote.count;
+            for vote in design.votes(item).filter(|vote| !design.rules.is_rule[vote.worker]) {
+                vector::add_at(&mut n_naming, vote.label, vote.count);
                 n_labels += vote.count;
             }
             let weight =
                 if n_labels > 1.0 { design.uncrowded_share(n_labels) / n_labels } else { 0.0 };
-            totals.n_pairs += weight * n_labels * (n_labels - 1.0);
-            for Vote { label, .. } in votes {
-                let count = std::mem::take(&mut n_naming[label]);
-                totals.first[label] += weight * count * (n_labels - 1.0);
-                totals.n_right += weight * count * (n_labels - 1.0) * posterior[label];
-                totals.both[label] += weight * count * (count - 1.0).max(0.0);
-            }
+            let n_partners = weight * (n_labels - 1.0);
+            totals.n_pairs += n_partners * n_labels;
+            totals.n_right +=
+                n_partners * n_naming.iter().zip(posterior).map(|(n, p)| n * p).sum::<f64>();
+            vector::zip_with(&mut totals.first, &n_naming, |total, n| total + n_partners * n);
+            vector::zip_with(&mut totals.both, &n_naming, |total, n| {
+                total + weight * n * (n - 1.0).max(0.0)
+            });
         }
         totals
     }

@@ -6,7 +6,7 @@
 
 use super::Constants;
 use super::design::Design;
-use crate::numeric::{unrolled, vector};
+use crate::numeric::{unrolled, vector, vectorized};
 
 /// The classes and the workers' accuracies can explain any pattern of this many labels on an item.
 const SATURATED_LABELS: f64 = 3.0;
@@ -29,36 +29,45 @@ pub(super) fn measure(design: &Design, posteriors: &[f64], constants: &Constants
 /// label that the model has to spare there. Gold is left out, since it is often the hardest items.
 fn moments(design: &Design, posteriors: &[f64]) -> [f64; 2] {
     let accuracies = Accuracies::new(design, posteriors);
-    let parts = design.map_chunks(|items| {
-        unrolled!(k = design.data.n_classes(), [2, 3, 4, 5], {
+    let parts = design.data.votes.map_chunks(0, |items| {
+        vectorized!(unrolled!(k = design.data.n_classes(), [2, 3, 4], {
             let (mut covariance, mut variance) = (0.0, 0.0);
-            let mut scratch = vec![0.0; 2 * k];
-            let (sums, squares) = scratch.split_at_mut(k);
+            let (mut residuals, mut sums, mut squares) = (vec![0.0; k], vec![0.0; k], vec![0.0; k]);
             for item in items.filter(|&item| !design.data.prior(item).is_known()) {
                 let mut n_labels = 0.0;
                 sums.fill(0.0);
                 squares.fill(0.0);
                 for vote in design.votes(item).filter(|vote| !design.rules.is_rule[vote.worker]) {
                     n_labels += vote.count;
-                    for (class, accuracy) in accuracies.of(vote.worker, k).iter().enumerate() {
-                        let residual = f64::from(vote.label == class) - accuracy;
-                        sums[class] += vote.count * residual;
-                        squares[class] += vote.count * residual * residual;
-                    }
+                    vector::zip_with(
+                        &mut residuals,
+                        accuracies.of(vote.worker, k),
+                        |_, accuracy| -accuracy,
+                    );
+                    vector::add_at(&mut residuals, vote.label, 1.0);
+                    vector::zip_with(&mut sums, &residuals, |sum, it| sum + vote.count * it);
+                    vector::zip_with(&mut squares, &residuals, |sum, it| {
+                        sum + vote.count * it * it
+                    });
                 }
                 if n_labels <= SATURATED_LABELS {
                     continue;
                 }
                 let spare = design.uncrowded_share(n_labels) * (1.0 - SATURATED_LABELS / n_labels);
-                for (class, probability) in posteriors[item * k..][..k].iter().enumerate() {
-                    // The sum over pairs follows from those of the residuals and their squares.
-                    let products = sums[class].powi(2) - squares[class];
-                    covariance += spare * probability * products / (n_labels - 1.0);
-                    variance += spare * probability * squares[class];
-                }
+                // The sum over pairs follows from those of the residuals and their squares.
+                vector::zip_with(&mut sums, &squares, |sum, square| sum * sum - square);
+                let mean = |values: &[f64]| {
+                    values
+                        .iter()
+                        .zip(&posteriors[item * k..][..k])
+                        .map(|(it, p)| it * p)
+                        .sum::<f64>()
+                };
+                covariance += spare * mean(&sums) / (n_labels - 1.0);
+                variance += spare * mean(&squares);
             }
             [covariance, variance]
-        })
+        }))
     });
     [0, 1].map(|moment| parts.iter().map(|totals| totals[moment]).sum())
 }
@@ -82,20 +91,25 @@ impl Accuracies {
                 n_rows += 1;
             }
         }
-        let mut values = vec![0.0; n_rows * n_classes];
-        let mut n_shown = values.clone();
-        unrolled!(
-            k = n_classes,
-            [2, 3, 4, 5],
-            for (item, posterior) in posteriors.chunks_exact(k).enumerate() {
-                let share = design.uncrowded_share(design.n_labels(item));
-                for vote in design.votes(item) {
-                    let (start, weight) = (rows[vote.worker] * k, share * vote.count);
-                    values[start + vote.label] += weight * posterior[vote.label];
-                    vector::zip_with(&mut n_shown[start..][..k], posterior, |n, p| n + weight * p);
+        let mut values = design.data.votes.sum_chunks(2 * n_rows * n_classes, |items, totals| {
+            let (n_right, n_shown) = totals.split_at_mut(n_rows * n_classes);
+            vectorized!(unrolled!(
+                k = n_classes,
+                [2, 3, 4],
+                for item in items {
+                    let posterior = &posteriors[item * k..][..k];
+                    let share = design.uncrowded_share(design.n_labels(item));
+                    for vote in design.votes(item) {
+                        let (start, weight) = (rows[vote.worker] * k, share * vote.count);
+                        n_right[start + vote.label] += weight * posterior[vote.label];
+                        vector::zip_with(&mut n_shown[start..][..k], posterior, |n, p| {
+                            n + weight * p
+                        });
+                    }
                 }
-            }
-        );
+            ));
+        });
+        let n_shown = values.split_off(n_rows * n_classes);
         // Each cell has one label of the crowd's added.
         let crowd = vector::sum(&values) / vector::sum(&n_shown);
         vector::zip_with(&mut values, &n_shown, |n_right, n| (n_right + crowd) / (n + 1.0));

@@ -2,7 +2,7 @@
 
 use crate::Annotations;
 use crate::kernel::{Shape, StateTable};
-use crate::numeric::{simplex, unrolled, vector};
+use crate::numeric::{simplex, unrolled, vector, vectorized};
 
 /// The labels' worth of belief that a row of a worker's reported matrix is like the crowd's.
 const REPORT_WEIGHT: f64 = 2.0;
@@ -32,15 +32,22 @@ pub(super) fn confusion(
     }
     let (k, n_answers) = (data.n_classes(), data.n_answers());
     let mut counts = StateTable::zeros(Shape::per_worker(data));
-    unrolled!(k = k, [2, 3, 4, 5], {
-        let (shape, cells) = (counts.shape, &mut counts.values[..]);
-        for (item, posterior) in probabilities.chunks_exact(k).enumerate() {
-            for (worker, label, count) in data.votes.counted(item) {
-                let row = &mut cells[shape.row(worker, label) * Shape::padded(k)..][..k];
-                vector::zip_with(row, posterior, |total, share| total + count * share);
+    let shape = counts.shape;
+    let totals = data.votes.sum_chunks(counts.values.len(), |items, cells| {
+        vectorized!(unrolled!(
+            k = k,
+            [2, 3, 4],
+            for item in items {
+                let posterior = &probabilities[item * k..][..k];
+                for (worker, label, count) in data.votes.counted(item) {
+                    let row = &mut cells[shape.row(worker, label) * Shape::padded(k)..][..k];
+                    vector::zip_with(row, posterior, |total, share| total + count * share);
+                }
             }
-        }
+        ));
     });
+    counts.values.copy_from_slice(&totals);
+    drop(totals);
     let mut matrices = counts.to_matrices();
 
     let mut crowd = vec![(n_answers as f64).recip(); k * n_answers];

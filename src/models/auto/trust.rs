@@ -3,9 +3,11 @@
 //! It does if their surer labels are more often those that the other workers, or gold, would give. The slope of that
 //! is one scoring step of a multinomial regression, pooled with the crowd's.
 
+use std::ops::Range;
+
 use crate::fit::{Competence, EvidenceConstants, Leads, Trust};
 use crate::kernel::{Mace, Source};
-use crate::numeric::{simplex, vector};
+use crate::numeric::simplex;
 use crate::{Annotations, text};
 
 /// The trust in a crowd of which nothing is known: half-way between ignoring and believing it.
@@ -26,6 +28,16 @@ struct Sums {
 }
 
 impl Sums {
+    fn add(&mut self, other: &Self) {
+        self.n += other.n;
+        self.credit += other.credit;
+        self.claim += other.claim;
+        self.claim_credit += other.claim_credit;
+        self.claim_squared += other.claim_squared;
+        self.other_claim_credit += other.other_claim_credit;
+        self.other_claim_squared += other.other_claim_squared;
+    }
+
     /// The score for the slope, and its information, where confidence means nothing.
     fn score(&self, n_classes: usize) -> (f64, f64) {
         let accuracy = (self.credit + 1.0) / (self.n + 2.0);
@@ -45,8 +57,13 @@ pub(super) fn learn(
     constants: &EvidenceConstants,
 ) -> Trust {
     let mut leads = Leads::measure(data, constants);
-    let scores =
-        Vec::from_iter(sums(competence, &leads, data).iter().map(|it| it.score(data.n_classes())));
+    let mut totals = vec![Sums::default(); data.n_workers()];
+    for part in
+        data.votes.map_chunks(data.n_workers(), |items| sums(competence, &leads, data, items))
+    {
+        totals.iter_mut().zip(&part).for_each(|(total, own)| total.add(own));
+    }
+    let scores = Vec::from_iter(totals.iter().map(|it| it.score(data.n_classes())));
     let pooled = |(score, information): (f64, f64), usual: f64| {
         let precision = information + constants.trust_prior;
         let sure_score = score - constants.trust_doubt * information / precision.sqrt();
@@ -65,12 +82,17 @@ pub(super) fn learn(
     Trust { leads, weights }
 }
 
-fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums> {
+fn sums(
+    competence: &Competence,
+    leads: &Leads,
+    data: &Annotations,
+    items: Range<usize>,
+) -> Vec<Sums> {
     let k = data.n_classes();
     let source = Mace::new(k, competence.decay);
     let mut sums = vec![Sums::default(); data.n_workers()];
-    let (mut all, mut credits, mut others) = (vec![0.0; k], vec![0.0; k], Vec::new());
-    for item in (0..data.n_items()).filter(|&item| Leads::is_sampled(data, item)) {
+    let (mut all, mut credits, mut others) = (vec![0.0; k], Vec::new(), Vec::new());
+    for item in items.filter(|&item| Leads::is_sampled(data, item)) {
         let (span, prior) = (data.votes.span(item), data.prior(item));
         if span.len() < 2 && !prior.is_known() {
             continue;
@@ -81,13 +103,18 @@ fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums>
             .of(item)
             .map(|(worker, label)| (worker, competence.source_label(worker, label)));
         source.add_logs(votes.clone().map(|(_, vote)| vote), &mut all);
-        for (position, (worker, vote)) in span.clone().zip(votes) {
-            let Some(excess) = leads.excess(data, position, &mut others) else { continue };
+        credits.resize(span.len() * k, 0.0);
+        for ((_, vote), credits) in votes.clone().zip(credits.chunks_exact_mut(k)) {
             credits.copy_from_slice(&all);
-            source.add_counted(vote, -1.0, &mut credits);
-            competence.calibration.temper(&mut credits, span.len() as f64);
-            simplex::softmax(&mut credits);
-            prior.impose(&mut credits);
+            source.add_counted(vote, -1.0, credits);
+            competence.calibration.temper(credits, span.len() as f64);
+        }
+        simplex::softmax_rows(&mut credits, k);
+        for ((position, (worker, vote)), credits) in
+            span.zip(votes).zip(credits.chunks_exact_mut(k))
+        {
+            let Some(excess) = leads.excess(data, position, &mut others) else { continue };
+            prior.impose(credits);
 
             let (own, strength) = (&mut sums[worker], source.strength(vote));
             let (claim, credit) = (strength * excess, credits[vote.1]);
@@ -96,9 +123,9 @@ fn sums(competence: &Competence, leads: &Leads, data: &Annotations) -> Vec<Sums>
             own.claim += claim;
             own.claim_credit += claim * credit;
             own.claim_squared += claim * claim;
-            if !others.is_empty() {
-                own.other_claim_credit += strength * vector::dot(&others, &credits);
-                own.other_claim_squared += strength * strength * vector::dot(&others, &others);
+            for (other, credit) in others.iter().zip(credits) {
+                own.other_claim_credit += strength * other * *credit;
+                own.other_claim_squared += (strength * other).powi(2);
             }
         }
     }

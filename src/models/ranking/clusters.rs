@@ -14,8 +14,27 @@ pub(super) struct Clusters {
     pub n_rankings: usize,
 }
 
+pub(super) struct Grouping {
+    pub clusters: Option<Clusters>,
+    /// The rows, by worker and then by cluster.
+    pub by_worker: Vec<u32>,
+}
+
+impl Grouping {
+    pub fn new(data: &Comparisons) -> Self {
+        let worker = |&row: &u32| data.rows[row as usize].worker;
+        let mut by_worker: Vec<u32> = (0..data.rows.len() as u32).collect();
+        by_worker.sort_by_key(worker);
+        let clusters = Clusters::find(data, &by_worker);
+        if let Some(clusters) = &clusters {
+            by_worker.sort_by_key(|row| (worker(row), clusters.of_row[*row as usize]));
+        }
+        Self { clusters, by_worker }
+    }
+}
+
 impl Clusters {
-    pub fn find(data: &Comparisons, by_worker: &[u32]) -> Option<Self> {
+    fn find(data: &Comparisons, by_worker: &[u32]) -> Option<Self> {
         let n_rows = data.rows.len();
         if !data.clusters.is_empty() {
             let n_named = data.cluster_names.strings().len();

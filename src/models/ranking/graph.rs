@@ -1,14 +1,13 @@
 //! The things as a graph, with an edge for each pair that was compared.
 
-use foldhash::HashMap;
-
 use super::terms::Term;
+use crate::data::votes::running_starts;
 use crate::numeric::laplacian::Laplacian;
 use crate::numeric::union_find::UnionFind;
 
 pub(super) struct Graph {
     n_things: usize,
-    /// Each has its lower thing first.
+    /// Each has its lower thing first, and they are in order of those.
     pairs: Vec<[u32; 2]>,
     /// The position of each term's pair.
     pair_of_term: Vec<u32>,
@@ -16,15 +15,30 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn new(n_things: usize, terms: &[Term]) -> Self {
-        let mut pairs = Vec::new();
-        let mut known = HashMap::default();
-        let position = |&Term { things: [a, b], .. }: &Term| {
-            *known.entry((a.min(b), a.max(b))).or_insert_with(|| {
-                pairs.push([a.min(b), a.max(b)]);
-                pairs.len() as u32 - 1
-            })
-        };
-        let pair_of_term = terms.iter().map(position).collect();
+        let ends = |&Term { things: [a, b], .. }: &Term| [a.min(b), a.max(b)];
+        let mut next = vec![0; n_things];
+        for term in terms {
+            next[ends(term)[0] as usize] += 1;
+        }
+        running_starts(&mut next);
+        let mut by_lower = vec![(0, [0; 2]); terms.len()];
+        for (position, term) in (0_u32..).zip(terms) {
+            let place = &mut next[ends(term)[0] as usize];
+            by_lower[*place as usize] = (position, ends(term));
+            *place += 1;
+        }
+
+        let (mut pairs, mut pair_of_term) = (Vec::new(), vec![0; terms.len()]);
+        // For each thing, the last pair in which it was the higher.
+        let mut latest = vec![0; n_things];
+        for (position, pair) in by_lower {
+            let latest = &mut latest[pair[1] as usize];
+            if pairs.get(*latest) != Some(&pair) {
+                *latest = pairs.len();
+                pairs.push(pair);
+            }
+            pair_of_term[position as usize] = *latest as u32;
+        }
         Self { n_things, pairs, pair_of_term }
     }
 

@@ -1,6 +1,6 @@
 //! Each worker against the ranking.
 
-use super::objective::{Derivatives, Point, WorkerEffects};
+use super::point::{Derivatives, Point, WorkerEffects};
 use super::terms::{Term, Terms};
 use crate::fit::{Flag, FlagKind, MIN_LABELS};
 

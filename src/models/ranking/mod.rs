@@ -40,6 +40,7 @@ mod graph;
 mod judges;
 mod kendall;
 mod objective;
+mod point;
 mod priors;
 mod redundancy;
 mod result;
@@ -52,12 +53,14 @@ pub use kendall::kendall_tau;
 pub(crate) use result::Found;
 pub use result::{Place, Ranking};
 
-use objective::{N_SHARED, Point, Posterior};
+use clusters::Grouping;
+use objective::{MIN_CHUNK_TERMS, Posterior};
+use point::{N_SHARED, Point};
 use redundancy::Redundancy;
 use terms::Terms;
 
 use crate::lbfgs::Lbfgs;
-use crate::numeric::vector;
+use crate::numeric::{parallel, vector};
 use crate::{Comparisons, Error, Monitor, Result, StopReason, Warning, WarningKind, text};
 
 /// The scale of a ranking's scores.
@@ -158,7 +161,12 @@ impl Ranker {
         if data.is_empty() {
             return Err(Error::input("there are no comparisons"));
         }
-        let terms = Terms::new(data, self.workers);
+        parallel::within_pool(data.rows.len() >= 2 * MIN_CHUNK_TERMS, || self.fit(data, monitor))
+    }
+
+    fn fit(&self, data: &Comparisons, monitor: Monitor<'_>) -> Result<Ranking> {
+        let (terms, grouping) =
+            parallel::meanwhile(|| Terms::new(data, self.workers), || Grouping::new(data));
         let groups = terms.graph.groups();
         if !self.prior
             && let Some(thing) = terms.unbounded(&groups)
@@ -180,7 +188,7 @@ impl Ranker {
             .minimize_monitored(&mut Posterior::new(&terms, &precisions), &mut values, monitor)?
             .n_evaluations();
         let point = Point::new(&terms, &values);
-        let redundancy = Redundancy::new(data, &terms);
+        let redundancy = Redundancy::new(data, &terms, grouping);
         let of_workers = redundancy.of_workers(point);
         let precisions = priors::precisions(&terms, point, &of_workers, self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);
@@ -194,9 +202,11 @@ impl Ranker {
         n_passes += minimum.n_evaluations();
 
         let point = Point::new(&terms, &values);
-        let (judges, unit) = judges::of(&terms, point, &of_workers);
-        let mut variances = variances::variances(data, &terms, point, &precisions, &groups);
-        vector::multiply(&mut variances, &redundancy.of_things(point));
+        let (mut variances, ((judges, unit), factors)) = parallel::meanwhile(
+            || variances::variances(data, &terms, point, &precisions, &groups),
+            || (judges::of(&terms, point, &of_workers), redundancy.of_things(point)),
+        );
+        vector::multiply(&mut variances, &factors);
         let scores = point
             .scores
             .iter()

@@ -1,15 +1,19 @@
 //! The negative log posterior of the scores and the workers.
-//!
-//! A worker sees the difference d of two scores, and any control, as z = sharpness × d ± bias.
 
-use super::terms::{Term, Terms};
+use super::point::{BIAS, CONTROL, Derivatives, LOG_MARGIN, N_SHARED, Point};
+use super::terms::{Term, Terms, by_worker};
 use crate::lbfgs::Objective;
-use crate::numeric::elementary::{exp, ln, logistic};
+use crate::numeric::elementary::{exp, ln};
 use crate::numeric::laplacian::Laplacian;
-use crate::numeric::vectorized;
+use crate::numeric::{parallel, vectorized};
 
 /// The product of this many factors of at most 2 is finite, so one logarithm serves them all.
 const BATCH: usize = 512;
+/// Below this many terms, waking a thread costs more than it saves.
+pub(super) const MIN_CHUNK_TERMS: usize = 3000;
+/// Each chunk has its own totals for the parameters, which must stay cheap beside its terms.
+const TERMS_PER_PARAMETER: usize = 4;
+const MAX_CHUNKS: usize = 64;
 /// The least curvature that a prior is taken to give, so that no step is endless.
 const LEAST_CURVATURE: f64 = 0.05;
 
@@ -22,164 +26,97 @@ pub(super) struct Precisions<'a> {
     pub bias: f64,
 }
 
-/// How one worker sees a comparison.
-#[derive(Clone, Copy)]
-pub(super) struct WorkerEffects {
-    pub sharpness: f64,
-    pub bias: f64,
-}
-
-/// The slope of the log-likelihood in one parameter, and its curvature as Gauss-Newton has it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Derivatives {
-    pub slope: f64,
-    pub curvature: f64,
-}
-
-impl Derivatives {
-    /// Those of a term in its log odds. `surprise` is the probability of the opposite outcome.
-    #[inline(always)]
-    fn of(term: &Term, surprise: f64) -> Self {
-        let slope = term.weight * surprise;
-        Self { slope, curvature: slope * (1.0 - surprise) }
-    }
-
-    /// As [`add`](Self::add), but squaring the rate first, which rounds differently.
-    #[inline(always)]
-    fn add_squared(&mut self, term: Self, rate: f64) {
-        self.slope += term.slope * rate;
-        self.curvature += term.curvature * (rate * rate);
-    }
-
-    /// The chain rule: adds a term whose log odds change with this parameter at `rate`.
-    #[inline(always)]
-    pub fn add(&mut self, term: Self, rate: f64) {
-        self.slope += term.slope * rate;
-        self.curvature += term.curvature * rate * rate;
-    }
-}
-
-/// The free parameters: the scores, the three shared ones, and each worker's log sharpness and own bias.
-#[derive(Clone, Copy)]
-pub(super) struct Point<'a> {
-    pub scores: &'a [f64],
-    pub control: f64,
-    pub bias: f64,
-    pub margin: f64,
-    workers: &'a [f64],
-}
-
-/// The places of the shared parameters, after the scores. The margin is held as its logarithm.
-const CONTROL: usize = 0;
-const BIAS: usize = 1;
-const LOG_MARGIN: usize = 2;
-pub(super) const N_SHARED: usize = 3;
-
-impl<'a> Point<'a> {
-    pub fn new(terms: &Terms, values: &'a [f64]) -> Self {
-        let (scores, rest) = values.split_at(terms.n_things);
-        let margin = if terms.n_ties > 0.0 { exp(rest[LOG_MARGIN]) } else { 0.0 };
-        Self {
-            scores,
-            control: rest[CONTROL],
-            bias: rest[BIAS],
-            margin,
-            workers: &rest[N_SHARED..],
-        }
-    }
-
-    /// Gold has no parameters of its own, nor has any worker in the first fit.
-    pub fn worker(&self, worker: usize) -> WorkerEffects {
-        let (workers, _) = self.workers.as_chunks();
-        let [log_sharpness, own_bias] = workers.get(worker).copied().unwrap_or([0.0; 2]);
-        WorkerEffects { sharpness: exp(log_sharpness), bias: self.bias + own_bias }
-    }
-
-    #[inline(always)]
-    pub fn difference(&self, term: &Term) -> f64 {
-        let [favoured, other] = term.ends();
-        self.scores[favoured] - self.scores[other] + self.control * term.control
-    }
-
-    #[inline(always)]
-    pub fn log_odds(&self, term: &Term, worker: WorkerEffects) -> f64 {
-        worker.sharpness * self.difference(term)
-            + f64::from(term.side) * worker.bias
-            + f64::from(term.margin) * self.margin
-    }
-
-    /// Those of a term in its log odds.
-    pub fn derivatives(&self, term: &Term, worker: WorkerEffects) -> Derivatives {
-        Derivatives::of(term, logistic(-self.log_odds(term, worker)))
-    }
-}
-
 pub(super) struct Posterior<'a> {
     terms: &'a Terms,
     precisions: &'a Precisions<'a>,
     curvature: Vec<f64>,
-    /// For each term, its log odds and then the probability of the opposite.
-    surprises: Vec<f64>,
+}
+
+/// What some of the terms and priors add to the loss, and to the log posterior's derivatives in each parameter.
+struct Totals {
+    loss: f64,
+    derivatives: Vec<Derivatives>,
 }
 
 impl<'a> Posterior<'a> {
     pub fn new(terms: &'a Terms, precisions: &'a Precisions<'a>) -> Self {
-        Self { terms, precisions, curvature: Vec::new(), surprises: vec![0.0; terms.all.len()] }
+        Self { terms, precisions, curvature: Vec::new() }
     }
 
-    /// Fills in the surprises, and returns the terms' sum.
-    fn loss(&mut self, point: Point<'_>) -> f64 {
-        let mut slots = self.surprises.iter_mut();
-        for (worker, own) in self.terms.by_worker() {
-            let worker = point.worker(worker);
-            for (term, slot) in own.iter().zip(slots.by_ref()) {
-                *slot = point.log_odds(term, worker);
+    /// Sums the terms, and the priors on the pairs of things, in chunks that depend on the data alone.
+    fn totals(&self, point: Point<'_>, n_parameters: usize) -> Totals {
+        let (terms, prior) = (&self.terms.all, &self.precisions.scores);
+        let chunk_terms = MIN_CHUNK_TERMS.max(TERMS_PER_PARAMETER * n_parameters);
+        let n_chunks: usize = 1 << (terms.len() / chunk_terms).clamp(1, MAX_CHUNKS).ilog2();
+        let parts = parallel::map(n_chunks, |chunk| {
+            let mut totals =
+                Totals { loss: 0.0, derivatives: vec![Derivatives::default(); n_parameters] };
+            for batch in part(terms, chunk, n_chunks).chunks(BATCH) {
+                totals.add_terms(batch, point);
             }
-        }
-        let mut total = 0.0;
-        let mut factors = [0.0; BATCH];
-        for (batch, terms) in self.surprises.chunks_mut(BATCH).zip(self.terms.all.chunks(BATCH)) {
-            // A term is ln(factor), plus how far its log odds are below 0.
-            let mut product = 1.0;
-            total -= terms
-                .iter()
-                .zip(&*batch)
-                .map(|(term, odds)| term.weight * odds.min(0.0))
-                .sum::<f64>();
-            vectorized!(for (slot, factor) in batch.iter_mut().zip(&mut factors) {
-                let small = exp(-slot.abs());
-                *factor = 1.0 + small;
-                *slot = if *slot < 0.0 { 1.0 } else { small } / *factor;
-            });
-            for (term, factor) in terms.iter().zip(factors) {
-                if term.weight == 1.0 {
-                    product *= factor
-                } else {
-                    total += term.weight * ln(factor)
-                }
+            let precisions = part(&prior.weights, chunk, n_chunks);
+            for (&[a, b], &precision) in part(prior.pairs, chunk, n_chunks).iter().zip(precisions) {
+                let gap = point.scores[a as usize] - point.scores[b as usize];
+                totals.loss += 0.5 * precision * gap * gap;
+                totals.add(a as usize, -precision * gap, precision);
+                totals.add(b as usize, precision * gap, precision);
             }
-            total += ln(product);
-        }
-        total
+            totals
+        });
+        parts.into_iter().reduce(Totals::plus).expect("there is always a chunk")
     }
 }
 
-impl Objective for Posterior<'_> {
-    fn evaluate(&mut self, values: &[f64], gradient: &mut [f64]) -> f64 {
-        let point = Point::new(self.terms, values);
-        let n = self.terms.n_things;
-        let mut value = self.loss(point);
-        gradient.fill(0.0);
-        self.curvature.clear();
-        self.curvature.resize(values.len(), 0.0);
-        // The loss is the negative of the log posterior, whose slopes these are.
-        let mut add = |at: usize, slope: f64, curvature: f64| {
-            gradient[at] -= slope;
-            self.curvature[at] += curvature;
-        };
+/// One of `n_parts` nearly equal parts.
+fn part<T>(all: &[T], index: usize, n_parts: usize) -> &[T] {
+    all.chunks(all.len().div_ceil(n_parts).max(1)).nth(index).unwrap_or_default()
+}
 
-        let mut surprises = self.surprises.iter();
-        for (worker, own) in self.terms.by_worker() {
+impl Totals {
+    #[inline(always)]
+    fn add(&mut self, parameter: usize, slope: f64, curvature: f64) {
+        self.derivatives[parameter].add(Derivatives { slope, curvature }, 1.0);
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        self.loss += other.loss;
+        for (total, own) in self.derivatives.iter_mut().zip(other.derivatives) {
+            total.add(own, 1.0);
+        }
+        self
+    }
+
+    /// Adds a batch to the loss, and returns each term's probability of the opposite outcome.
+    fn add_loss(&mut self, batch: &[Term], point: Point<'_>) -> [f64; BATCH] {
+        let (mut surprises, mut factors) = ([0.0; BATCH], [0.0; BATCH]);
+        // A term is ln(factor), plus how far its log odds are below 0.
+        let mut loss = 0.0;
+        let mut slots = surprises.iter_mut();
+        for (worker, own) in by_worker(batch) {
+            let worker = point.worker(worker);
+            for (term, slot) in own.iter().zip(slots.by_ref()) {
+                *slot = point.log_odds(term, worker);
+                loss -= term.weight * slot.min(0.0);
+            }
+        }
+        vectorized!(for (slot, factor) in surprises[..batch.len()].iter_mut().zip(&mut factors) {
+            let small = exp(-slot.abs());
+            *factor = 1.0 + small;
+            *slot = if *slot < 0.0 { 1.0 } else { small } / *factor;
+        });
+        let mut product = 1.0;
+        for (term, &factor) in batch.iter().zip(&factors) {
+            if term.weight == 1.0 { product *= factor } else { loss += term.weight * ln(factor) }
+        }
+        self.loss += loss + ln(product);
+        surprises
+    }
+
+    fn add_terms(&mut self, batch: &[Term], point: Point<'_>) {
+        let n = point.scores.len();
+        let surprises = self.add_loss(batch, point);
+        let mut surprises = surprises.iter();
+        for (worker, own) in by_worker(batch) {
             let sharpness = point.worker(worker).sharpness;
             let mut control = Derivatives::default();
             let mut bias = Derivatives::default();
@@ -188,47 +125,59 @@ impl Objective for Posterior<'_> {
             for (term, &surprise) in own.iter().zip(surprises.by_ref()) {
                 let odds = Derivatives::of(term, surprise);
                 let [favoured, other] = term.ends();
-                add(favoured, sharpness * odds.slope, sharpness * sharpness * odds.curvature);
-                add(other, -sharpness * odds.slope, sharpness * sharpness * odds.curvature);
-                control.add_squared(odds, sharpness * term.control);
-                bias.add_squared(odds, term.side.into());
-                log_margin.add_squared(odds, point.margin * f64::from(term.margin));
-                log_sharpness.add_squared(odds, sharpness * point.difference(term));
+                self.derivatives[favoured].add(odds, sharpness);
+                self.derivatives[other].add(odds, -sharpness);
+                control.add(odds, sharpness * term.control);
+                bias.add(odds, term.side.into());
+                log_margin.add(odds, point.margin * f64::from(term.margin));
+                log_sharpness.add(odds, sharpness * point.difference(term));
             }
-            add(n + CONTROL, control.slope, control.curvature);
-            add(n + BIAS, bias.slope, bias.curvature);
-            add(n + LOG_MARGIN, log_margin.slope, log_margin.curvature);
-            let own_place = n + N_SHARED + 2 * worker;
-            if own_place < values.len() {
-                add(own_place, log_sharpness.slope, log_sharpness.curvature);
+            self.derivatives[n + CONTROL].add(control, 1.0);
+            self.derivatives[n + BIAS].add(bias, 1.0);
+            self.derivatives[n + LOG_MARGIN].add(log_margin, 1.0);
+            if let Some([own_sharpness, own_bias]) =
+                self.derivatives[n + N_SHARED..].as_chunks_mut().0.get_mut(worker)
+            {
+                own_sharpness.add(log_sharpness, 1.0);
                 // Their own bias is added to the shared one, so the two have the same derivatives.
-                add(own_place + 1, bias.slope, bias.curvature);
+                own_bias.add(bias, 1.0);
             }
         }
+    }
+}
+
+impl Objective for Posterior<'_> {
+    fn evaluate(&mut self, values: &[f64], gradient: &mut [f64]) -> f64 {
+        let point = Point::new(self.terms, values);
+        let n = self.terms.n_things;
+        let mut totals = self.totals(point, values.len());
 
         // Each tie also has the factor 1 − e⁻²ᵗ, which is in none of the terms.
         if point.margin > 0.0 {
             let n_ties = self.terms.n_ties;
             let untied = exp(-2.0 * point.margin);
-            value -= n_ties * ln(1.0 - untied);
-            add(n + LOG_MARGIN, n_ties * 2.0 * point.margin * untied / (1.0 - untied), n_ties);
+            totals.loss -= n_ties * ln(1.0 - untied);
+            totals.add(
+                n + LOG_MARGIN,
+                n_ties * 2.0 * point.margin * untied / (1.0 - untied),
+                n_ties,
+            );
         }
 
         let &Precisions { ref scores, shared, sharpness, bias } = self.precisions;
-        for ([a, b], precision) in scores.edges() {
-            let pull = precision * (values[a] - values[b]);
-            value += 0.5 * pull * (values[a] - values[b]);
-            add(a, -pull, precision);
-            add(b, pull, precision);
-        }
         let precisions = std::iter::repeat_n(scores.ridge, n)
             .chain([shared; N_SHARED])
             .chain([sharpness, bias].into_iter().cycle());
         for ((at, x), precision) in values.iter().enumerate().zip(precisions) {
-            value += 0.5 * precision * x * x;
-            add(at, -precision * x, precision.max(LEAST_CURVATURE));
+            totals.loss += 0.5 * precision * x * x;
+            totals.add(at, -precision * x, precision.max(LEAST_CURVATURE));
         }
-        value
+        // The loss is the negative of the log posterior.
+        for (slope, own) in gradient.iter_mut().zip(&totals.derivatives) {
+            *slope = -own.slope;
+        }
+        self.curvature = totals.derivatives.iter().map(|own| own.curvature).collect();
+        totals.loss
     }
 
     fn curvature(&self, diagonal: &mut [f64]) {

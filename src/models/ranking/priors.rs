@@ -3,7 +3,8 @@
 //! The scores' prior is on the differences between things that were compared. One that drew every score to 0
 //! would also insist that two leagues are equally good, however few comparisons link them.
 
-use super::objective::{Derivatives, Point, Precisions};
+use super::objective::Precisions;
+use super::point::{Derivatives, Point};
 use super::terms::{Term, Terms};
 use crate::numeric::laplacian::Laplacian;
 use crate::numeric::statistics::mean;
@@ -77,6 +78,14 @@ pub(super) fn precisions<'a>(
     redundancies: &[f64],
     has_prior: bool,
 ) -> Precisions<'a> {
+    if !has_prior && terms.n_workers == 0 {
+        return Precisions {
+            scores: of_scores(terms, 0.0),
+            shared: 0.0,
+            sharpness: 0.0,
+            bias: 0.0,
+        };
+    }
     let mut sharpness_moments = Moments::default();
     let mut bias_moments = Moments::default();
     let mut informations = vec![0.0; terms.n_things];
@@ -119,6 +128,9 @@ pub(super) fn precisions<'a>(
 
 /// Each thing spreads half the `precision` over its comparisons, and gets about as much from its opponents.
 fn of_scores(terms: &Terms, precision: f64) -> Laplacian<'_> {
+    if precision == 0.0 {
+        return Laplacian { n_nodes: terms.n_things, pairs: &[], weights: Vec::new(), ridge: 0.0 };
+    }
     let mut counts = vec![0.0; terms.n_things];
     for term in &terms.all {
         for thing in term.ends() {
@@ -129,6 +141,5 @@ fn of_scores(terms: &Terms, precision: f64) -> Laplacian<'_> {
         let shares: f64 = term.ends().iter().map(|&thing| term.count() / counts[thing]).sum();
         precision / 2.0 * shares
     };
-    let ridge = if precision > 0.0 { RIDGE / terms.n_things as f64 } else { 0.0 };
-    terms.graph.laplacian(terms.all.iter().map(weight), ridge)
+    terms.graph.laplacian(terms.all.iter().map(weight), RIDGE / terms.n_things as f64)
 }

@@ -7,8 +7,8 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::cell::{Cell, CellAccumulator};
-use super::clusters::Clusters;
-use super::objective::{Derivatives, Point};
+use super::clusters::{Clusters, Grouping};
+use super::point::{Derivatives, Point};
 use super::priors::Moments;
 use super::terms::{Term, Terms};
 use crate::Comparisons;
@@ -36,14 +36,11 @@ struct Residuals<'a> {
 }
 
 impl<'a> Redundancy<'a> {
-    pub fn new(data: &'a Comparisons, terms: &'a Terms) -> Self {
-        let worker = |&row: &u32| data.rows[row as usize].worker;
-        let mut by_worker: Vec<u32> = (0..data.rows.len() as u32).collect();
-        by_worker.sort_by_key(worker);
-        let clusters = Clusters::find(data, &by_worker);
-        if let Some(clusters) = &clusters {
-            by_worker.sort_by_key(|row| (worker(row), clusters.of_row[*row as usize]));
-        }
+    pub fn new(
+        data: &'a Comparisons,
+        terms: &'a Terms,
+        Grouping { clusters, by_worker }: Grouping,
+    ) -> Self {
         Self { data, terms, clusters, by_worker }
     }
 

@@ -6,6 +6,7 @@
 use super::graph::Graph;
 use crate::data::comparisons::Comparison;
 use crate::numeric::laplacian::{add_flow, lanes, sum_lanes};
+use crate::numeric::parallel;
 use crate::{Comparisons, Winner};
 
 /// A known outcome counts as this many comparisons by a typical worker.
@@ -132,15 +133,15 @@ impl Terms {
 
     /// Each worker with their terms.
     pub fn by_worker(&self) -> impl Iterator<Item = (usize, &[Term])> + Clone {
-        self.all.chunk_by(|a, b| a.worker == b.worker).map(|own| (own[0].worker as usize, own))
+        by_worker(&self.all)
     }
 
     /// A thing whose score would be infinite without a prior, since no chain of wins leads both to and from it.
     pub fn unbounded(&self, groups: &[usize]) -> Option<usize> {
-        let down = reached_from(self.n_things, self.all.iter().map(|term| term.things));
-        let up = reached_from(
-            self.n_things,
-            self.all.iter().map(|term| [term.things[1], term.things[0]]),
+        let links = || self.all.iter().map(|term| term.things);
+        let (down, up) = parallel::meanwhile(
+            || reached_from(self.n_things, links()),
+            || reached_from(self.n_things, links().map(|[favoured, other]| [other, favoured])),
         );
         (0..self.n_things).find(|&thing| down[thing] != groups[thing] || up[thing] != groups[thing])
     }
@@ -149,7 +150,7 @@ impl Terms {
 impl Term {
     #[inline(always)]
     pub fn ends(&self) -> [usize; 2] {
-        self.things.map(|thing| thing as usize)
+        [self.things[0] as usize, self.things[1] as usize]
     }
 
     /// How many comparisons it stands for.
@@ -157,6 +158,10 @@ impl Term {
     pub fn count(&self) -> f64 {
         if self.margin > 0.0 { self.weight / 2.0 } else { self.weight }
     }
+}
+
+pub(super) fn by_worker(terms: &[Term]) -> impl Iterator<Item = (usize, &[Term])> + Clone {
+    terms.chunk_by(|a, b| a.worker == b.worker).map(|own| (own[0].worker as usize, own))
 }
 
 fn of_row(

@@ -2,10 +2,11 @@
 
 use nalgebra::{Matrix2, Vector2};
 
-use super::objective::{Point, Precisions};
+use super::objective::Precisions;
+use super::point::Point;
 use super::terms::Terms;
-use crate::numeric::laplacian::{Laplacian, add_flow, lanes};
-use crate::numeric::{cholesky, parallel, vector};
+use crate::numeric::laplacian::{Laplacian, add_flow};
+use crate::numeric::{cholesky, parallel, vector, vectorized};
 use crate::{Comparisons, text};
 
 /// Past this many things the curvature's inverse is estimated by simulation.
@@ -39,12 +40,18 @@ pub(super) fn variances(
     let mut curvature = terms.graph.laplacian(of_terms.into_iter(), precisions.scores.ridge);
     vector::add(&mut curvature.weights, &precisions.scores.weights);
 
-    let inverted =
-        if terms.n_things <= MAX_INVERTED { by_inversion(&curvature, groups) } else { None };
-    let mut variances = inverted.unwrap_or_else(|| by_simulation(data, &curvature, groups));
+    let inverted = || (terms.n_things <= MAX_INVERTED).then(|| by_inversion(&curvature, groups))?;
+    let (mut variances, (mut moves, drifts)) = parallel::meanwhile(
+        || inverted().unwrap_or_else(|| by_simulation(data, &curvature, groups)),
+        || {
+            (
+                curvature.solve(&crossed),
+                squared_drifts(&curvature, &precisions.scores, point, groups),
+            )
+        },
+    );
 
     // Each score moves by this much when those two do, whose variance is the inverse of a Schur complement.
-    let mut moves = curvature.solve(&crossed);
     for (moves, crossed) in moves.iter().zip(&crossed) {
         shared -= Vector2::from(*moves) * Vector2::from(*crossed).transpose();
     }
@@ -54,7 +61,7 @@ pub(super) fn variances(
     for (variance, moves) in variances.iter_mut().zip(moves.into_iter().map(Vector2::from)) {
         *variance = (*variance + moves.dot(&(covariance * moves))).max(0.0);
     }
-    vector::add(&mut variances, &squared_drifts(&curvature, &precisions.scores, point, groups));
+    vector::add(&mut variances, &drifts);
     variances
 }
 
@@ -112,17 +119,18 @@ fn by_simulation(data: &Comparisons, curvature: &Laplacian<'_>, groups: &[usize]
     let keys: Vec<u64> =
         data.things().map(|name| scramble(text::fingerprint(name.as_bytes()))).collect();
     let batches = parallel::map(N_DRAWS / LANES, |batch| {
-        let noise = |bits: u64, variance: f64| -> [f64; LANES] {
-            let bits = bits >> (batch * LANES);
-            let size = variance.sqrt();
-            lanes(|lane| if bits >> lane & 1 == 0 { size } else { -size })
-        };
-        let mut totals: Vec<_> = keys.iter().map(|&key| noise(key, curvature.ridge)).collect();
+        let skipped = batch * LANES;
+        let mut totals: Vec<_> =
+            keys.iter().map(|key| noise(key >> skipped, curvature.ridge)).collect();
         centre(&mut totals, groups);
-        for ([a, b], weight) in curvature.edges() {
-            let pair = if keys[a] < keys[b] { [a, b] } else { [b, a] };
-            add_flow(&mut totals, pair, noise(scramble(keys[a].wrapping_add(keys[b])), weight));
-        }
+        vectorized!(for ([a, b], weight) in curvature.edges() {
+            let signs = scramble(keys[a].wrapping_add(keys[b])) >> skipped;
+            add_flow(
+                &mut totals,
+                [a, b],
+                noise(if keys[a] < keys[b] { signs } else { !signs }, weight),
+            );
+        });
         let mut scores = curvature.solve(&totals);
         centre(&mut scores, groups);
         let squares = |thing: usize| {
@@ -138,7 +146,18 @@ fn by_simulation(data: &Comparisons, curvature: &Laplacian<'_>, groups: &[usize]
     (0..groups.len()).map(variance).collect()
 }
 
+/// A draw with this variance for each lane, whose sign is a bit of `signs`.
+#[inline(always)]
+fn noise(signs: u64, variance: f64) -> [f64; LANES] {
+    let mut draws = [variance.sqrt(); LANES];
+    for (lane, draw) in draws.iter_mut().enumerate() {
+        *draw = f64::from_bits(draw.to_bits() | signs >> lane << 63);
+    }
+    draws
+}
+
 /// The last step of SplitMix64.
+#[inline(always)]
 fn scramble(key: u64) -> u64 {
     let key = (key ^ (key >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let key = (key ^ (key >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
