@@ -67,6 +67,19 @@ def panel(crowd: Crowd, n_labels: int) -> Iterable[Row]:
     return [LONG, *crowd.even(n_labels // 50, n_workers=50, per_item=50)]
 
 
+def judges(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Every judge labels the same 5,000 items, so it is the judges who grow."""
+    n_judges = n_labels // 5000
+    return [LONG, *crowd.even(5000, n_workers=n_judges, per_item=n_judges)]
+
+
+def stated(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Each label has its worker's confidence."""
+    yield *LONG, "confidence"
+    for row in crowd.even(n_labels // 5):
+        yield *row, round(crowd.random.uniform(0.3, 1), 2)
+
+
 def classes(crowd: Crowd, n_labels: int) -> Iterable[Row]:
     """1,000 classes. The result has a column for each, so the labels are a tenth as many."""
     crowd.n_classes = 1000
@@ -117,13 +130,45 @@ def with_classes(n_classes: int) -> Callable[[Crowd, int], Iterable[Row]]:
     return shape
 
 
-def comparisons(crowd: Crowd, n_labels: int) -> Iterable[Row]:
-    """Of 100 things, by 1,000 workers."""
+def comparisons(crowd: Crowd, n_labels: int, n_things: int = 100) -> Iterable[Row]:
+    """By 1,000 workers. The later a thing, the better it is."""
     yield "worker", "left", "right", "label"
     for _ in range(n_labels):
-        left, right = crowd.random.sample(range(100), 2)
-        winner = left if crowd.random.gauss(left - right, 40) > 0 else right
+        left, right = crowd.random.sample(range(n_things), 2)
+        winner = left if crowd.random.gauss(left - right, 0.4 * n_things) > 0 else right
         yield f"w{crowd.random.randrange(1000)}", f"t{left}", f"t{right}", f"t{winner}"
+
+
+def league(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """Each thing is compared 40 times, so it is the things that grow."""
+    return comparisons(crowd, n_labels, n_things=n_labels // 20)
+
+
+def marks(crowd: Crowd, n_labels: int) -> Iterator[tuple[str, str, list[int]]]:
+    """Five workers mark ten places on each item, and one time in five are a little off."""
+    for item in range(n_labels // 50):
+        for worker in crowd.random.sample(range(1000), 5):
+            places = [10 * place + (crowd.random.random() < 0.2) for place in range(10)]
+            yield f"i{item}", f"w{worker}", places
+
+
+def spans(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    yield "item", "worker", "start", "end", "label"
+    for item, worker, places in marks(crowd, n_labels):
+        yield from ((item, worker, at, at + 3, f"c{at // 10 % 3}") for at in places)
+
+
+def boxes(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    yield "item", "worker", "x0", "y0", "x1", "y1", "label"
+    for item, worker, places in marks(crowd, n_labels):
+        yield from ((item, worker, at, 0, at + 8, 8, f"c{at // 10 % 3}") for at in places)
+
+
+def transcripts(crowd: Crowd, n_labels: int) -> Iterable[Row]:
+    """A word for each label of the other shapes."""
+    yield "item", "worker", "text"
+    for item, worker, places in marks(crowd, n_labels):
+        yield item, worker, " ".join(f"word{at}" for at in places)
 
 
 def tags(crowd: Crowd, n_labels: int) -> Iterable[Row]:
@@ -150,7 +195,7 @@ def draws(crowd: Crowd, n_labels: int) -> Iterable[Row]:
 SHAPES: dict[str, Callable[[Crowd, int], Iterable[Row]]] = {
     **{it.__name__: it for it in (plain, shuffled, tested, tail, panel, classes, wide, counts)},
     **{it.__name__: it for it in (small_counts, patterns, small_patterns, comparisons, tags)},
-    "draws": draws,
+    **{it.__name__: it for it in (judges, stated, league, spans, boxes, transcripts, draws)},
     "10_classes": with_classes(10),
     "100_classes": with_classes(100),
 }
@@ -169,6 +214,11 @@ def main(shape: str, n_labels: int, folder: Path) -> None:
         truth = [(item, f"c{crowd.truth(int(item[1:]))}") for item in items]
         write(folder / "truth.csv", [("item", "truth"), *truth])
         write(folder / "checked.csv", [("item", "truth"), *crowd.random.sample(truth, 100)])
+        groups = [(item, f"s{int(item[1:]) % 7}") for item in items]
+        write(folder / "items.csv", [("item", "system"), *groups])
+    elif "left" in rows[0]:
+        things = sorted({str(thing) for row in rows[1:] for thing in row[1:3]})
+        write(folder / "truth.csv", [("item", "score"), *((it, it[1:]) for it in things)])
     write(folder / "batch.csv", rows[: {"wide": 11, "counts": 26}.get(shape, 101)])
     write(folder / "labels.csv", rows)
 

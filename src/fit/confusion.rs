@@ -5,7 +5,7 @@ use super::{Fit, Parameters, RowIndex, WorkerMap};
 use crate::kernel::Sparse;
 use crate::{Annotations, Error, Matrix, Result, WorkerId};
 
-/// Sparse matrices are written out together only up to this many values.
+/// Matrices that are not held whole are written out for every worker only up to this many values.
 const MAX_WRITTEN_OUT: usize = 50_000_000;
 
 #[derive(Clone, Copy)]
@@ -116,10 +116,15 @@ impl Fit {
 
     /// The same, unless the matrices are sparse and too large to write out.
     pub(crate) fn listable_generator(&self) -> Option<(&[f64], Confusions<'_>)> {
-        let len = self.data.n_classes().saturating_mul(self.data.n_answers());
-        let is_small = self.data.n_workers().saturating_mul(len) <= MAX_WRITTEN_OUT;
+        let is_small = self.has_small_matrices();
         self.generator()
             .filter(|(_, matrices)| is_small || matches!(matrices, Confusions::Whole(..)))
+    }
+
+    /// Whether a matrix for each worker would be few enough values to write out.
+    pub(crate) fn has_small_matrices(&self) -> bool {
+        let len = self.data.n_classes().saturating_mul(self.data.n_answers());
+        self.data.n_workers().saturating_mul(len) <= MAX_WRITTEN_OUT
     }
 
     /// The [`generator`](Self::generator), which `user` cannot do without.

@@ -9,6 +9,12 @@ use crate::{Monitor, Result, StopReason, Warning};
 
 const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-13 };
 
+/// With this many classes, labels seldom agree by chance, and so leave little doubt of an item's class. EM then ends in a few steps,
+/// each of which costs far less than one of L-BFGS on such large matrices.
+pub(super) const MANY_CLASSES: usize = 24;
+/// If it has not after this many, L-BFGS takes over.
+const EM_STEPS: usize = 100;
+
 /// Where an optimiser ended.
 pub(crate) struct Climb {
     pub point: Vec<f64>,
@@ -129,10 +135,8 @@ impl<'a> Optimization<'a> {
     }
 
     pub(super) fn climb(self, evaluator: &mut Evaluator<'_>, point: Vec<f64>) -> Result<Climb> {
-        // With one class nothing is hidden, and one step of EM is exact.
-        let is_plain = evaluator.problem.shape().n_classes == 1;
-        let optimizer = if is_plain { Optimizer::Em } else { self.optimizer };
-        Self { optimizer, ..self }.ascend(evaluator, point)
+        let n_classes = evaluator.problem.shape().n_classes;
+        self.ascend(evaluator, point, n_classes)
     }
 
     /// Leaves `posterior` at the result.
@@ -140,13 +144,26 @@ impl<'a> Optimization<'a> {
         self,
         posterior: &mut impl LogPosterior,
         point: Vec<f64>,
+        n_classes: usize,
     ) -> Result<Climb> {
-        match self.optimizer {
-            Optimizer::Lbfgs => {
-                let lbfgs = self.options.settings.lbfgs_or(self.limits.lbfgs());
-                roots::climb(posterior, point, lbfgs, self.monitor)
-            }
-            Optimizer::Em => em::climb(posterior, point, self.limits, self.monitor),
+        let Self { limits, monitor, .. } = self;
+        let settings = &self.options.settings;
+        // With one class nothing is hidden, and one step of EM is exact.
+        if self.optimizer == Optimizer::Em || n_classes == 1 {
+            return em::climb(posterior, point, limits, monitor);
         }
+        let is_asked_for = settings.optimizer.is_some() || settings.lbfgs.is_some();
+        if is_asked_for || n_classes < MANY_CLASSES {
+            return roots::climb(posterior, point, settings.lbfgs_or(limits.lbfgs()), monitor);
+        }
+        let at_most = |max_iterations| Limits { max_iterations, ..limits };
+        let first =
+            em::climb(posterior, point, at_most(limits.max_iterations.min(EM_STEPS)), monitor)?;
+        let n_left = limits.max_iterations - first.iterations;
+        if first.stop_reason.is_converged() || n_left == 0 {
+            return Ok(first);
+        }
+        let rest = roots::climb(posterior, first.point, at_most(n_left).lbfgs(), monitor)?;
+        Ok(Climb { iterations: first.iterations + rest.iterations, ..rest })
     }
 }

@@ -5,6 +5,7 @@ mod objective;
 use objective::Objective;
 
 use super::family::Sharing;
+use super::optimization::MANY_CLASSES;
 use super::{Family, Optimization, Start, identification};
 use crate::fit::{Form, RowIndex};
 use crate::kernel::{Cells, Shape};
@@ -12,8 +13,7 @@ use crate::numeric::memory;
 use crate::settings::{Prior, Repair};
 use crate::{Annotations, Fit, Result};
 
-/// Matrices stay whole with fewer classes than this, or fewer values in all.
-const MIN_CLASSES: usize = 24;
+/// Matrices stay whole unless there are many classes, and this many values in all.
 const MIN_VALUES: f64 = 2e6;
 /// They also do if more than this share of their cells is observed.
 const MOST_LISTED: f64 = 0.3;
@@ -30,7 +30,7 @@ pub(super) fn fit(
 ) -> Result<Option<Fit>> {
     let settings = &optimization.options.settings;
     let size = Shape::per_worker(data).size();
-    let suits = data.n_classes() >= MIN_CLASSES
+    let suits = data.n_classes() >= MANY_CLASSES
         && size >= MIN_VALUES
         && !data.is_anonymous()
         && !data.votes.is_folded()
@@ -65,7 +65,7 @@ pub(super) fn fit(
 
     let mut objective = Objective::new(data, cells, sharing, settings)?;
     let point = objective.start(start);
-    let climb = optimization.ascend(&mut objective, point)?;
+    let climb = optimization.ascend(&mut objective, point, data.n_classes())?;
     let log_likelihood = objective.log_likelihood;
     let n_passes = objective.n_passes + 1;
     let prevalence = objective.prevalence;

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::error::Place;
+use crate::fit::Confusions;
 use crate::{Dependence, Error, Fit, Matrix, Parameters, Result, Scope, WorkerId};
 
 /// Writes the prevalence, the confusion matrices, the model's own tables, and how fitting went,
-/// as JSON.
+/// as JSON. A matrix that all workers share is listed once, as `all`, if they have no names or
+/// repeating it would take more than 5 × 10⁷ values.
 ///
 /// `spell` words the settings in warnings, as for [`Error::describe`].
 ///
@@ -86,7 +88,9 @@ struct Matrices<'a>(&'a Fit);
 impl Serialize for Matrices<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (fit, workers) = (self.0, self.0.data().workers());
-        match fit.data().is_anonymous() {
+        let is_shared =
+            matches!(fit.confusions(), Some(Confusions::Whole(all, len)) if all.len() == len);
+        match fit.data().is_anonymous() || (is_shared && !fit.has_small_matrices()) {
             true => serializer.collect_map([("all", fit.confusion(WorkerId(0)))]),
             false => {
                 serializer.collect_map(workers.ids().map(|id| (&workers[id], fit.confusion(id))))
