@@ -66,8 +66,8 @@ pub use fit::{
 pub use interop::strategies;
 pub use kernel::Pass;
 pub use matrix::Matrix;
+pub use models::kinds::{marks, multilabel, ranking};
 pub use models::known::KnownWorkers;
-pub use models::{marks, multilabel, ranking};
 pub use monitor::{Monitor, Progress};
 pub use numeric::lbfgs;
 pub use remedy::{Remedy, Suggestion};

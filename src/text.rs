@@ -61,7 +61,7 @@ pub(crate) fn bytes(n: f64) -> String {
 }
 
 /// The text with escapes for the characters that would move a terminal's cursor, or turn its direction.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let is_active =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::with_capacity(text.len());

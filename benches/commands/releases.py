@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the default model's fit in two builds, which take turns.
+"""Times the default model, and the slowest work on many classes, in two builds that take turns.
 
     benches/commands/releases.py DATA OLD NEW
 
@@ -11,10 +11,13 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
-N_TURNS = 3
+import shapes
+from timings import COMMANDS
+
 SHAPES = {
     "10⁷ labels": "--items 2000000 --workers 1000 --num-classes 4",
     "10⁶ labels, 50,000 workers": "--items 200000 --workers 50000 --num-classes 4",
@@ -22,7 +25,9 @@ SHAPES = {
 }
 
 
-def fit_seconds(builds: Sequence[str], labels: Path, options: Sequence[str]) -> list[float]:
+def fit_seconds(
+    builds: Sequence[str], labels: Path, options: Sequence[str], n_turns: int = 3
+) -> list[float]:
     """The quickest fit of each build."""
 
     def once(build: str) -> float:
@@ -30,8 +35,19 @@ def fit_seconds(builds: Sequence[str], labels: Path, options: Sequence[str]) -> 
         summary = subprocess.run(command, capture_output=True, check=True).stdout
         return float(json.loads(summary)["seconds"]["fit"])
 
-    turns = [[once(build) for build in builds] for _ in range(N_TURNS)]
+    turns = [[once(build) for build in builds] for _ in range(n_turns)]
     return [min(times) for times in zip(*turns, strict=True)]
+
+
+def command_seconds(builds: Sequence[str], line: str, folder: str) -> list[float]:
+    """One run of each, since the slower takes a minute."""
+
+    def once(build: str) -> float:
+        began = time.perf_counter()
+        subprocess.run([build, *line.split()], capture_output=True, check=True, cwd=folder)
+        return time.perf_counter() - began
+
+    return [once(build) for build in builds]
 
 
 def print_row(name: str, old: float, new: float) -> None:
@@ -42,7 +58,7 @@ def main() -> None:
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     data = Path(sys.argv[1])
-    builds = sys.argv[2:]
+    builds = [str(Path(build).resolve()) for build in sys.argv[2:]]
     with (data / "index.csv").open(newline="") as file:
         sets = [row for row in csv.DictReader(file) if row["kind"] in ("crowd", "llm", "weak")]
 
@@ -58,6 +74,14 @@ def main() -> None:
             command = [builds[1], "simulate", *shape.split(), "-o", str(labels)]
             subprocess.run(command, capture_output=True, check=True)
             print_row(name, *fit_seconds(builds, labels, []))
+
+        shape = "--items 200000 --workers 4000 --num-classes 300"
+        command_seconds(builds[1:], f"simulate {shape} -o labels.csv", scratch)
+        times_of_one = fit_seconds(builds, labels, ["--model", "dawid-skene"], n_turns=1)
+        print_row("Dawid-Skene, 10⁶ labels, 4,000 workers, 300 classes", *times_of_one)
+        shapes.main("classes", 10**6, Path(scratch))
+        compared = command_seconds(builds, COMMANDS["compare"], scratch)
+        print_row("`compare`, 10⁵ labels, 1,000 classes", *compared)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ METHODS = ["`auto`", "vote", "crowd-kit"]
 # Calibration error, and a loss to the vote, are noise on fewer truths than this.
 ENOUGH_TRUTHS = 200
 SURE = 0.95
+# Of the sets with this many labels, those with the smallest lead in speed are listed.
+LARGE = 10**4
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -60,10 +62,12 @@ def trials(data: Path) -> Iterator[dict[str, object]]:
     for entry in index[index["kind"].isin(KINDS)].to_dict("records"):
         labels = data / entry["name"] / "label.csv"
         truth = read(labels.with_name("truth.csv")).set_index("item")["truth"]
+        n_labels = len(read(labels))
         order = ["--ordinal"] if entry["ordered"] == "yes" else []
         results = ours(labels, *order), ours(labels, "--model", "majority"), theirs(labels)
         for method, (result, seconds) in zip(METHODS, results, strict=True):
-            yield {**entry, "method": method, "seconds": seconds, **score(result, truth)}
+            costs = {"seconds": seconds, "n_labels": n_labels}
+            yield {**entry, "method": method, **costs, **score(result, truth)}
 
 
 def print_summary(by_study: pd.DataFrame) -> None:
@@ -108,3 +112,6 @@ def studies(data: Path) -> None:
     header("Fitting every set", "crowdlabel", "peer", "ratio")
     seconds = sets.groupby("method")["seconds"].sum()
     versus("`auto` and Dawid-Skene", seconds["`auto`"], seconds["crowd-kit"])
+    large = sets[sets["n_labels"] >= LARGE].pivot(index="name", columns="method", values="seconds")
+    for name in (large["crowd-kit"] / large["`auto`"]).nsmallest(3).index:
+        versus(f"`{name}`", large["`auto`"][name], large["crowd-kit"][name])

@@ -78,3 +78,24 @@ impl Votes {
         self.labels.push(label as u32);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_original_keeps_their_commonest_label() {
+        // Worker 1 copies 0, and 2 is split. 3 only shares a bucket with 3 + N_BUCKETS, and 4 is alone.
+        let far = 3 + N_BUCKETS;
+        let (workers, labels) =
+            (vec![1, 2, 3, 0, far as u32, 2, 1, 4], vec![7, 5, 6, 8, 9, 6, 7, 5]);
+        let votes = Votes::from_lengths(vec![8], workers, labels);
+        let merged = |split| {
+            let mut found = Vec::from_iter(votes.merge(&[0, 0], split).of(0));
+            found.sort_unstable();
+            found
+        };
+        assert_eq!(merged(Split::Drop), [(0, 7), (3, 6), (4, 5), (far, 9)]);
+        assert_eq!(merged(Split::KeepAll), [(0, 7), (2, 5), (2, 6), (3, 6), (4, 5), (far, 9)]);
+    }
+}

@@ -241,11 +241,6 @@ impl Annotations {
         self.catalog.anonymous
     }
 
-    /// Whether the items are named after the rows of a table, which had no column for them.
-    pub fn items_are_rows(&self) -> bool {
-        self.catalog.items_are_rows
-    }
-
     /// The items' own data.
     pub fn item_data(&self) -> &ItemData {
         &self.item_data

@@ -9,11 +9,11 @@ use crate::{Monitor, Result, StopReason, Warning};
 
 const LIMITS: Limits = Limits { max_iterations: 2000, tolerance: 1e-13 };
 
-/// With this many classes, labels seldom agree by chance, and so leave little doubt of an item's class. EM then ends in a few steps,
+/// With this many classes, labels seldom agree by chance, and so leave little doubt of an item's class. EM then often ends in a few steps,
 /// each of which costs far less than one of L-BFGS on such large matrices.
 pub(super) const MANY_CLASSES: usize = 24;
 /// If it has not after this many, L-BFGS takes over.
-const EM_STEPS: usize = 100;
+const EM_STEPS: usize = 30;
 
 /// Where an optimiser ended.
 pub(crate) struct Climb {

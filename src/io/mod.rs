@@ -77,7 +77,9 @@ mod tests;
 pub use answers::Account;
 #[cfg(feature = "tasks")]
 pub(crate) use marks::Readable;
-pub use read::{Questions, is_own_output};
+pub use read::Questions;
+#[cfg(feature = "tasks")]
+pub(crate) use read::is_own_output;
 pub use settings::{Format, Reader, WorkerFrom};
 pub use stan::{Stan, StanRepair};
 pub use table::{Column, Source, Table};

@@ -6,7 +6,7 @@ use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, fitting};
 /// A full confusion matrix for each worker (Dawid and Skene 1979).
 ///
 /// The fit maximises log-likelihood plus log [prior](super::Prior), by default with L-BFGS from the
-/// vote. With 24 or more classes EM is quicker, so unless you choose an optimiser, it takes the first 100 steps. The fit stops when an iteration gains less than `tolerance` (10⁻¹³) relative to that objective,
+/// vote. With 24 or more classes EM is quicker, so unless you choose an optimiser, it takes the first 30 steps. The fit stops when an iteration gains less than `tolerance` (10⁻¹³) relative to that objective,
 /// or after 2,000 iterations.
 ///
 /// ```

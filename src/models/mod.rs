@@ -10,7 +10,7 @@
 //! The default prior adds 0.3 to every count and 1 more on the diagonal. That keeps the optimum off
 //! the boundary, where a flat prior puts it on sparse data. [`Prior`] scales it, or states an accuracy.
 //!
-//! L-BFGS is the default optimiser. Its steps are scaled to start out as EM's, and over the ten public
+//! L-BFGS is the default optimiser, after up to 30 steps of EM if there are 24 or more classes. Its steps are scaled to start out as EM's, and over the ten public
 //! crowds it comes within 10⁻⁶ of the final objective in 188 passes, against EM's 414. The default
 //! start is the vote; random starts end in bad local optima on sparse data, which no repair mends.
 //!
@@ -33,25 +33,20 @@
 
 mod auto;
 mod belief_propagation;
-mod boxes;
 mod bwa;
 mod dawid_skene;
 mod glad;
 mod hierarchical;
+pub(crate) mod kinds;
 pub(crate) mod known;
 mod latent_trait;
 mod mace;
 mod majority;
-pub mod marks;
 mod minimax;
-pub mod multilabel;
 mod pooled;
 pub(crate) mod random_effects;
-pub mod ranking;
 mod registry;
 mod setters;
-mod spans;
-mod transcripts;
 mod update;
 mod variational;
 

@@ -1,6 +1,6 @@
 //! Probability vectors.
 
-use super::{elementary, unrolled, vectorized};
+use super::{elementary, unrolled, vector, vectorized};
 use crate::error::{Error, Result};
 
 /// Two probabilities this close are a tie.
@@ -66,7 +66,16 @@ pub(crate) fn log_sum_exp(logs: &[f64]) -> f64 {
 
 #[inline(always)]
 pub(crate) fn max(values: &[f64]) -> f64 {
-    values.iter().fold(f64::NEG_INFINITY, |top, &value| if value > top { value } else { top })
+    let larger = |top: f64, value: f64| if value > top { value } else { top };
+    // With several maxima at once, a long row does not wait for each comparison in turn.
+    let (blocks, rest) = values.as_chunks::<8>();
+    let mut top = rest.iter().copied().fold(f64::NEG_INFINITY, larger);
+    if !blocks.is_empty() {
+        let mut tops = [top; 8];
+        blocks.iter().for_each(|block| vector::zip_with(&mut tops, block, larger));
+        top = tops.into_iter().fold(top, larger);
+    }
+    top
 }
 
 /// The positions that tie for the largest probability, in order.
@@ -90,6 +99,10 @@ pub(crate) fn list_winners<'a>(probabilities: &[f64], room: &'a mut [usize]) -> 
 #[inline(always)]
 pub(crate) fn winner(probabilities: &[f64]) -> usize {
     let threshold = max(probabilities) - TIE;
+    if probabilities.len() > 8 {
+        return probabilities.iter().position(|&own| own >= threshold).unwrap_or(0);
+    }
+    // In a short row, a mispredicted branch would cost more than all the comparisons.
     let earlier = |first, (index, &own): (usize, &f64)| {
         std::hint::select_unpredictable(own >= threshold, index, first)
     };

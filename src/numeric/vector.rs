@@ -1,9 +1,11 @@
 //! Vector arithmetic whose rounding does not depend on the CPU.
 
-use super::vectorized;
+use super::{parallel, vectorized};
 
 /// Sums keep this many partial totals, whatever the CPU's own vector width.
 const LANES: usize = 16;
+/// Vectors that are longer than this wait for memory, and are shared among the threads in parts of this length.
+const LONG: usize = 1 << 17;
 
 /// Σ `term(a[i], b[i])`.
 #[inline(always)]
@@ -21,7 +23,11 @@ pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) ->
 }
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    vectorized!(sum_pairs(a, b, |a, b| a * b))
+    if a.len() <= LONG {
+        return vectorized!(sum_pairs(a, b, |a, b| a * b));
+    }
+    let parts = Vec::from_iter(a.chunks(LONG).zip(b.chunks(LONG)));
+    parallel::map(parts.len(), |part| dot(parts[part].0, parts[part].1)).iter().sum()
 }
 
 pub(crate) fn norm(a: &[f64]) -> f64 {
@@ -35,7 +41,10 @@ pub(crate) fn largest_magnitude(a: &[f64]) -> f64 {
 
 /// `target += scale × source`.
 pub(crate) fn add_scaled(target: &mut [f64], scale: f64, source: &[f64]) {
-    vectorized!(zip_with(target, source, |target, source| target + scale * source));
+    if target.len() <= LONG {
+        return vectorized!(zip_with(target, source, |target, source| target + scale * source));
+    }
+    parallel::for_each_chunk(target, LONG, |start, part| add_scaled(part, scale, &source[start..]));
 }
 
 /// `target[i] = combine(target[i], source[i])`.
@@ -81,5 +90,17 @@ pub(crate) fn add_at(target: &mut [f64], index: usize, amount: f64) {
         zip_with(target, &UNITS[index], |total, unit| total + amount * unit);
     } else {
         target[index] += amount;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn long_vectors_are_worked_through_to_the_end() {
+        let n = 2 * super::LONG + 5;
+        let (counting, mut ones) = (Vec::from_iter((0..n).map(|at| at as f64)), vec![1.0; n]);
+        assert_eq!(super::dot(&counting, &ones), (n * (n - 1) / 2) as f64);
+        super::add_scaled(&mut ones, 2.0, &counting);
+        assert!(ones.iter().enumerate().all(|(at, &odd)| odd == (2 * at + 1) as f64));
     }
 }

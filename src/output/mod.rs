@@ -52,5 +52,3 @@ pub(crate) use {
     tables::review_of,
     writers::{Presentation, read_summary, write_summary},
 };
-
-pub use crate::text::printable;

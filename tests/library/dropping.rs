@@ -91,7 +91,6 @@ fn an_update_without_files_gives_the_earlier_data_under_the_new_scheme() {
         let (data, account) = reader.clone().after(&earlier).read_all([], monitor()).unwrap();
         assert!(data.classes().iter().eq(["y", "x", "z"]) && data.items() == earlier.items());
         assert_eq!(data.n_labels(), earlier.n_labels());
-        assert_eq!(data.items_are_rows(), earlier.items_are_rows());
         assert!(data.warnings().is_empty(), "{:?}", data.warnings());
         assert_eq!(account.to_string(), "read no rows");
     }

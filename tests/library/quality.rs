@@ -114,6 +114,25 @@ fn a_bloc_is_said_to_dissent_and_a_careless_worker_is_not() {
 }
 
 #[test]
+fn a_large_panel_has_its_dissenters_and_its_inaccurate_workers_found_too() {
+    use rand::{RngExt, SeedableRng};
+    let (rng, mut rows) = (&mut rand_chacha::ChaCha8Rng::seed_from_u64(0), Vec::new());
+    for item in 0..2000 {
+        let views = [rng.random_bool(0.5), rng.random_bool(0.5)];
+        for worker in 0..80 {
+            let label = views[usize::from(worker >= 78)]
+                ^ rng.random_bool(if worker == 0 { 0.3 } else { 0.15 });
+            rows.push((item.to_string(), worker.to_string(), label.to_string()));
+        }
+    }
+    let workers =
+        quality::workers(&fit("auto", &Annotations::from_triples(rows).unwrap())).unwrap();
+    let expected = [FlagKind::Inaccurate, FlagKind::Dissenting, FlagKind::Dissenting];
+    assert_eq!(Vec::from_iter(workers.iter().flat_map(kinds)), expected);
+    assert!(workers[79].flags()[0].to_string().replace(',', "").contains("2000"));
+}
+
+#[test]
 #[ignore = "needs the public data"]
 fn on_llmbar_no_judge_who_opposes_the_majority_is_to_be_dropped() {
     let workers = quality::workers(&fit("auto", &public_set("llmbar_adversarial").0)).unwrap();

@@ -111,6 +111,51 @@ fn models_with_few_parameters_have_one_optimum_however_they_are_held() {
 }
 
 #[test]
+fn with_many_classes_the_optimum_of_lbfgs_takes_few_passes() {
+    let (data, _) = simulated(Simulation::new().items(4000).workers(900).classes(150));
+    let asked = fit_with("dawid-skene", Options::new().optimizer(models::Optimizer::Lbfgs), &data);
+    let default = fit("dawid-skene", &data);
+    assert!(default.is_converged() && 2 * default.n_passes() < asked.n_passes());
+    assert_abs_diff_eq!(default.objective().unwrap(), asked.objective().unwrap(), epsilon = 0.01);
+}
+
+#[test]
+fn lbfgs_finishes_what_em_is_slow_at_within_one_limit_of_iterations() {
+    let weak =
+        Simulation::new().items(1000).workers(10).classes(30).accuracy(0.35).labels_per_item(3);
+    let (data, _) = simulated(weak);
+    let em = fit_with("pooled", Options::new().optimizer(models::Optimizer::Em), &data);
+    let default = fit("pooled", &data);
+    assert!(default.is_converged() && 2 * default.n_iterations() < em.n_iterations());
+    for limit in [5, 30, 35] {
+        let short = fit_with("pooled", Options::new().max_iterations(limit), &data);
+        assert_eq!(
+            (short.n_iterations(), short.stop_reason()),
+            (limit, StopReason::IterationLimit)
+        );
+    }
+}
+
+#[test]
+fn copies_and_stated_confidence_give_the_same_bits_on_any_threads() {
+    let (data, truth) =
+        simulated(Simulation::new().items(6000).workers(7).labels_per_item(7).accuracy(0.7));
+    let truth = std::collections::HashMap::<_, _>::from_iter(truth.iter());
+    let mut builder = AnnotationsBuilder::new(Scheme::new());
+    for (item, worker, label) in triples(&data) {
+        let confidence = if truth[&item[..]] == label { 0.9 } else { 0.6 };
+        builder.push_with_confidence(&item, &worker, &label, confidence).unwrap();
+        if worker == "w1" {
+            builder.push(&item, "copy", &label).unwrap();
+        }
+    }
+    let data = builder.build().unwrap();
+    let [one, three] = [1, 3].map(|n| on_threads(n, || fit("auto", &data)));
+    assert!(has_note(&one, "used the stated confidence") && warns(&one, WarningKind::Copies));
+    assert!(saved(&one) == saved(&three));
+}
+
+#[test]
 fn a_sparse_fit_has_the_same_bits_on_any_threads_and_after_saving() {
     let (data, _) = many_classes();
     let [one, three] = [1, 3].map(|n| on_threads(n, || fit("dawid-skene", &data)));
@@ -152,7 +197,7 @@ fn the_mean_kappa_of_sampled_pairs_is_that_of_all() {
     let measured = agreement::measure(&data, Level::Nominal, 0).unwrap();
     for seed in 0..3 {
         let sampled = measured.clone().with_cohen(&data, 10, seed);
-        assert!(sampled.has_many_pairs());
+        assert_ne!(sampled.mean_cohen_kappa(), Some(exact), "the pairs are sampled");
         assert_abs_diff_eq!(sampled.mean_cohen_kappa().unwrap(), exact, epsilon = 0.002);
     }
 }

@@ -42,6 +42,14 @@ fn the_summary_has_the_fit_and_null_for_what_a_model_lacks() {
 }
 
 #[test]
+fn a_large_matrix_that_all_share_is_in_the_summary_once() {
+    let workspace = Workspace::new();
+    workspace.run("simulate --items 3000 --workers 6000 --num-classes 100 -o crowd.csv");
+    let summary = workspace.json("aggregate crowd.csv --model pooled -o result.csv --summary -");
+    assert_eq!(Vec::from_iter(summary["confusion"].as_object().unwrap().keys()), ["all"]);
+}
+
+#[test]
 fn a_file_of_classes_can_be_the_start() {
     let first_class = |repair| {
         let options = format!(

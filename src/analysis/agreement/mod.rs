@@ -188,7 +188,7 @@ impl Agreement {
     }
 
     /// Whether the pairs behind that mean were sampled, or are more than a million.
-    pub fn has_many_pairs(&self) -> bool {
+    pub(crate) fn has_many_pairs(&self) -> bool {
         self.cohen.is_some_and(|mean| mean.n_pairs.is_none_or(|n| n > MAX_LISTED_PAIRS))
     }
 

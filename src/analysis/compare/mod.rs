@@ -84,7 +84,10 @@ impl Holdout {
                     matrices.zip_column((worker, label), &mut column, |_, p| p);
                     count * log_chance(fit.posterior(item), &column)
                 };
-                all_votes(&self.held).map(score).sum()
+                // A label's column is spread all over a large matrix, and stays in the cache only for the next of its kind.
+                let mut votes = Vec::from_iter(all_votes(&self.held));
+                votes.sort_by_key(|&(_, (_, label, _))| label);
+                votes.into_iter().map(score).sum()
             }
             None => self.score_implied(&fit)?,
         };

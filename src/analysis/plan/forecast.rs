@@ -85,7 +85,7 @@ pub struct Verdict {
 
 impl<'a> Forecast<'a> {
     /// A [target](Self::for_target) is looked for up to this many labels an item.
-    pub const MOST_SEARCHED: usize = 50;
+    pub(crate) const MOST_SEARCHED: usize = 50;
 
     /// The seed serves any simulation.
     ///

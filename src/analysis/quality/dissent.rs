@@ -13,6 +13,9 @@ const CLEAR_KAPPA: f64 = 0.25;
 const CLEAR_MARGIN: f64 = 4.0;
 /// More labels than this on an item are passed over, since trying each would cost their square.
 const MAX_VOTES: usize = 200;
+/// In a large panel, allies are looked for in about this many of the others' labels, or this many for each of the worker's own.
+const MOST_COMPARED: usize = 50_000;
+const COMPARED_PER_LABEL: usize = 10;
 
 /// Another worker who shares a worker's departures from the result.
 pub(super) struct Ally {
@@ -38,22 +41,13 @@ pub(super) fn ally(
     votes: &[(u32, u32)],
     may_side: impl Fn(usize) -> bool,
 ) -> Option<Ally> {
-    let mut shared_items = Vec::new();
-    for (item, own_label) in votes.iter().map(|&(item, label)| (item as usize, label as usize)) {
-        if data.votes.span(item).len() <= MAX_VOTES {
-            for (other, other_label) in data.votes.of(item).filter(|&(other, _)| may_side(other)) {
-                shared_items.push(SharedItem {
-                    other,
-                    class: winners[item],
-                    own_label,
-                    other_label,
-                });
-            }
-        }
-    }
+    let n_votes_on = |&(item, _): &(u32, u32)| data.votes.span(item as usize).len();
+    let votes = Vec::from_iter(votes.iter().copied().filter(|vote| n_votes_on(vote) <= MAX_VOTES));
+    let n_compared: usize = votes.iter().map(n_votes_on).sum();
+    let step = n_compared.div_ceil(MOST_COMPARED.max(COMPARED_PER_LABEL * votes.len())).max(1);
+    let mut shared_items = shared_with(data, winners, votes.iter().step_by(step), may_side);
     shared_items.sort_unstable();
     let judge = |shared: &[SharedItem]| {
-        let n_same = shared.iter().filter(|item| item.own_label == item.other_label).count();
         let mut expected = 0.0;
         let mut variance = 0.0;
         for of_class in shared.chunk_by(|a, b| a.class == b.class) {
@@ -61,14 +55,34 @@ pub(super) fn ally(
             expected += class_mean;
             variance += class_variance;
         }
-        let excess = n_same as f64 - expected;
+        let excess = n_same(shared) as f64 - expected;
         let kappa = excess / (shared.len() as f64 - expected);
-        let ally = Ally { worker: shared[0].other, n_shared: shared.len(), n_same };
         (excess > CLEAR_MARGIN * (variance + 1.0).sqrt() && kappa >= CLEAR_KAPPA)
-            .then_some((kappa, ally))
+            .then_some((kappa, shared[0].other))
     };
     let allies = shared_items.chunk_by(|a, b| a.other == b.other).filter_map(judge);
-    allies.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ally)| ally)
+    let (_, worker) = allies.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let shared = shared_with(data, winners, votes.iter(), |other| other == worker);
+    Some(Ally { worker, n_shared: shared.len(), n_same: n_same(&shared) })
+}
+
+fn shared_with<'a>(
+    data: &Annotations,
+    winners: &[usize],
+    votes: impl Iterator<Item = &'a (u32, u32)>,
+    is_wanted: impl Fn(usize) -> bool,
+) -> Vec<SharedItem> {
+    let mut shared_items = Vec::new();
+    for (item, own_label) in votes.map(|&(item, label)| (item as usize, label as usize)) {
+        for (other, other_label) in data.votes.of(item).filter(|&(other, _)| is_wanted(other)) {
+            shared_items.push(SharedItem { other, class: winners[item], own_label, other_label });
+        }
+    }
+    shared_items
+}
+
+fn n_same(shared_items: &[SharedItem]) -> usize {
+    shared_items.iter().filter(|item| item.own_label == item.other_label).count()
 }
 
 /// The mean and the variance of the number of matches, if one worker's labels were shuffled (Fleiss, Cohen and

@@ -16,6 +16,9 @@ const CLEAR_ERRORS: f64 = 2.0;
 /// Even a poor worker adds something. Nobody is named whose loss would bring the accuracy that all
 /// the flagged ones take with them past this.
 const AFFORDABLE: f64 = 0.0025;
+/// Trying each candidate on an item costs the square of its labels. One with more than this many is tried only if it turns
+/// without all the candidates.
+const MANY_VOTES: usize = 50;
 
 /// The median accuracy of the workers who can be judged, or else of all.
 pub(super) fn median_accuracy(workers: &[WorkerQuality]) -> Option<f64> {
@@ -85,8 +88,23 @@ pub(super) fn flag_inaccurate(
         winners[item] = class;
     }
 
+    let mut is_doubted = is_dropped.clone();
+    for &candidate in &candidates {
+        is_doubted[candidate] = true;
+    }
+    let crowded = Vec::from_iter(
+        (0..data.n_items()).filter(|&item| data.votes.span(item).len() > MANY_VOTES),
+    );
+    let mut is_firm = vec![false; data.n_items()];
+    for (&item, class) in
+        crowded.iter().zip(ablation.winners_without(&crowded, |who| is_doubted[who]))
+    {
+        is_firm[item] = class == winners[item];
+    }
+
     for candidate in candidates {
-        let items = ablation.turnable(votes[candidate].iter().map(|&(item, _)| item));
+        let own = votes[candidate].iter().map(|&(item, _)| item);
+        let items = ablation.turnable(own.filter(|&item| !is_firm[item as usize]));
         let turned =
             ablation.winners_without(&items, |worker| is_dropped[worker] || worker == candidate);
         let changes = || items.iter().copied().zip(turned.iter().copied());

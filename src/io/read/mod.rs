@@ -7,4 +7,5 @@ mod pass;
 mod table;
 
 pub use labels::Questions;
+#[cfg(feature = "tasks")]
 pub use table::is_own_output;

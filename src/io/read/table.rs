@@ -167,6 +167,7 @@ pub fn suitability(reader: &Reader, table: &InputTable<'_>, sheet: &str) -> Suit
 }
 
 /// Whether a file is one that crowdlabel wrote and would not read as labels, and so may be replaced.
+#[cfg(feature = "tasks")]
 pub fn is_own_output(path: impl AsRef<Path>) -> bool {
     let (reader, mut is_own) = (Reader::new(), false);
     let files = Files::new([Source::path(path.as_ref())], Monitor::default());

@@ -35,10 +35,8 @@ impl Reader {
     }
 
     /// Scores a result for sets: `item`, `labels`, and perhaps a column `p_<class>` for each class.
-    ///
-    /// # Errors
-    /// As [`read_all`](Self::read_all), or if no item has a truth.
-    pub fn evaluate_sets<'a>(
+    #[cfg(feature = "tasks")]
+    pub(crate) fn evaluate_sets<'a>(
         &self,
         result: impl Into<Source<'a>>,
         truth: &Sets,
@@ -64,10 +62,8 @@ impl Reader {
     }
 
     /// Reads the names of a table's columns.
-    ///
-    /// # Errors
-    /// As [`read_all`](Self::read_all).
-    pub fn read_header<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<String>> {
+    #[cfg(feature = "tasks")]
+    pub(crate) fn read_header<'a>(&self, source: impl Into<Source<'a>>) -> Result<Vec<String>> {
         let mut header = Vec::new();
         self.with_table(source.into(), |table, _| {
             header.clone_from(&table.header);

@@ -125,7 +125,7 @@ fn spans_on_text<M: Mark>(
 
 fn transcript<M: Mark>(item: MarkedItem<'_, M>, name_of: &impl Fn(&str) -> String) -> Example {
     let words = item.marks();
-    let unanimous = crate::models::marks::tempered(1.0, item.answers().len() as f64);
+    let unanimous = crate::models::kinds::marks::tempered(1.0, item.answers().len() as f64);
     let mut result = Vec::new();
     let mut written = String::new();
     for (at, &confidence) in item.confidences().iter().enumerate().take(MAX_WORDS) {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::models::marks::{N_ROUNDS, PRIOR_COUNT, PRIOR_RIGHT};
+use crate::models::kinds::marks::{N_ROUNDS, PRIOR_COUNT, PRIOR_RIGHT};
 use crate::numeric::{elementary, simplex, vector};
 use crate::{Monitor, Result};
 

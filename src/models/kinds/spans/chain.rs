@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::sequence::{Candidate, Sequence, Tag};
-use crate::models::marks::{PRIOR_COUNT, PRIOR_RIGHT};
+use crate::models::kinds::marks::{PRIOR_COUNT, PRIOR_RIGHT};
 use crate::numeric::{simplex, vector};
 
 /// Spans that are less likely than this are not followed further.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::data::marks::Word;
-use crate::models::marks::Case;
+use crate::models::kinds::marks::Case;
 
 /// In place of a word's position in its transcript, or of its number.
 pub(super) const GAP: u32 = u32::MAX;

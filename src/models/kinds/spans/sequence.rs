@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::data::marks::Span;
-use crate::models::marks::Case;
+use crate::models::kinds::marks::Case;
 
 /// O, or the beginning or the inside of a span with some label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
