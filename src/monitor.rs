@@ -57,6 +57,23 @@ impl<'a> Monitor<'a> {
         Counter { monitor: self, stage, total: total as u64, done: AtomicUsize::new(0) }
     }
 
+    /// Runs one part of a fit, whose iterations come after `n_before` and count towards the `limit` of the whole.
+    pub(crate) fn part<T>(
+        self,
+        n_before: usize,
+        limit: usize,
+        work: impl FnOnce(Monitor<'_>) -> T,
+    ) -> T {
+        let Some(callback) = self.0 else { return work(self) };
+        work(Monitor::new(&|own| {
+            callback(Progress {
+                done: n_before as u64 + own.done,
+                total: Some(limit as u64),
+                ..own
+            })
+        }))
+    }
+
     pub(crate) fn iteration(self, done: usize, limit: usize) -> Result<()> {
         self.report_up_to("fitting", done as u64, limit as u64)
     }

@@ -15,6 +15,9 @@ use crowdlabel::{ErrorKind, Result};
 use crate::arguments::Help;
 use crate::console::Console;
 
+/// The most that a [`Runner`] takes.
+const MAX_THREADS: usize = 1024;
+
 fn main() -> ExitCode {
     let help =
         if std::env::args_os().any(|argument| argument == "-h") { Help::Short } else { Help::Long };
@@ -39,10 +42,10 @@ fn main() -> ExitCode {
 
 fn run(verb: &str, given: &ArgMatches, console: &Console) -> Result<()> {
     let task = arguments::task(verb, given)?;
-    let mut runner = Runner::new().listener(console).standard_streams(true);
-    if let Some(&threads) = given.get_one("threads") {
-        runner = runner.threads(threads);
-    }
+    // Inside a pool of its own, a short pass does not wait for a thread to wake.
+    let cores = || std::thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS));
+    let threads = given.get_one("threads").copied().unwrap_or_else(cores);
+    let runner = Runner::new().listener(console).standard_streams(true).threads(threads);
     interrupt::discard_on_interrupt(runner.unfinished());
     hide_caught_panics();
     task.run_with(runner).map(drop)

@@ -6,8 +6,9 @@
 //! Once its band is known, a vote's item and label fit in one *tag*. That frees a column to sort
 //! into, so no more memory is needed.
 
-use super::votes::{Votes, running_starts};
+use super::votes::Votes;
 use crate::numeric::parallel;
+use crate::numeric::vector::running_starts;
 
 const CHUNK_VOTES: usize = 1 << 16;
 const MIN_BAND_BITS: u32 = 12;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Repeats;
 use super::statements::Statements;
 use crate::error::{Error, Result};
+use crate::numeric::vector::running_starts;
 use crate::numeric::{memory, parallel, vector};
 use crate::text;
 
@@ -13,12 +14,6 @@ pub(crate) const MAX_VOTES: usize = u32::MAX as usize - 1;
 /// Sums of counts up to this are exact in a float.
 pub(crate) const MAX_COUNTED: u64 =
     if usize::BITS < 64 { MAX_VOTES as u64 } else { 10_u64.pow(15) };
-
-/// Below this many votes, waking a thread costs more than it saves.
-pub(crate) const MIN_CHUNK_VOTES: usize = 5000;
-/// A chunk's totals must stay cheap beside its votes.
-const VOTES_PER_TOTAL: usize = 4;
-const MAX_CHUNKS: usize = 64;
 
 /// Who said what about each item, in the order given.
 ///
@@ -231,9 +226,7 @@ impl Votes {
         n_totals: usize,
         work: impl Fn(Range<usize>) -> T + Sync,
     ) -> Vec<T> {
-        let chunk_votes = MIN_CHUNK_VOTES.max(VOTES_PER_TOTAL * n_totals);
-        // A power of two, so that the usual numbers of threads share the chunks evenly.
-        let chunks = self.split(1 << (self.len() / chunk_votes).clamp(1, MAX_CHUNKS).ilog2());
+        let chunks = self.split(parallel::n_chunks(self.len(), n_totals));
         parallel::map(chunks.len(), |chunk| work(chunks[chunk].clone()))
     }
 
@@ -350,9 +343,4 @@ impl Votes {
         }
         n_repeats
     }
-}
-
-/// Replaces each length by the sum of those before it.
-pub(crate) fn running_starts(lengths: &mut [u32]) {
-    lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
 }

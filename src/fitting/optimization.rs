@@ -156,14 +156,18 @@ impl<'a> Optimization<'a> {
         if is_asked_for || n_classes < MANY_CLASSES {
             return roots::climb(posterior, point, settings.lbfgs_or(limits.lbfgs()), monitor);
         }
-        let at_most = |max_iterations| Limits { max_iterations, ..limits };
-        let first =
-            em::climb(posterior, point, at_most(limits.max_iterations.min(EM_STEPS)), monitor)?;
-        let n_left = limits.max_iterations - first.iterations;
-        if first.stop_reason.is_converged() || n_left == 0 {
+        let (limit, at_most) =
+            (limits.max_iterations, |max_iterations| Limits { max_iterations, ..limits });
+        let first = monitor.part(0, limit, |monitor| {
+            em::climb(posterior, point, at_most(limit.min(EM_STEPS)), monitor)
+        })?;
+        if first.stop_reason.is_converged() || first.iterations == limit {
             return Ok(first);
         }
-        let rest = roots::climb(posterior, first.point, at_most(n_left).lbfgs(), monitor)?;
+        let lbfgs = at_most(limit - first.iterations).lbfgs();
+        let rest = monitor.part(first.iterations, limit, |monitor| {
+            roots::climb(posterior, first.point, lbfgs, monitor)
+        })?;
         Ok(Climb { iterations: first.iterations + rest.iterations, ..rest })
     }
 }

@@ -6,8 +6,8 @@ use crate::{AnnotationModel, Annotations, Fit, Monitor, Result, fitting};
 /// A full confusion matrix for each worker (Dawid and Skene 1979).
 ///
 /// The fit maximises log-likelihood plus log [prior](super::Prior), by default with L-BFGS from the
-/// vote. With 24 or more classes EM is quicker, so unless you choose an optimiser, it takes the first 30 steps. The fit stops when an iteration gains less than `tolerance` (10⁻¹³) relative to that objective,
-/// or after 2,000 iterations.
+/// vote. It stops when an iteration gains less than `tolerance` (10⁻¹³) relative to that objective,
+/// or after 2,000 iterations. With 24 or more classes, the first 30 iterations are by default those of EM.
 ///
 /// ```
 /// use crowdlabel::{AnnotationModel, models::{DawidSkene, Prior}, simulate::Simulation};

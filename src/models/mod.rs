@@ -10,8 +10,9 @@
 //! The default prior adds 0.3 to every count and 1 more on the diagonal. That keeps the optimum off
 //! the boundary, where a flat prior puts it on sparse data. [`Prior`] scales it, or states an accuracy.
 //!
-//! L-BFGS is the default optimiser, after up to 30 steps of EM if there are 24 or more classes. Its steps are scaled to start out as EM's, and over the ten public
-//! crowds it comes within 10⁻⁶ of the final objective in 188 passes, against EM's 414. The default
+//! L-BFGS is the default optimiser. Its steps are scaled to start out as EM's, and over the ten public
+//! crowds it comes within 10⁻⁶ of the final objective in 188 passes, against EM's 414. With 24 or more classes
+//! EM is quicker, so there up to 30 steps of EM come first, unless you choose an optimiser or its settings. The default
 //! start is the vote; random starts end in bad local optima on sparse data, which no repair mends.
 //!
 //! On sparse crowds the objective has many peaks, which differ in a few workers each. With 20 `hops` the fit climbs 20 more

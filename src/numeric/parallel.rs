@@ -6,6 +6,9 @@
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+/// For fewer votes or terms than this, waking a thread costs more than it saves.
+pub(crate) const MIN_STEPS: usize = 5000;
+
 /// Calls `work` with each element and its index.
 pub(crate) fn for_each<T: Send>(elements: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
     for_each_chunk(elements, 1, |index, chunk| work(index, &mut chunk[0]));
@@ -63,16 +66,13 @@ pub(crate) fn meanwhile<A, B: Send>(
     (here(), elsewhere())
 }
 
-/// Runs `work` on a thread of the pool, if it `is_large`.
-///
-/// There a loop starts at once, and other threads join in as they wake. From outside, each loop waits for one to wake, which
-/// takes as long as a pass over a hundred thousand labels.
-pub(crate) fn within_pool<T: Send>(is_large: bool, work: impl FnOnce() -> T + Send) -> T {
-    match is_large && width() > 1 {
-        #[cfg(feature = "parallel")]
-        true => rayon::scope(|_| work()),
-        _ => work(),
-    }
+/// Into how many chunks to split a pass over `n_steps` votes or terms, each with `n_totals` totals of its own. It is a power of
+/// two, so that the usual numbers of threads share them evenly.
+pub(crate) fn n_chunks(n_steps: usize, n_totals: usize) -> usize {
+    /// A chunk's totals must stay cheap beside its steps.
+    const STEPS_PER_TOTAL: usize = 4;
+    const MAX_CHUNKS: usize = 64;
+    1 << (n_steps / MIN_STEPS.max(STEPS_PER_TOTAL * n_totals)).clamp(1, MAX_CHUNKS).ilog2()
 }
 
 /// How many jobs may run at once. It may size a batch of jobs, never change what they give.

@@ -93,6 +93,11 @@ pub(crate) fn add_at(target: &mut [f64], index: usize, amount: f64) {
     }
 }
 
+/// Replaces each length by the sum of those before it.
+pub(crate) fn running_starts(lengths: &mut [u32]) {
+    lengths.iter_mut().fold(0, |start, length| start + std::mem::replace(length, start));
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

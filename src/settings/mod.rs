@@ -4,7 +4,7 @@ mod prior;
 
 pub(crate) use prior::AddedCounts;
 pub use prior::Prior;
-#[cfg(feature = "json")]
+#[cfg(feature = "serde")]
 pub(crate) use prior::{Belief, Counts};
 
 use crate::Annotations;

@@ -265,3 +265,18 @@ fn a_hundred_checked_items_calibrate_the_rest() {
     println!("calibration error with checked items {:.4} {errors:.3?}", mean(errors.clone()));
     assert!(mean(errors) <= 0.05);
 }
+
+#[test]
+fn every_pattern_of_two_workers_on_a_few_items_converges() {
+    for (n_items, n_classes) in [(2, 3_usize), (3, 2), (4, 2)] {
+        for pattern in 0..n_classes.pow(2 * n_items) {
+            let label = |vote: u32| pattern / n_classes.pow(vote) % n_classes;
+            let votes = (0..2 * n_items).map(|vote| {
+                [vote / 2, vote % 2, label(vote) as u32].map(|it| it.to_string()).into()
+            });
+            let data = Annotations::from_triples(Vec::<(String, String, String)>::from_iter(votes))
+                .unwrap();
+            assert!(fit("auto", &data).is_converged(), "{:?}", triples(&data));
+        }
+    }
+}

@@ -91,6 +91,8 @@ fn an_update_without_files_gives_the_earlier_data_under_the_new_scheme() {
         let (data, account) = reader.clone().after(&earlier).read_all([], monitor()).unwrap();
         assert!(data.classes().iter().eq(["y", "x", "z"]) && data.items() == earlier.items());
         assert_eq!(data.n_labels(), earlier.n_labels());
+        // Only items that are named after their rows cannot come again.
+        assert_eq!(data.extended(&data).is_err(), earlier.extended(&earlier).is_err());
         assert!(data.warnings().is_empty(), "{:?}", data.warnings());
         assert_eq!(account.to_string(), "read no rows");
     }

@@ -113,23 +113,54 @@ fn a_bloc_is_said_to_dissent_and_a_careless_worker_is_not() {
     );
 }
 
-#[test]
-fn a_large_panel_has_its_dissenters_and_its_inaccurate_workers_found_too() {
+/// Each worker's flags, where `label(item, worker, random)` is what they say of 2,000 items. `random` is from 0 to 1.
+fn flags_in_panel(
+    n_workers: usize,
+    label: impl Fn(usize, usize, f64) -> bool,
+) -> Vec<Vec<FlagKind>> {
     use rand::{RngExt, SeedableRng};
     let (rng, mut rows) = (&mut rand_chacha::ChaCha8Rng::seed_from_u64(0), Vec::new());
     for item in 0..2000 {
-        let views = [rng.random_bool(0.5), rng.random_bool(0.5)];
-        for worker in 0..80 {
-            let label = views[usize::from(worker >= 78)]
-                ^ rng.random_bool(if worker == 0 { 0.3 } else { 0.15 });
-            rows.push((item.to_string(), worker.to_string(), label.to_string()));
+        for worker in 0..n_workers {
+            rows.push((
+                item.to_string(),
+                worker.to_string(),
+                label(item, worker, rng.random()).to_string(),
+            ));
         }
     }
     let workers =
         quality::workers(&fit("auto", &Annotations::from_triples(rows).unwrap())).unwrap();
-    let expected = [FlagKind::Inaccurate, FlagKind::Dissenting, FlagKind::Dissenting];
-    assert_eq!(Vec::from_iter(workers.iter().flat_map(kinds)), expected);
-    assert!(workers[79].flags()[0].to_string().replace(',', "").contains("2000"));
+    workers.iter().map(|worker| Vec::from_iter(kinds(worker))).collect()
+}
+
+#[test]
+fn dissent_in_a_large_panel_is_found_on_whichever_items_it_falls() {
+    for period in [2, 4] {
+        let flags = flags_in_panel(80, |item, worker, random| {
+            let dissents = worker >= 78 && item % period == 1 && item / 8 % 2 == 0;
+            (item / 16 % 2 == 0) ^ dissents ^ (random < if worker == 0 { 0.2 } else { 0.05 })
+        });
+        assert_eq!(
+            flags.concat(),
+            [FlagKind::Inaccurate, FlagKind::Dissenting, FlagKind::Dissenting]
+        );
+    }
+}
+
+#[test]
+fn a_large_panel_keeps_some_of_the_poor_workers_who_break_its_ties() {
+    // The first 48 are evenly split on every tenth item, where only the other 12 know the class.
+    let flags = flags_in_panel(60, |item, worker, random| {
+        let is_wrong = match (item % 10 == 0, worker < 48) {
+            (true, true) => (worker + item / 20) % 48 < 24,
+            (true, false) => false,
+            (false, is_good) => random < if is_good { 0.1 } else { 0.35 },
+        };
+        (item / 10 % 2 == 0) ^ is_wrong
+    });
+    let n_flagged = flags.iter().filter(|flags| !flags.is_empty()).count();
+    assert!((1..12).contains(&n_flagged), "{flags:?}");
 }
 
 #[test]

@@ -236,3 +236,39 @@ fn a_control_that_only_names_the_things_takes_nothing_out() {
     assert_eq!(Ranker::new().workers(false).rank(&data).unwrap().control_effect(), None);
     assert_eq!(ranking.warnings()[0].kind(), WarningKind::Unidentifiable);
 }
+
+#[test]
+fn a_long_ladder_has_its_known_scores_in_any_order_of_the_rows() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let wins = Vec::from_iter((0..1500).map(|_| rng.random_range(3..=7)));
+    let mut rows =
+        Vec::from_iter((0..wins.len()).flat_map(|rung| (0..10_u32).map(move |game| (rung, game))));
+    let [first, second] = [(); 2].map(|()| {
+        rows.shuffle(&mut rng);
+        let mut study = Study::new(0, 0);
+        rows.iter().for_each(|&(rung, game)| {
+            study.push(game as usize, [rung + 1, rung], game < wins[rung], None)
+        });
+        study.data
+    });
+    let scores = |ranker: Ranker, data| {
+        let ranking = ranker.rank(data).unwrap();
+        assert!(
+            ranking.warnings().iter().all(|warning| warning.kind() != WarningKind::NotConverged)
+        );
+        let mut scores = vec![0.0; wins.len() + 1];
+        ranking.scores().for_each(|(name, score)| scores[name.parse::<usize>().unwrap()] = score);
+        scores
+    };
+    let plain = || Ranker::new().workers(false);
+    approx::assert_abs_diff_eq!(
+        scores(plain(), &first)[..],
+        scores(plain(), &second)[..],
+        epsilon = 0.02
+    );
+
+    // Without a prior, each rung is the log odds of its own ten games.
+    let height: f64 = wins.iter().map(|&n| (f64::from(n) / f64::from(10 - n)).ln()).sum();
+    let flat = scores(plain().prior(false), &first);
+    approx::assert_abs_diff_eq!(flat[wins.len()] - flat[0], height, epsilon = 0.02);
+}

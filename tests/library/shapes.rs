@@ -127,6 +127,14 @@ fn lbfgs_finishes_what_em_is_slow_at_within_one_limit_of_iterations() {
     let em = fit_with("pooled", Options::new().optimizer(models::Optimizer::Em), &data);
     let default = fit("pooled", &data);
     assert!(default.is_converged() && 2 * default.n_iterations() < em.n_iterations());
+    let heard = std::sync::Mutex::new(Vec::new());
+    let hear = |progress: Progress<'_>| {
+        heard.lock().unwrap().push((progress.done(), progress.total()));
+        std::ops::ControlFlow::Continue(())
+    };
+    models::Pooled::new().fit_monitored(&data, Monitor::new(&hear)).unwrap();
+    let heard = heard.into_inner().unwrap();
+    assert!(heard.len() > 30 && heard.is_sorted() && heard.iter().all(|it| it.1 == Some(2000)));
     for limit in [5, 30, 35] {
         let short = fit_with("pooled", Options::new().max_iterations(limit), &data);
         assert_eq!(

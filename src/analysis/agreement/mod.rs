@@ -33,6 +33,7 @@ use crate::{Annotations, Error, Monitor, Result, text};
 /// The probability that an interval holds.
 const LEVEL: f64 = 0.95;
 /// More pairs of workers than this are listed only when they are asked for by name.
+#[cfg(feature = "tasks")]
 const MAX_LISTED_PAIRS: usize = 1_000_000;
 
 /// How far apart two different labels are.
@@ -188,6 +189,7 @@ impl Agreement {
     }
 
     /// Whether the pairs behind that mean were sampled, or are more than a million.
+    #[cfg(feature = "tasks")]
     pub(crate) fn has_many_pairs(&self) -> bool {
         self.cohen.is_some_and(|mean| mean.n_pairs.is_none_or(|n| n > MAX_LISTED_PAIRS))
     }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Annotations;
+use crate::{Annotations, text};
 
 /// Cohen's kappa between two workers, among items that have the same class in the result.
 const CLEAR_KAPPA: f64 = 0.25;
@@ -13,9 +13,11 @@ const CLEAR_KAPPA: f64 = 0.25;
 const CLEAR_MARGIN: f64 = 4.0;
 /// More labels than this on an item are passed over, since trying each would cost their square.
 const MAX_VOTES: usize = 200;
-/// In a large panel, allies are looked for in about this many of the others' labels, or this many for each of the worker's own.
+/// In a large panel, a sample of the items makes a shortlist of allies. It has about this many of the others' labels, or this
+/// many for each of the worker's own.
 const MOST_COMPARED: usize = 50_000;
 const COMPARED_PER_LABEL: usize = 10;
+const SHORTLISTED: usize = 3;
 
 /// Another worker who shares a worker's departures from the result.
 pub(super) struct Ally {
@@ -44,10 +46,40 @@ pub(super) fn ally(
     let n_votes_on = |&(item, _): &(u32, u32)| data.votes.span(item as usize).len();
     let votes = Vec::from_iter(votes.iter().copied().filter(|vote| n_votes_on(vote) <= MAX_VOTES));
     let n_compared: usize = votes.iter().map(n_votes_on).sum();
-    let step = n_compared.div_ceil(MOST_COMPARED.max(COMPARED_PER_LABEL * votes.len())).max(1);
-    let mut shared_items = shared_with(data, winners, votes.iter().step_by(step), may_side);
+    let n_parts = n_compared.div_ceil(MOST_COMPARED.max(COMPARED_PER_LABEL * votes.len())) as u64;
+    let closest = if n_parts > 1 {
+        // Every so many items could all be of one kind, so their names choose them.
+        let is_sampled = |&&(item, _): &&(u32, u32)| {
+            let name = data.items().at(item as usize);
+            text::fingerprint(name.as_bytes()).swap_bytes() <= u64::MAX / n_parts
+        };
+        let mut shortlist =
+            likenesses(shared_with(data, winners, votes.iter().filter(is_sampled), may_side));
+        shortlist.sort_by(|a, b| b.margin.total_cmp(&a.margin));
+        shortlist.truncate(SHORTLISTED);
+        let is_listed = |other| shortlist.iter().any(|it| it.ally.worker == other);
+        shared_with(data, winners, votes.iter(), is_listed)
+    } else {
+        shared_with(data, winners, votes.iter(), may_side)
+    };
+    let clear = likenesses(closest)
+        .into_iter()
+        .filter(|it| it.margin > CLEAR_MARGIN && it.kappa >= CLEAR_KAPPA);
+    clear.max_by(|a, b| a.kappa.total_cmp(&b.kappa)).map(|it| it.ally)
+}
+
+/// How far another worker's labels match the worker's, beyond what the items' classes explain.
+struct Likeness {
+    ally: Ally,
+    kappa: f64,
+    /// In standard errors.
+    margin: f64,
+}
+
+fn likenesses(mut shared_items: Vec<SharedItem>) -> Vec<Likeness> {
     shared_items.sort_unstable();
-    let judge = |shared: &[SharedItem]| {
+    let measure = |shared: &[SharedItem]| {
+        let n_same = shared.iter().filter(|item| item.own_label == item.other_label).count();
         let mut expected = 0.0;
         let mut variance = 0.0;
         for of_class in shared.chunk_by(|a, b| a.class == b.class) {
@@ -55,15 +87,14 @@ pub(super) fn ally(
             expected += class_mean;
             variance += class_variance;
         }
-        let excess = n_same(shared) as f64 - expected;
-        let kappa = excess / (shared.len() as f64 - expected);
-        (excess > CLEAR_MARGIN * (variance + 1.0).sqrt() && kappa >= CLEAR_KAPPA)
-            .then_some((kappa, shared[0].other))
+        let excess = n_same as f64 - expected;
+        Likeness {
+            ally: Ally { worker: shared[0].other, n_shared: shared.len(), n_same },
+            kappa: excess / (shared.len() as f64 - expected),
+            margin: excess / (variance + 1.0).sqrt(),
+        }
     };
-    let allies = shared_items.chunk_by(|a, b| a.other == b.other).filter_map(judge);
-    let (_, worker) = allies.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let shared = shared_with(data, winners, votes.iter(), |other| other == worker);
-    Some(Ally { worker, n_shared: shared.len(), n_same: n_same(&shared) })
+    shared_items.chunk_by(|a, b| a.other == b.other).map(measure).collect()
 }
 
 fn shared_with<'a>(
@@ -79,10 +110,6 @@ fn shared_with<'a>(
         }
     }
     shared_items
-}
-
-fn n_same(shared_items: &[SharedItem]) -> usize {
-    shared_items.iter().filter(|item| item.own_label == item.other_label).count()
 }
 
 /// The mean and the variance of the number of matches, if one worker's labels were shuffled (Fleiss, Cohen and

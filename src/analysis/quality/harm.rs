@@ -17,7 +17,7 @@ const CLEAR_ERRORS: f64 = 2.0;
 /// the flagged ones take with them past this.
 const AFFORDABLE: f64 = 0.0025;
 /// Trying each candidate on an item costs the square of its labels. One with more than this many is tried only if it turns
-/// without all the candidates.
+/// without all the candidates. That misses the rare item that turns without some of them, and turns back.
 const MANY_VOTES: usize = 50;
 
 /// The median accuracy of the workers who can be judged, or else of all.
@@ -92,9 +92,8 @@ pub(super) fn flag_inaccurate(
     for &candidate in &candidates {
         is_doubted[candidate] = true;
     }
-    let crowded = Vec::from_iter(
-        (0..data.n_items()).filter(|&item| data.votes.span(item).len() > MANY_VOTES),
-    );
+    let mut crowded = ablation.turnable(0..data.n_items() as u32);
+    crowded.retain(|&item| data.votes.span(item).len() > MANY_VOTES);
     let mut is_firm = vec![false; data.n_items()];
     for (&item, class) in
         crowded.iter().zip(ablation.winners_without(&crowded, |who| is_doubted[who]))

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::scorer::Scorer;
 use super::{Adjustment, Competence, Completion, RowIndex, Stated, WorkerMap};
-use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::kernel::{Shape, Sparse, StateTable};
 use crate::numeric::parallel;
 use crate::{Annotations, Monitor, Result};
@@ -81,7 +80,7 @@ impl Form {
         let mut probabilities = vec![0.0; data.n_items() * n_classes];
         // Items with many labels are too few to be shared out by their values alone.
         let by_votes =
-            MIN_CHUNK_VOTES as f64 * data.n_items() as f64 / data.votes.len().max(1) as f64;
+            parallel::MIN_STEPS as f64 * data.n_items() as f64 / data.votes.len().max(1) as f64;
         let batch = BATCH.div_ceil(n_classes).min(by_votes as usize + 1) * n_classes;
         for (step, rows) in probabilities.chunks_mut(batch * BATCHES_PER_REPORT).enumerate() {
             let n_done = step * batch * BATCHES_PER_REPORT / n_classes;

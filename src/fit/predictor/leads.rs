@@ -6,7 +6,6 @@
 
 use super::WorkerMap;
 use crate::Annotations;
-use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::fit::EvidenceConstants;
 use crate::numeric::{elementary, parallel, simplex, vector};
 
@@ -126,7 +125,7 @@ impl Leads {
 
     fn of_all(&self, data: &Annotations, claims: &[Claim]) -> Vec<f64> {
         let mut leads = vec![0.0; claims.len()];
-        parallel::for_each_chunk(&mut leads, MIN_CHUNK_VOTES, |first, leads| {
+        parallel::for_each_chunk(&mut leads, parallel::MIN_STEPS, |first, leads| {
             let mut others = Vec::new();
             for (lead, claim) in leads.iter_mut().zip(&claims[first..]) {
                 *lead = self.lead(data, claim, &mut others);

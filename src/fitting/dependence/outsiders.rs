@@ -67,7 +67,9 @@ impl Surroundings {
             outsiders.iter().for_each(|vote| counts[vote.1] += 1);
             for &(_, label) in outsiders {
                 let count = std::mem::take(&mut counts[label]);
-                found.label_counts.extend((count > 0).then(|| (label, f64::from(count))));
+                if count > 0 {
+                    found.label_counts.push((label, f64::from(count)));
+                }
             }
             let (end, count_end) = (found.outsiders.len(), found.label_counts.len());
             found.items.push((label as usize, first..end, first_count..count_end));

@@ -3,9 +3,11 @@
 mod course;
 mod hints;
 mod labels;
+#[cfg(feature = "tasks")]
+mod own_output;
 mod pass;
 mod table;
 
 pub use labels::Questions;
 #[cfg(feature = "tasks")]
-pub use table::is_own_output;
+pub use own_output::is_own_output;

@@ -1,17 +1,16 @@
 //! Reads one file or sheet: as a platform's export, or by a plan.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use crate::io::answers::{Collector, read_rows};
 use crate::io::plan::{self, Author, Clues, Key, Layout, Questions};
 use crate::io::settings::{Answers, Missing, Reader};
-use crate::io::table::{Content, Files, InputTable, Source, Suitability};
+use crate::io::table::{Content, InputTable, Suitability};
 use crate::io::terms::columns::{REMARK, TRUTH};
 use crate::io::terms::{names, own_output};
 use crate::io::{comparisons, platforms};
 use crate::remedy::remedy;
-use crate::{Error, ItemData, Monitor, Result, Suggestion};
+use crate::{Error, ItemData, Result, Suggestion};
 
 const OWN_OUTPUT: &str = "crowdlabel's own output";
 
@@ -164,21 +163,4 @@ pub fn suitability(reader: &Reader, table: &InputTable<'_>, sheet: &str) -> Suit
     } else {
         Suitability::None
     }
-}
-
-/// Whether a file is one that crowdlabel wrote and would not read as labels, and so may be replaced.
-#[cfg(feature = "tasks")]
-pub fn is_own_output(path: impl AsRef<Path>) -> bool {
-    let (reader, mut is_own) = (Reader::new(), false);
-    let files = Files::new([Source::path(path.as_ref())], Monitor::default());
-    let outcome = files.and_then(|mut files| {
-        files.for_each(&reader, &|_, _| Suitability::None, &mut |content, _| {
-            is_own = content.is_own_output()
-                || own_output::is_named(
-                    content.into_table(&reader)?.header.iter().map(String::as_str),
-                );
-            Ok(())
-        })
-    });
-    outcome.is_ok() && is_own && !path.as_ref().is_dir()
 }

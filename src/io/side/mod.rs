@@ -3,6 +3,8 @@
 mod files;
 mod item_columns;
 mod item_data;
+#[cfg(feature = "tasks")]
+mod results;
 mod sets;
 
 #[cfg(feature = "json")]

@@ -13,19 +13,16 @@ mod tuned;
 #[cfg(feature = "tuning")]
 pub mod tuning;
 
-use std::sync::Arc;
-
 use constants::Constants;
 use design::Design;
 use estimate::Estimate;
 use tuned::TUNED;
 
 use super::settings;
-use crate::data::votes::MIN_CHUNK_VOTES;
 use crate::fit::{Competence, Completion, EVIDENCE, EvidenceConstants, Form, RowIndex, Stated};
 use crate::fitting::Options;
 use crate::fitting::dependence::{Copies, Rules};
-use crate::numeric::{memory, parallel};
+use crate::numeric::memory;
 use crate::settings::Limits;
 use crate::{
     AnnotationModel, Annotations, Dependence, Fit, FitBuilder, Matrix, Monitor, Result, Scope,
@@ -77,8 +74,7 @@ impl AnnotationModel for Auto {
     }
 
     fn fit_monitored(&self, data: &Annotations, monitor: Monitor<'_>) -> Result<Fit> {
-        let is_large = data.votes.len() >= 2 * MIN_CHUNK_VOTES;
-        parallel::within_pool(is_large, || self.fit_with(data, &EVIDENCE, monitor))
+        self.fit_with(data, &EVIDENCE, monitor)
     }
 }
 
@@ -115,7 +111,8 @@ impl Auto {
         let copies = Copies::find(&classified);
         let originals = &copies.originals;
         let counted = data.merged(originals);
-        let is_all = Arc::ptr_eq(&classified.votes, &data.votes);
+        let is_all =
+            classified.n_items() == data.n_items() && classified.n_answers() == data.n_answers();
         let classified = if is_all { counted.clone() } else { classified.merged(originals) };
 
         let design = Design::new(&classified, Rules::find);

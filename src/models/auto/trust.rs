@@ -12,6 +12,8 @@ use crate::{Annotations, text};
 
 /// The trust in a crowd of which nothing is known: half-way between ignoring and believing it.
 const USUAL_TRUST: f64 = 0.5;
+/// An item's labels are scored about this many values at a time: enough to vectorise, and few however crowded it is.
+const BLOCK_VALUES: usize = 4096;
 
 /// Sums over a worker's labels. `claim` is what full trust would add to the log-likelihood of the label's class, and
 /// `credit` the probability that the others give that class.
@@ -28,6 +30,25 @@ struct Sums {
 }
 
 impl Sums {
+    /// `excess` and `credit` are those of the label's class, and `others` and `credits` those of every class.
+    fn of_label(
+        strength: f64,
+        (excess, credit): (f64, f64),
+        (others, credits): (&[f64], &[f64]),
+    ) -> Self {
+        let claim = strength * excess;
+        let with = |values: &[f64]| others.iter().zip(values).map(|(a, b)| a * b).sum::<f64>();
+        Self {
+            n: 1.0,
+            credit,
+            claim,
+            claim_credit: claim * credit,
+            claim_squared: claim * claim,
+            other_claim_credit: strength * with(credits),
+            other_claim_squared: strength * strength * with(others),
+        }
+    }
+
     fn add(&mut self, other: &Self) {
         self.n += other.n;
         self.credit += other.credit;
@@ -92,40 +113,38 @@ fn sums(
     let source = Mace::new(k, competence.decay);
     let mut sums = vec![Sums::default(); data.n_workers()];
     let (mut all, mut credits, mut others) = (vec![0.0; k], Vec::new(), Vec::new());
+    let vote_at = |position: usize| {
+        competence.source_label(
+            data.votes.workers[position] as usize,
+            data.votes.labels[position] as usize,
+        )
+    };
+    let block_len = BLOCK_VALUES.div_ceil(k);
     for item in items.filter(|&item| Leads::is_sampled(data, item)) {
         let (span, prior) = (data.votes.span(item), data.prior(item));
         if span.len() < 2 && !prior.is_known() {
             continue;
         }
         all.fill(0.0);
-        let votes = data
-            .votes
-            .of(item)
-            .map(|(worker, label)| (worker, competence.source_label(worker, label)));
-        source.add_logs(votes.clone().map(|(_, vote)| vote), &mut all);
-        credits.resize(span.len() * k, 0.0);
-        for ((_, vote), credits) in votes.clone().zip(credits.chunks_exact_mut(k)) {
-            credits.copy_from_slice(&all);
-            source.add_counted(vote, -1.0, credits);
-            competence.calibration.temper(credits, span.len() as f64);
-        }
-        simplex::softmax_rows(&mut credits, k);
-        for ((position, (worker, vote)), credits) in
-            span.zip(votes).zip(credits.chunks_exact_mut(k))
-        {
-            let Some(excess) = leads.excess(data, position, &mut others) else { continue };
-            prior.impose(credits);
-
-            let (own, strength) = (&mut sums[worker], source.strength(vote));
-            let (claim, credit) = (strength * excess, credits[vote.1]);
-            own.n += 1.0;
-            own.credit += credit;
-            own.claim += claim;
-            own.claim_credit += claim * credit;
-            own.claim_squared += claim * claim;
-            for (other, credit) in others.iter().zip(credits) {
-                own.other_claim_credit += strength * other * *credit;
-                own.other_claim_squared += (strength * other).powi(2);
+        source.add_logs(span.clone().map(vote_at), &mut all);
+        for first in span.clone().step_by(block_len) {
+            let block = first..span.end.min(first + block_len);
+            credits.resize(block.len() * k, 0.0);
+            for (position, credits) in block.clone().zip(credits.chunks_exact_mut(k)) {
+                credits.copy_from_slice(&all);
+                source.add_counted(vote_at(position), -1.0, credits);
+                competence.calibration.temper(credits, span.len() as f64);
+            }
+            simplex::softmax_rows(&mut credits, k);
+            for (position, credits) in block.zip(credits.chunks_exact_mut(k)) {
+                let Some(excess) = leads.excess(data, position, &mut others) else { continue };
+                prior.impose(credits);
+                let (vote, worker) = (vote_at(position), data.votes.workers[position] as usize);
+                sums[worker].add(&Sums::of_label(
+                    source.strength(vote),
+                    (excess, credits[vote.1]),
+                    (&others, credits),
+                ));
             }
         }
     }

@@ -1,5 +1,5 @@
-//! Format 3, which release 0.3.0 writes. It only added to format 2, so these structs read that too, and a field that
-//! has a serde `default` is one that format 2 lacks.
+//! Format 3, which release 0.3.0 writes. It only added to format 2, so these structs read that too: each field that it
+//! lacks is optional or has a default.
 //!
 //! The structs are frozen: their names are those in the files. Only their conversions follow the rest of the crate.
 

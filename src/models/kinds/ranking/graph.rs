@@ -1,9 +1,9 @@
 //! The things as a graph, with an edge for each pair that was compared.
 
 use super::terms::Term;
-use crate::data::votes::running_starts;
 use crate::numeric::laplacian::Laplacian;
 use crate::numeric::union_find::UnionFind;
+use crate::numeric::vector::{self, running_starts};
 
 pub(super) struct Graph {
     n_things: usize,
@@ -58,5 +58,26 @@ impl Graph {
             _ = sets.join(a as usize, b as usize);
         }
         (0..self.n_things).map(|thing| sets.first(thing)).collect()
+    }
+}
+
+/// The size of each group, at the position of its first thing.
+pub(super) fn sizes(groups: &[usize]) -> Vec<f64> {
+    let mut sizes = vec![0.0; groups.len()];
+    for &group in groups {
+        sizes[group] += 1.0;
+    }
+    sizes
+}
+
+/// Takes its group's mean from each thing's values.
+pub(super) fn centre<const N: usize>(values: &mut [[f64; N]], groups: &[usize]) {
+    let sizes = sizes(groups);
+    let mut sums = vec![[0.0; N]; groups.len()];
+    for (own, &group) in values.iter().zip(groups) {
+        vector::add(&mut sums[group], own);
+    }
+    for (own, &group) in values.iter_mut().zip(groups) {
+        vector::add_scaled(own, -sizes[group].recip(), &sums[group]);
     }
 }

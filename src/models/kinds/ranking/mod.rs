@@ -13,7 +13,7 @@
 //!
 //! # The model
 //!
-//! Bradley-Terry, with the margin for ties of Rao and Kupper (1967), fitted by L-BFGS. The default gives each worker a reliability that
+//! Bradley-Terry, with the margin for ties of Rao and Kupper (1967), fitted by L-BFGS and Newton steps. The default gives each worker a reliability that
 //! multiplies the difference of scores, and a bias for the first position. Normal priors, whose widths come from a first fit, keep all finite.
 //!
 //! # The intervals
@@ -44,6 +44,7 @@ mod point;
 mod priors;
 mod redundancy;
 mod result;
+mod search;
 mod terms;
 mod variances;
 
@@ -54,14 +55,13 @@ pub(crate) use result::Found;
 pub use result::{Place, Ranking};
 
 use clusters::Grouping;
-use objective::{MIN_CHUNK_TERMS, Posterior};
 use point::{N_SHARED, Point};
 use redundancy::Redundancy;
+use search::Search;
 use terms::Terms;
 
-use crate::lbfgs::Lbfgs;
 use crate::numeric::{parallel, vector};
-use crate::{Comparisons, Error, Monitor, Result, StopReason, Warning, WarningKind, text};
+use crate::{Comparisons, Error, Monitor, Result, Warning, WarningKind, text};
 
 /// The scale of a ranking's scores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -161,10 +161,6 @@ impl Ranker {
         if data.is_empty() {
             return Err(Error::input("there are no comparisons"));
         }
-        parallel::within_pool(data.rows.len() >= 2 * MIN_CHUNK_TERMS, || self.fit(data, monitor))
-    }
-
-    fn fit(&self, data: &Comparisons, monitor: Monitor<'_>) -> Result<Ranking> {
         let (terms, grouping) =
             parallel::meanwhile(|| Terms::new(data, self.workers), || Grouping::new(data));
         let groups = terms.graph.groups();
@@ -181,29 +177,19 @@ impl Ranker {
         // A rough first fit takes all workers to be alike. It measures the priors of the second.
         let mut values = vec![0.0; terms.n_things + N_SHARED];
         let precisions = priors::first_precisions(&terms);
-        let search = |gain: f64| {
-            Lbfgs::new().max_step(2.0).objective_tolerance(gain).relative_tolerance(0.0)
-        };
-        let mut n_passes = search(0.05)
-            .minimize_monitored(&mut Posterior::new(&terms, &precisions), &mut values, monitor)?
-            .n_evaluations();
+        let n_rough_passes =
+            Search { terms: &terms, precisions: &precisions, monitor }.roughly(&mut values)?;
         let point = Point::new(&terms, &values);
         let redundancy = Redundancy::new(data, &terms, grouping);
         let of_workers = redundancy.of_workers(point);
         let precisions = priors::precisions(&terms, point, &of_workers, self.prior);
         values.resize(values.len() + 2 * terms.n_workers, 0.0);
-        let last =
-            if self.prior { search(1e-3) } else { search(0.0).relative_tolerance(f64::EPSILON) };
-        let minimum = last.minimize_monitored(
-            &mut Posterior::new(&terms, &precisions),
-            &mut values,
-            monitor,
-        )?;
-        n_passes += minimum.n_evaluations();
+        let search = Search { terms: &terms, precisions: &precisions, monitor };
+        let optimum = search.fully(&mut values, &groups, self.prior)?;
 
         let point = Point::new(&terms, &values);
         let (mut variances, ((judges, unit), factors)) = parallel::meanwhile(
-            || variances::variances(data, &terms, point, &precisions, &groups),
+            || variances::variances(data, &terms, point, &precisions, &optimum.curvature, &groups),
             || (judges::of(&terms, point, &of_workers), redundancy.of_things(point)),
         );
         vector::multiply(&mut variances, &factors);
@@ -213,14 +199,11 @@ impl Ranker {
             .zip(variances)
             .map(|(score, variance)| (unit * score, unit * variance.sqrt()));
         let places = result::places(data, scores.collect(), &groups, self.scale);
-        // With no prior the search goes on until rounding stalls it.
-        let is_done = minimum.stop_reason().is_converged()
-            || (!self.prior && minimum.stop_reason() == StopReason::Stalled);
         let mut warnings = data.warnings.clone();
         warnings.extend(result::spellings_warning(data));
         warnings.extend(result::groups_warning(&places));
         warnings.extend(result::confounding_warnings(terms.variation));
-        if !is_done {
+        if !optimum.is_converged {
             warnings.push(Warning::new(WarningKind::NotConverged, "the scores have not converged"));
         }
         let control = (terms.units.control > 0.0)
@@ -232,7 +215,7 @@ impl Ranker {
                 places,
                 judges,
                 control,
-                n_passes,
+                n_passes: n_rough_passes + optimum.n_passes,
                 n_whole_rankings: redundancy.n_rankings(),
                 warnings,
             },

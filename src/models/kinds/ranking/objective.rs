@@ -9,11 +9,6 @@ use crate::numeric::{parallel, vectorized};
 
 /// The product of this many factors of at most 2 is finite, so one logarithm serves them all.
 const BATCH: usize = 512;
-/// Below this many terms, waking a thread costs more than it saves.
-pub(super) const MIN_CHUNK_TERMS: usize = 3000;
-/// Each chunk has its own totals for the parameters, which must stay cheap beside its terms.
-const TERMS_PER_PARAMETER: usize = 4;
-const MAX_CHUNKS: usize = 64;
 /// The least curvature that a prior is taken to give, so that no step is endless.
 const LEAST_CURVATURE: f64 = 0.05;
 
@@ -46,8 +41,7 @@ impl<'a> Posterior<'a> {
     /// Sums the terms, and the priors on the pairs of things, in chunks that depend on the data alone.
     fn totals(&self, point: Point<'_>, n_parameters: usize) -> Totals {
         let (terms, prior) = (&self.terms.all, &self.precisions.scores);
-        let chunk_terms = MIN_CHUNK_TERMS.max(TERMS_PER_PARAMETER * n_parameters);
-        let n_chunks: usize = 1 << (terms.len() / chunk_terms).clamp(1, MAX_CHUNKS).ilog2();
+        let n_chunks = parallel::n_chunks(terms.len(), n_parameters);
         let parts = parallel::map(n_chunks, |chunk| {
             let mut totals =
                 Totals { loss: 0.0, derivatives: vec![Derivatives::default(); n_parameters] };

@@ -2,6 +2,7 @@
 
 use nalgebra::{Matrix2, Vector2};
 
+use super::graph::{centre, sizes};
 use super::objective::Precisions;
 use super::point::Point;
 use super::terms::Terms;
@@ -20,33 +21,32 @@ pub(super) fn variances(
     terms: &Terms,
     point: Point<'_>,
     precisions: &Precisions,
+    curvature: &Laplacian<'_>,
     groups: &[usize],
 ) -> Vec<f64> {
-    let mut of_terms = Vec::with_capacity(terms.all.len());
     // How the shared bias and the control's effect enter the curvature: with each score, and with each other.
     let mut crossed = vec![[0.0; 2]; terms.n_things];
     let mut shared = Matrix2::zeros();
-    for (worker, own) in terms.by_worker() {
+    let has_either = terms.units.side > 0.0 || terms.units.control > 0.0;
+    for (worker, own) in terms.by_worker().filter(|_| has_either) {
         let effects = point.worker(worker);
         let sharpness = effects.sharpness;
         for term in own {
             let information = point.derivatives(term, effects).curvature;
             let rates = [term.side.into(), sharpness * term.control];
-            of_terms.push(sharpness * sharpness * information);
             add_flow(&mut crossed, term.ends(), rates.map(|rate| sharpness * information * rate));
             shared += Matrix2::from_fn(|row, column| information * rates[row] * rates[column]);
         }
     }
-    let mut curvature = terms.graph.laplacian(of_terms.into_iter(), precisions.scores.ridge);
-    vector::add(&mut curvature.weights, &precisions.scores.weights);
 
-    let inverted = || (terms.n_things <= MAX_INVERTED).then(|| by_inversion(&curvature, groups))?;
+    let inverted =
+        || if terms.n_things <= MAX_INVERTED { by_inversion(curvature, groups) } else { None };
     let (mut variances, (mut moves, drifts)) = parallel::meanwhile(
-        || inverted().unwrap_or_else(|| by_simulation(data, &curvature, groups)),
+        || inverted().unwrap_or_else(|| by_simulation(data, curvature, groups)),
         || {
             (
                 curvature.solve(&crossed),
-                squared_drifts(&curvature, &precisions.scores, point, groups),
+                squared_drifts(curvature, &precisions.scores, point, groups),
             )
         },
     );
@@ -162,24 +162,4 @@ fn scramble(key: u64) -> u64 {
     let key = (key ^ (key >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let key = (key ^ (key >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     key ^ (key >> 31)
-}
-
-/// The size of each group, at the position of its first thing.
-fn sizes(groups: &[usize]) -> Vec<f64> {
-    let mut sizes = vec![0.0; groups.len()];
-    for &group in groups {
-        sizes[group] += 1.0;
-    }
-    sizes
-}
-
-fn centre<const N: usize>(values: &mut [[f64; N]], groups: &[usize]) {
-    let sizes = sizes(groups);
-    let mut sums = vec![[0.0; N]; groups.len()];
-    for (own, &group) in values.iter().zip(groups) {
-        vector::add(&mut sums[group], own);
-    }
-    for (own, &group) in values.iter_mut().zip(groups) {
-        vector::add_scaled(own, -sizes[group].recip(), &sums[group]);
-    }
 }
