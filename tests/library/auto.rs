@@ -268,7 +268,7 @@ fn a_hundred_checked_items_calibrate_the_rest() {
 
 #[test]
 fn every_pattern_of_two_workers_on_a_few_items_converges() {
-    for (n_items, n_classes) in [(2, 3_usize), (3, 2), (4, 2)] {
+    for (n_items, n_classes) in [(2, 3_usize), (3, 2), (3, 3), (4, 2)] {
         for pattern in 0..n_classes.pow(2 * n_items) {
             let label = |vote: u32| pattern / n_classes.pow(vote) % n_classes;
             let votes = (0..2 * n_items).map(|vote| {

@@ -1,6 +1,7 @@
 //! Fits the model by EM, and calibrates it.
 
 use super::Constants;
+use super::damping::Damping;
 use super::design::Design;
 use super::expectation::{Expectation, Likelihood};
 use super::maximization::{Parameters, coarsened, odds};
@@ -12,9 +13,6 @@ use crate::kernel::Mace;
 use crate::numeric::vector;
 use crate::settings::Limits;
 use crate::{Monitor, Result, StopReason};
-
-/// On a few items EM can swing between two states for ever. After this many rounds, a step back goes only half the way.
-const UNDAMPED_ROUNDS: usize = 50;
 
 pub(super) struct Estimate {
     pub competence: Competence,
@@ -42,7 +40,7 @@ impl Estimate {
         let n_gold = design.gold.typicality * design.gold.items.len() as f64;
         let anchor = constants.anchor * coarsened(n_gold, constants.coarsening);
         let mut n_rounds = 0;
-        let mut last_step: Option<Vec<f64>> = None;
+        let mut damping = Damping::new();
         let stop_reason = loop {
             monitor.iteration(n_rounds, limits.max_iterations)?;
             n_rounds += 1;
@@ -50,15 +48,7 @@ impl Estimate {
             likelihood = Likelihood::new(&parameters, &exposures);
             let mut next = expectation.counts(design, &likelihood, anchor);
             let change = vector::sum_pairs(&next.known, &counts.known, |a, b| (a - b).abs());
-            if n_rounds >= UNDAMPED_ROUNDS {
-                let step = Vec::from_iter(next.known.iter().zip(&counts.known).map(|(a, b)| a - b));
-                if last_step
-                    .replace(step.clone())
-                    .is_some_and(|last| vector::dot(&step, &last) < 0.0)
-                {
-                    next.average_with(&counts);
-                }
-            }
+            damping.apply(n_rounds, &counts, &mut next);
             counts = next;
             if change <= settled {
                 break StopReason::Parameters;

@@ -243,12 +243,6 @@ impl Likelihood {
 }
 
 impl Counts {
-    pub fn average_with(&mut self, other: &Self) {
-        vector::zip_with(&mut self.classes, &other.classes, f64::midpoint);
-        vector::zip_with(&mut self.known, &other.known, f64::midpoint);
-        self.distance = self.distance.midpoint(other.distance);
-    }
-
     fn zeros(design: &Design) -> Self {
         Self {
             classes: vec![0.0; design.data.n_classes()],

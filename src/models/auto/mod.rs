@@ -1,5 +1,6 @@
 mod account;
 mod constants;
+mod damping;
 mod design;
 mod estimate;
 mod expectation;
