@@ -1,6 +1,7 @@
 //! The models, and their settings.
 //!
-//! [`ranking`], [`multilabel`] and [`marks`] serve other kinds of answer than one class. Every other model is an
+//! [`ranking`](crate::ranking), [`multilabel`](crate::multilabel) and [`marks`](crate::marks) serve other kinds of answer
+//! than one class. Every other model is an
 //! [`AnnotationModel`](crate::AnnotationModel). Its setters cannot fail; `fit`
 //! checks them.
 //!
