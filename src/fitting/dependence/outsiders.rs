@@ -36,7 +36,7 @@ const SHARE_OF_CHANCE: f64 = 0.2;
 struct SharedItem<'a> {
     label: usize,
     /// Each outsider there, and their label. There are at least two.
-    outsiders: &'a [(usize, usize)],
+    outsiders: &'a [(u32, u32)],
     /// Each label that the outsiders give, and how many of them do.
     label_counts: &'a [(usize, f64)],
 }
@@ -46,26 +46,30 @@ struct SharedItem<'a> {
 struct Surroundings {
     /// The group's label on each item, and where its other fields are.
     items: Vec<(usize, Range<usize>, Range<usize>)>,
-    outsiders: Vec<(usize, usize)>,
+    outsiders: Vec<(u32, u32)>,
     label_counts: Vec<(usize, f64)>,
 }
 
 impl Surroundings {
     fn new(data: &Annotations, votes: &[(u32, u32)], is_outsider: impl Fn(usize) -> bool) -> Self {
         let mut found = Self::default();
+        found
+            .outsiders
+            .reserve(votes.iter().map(|vote| data.votes.span(vote.0 as usize).len()).sum());
         let mut counts = vec![0; data.n_answers()];
         let mut votes = votes.to_vec();
         votes.sort_by_key(|vote| vote.1);
         for (item, label) in votes {
             let (first, first_count) = (found.outsiders.len(), found.label_counts.len());
-            found.outsiders.extend(data.votes.of(item as usize).filter(|vote| is_outsider(vote.0)));
+            let others = data.votes.of(item as usize).filter(|vote| is_outsider(vote.0));
+            found.outsiders.extend(others.map(|(worker, label)| (worker as u32, label as u32)));
             let outsiders = &found.outsiders[first..];
             if outsiders.len() < 2 {
                 found.outsiders.truncate(first);
                 continue;
             }
-            outsiders.iter().for_each(|vote| counts[vote.1] += 1);
-            for &(_, label) in outsiders {
+            outsiders.iter().for_each(|vote| counts[vote.1 as usize] += 1);
+            for label in outsiders.iter().map(|vote| vote.1 as usize) {
                 let count = std::mem::take(&mut counts[label]);
                 if count > 0 {
                     found.label_counts.push((label, f64::from(count)));
@@ -198,7 +202,7 @@ struct Responses {
     /// For each outsider, the share of their labels that one is.
     share_of_one: Vec<f64>,
     /// The outsider of each vote, item after item.
-    rows: Vec<usize>,
+    rows: Vec<u32>,
 }
 
 impl Responses {
@@ -219,8 +223,8 @@ impl Responses {
                 shares.resize(shares.len() + pooled.len(), 0.0);
                 shares.len() / pooled.len() - 1
             });
-            shares[row * pooled.len() + positions[label]] += 1.0;
-            rows.push(row);
+            shares[row * pooled.len() + positions[label as usize]] += 1.0;
+            rows.push(row as u32);
         }
         let share_of_one = shares
             .chunks_exact_mut(pooled.len())
@@ -254,6 +258,7 @@ impl Responses {
                 sum.fill(0.0);
                 squares.fill(0.0);
                 for (&(_, label), &row) in item.outsiders.iter().zip(rows.by_ref()) {
+                    let (label, row) = (label as usize, row as usize);
                     let one = self.share_of_one[row];
                     residuals.copy_from_slice(&self.shares[row * n..][..n]);
                     vector::zip_with(&mut residuals, &usual, |own, usual| -own - one * usual);

@@ -44,7 +44,8 @@ impl Clusters {
         }
         let workers = by_worker
             .chunk_by(|&a, &b| data.rows[a as usize].worker == data.rows[b as usize].worker);
-        let blocks: Vec<&[u32]> = workers.flat_map(|own| blocks(data, own)).collect();
+        let mut scan = Scan::default();
+        let blocks: Vec<&[u32]> = workers.flat_map(|own| blocks(data, own, &mut scan)).collect();
         let rankings: Vec<&[u32]> =
             blocks.iter().copied().filter(|it| is_order(data, it)).collect();
         let [n_in_blocks, n_ranked] =
@@ -66,8 +67,7 @@ impl Clusters {
 
 /// The stretches of one worker's rows that hold each pair of three or more things once. All their rows
 /// together may be one, in any order.
-fn blocks<'a>(data: &Comparisons, mut rows: &'a [u32]) -> Vec<&'a [u32]> {
-    let mut scan = Scan::default();
+fn blocks<'a>(data: &Comparisons, mut rows: &'a [u32], scan: &mut Scan) -> Vec<&'a [u32]> {
     if scan.run(data, rows, false).0 == rows.len() {
         return vec![rows];
     }
@@ -97,7 +97,12 @@ impl Scan {
     /// A ranking that is written thing by thing is complete again after each. So one that `may_stop` waits no
     /// longer than a further thing would take.
     fn run(&mut self, data: &Comparisons, rows: &[u32], may_stop: bool) -> (usize, usize) {
-        *self = Self::default();
+        // Clearing costs as much as the room that is kept, so one long scan must not slow all the later ones.
+        const KEPT_ROOM: usize = 256;
+        self.things.clear();
+        self.things.shrink_to(KEPT_ROOM);
+        self.pairs.clear();
+        self.pairs.shrink_to(KEPT_ROOM);
         let mut n_complete = 0;
         let mut n_ranked = 0;
         for (at, &row) in rows.iter().enumerate() {

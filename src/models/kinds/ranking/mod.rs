@@ -174,11 +174,13 @@ impl Ranker {
             return Err(Error::unsupported(problem).with_remedy("leave `prior` as it is"));
         }
 
-        // A rough first fit takes all workers to be alike. It measures the priors of the second.
+        // A rough first fit takes all workers to be alike. It measures the priors of the second, if that has any.
         let mut values = vec![0.0; terms.n_things + N_SHARED];
-        let precisions = priors::first_precisions(&terms);
-        let n_rough_passes =
-            Search { terms: &terms, precisions: &precisions, monitor }.roughly(&mut values)?;
+        let mut n_rough_passes = 0;
+        if self.prior || self.workers {
+            let precisions = &priors::first_precisions(&terms);
+            n_rough_passes = Search { terms: &terms, precisions, monitor }.roughly(&mut values)?;
+        }
         let point = Point::new(&terms, &values);
         let redundancy = Redundancy::new(data, &terms, grouping);
         let of_workers = redundancy.of_workers(point);

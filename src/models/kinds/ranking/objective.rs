@@ -46,7 +46,11 @@ impl<'a> Posterior<'a> {
             let mut totals =
                 Totals { loss: 0.0, derivatives: vec![Derivatives::default(); n_parameters] };
             for batch in part(terms, chunk, n_chunks).chunks(BATCH) {
-                totals.add_terms(batch, point);
+                let surprises = totals.add_loss(batch, point);
+                totals.add_to_scores(batch, point, &surprises);
+                if !self.terms.has_only_scores() {
+                    totals.add_to_effects(batch, point, &surprises);
+                }
             }
             let precisions = part(&prior.weights, chunk, n_chunks);
             for (&[a, b], &precision) in part(prior.pairs, chunk, n_chunks).iter().zip(precisions) {
@@ -106,9 +110,22 @@ impl Totals {
         surprises
     }
 
-    fn add_terms(&mut self, batch: &[Term], point: Point<'_>) {
+    fn add_to_scores(&mut self, batch: &[Term], point: Point<'_>, surprises: &[f64]) {
+        let mut surprises = surprises.iter();
+        for (worker, own) in by_worker(batch) {
+            let sharpness = point.worker(worker).sharpness;
+            for (term, &surprise) in own.iter().zip(surprises.by_ref()) {
+                let odds = Derivatives::of(term, surprise);
+                let [favoured, other] = term.ends();
+                self.derivatives[favoured].add(odds, sharpness);
+                self.derivatives[other].add(odds, -sharpness);
+            }
+        }
+    }
+
+    /// The same for the shared parameters, and the workers' own.
+    fn add_to_effects(&mut self, batch: &[Term], point: Point<'_>, surprises: &[f64]) {
         let n = point.scores.len();
-        let surprises = self.add_loss(batch, point);
         let mut surprises = surprises.iter();
         for (worker, own) in by_worker(batch) {
             let sharpness = point.worker(worker).sharpness;
@@ -118,9 +135,6 @@ impl Totals {
             let mut log_sharpness = Derivatives::default();
             for (term, &surprise) in own.iter().zip(surprises.by_ref()) {
                 let odds = Derivatives::of(term, surprise);
-                let [favoured, other] = term.ends();
-                self.derivatives[favoured].add(odds, sharpness);
-                self.derivatives[other].add(odds, -sharpness);
                 control.add(odds, sharpness * term.control);
                 bias.add(odds, term.side.into());
                 log_margin.add(odds, point.margin * f64::from(term.margin));

@@ -126,6 +126,14 @@ impl Terms {
         Self { variation: Variation { side, control }, ..self }
     }
 
+    /// Whether there are no workers, ties, sides or control to learn about.
+    pub fn has_only_scores(&self) -> bool {
+        self.n_workers == 0
+            && self.n_ties == 0.0
+            && self.units.side == 0.0
+            && self.units.control == 0.0
+    }
+
     /// The terms of one of the data's rows.
     pub fn of_row(&self, data: &Comparisons, row: usize) -> impl Iterator<Item = Term> {
         of_row(data, row, self.n_workers, self.units)
